@@ -1,0 +1,36 @@
+//! Turns `schemas/` into Rust types, their validators and the published tool definitions.
+
+#[path = "build/definitions.rs"]
+mod definitions;
+#[path = "build/folder.rs"]
+mod folder;
+#[path = "build/impls.rs"]
+mod impls;
+#[path = "build/simplify.rs"]
+mod simplify;
+#[path = "build/types.rs"]
+mod types;
+
+use std::{env, fs, path::PathBuf};
+
+use folder::Folder;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+fn main() -> Result<()> {
+    println!("cargo::rerun-if-changed=schemas");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    for name in ["tools", "pico", "results"] {
+        let folder = Folder::read(name)?;
+        let types = types::generate(&folder)?;
+        let mut impls = impls::validators(&folder);
+        match name {
+            "tools" => fs::write(out.join("definitions.rs"), definitions::generate(&folder).to_string())?,
+            "results" => impls.extend(impls::redaction(&types)),
+            _ => {}
+        }
+        fs::write(out.join(format!("{name}_types.rs")), types::print(&types))?;
+        fs::write(out.join(format!("{name}_impls.rs")), impls.to_string())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,61 @@
+//! The trait impls that tie each generated type to its validator and to redaction.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use serde_json::Value;
+use syn::{File, Item};
+
+use crate::folder::{Folder, type_name};
+
+/// Implements `Checked` for each file's root.
+pub fn validators(folder: &Folder) -> TokenStream {
+    let implement = |(stem, root): (&String, &serde_json::Map<String, Value>)| {
+        let mut schema = Value::from(root.clone());
+        schema["$defs"] = folder.definitions.clone().into();
+        let schema = schema.to_string();
+        let name = format_ident!("{}", type_name(stem));
+        let validator = format_ident!("{name}Validator");
+        // Only arguments have rules and fields that an error message quotes.
+        let quoted = if folder.name == "tools" { schema.as_str() } else { "{}" };
+        quote! {
+            #[jsonschema::validator(schema = #schema, methods = { iter_errors = false, evaluate = false })]
+            struct #validator;
+
+            impl super::Checked for #name {
+                const SCHEMA: &str = #quoted;
+
+                fn validate(value: &Value) -> Result<(), jsonschema::ValidationError<'_>> {
+                    #validator::validate(value)
+                }
+            }
+        }
+    };
+    folder.roots.iter().map(implement).collect()
+}
+
+/// Implements `Redact` field by field, so that a new field cannot be forgotten.
+pub fn redaction(types: &File) -> TokenStream {
+    let implement = |item: &Item| {
+        let (name, body) = match item {
+            Item::Struct(item) if item.ident == "Verbatim" => (&item.ident, quote!()),
+            Item::Struct(item) => {
+                let members = item.fields.members();
+                (&item.ident, quote!(#(self.#members.redact(_secret);)*))
+            }
+            Item::Enum(item) if item.variants.iter().all(|variant| variant.fields.is_empty()) => {
+                (&item.ident, quote!())
+            }
+            Item::Enum(item) => {
+                let variants = item.variants.iter().map(|variant| &variant.ident);
+                (&item.ident, quote!(match self { #(Self::#variants(inner) => inner.redact(_secret),)* }))
+            }
+            _ => return None,
+        };
+        Some(quote! {
+            impl Redact for #name {
+                fn redact(&mut self, _secret: &Secret) { #body }
+            }
+        })
+    };
+    types.items.iter().filter_map(implement).collect()
+}

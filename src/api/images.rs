@@ -1,0 +1,71 @@
+//! An entry of `images` is a URL, a data URI or a local path. Each API wants a URL or bare base64.
+
+use std::path::Path;
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use data_url::DataUrl;
+
+use crate::{
+    error::{Error, Result},
+    location::Location,
+    pico::{Body, ImageFile},
+};
+
+/// Finds the file at a path, or refuses the caller.
+pub type ImageAccess<'a> = &'a (dyn Fn(&str) -> Result<Location> + Sync);
+
+pub fn urls(entries: Vec<String>, access: ImageAccess, body: &mut Body) -> Result<Vec<String>> {
+    let url = |entry: String| {
+        if is_web_url(&entry) || has_scheme(&entry, "data:") {
+            return Ok(entry);
+        }
+        let base64 = body.embed(ImageFile::check(&entry, access(&entry)?)?)?;
+        Ok(format!("data:{};base64,{base64}", media_type(&entry).unwrap_or("application/octet-stream")))
+    };
+    entries.into_iter().map(url).collect()
+}
+
+/// Web URLs pass through as they are.
+pub fn base64(entries: Vec<String>, access: ImageAccess, body: &mut Body) -> Result<Vec<String>> {
+    let encode = |(index, entry): (usize, String)| {
+        if is_web_url(&entry) {
+            Ok(entry)
+        } else if has_scheme(&entry, "data:") {
+            let invalid =
+                |fault| Error::invalid_arguments(format!("images.{index}: the data URI is invalid ({fault})"));
+            data_uri_bytes(&entry).map(|bytes| STANDARD.encode(bytes)).map_err(invalid)
+        } else {
+            body.embed(ImageFile::check(&entry, access(&entry)?)?).map(str::to_owned)
+        }
+    };
+    entries.into_iter().enumerate().map(encode).collect()
+}
+
+/// The type that a file's extension promises, if that is an image.
+pub fn media_type(path: &str) -> Option<&'static str> {
+    Some(match Path::new(path).extension()?.to_str()?.to_ascii_lowercase().as_str() {
+        "png" => "image/png",
+        "jpg" | "jpeg" => "image/jpeg",
+        "gif" => "image/gif",
+        "webp" => "image/webp",
+        "heic" => "image/heic",
+        "heif" => "image/heif",
+        "bmp" => "image/bmp",
+        "tif" | "tiff" => "image/tiff",
+        _ => return None,
+    })
+}
+
+fn data_uri_bytes(uri: &str) -> Result<Vec<u8>, String> {
+    url::Url::parse(uri).map_err(|error| error.to_string())?;
+    let uri = DataUrl::process(uri).map_err(|error| error.to_string())?;
+    uri.decode_to_vec().map(|(bytes, _fragment)| bytes).map_err(|error| error.to_string())
+}
+
+fn is_web_url(entry: &str) -> bool {
+    has_scheme(entry, "http://") || has_scheme(entry, "https://")
+}
+
+fn has_scheme(entry: &str, scheme: &str) -> bool {
+    entry.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme))
+}

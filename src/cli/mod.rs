@@ -1,0 +1,84 @@
+//! The command line. With no subcommand it serves stdio.
+
+mod call;
+mod signals;
+
+use std::{
+    io::{self, Write},
+    panic,
+    process::ExitCode,
+    sync::Arc,
+};
+
+use clap::{Parser, Subcommand};
+
+use crate::{settings::Settings, tools::Toolbox, transport::stdio};
+
+type Outcome = Result<ExitCode, Box<dyn std::error::Error>>;
+
+#[derive(Parser)]
+#[command(version, about, subcommand_precedence_over_arg = true)]
+#[command(after_help = "With no command, it serves MCP on standard input and output.\n\
+    Secrets come only from the environment: PICO_API_KEY for Pico, PICO_BRIDGE_TOKEN for serve --http.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run one tool and print its result as JSON
+    Call(call::Arguments),
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    // The default hook prints the panic's message, which may quote a prompt.
+    panic::set_hook(Box::new(|panic| {
+        log(&format!("A bug at {}.", panic.location().map_or("an unknown place".into(), ToString::to_string)))
+    }));
+    run(Cli::parse()).unwrap_or_else(|error| {
+        log(&error.to_string());
+        ExitCode::from(2)
+    })
+}
+
+fn run(cli: Cli) -> Outcome {
+    let settings = cli.settings.with_env_only_values();
+    // One thread is enough for a bridge that mostly waits, and it starts sooner.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(async {
+        match cli.command {
+            None => serve_stdio(&settings).await,
+            Some(Command::Call(arguments)) => call::run(&settings, arguments).await,
+        }
+    });
+    // A thread may still be blocked on reading a terminal.
+    runtime.shutdown_background();
+    outcome
+}
+
+async fn serve_stdio(settings: &Settings) -> Outcome {
+    stdio::serve(start(settings), signals::listen()?).await;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn start(settings: &Settings) -> Arc<Toolbox> {
+    let toolbox = Toolbox::new(settings);
+    toolbox.configuration_error().inspect(|error| log(error));
+    Arc::new(toolbox)
+}
+
+/// Unlike `println!`, this does not panic when the reader has gone.
+fn print(text: &str) -> io::Result<()> {
+    match writeln!(io::stdout(), "{text}") {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
+}
+
+fn log(text: &str) {
+    let _ = io::stderr().write_all(format!("pico-ai-bridge: {text}\n").as_bytes());
+}

@@ -1,0 +1,87 @@
+//! An error is why a tool call failed, in one of the two shapes of `schemas/results/error.json`.
+
+pub use crate::schema::results::ErrorKind;
+use crate::schema::results::{BridgeError, BridgeErrorSource, Failure, PicoError};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug)]
+pub struct Error {
+    pub failure: Box<Failure>,
+    /// Any other request would fail in the same way, so a job should stop.
+    pub is_general: bool,
+}
+
+impl Error {
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        let error = BridgeError { source: BridgeErrorSource::Bridge, kind, message: message.into(), hint: None };
+        Self { failure: Box::new(Failure::BridgeError(error)), is_general: false }
+    }
+
+    pub fn invalid_arguments(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::InvalidArguments, message)
+    }
+
+    pub fn invalid_configuration(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::InvalidConfiguration, message)
+    }
+
+    /// What a caught panic becomes.
+    pub fn internal() -> Self {
+        Self::new(ErrorKind::InternalError, "The bridge hit a bug in this call. It is still running.")
+    }
+
+    pub fn with_hint(mut self, advice: impl Into<String>) -> Self {
+        let (Failure::BridgeError(BridgeError { hint, .. }) | Failure::PicoError(PicoError { hint, .. })) =
+            &mut *self.failure;
+        *hint = Some(advice.into());
+        self
+    }
+
+    pub fn general(self) -> Self {
+        Self { is_general: true, ..self }
+    }
+
+    /// None for an error from Pico.
+    pub fn kind(&self) -> Option<ErrorKind> {
+        match &*self.failure {
+            Failure::BridgeError(error) => Some(error.kind),
+            Failure::PicoError(_) => None,
+        }
+    }
+}
+
+impl From<PicoError> for Error {
+    fn from(error: PicoError) -> Self {
+        Self { failure: Box::new(Failure::PicoError(error)), is_general: false }
+    }
+}
+
+impl Failure {
+    /// The kind or the HTTP status: all that can be said without quoting anyone.
+    pub fn name(&self) -> String {
+        match self {
+            Self::BridgeError(error) => crate::json::name(error.kind),
+            Self::PicoError(error) => format!("HTTP {}", error.status),
+        }
+    }
+
+    pub fn cause(&self) -> String {
+        match self {
+            Self::BridgeError(error) => error.message.clone(),
+            Self::PicoError(PicoError { body: serde_json::Value::Null, .. }) => "Pico refused the request.".to_owned(),
+            Self::PicoError(error) => format!("Pico answered {}", error.body),
+        }
+    }
+
+    pub fn hint(&self) -> Option<&str> {
+        let (Self::BridgeError(BridgeError { hint, .. }) | Self::PicoError(PicoError { hint, .. })) = self;
+        hint.as_deref()
+    }
+
+    /// The whole failure in words, for hosts that show only text.
+    pub fn describe(&self) -> String {
+        let hint = self.hint().map(|hint| format!("\nHint: {hint}")).unwrap_or_default();
+        format!("{}: {}{hint}", self.name(), self.cause())
+    }
+}

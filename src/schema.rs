@@ -1,0 +1,90 @@
+//! The types that `build.rs` generates from `schemas/`, and the one way from JSON to them.
+
+use jsonschema::{ValidationError, error::ValidationErrorKind};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::text;
+
+macro_rules! generated {
+    ($folder:literal) => {
+        use serde::{Deserialize, Serialize};
+        use serde_json::Value;
+
+        include!(concat!(env!("OUT_DIR"), "/", $folder, "_types.rs"));
+        include!(concat!(env!("OUT_DIR"), "/", $folder, "_impls.rs"));
+    };
+}
+
+/// Each tool's arguments, from `schemas/tools`.
+#[allow(clippy::all, reason = "generated")]
+pub mod arguments {
+    generated!("tools");
+    include!(concat!(env!("OUT_DIR"), "/definitions.rs"));
+}
+
+/// Pico's replies, from `schemas/pico`.
+#[allow(clippy::all, reason = "generated")]
+pub mod replies {
+    generated!("pico");
+}
+
+/// The tools' results, from `schemas/results`.
+#[allow(clippy::all, reason = "generated")]
+pub mod results {
+    use crate::secret::{Redact, Secret};
+
+    generated!("results");
+}
+
+/// A tool's arguments, with the definition that `tools/list` gives for them.
+pub trait Published {
+    const NAME: &str;
+    const DEFINITION: &str;
+}
+
+/// A type that has a schema file of its own.
+pub trait Checked: DeserializeOwned {
+    /// The schema, for arguments; an empty one otherwise.
+    const SCHEMA: &str;
+
+    fn validate(value: &Value) -> Result<(), ValidationError<'_>>;
+
+    /// Validates and converts. The error names the field and what was expected, and quotes no value.
+    fn decode(value: Value) -> Result<Self, String> {
+        Self::validate(&value).map_err(|error| explain(&error, Self::SCHEMA))?;
+        serde_json::from_value(value).map_err(|_| "it does not have the expected shape".to_owned())
+    }
+}
+
+fn explain(error: &ValidationError, schema: &str) -> String {
+    let schema: Value = serde_json::from_str(schema).unwrap_or_default();
+    // A rule across arguments describes itself better than the validator can.
+    let rule: Vec<&str> = error.schema_path().as_str().split('/').take(3).collect();
+    if let ["", "allOf", index] = rule[..]
+        && let Some(Value::String(description)) = schema.pointer(&format!("/allOf/{index}/description"))
+    {
+        return description.clone();
+    }
+    let mut message = violation(error);
+    if let (ValidationErrorKind::AdditionalProperties { .. }, Some(known)) =
+        (error.kind(), schema["properties"].as_object())
+    {
+        let names: Vec<&str> = known.keys().map(String::as_str).collect();
+        message += &format!("; the arguments are {}", names.join(", "));
+    }
+    message
+}
+
+/// One validator error in a line, such as `tools.0: the value is not of type "object"`.
+pub fn violation(error: &ValidationError) -> String {
+    let field = error.instance_path().as_str().trim_start_matches('/').replace('/', ".");
+    let separator = if field.is_empty() { "" } else { ": " };
+    text::clip(&format!("{field}{separator}{}", error.masked_with("the value")), 400)
+}
+
+impl From<&str> for results::Verbatim {
+    fn from(text: &str) -> Self {
+        Self(text.to_owned())
+    }
+}

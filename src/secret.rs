@@ -1,0 +1,121 @@
+//! The API key, and its removal from whatever is about to leave the bridge.
+
+use std::{borrow::Cow, mem, sync::OnceLock};
+
+use indexmap::IndexMap;
+use regex::{Regex, RegexBuilder};
+use serde_json::{Map, Number, Value};
+
+const REDACTED: &str = "[Redacted]";
+
+#[derive(Default)]
+pub struct Secret {
+    key: Option<String>,
+    /// Built on first use: most text has no backslash.
+    escaped: OnceLock<Option<Regex>>,
+}
+
+impl Secret {
+    pub fn new(key: Option<String>) -> Self {
+        Self { key, escaped: OnceLock::new() }
+    }
+
+    /// `value` without the key.
+    pub fn hide<T: Redact>(&self, mut value: T) -> T {
+        if self.key.is_some() {
+            value.redact(self);
+        }
+        value
+    }
+
+    fn redact(&self, text: &mut String) {
+        let Some(key) = &self.key else { return };
+        if text.contains('\\')
+            && let Some(spellings) = self.escaped.get_or_init(|| spellings(key))
+        {
+            if let Cow::Owned(redacted) = spellings.replace_all(text, REDACTED) {
+                *text = redacted;
+            }
+        } else if text.contains(key) {
+            *text = text.replace(key, REDACTED);
+        }
+    }
+}
+
+/// Matches the key with any of its characters JSON-escaped, once or several times over.
+fn spellings(key: &str) -> Option<Regex> {
+    let spell = |character: char| {
+        let units = character
+            .encode_utf16(&mut [0; 2])
+            .iter()
+            .map(|unit| format!(r"\\+u(?i-u:{unit:04x})"))
+            .collect::<String>();
+        let plain = match character {
+            '\\' => r"\\+".to_owned(),
+            '\t' => r"\t|\\+t".to_owned(),
+            '"' | '/' => format!(r"\\*{character}"),
+            _ => regex::escape(&character.to_string()),
+        };
+        format!("(?:{units}|{plain})")
+    };
+    RegexBuilder::new(&key.chars().map(spell).collect::<String>()).size_limit(usize::MAX).build().ok()
+}
+
+/// Removes the key from every string, and from the keys of Pico's objects.
+/// `build.rs` implements it for each result type.
+pub trait Redact {
+    fn redact(&mut self, secret: &Secret);
+}
+
+impl Redact for String {
+    fn redact(&mut self, secret: &Secret) {
+        secret.redact(self);
+    }
+}
+
+impl Redact for Value {
+    fn redact(&mut self, secret: &Secret) {
+        match self {
+            Self::String(text) => text.redact(secret),
+            Self::Array(items) => items.redact(secret),
+            Self::Object(fields) => fields.redact(secret),
+            Self::Null | Self::Bool(_) | Self::Number(_) => {}
+        }
+    }
+}
+
+impl Redact for Map<String, Value> {
+    fn redact(&mut self, secret: &Secret) {
+        *self = mem::take(self).into_iter().map(|(key, value)| (secret.hide(key), secret.hide(value))).collect();
+    }
+}
+
+impl<T: Redact> Redact for IndexMap<String, T> {
+    fn redact(&mut self, secret: &Secret) {
+        *self = mem::take(self).into_iter().map(|(key, value)| (secret.hide(key), secret.hide(value))).collect();
+    }
+}
+
+impl<T: Redact> Redact for Option<T> {
+    fn redact(&mut self, secret: &Secret) {
+        self.iter_mut().for_each(|value| value.redact(secret));
+    }
+}
+
+impl<T: Redact> Redact for Vec<T> {
+    fn redact(&mut self, secret: &Secret) {
+        self.iter_mut().for_each(|value| value.redact(secret));
+    }
+}
+
+impl Redact for bool {
+    fn redact(&mut self, _: &Secret) {}
+}
+
+impl Redact for u64 {
+    fn redact(&mut self, _: &Secret) {}
+}
+
+impl Redact for Number {
+    fn redact(&mut self, _: &Secret) {}
+}

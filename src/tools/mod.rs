@@ -1,0 +1,157 @@
+//! The tools, one a file: typed arguments in, a typed result out.
+//! The toolbox holds what they share and does what every call needs.
+
+mod call;
+mod chat_completions;
+mod compare_models;
+mod list_models;
+mod ollama_chat;
+mod output;
+mod responses;
+mod server_info;
+
+use std::{panic::AssertUnwindSafe, sync::Arc};
+
+pub use call::Caller;
+use call::{Call, Mode};
+use futures_util::{FutureExt, future::BoxFuture};
+use output::Output;
+pub use output::ToolResult;
+use serde_json::Value;
+use tokio::sync::Semaphore;
+
+use crate::{
+    error::{Error, ErrorKind, Result},
+    json, limits,
+    pico::{Pico, Queue},
+    progress::Progress,
+    schema::{Checked, Published, arguments},
+    secret::Secret,
+    settings::Settings,
+    text,
+};
+
+pub struct Tool {
+    pub name: &'static str,
+    /// Its entry in `tools/list`, as JSON.
+    pub definition: &'static str,
+    run: for<'a> fn(Call<'a>, Value) -> BoxFuture<'a, Result<Output>>,
+}
+
+macro_rules! tool {
+    ($arguments:ident => $module:ident) => {
+        Tool {
+            name: arguments::$arguments::NAME,
+            definition: arguments::$arguments::DEFINITION,
+            run: |call, given| async move { $module::run(call, decode(given)?).await }.boxed(),
+        }
+    };
+}
+
+static TOOLS: [Tool; 6] = [
+    tool!(ServerInfo => server_info),
+    tool!(ListModels => list_models),
+    tool!(Responses => responses),
+    tool!(ChatCompletions => chat_completions),
+    tool!(OllamaChat => ollama_chat),
+    tool!(CompareModels => compare_models),
+];
+
+pub struct Toolbox {
+    pico: Result<Arc<Pico>>,
+    secret: Arc<Secret>,
+    calls: Semaphore,
+}
+
+impl Toolbox {
+    pub fn new(settings: &Settings) -> Self {
+        Self {
+            pico: settings.connection().map(|connection| Arc::new(Pico::new(connection))),
+            secret: Arc::new(Secret::new(settings.api_key().map(str::to_owned))),
+            calls: Semaphore::new(limits::WAITING_CALLS),
+        }
+    }
+
+    pub fn tools(&self) -> impl Iterator<Item = &'static Tool> + use<> {
+        TOOLS.iter()
+    }
+
+    pub fn find(&self, name: &str) -> Option<&'static Tool> {
+        self.tools().find(|tool| tool.name == name)
+    }
+
+    /// The fault that will fail every call, if there is one.
+    pub fn configuration_error(&self) -> Option<String> {
+        self.pico.as_ref().err().map(|error| Output::from(error.clone()).finish(&self.secret).text)
+    }
+
+    /// None when the settings are bad, and nothing is ever queued.
+    pub fn queue(&self) -> Option<&Queue> {
+        self.pico.as_ref().ok().map(|pico| &*pico.queue)
+    }
+
+    /// Takes the call's place in the queue on the first poll. Dropping the future cancels the call.
+    pub async fn call(&self, tool: &Tool, arguments: Value, caller: Caller, progress: &Progress) -> ToolResult {
+        let run = async {
+            let pico = self.pico.as_ref().map_err(Error::clone)?;
+            let _place = self.calls.try_acquire().map_err(|_| {
+                let message = format!("The limit of {} waiting calls is reached.", limits::WAITING_CALLS);
+                Error::new(ErrorKind::TooManyCalls, message)
+            })?;
+            (tool.run)(Call { toolbox: self, pico, caller, progress }, arguments).await
+        };
+        let result = async { run.await.unwrap_or_else(Output::from).finish(&self.secret) };
+        AssertUnwindSafe(result)
+            .catch_unwind()
+            .await
+            .unwrap_or_else(|_| Output::from(Error::internal()).finish(&self.secret))
+    }
+
+    /// Drops queued work, and waits a bounded time for sent requests and for the transport's `replies`.
+    pub async fn shut_down(&self, replies: impl Future) {
+        match self.queue() {
+            Some(queue) => queue.shut_down(replies).await,
+            None => drop(tokio::time::timeout(limits::SHORTEST_SHUTDOWN_WAIT, replies).await),
+        }
+    }
+}
+
+fn decode<T: Checked>(arguments: Value) -> Result<T> {
+    if let Some(field) = json::find_unsafe_number(&arguments) {
+        return Err(Error::invalid_arguments(format!(
+            "{}: the value is {}",
+            text::clip(&field, 200),
+            json::UNSAFE_NUMBER
+        )));
+    }
+    T::decode(arguments).map_err(Error::invalid_arguments)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// No input is known to make a real tool panic, so this brings its own.
+    #[tokio::test]
+    async fn a_panic_fails_one_call_and_frees_its_permit() {
+        static PANICS: Tool = Tool {
+            name: "panics",
+            definition: "",
+            run: |call, _| {
+                async move {
+                    let _turn = call.pico.queue.wait().await?;
+                    panic!("a bug")
+                }
+                .boxed()
+            },
+        };
+        let toolbox = Toolbox::new(&Settings { base_url: Some("http://127.0.0.1:1".into()), ..Settings::default() });
+        for _ in 0..2 {
+            let result = toolbox.call(&PANICS, json!({}), Caller::STDIO, &Progress::default()).await;
+            assert!(result.is_error);
+            assert_eq!(result.structured["kind"], "internal_error");
+        }
+    }
+}

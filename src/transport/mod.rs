@@ -1,0 +1,3 @@
+//! Transports carry bytes between a client and an MCP session, and do nothing else.
+
+pub mod stdio;

@@ -1,0 +1,92 @@
+//! MCP over standard input and output: one JSON message a line.
+
+mod outbox;
+mod streams;
+
+use std::{io, sync::Arc};
+
+use futures_util::FutureExt;
+use outbox::Outbox;
+use tokio::{
+    io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, BufReader},
+    select,
+    task::unconstrained,
+};
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+use crate::{
+    limits,
+    mcp::{Answer, Incoming, Session},
+    text,
+    tools::{Caller, Toolbox},
+};
+
+/// Serves until stdin ends and every call has its reply, or until stdout closes or `stop` is cancelled.
+pub async fn serve(toolbox: Arc<Toolbox>, stop: CancellationToken) {
+    let streams = streams::open();
+    let outbox = Outbox::start(streams.output, toolbox.clone(), stop.clone());
+    let (ending, calls) = (CancellationToken::new(), TaskTracker::new());
+    let notifications = outbox.clone();
+    let notify = Arc::new(move |message| notifications.notify(&message));
+    let mut session = Session::new(toolbox.clone(), Caller::STDIO, notify, ending.clone());
+    let replies = || async {
+        ending.cancel();
+        calls.close();
+        calls.wait().await;
+        outbox.written().await;
+    };
+    let serve = async {
+        let mut lines = Lines { input: BufReader::with_capacity(1 << 16, streams.input), is_inside_long_line: false };
+        while let Ok(Some(incoming)) = lines.next().await {
+            deliver(session.receive(incoming), &outbox, &calls);
+            outbox.has_room().await;
+        }
+        toolbox.queue().inspect(|queue| queue.expect_end());
+        replies().await;
+    };
+    select! {
+        biased;
+        () = stop.cancelled() => {}
+        () = streams.output_closed => {}
+        () = serve => {}
+    }
+    toolbox.shut_down(replies()).await;
+}
+
+fn deliver(answer: Answer, outbox: &Outbox, calls: &TaskTracker) {
+    match answer {
+        Answer::Now(reply) => outbox.reply(reply),
+        // The first poll takes the call's place in the queue, so it happens here, in arrival order.
+        Answer::Later(mut reply) => match unconstrained(&mut reply).now_or_never() {
+            Some(reply) => outbox.reply(reply),
+            None => {
+                let outbox = outbox.clone();
+                calls.spawn(async move { outbox.reply(reply.await) });
+            }
+        },
+    }
+}
+
+struct Lines<R> {
+    input: R,
+    is_inside_long_line: bool,
+}
+
+impl<R: AsyncBufRead + Unpin> Lines<R> {
+    /// The next message. A line that is too long is reported at the limit, since it may never end.
+    async fn next(&mut self) -> io::Result<Option<Incoming>> {
+        loop {
+            let limit = if self.is_inside_long_line { 1 << 16 } else { limits::REQUEST_BYTES + 1 };
+            let mut line = Vec::new();
+            if (&mut self.input).take(limit as u64).read_until(b'\n', &mut line).await? == 0 {
+                return Ok(None);
+            }
+            let is_unfinished = line.len() == limit && !line.ends_with(b"\n");
+            match (std::mem::replace(&mut self.is_inside_long_line, is_unfinished), is_unfinished) {
+                (false, true) => return Ok(Some(Incoming::too_large())),
+                (false, false) if !text::decode(&line).trim().is_empty() => return Ok(Some(Incoming::parse(&line))),
+                _ => {}
+            }
+        }
+    }
+}
