@@ -26,6 +26,11 @@ impl Error {
         Self::new(ErrorKind::InvalidConfiguration, message)
     }
 
+    /// Work that was told to stop. A job reports it as `cancelled`.
+    pub fn shutting_down() -> Self {
+        Self::new(ErrorKind::ShuttingDown, "The bridge is shutting down.").general()
+    }
+
     /// What a caught panic becomes.
     pub fn internal() -> Self {
         Self::new(ErrorKind::InternalError, "The bridge hit a bug in this call. It is still running.")

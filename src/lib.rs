@@ -2,6 +2,7 @@
 
 mod api;
 mod cli;
+mod delegate;
 mod error;
 mod json;
 mod limits;
@@ -16,6 +17,7 @@ mod text;
 mod tokens;
 mod tools;
 mod transport;
+mod workspace;
 
 /// The binary's entry point. It is not part of the library's API.
 #[doc(hidden)]

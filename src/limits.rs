@@ -15,6 +15,21 @@ pub const WAITING_CALLS: usize = 16_384;
 pub const UNREAD_BYTES: usize = MIB;
 pub const SHORTEST_SHUTDOWN_WAIT: Duration = Duration::from_secs(5);
 
+pub const PATH_BYTES: usize = 4096;
+pub const FILES: usize = 100_000;
+pub const TEXT_FILE_BYTES: usize = 2048 * MIB;
+/// With `each: "line"`, where a line is held whole.
+pub const LINE_BYTES: usize = 8 * MIB;
+pub const ITEMS_WITH_OUTPUT: usize = 1_000_000;
+pub const ITEMS_IN_MEMORY: usize = 100_000;
+pub const LISTED_SKIPS: usize = 50;
+pub const PAGE_CHARACTERS: usize = 40_000;
+pub const JOB_LANES: usize = 256;
+/// Each has a thread. Further jobs wait for one.
+pub const ACTIVE_JOBS: usize = 256;
+pub const KEPT_JOBS: usize = 100;
+pub const JOB_RETENTION: Duration = Duration::from_secs(60 * 60);
+
 /// A size limit as messages name it.
 pub fn describe(bytes: usize) -> String {
     format!("{} MiB", bytes / MIB)

@@ -105,7 +105,7 @@ impl Queue {
         let task = self.tasks.spawn(async move {
             let outcome = holder.queue.abandoned.run_until_cancelled(exchange).await;
             drop((holder, turn));
-            outcome.unwrap_or_else(|| Err(shutting_down()))
+            outcome.unwrap_or_else(|| Err(Error::shutting_down()))
         });
         Sent { queue: self.clone(), task, deadline, description }
     }
@@ -138,13 +138,13 @@ impl Queue {
         if *self.paused.borrow() {
             self.unless_closed(async { self.paused.subscribe().wait_for(|paused| !paused).await.is_ok() }).await?;
         }
-        permit.map_err(|_| shutting_down())
+        permit.map_err(|_| Error::shutting_down())
     }
 
     async fn unless_closed<T>(&self, wait: impl Future<Output = T>) -> Result<T> {
         select! {
             biased;
-            () = self.closed.cancelled() => Err(shutting_down()),
+            () = self.closed.cancelled() => Err(Error::shutting_down()),
             outcome = wait => Ok(outcome),
         }
     }
@@ -172,10 +172,6 @@ impl Queue {
             None => error(""),
         }
     }
-}
-
-fn shutting_down() -> Error {
-    Error::new(ErrorKind::ShuttingDown, "The bridge is shutting down.").general()
 }
 
 /// A sent request's entry in `Queue::holders`, removed however its task ends.

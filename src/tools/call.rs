@@ -10,6 +10,7 @@ use crate::{
     pico::{Body, Pico, Reply, Request},
     progress::Progress,
     secret::Redact,
+    workspace::Workspace,
 };
 
 /// What a caller is trusted with.
@@ -68,6 +69,9 @@ impl Call<'_> {
     }
 
     pub fn locate_image(self, path: &str) -> Result<Location> {
-        Ok(Location::Anywhere(expand_home(path.as_ref())))
+        if self.caller.reads_any_image {
+            return Ok(Location::Anywhere(expand_home(path.as_ref())));
+        }
+        Ok(Workspace::open(&self.toolbox.settings.workspace_folders())?.resolve(path)?.location())
     }
 }

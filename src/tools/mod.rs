@@ -1,10 +1,14 @@
 //! The tools, one a file: typed arguments in, a typed result out.
 //! The toolbox holds what they share and does what every call needs.
 
+mod ask;
 mod call;
 mod chat_completions;
 mod compare_models;
+mod delegation;
+mod job;
 mod list_models;
+mod map;
 mod ollama_chat;
 mod output;
 mod responses;
@@ -14,13 +18,17 @@ use std::{panic::AssertUnwindSafe, sync::Arc};
 
 pub use call::Caller;
 use call::{Call, Mode};
-use futures_util::{FutureExt, future::BoxFuture};
+use futures_util::{
+    FutureExt,
+    future::{BoxFuture, join},
+};
 use output::Output;
 pub use output::ToolResult;
 use serde_json::Value;
 use tokio::sync::Semaphore;
 
 use crate::{
+    delegate::Jobs,
     error::{Error, ErrorKind, Result},
     json, limits,
     pico::{Pico, Queue},
@@ -57,7 +65,12 @@ static TOOLS: [Tool; 6] = [
     tool!(CompareModels => compare_models),
 ];
 
+/// Listed only when there is a workspace.
+static WORKSPACE_TOOLS: [Tool; 3] = [tool!(Ask => ask), tool!(Map => map), tool!(Job => job)];
+
 pub struct Toolbox {
+    settings: Settings,
+    jobs: Jobs,
     pico: Result<Arc<Pico>>,
     secret: Arc<Secret>,
     calls: Semaphore,
@@ -66,6 +79,8 @@ pub struct Toolbox {
 impl Toolbox {
     pub fn new(settings: &Settings) -> Self {
         Self {
+            settings: settings.clone(),
+            jobs: Jobs::default(),
             pico: settings.connection().map(|connection| Arc::new(Pico::new(connection))),
             secret: Arc::new(Secret::new(settings.api_key().map(str::to_owned))),
             calls: Semaphore::new(limits::WAITING_CALLS),
@@ -73,7 +88,8 @@ impl Toolbox {
     }
 
     pub fn tools(&self) -> impl Iterator<Item = &'static Tool> + use<> {
-        TOOLS.iter()
+        let has_workspace = !self.settings.workspace_folders().is_empty();
+        TOOLS.iter().chain(WORKSPACE_TOOLS.iter().filter(move |_| has_workspace))
     }
 
     pub fn find(&self, name: &str) -> Option<&'static Tool> {
@@ -107,10 +123,10 @@ impl Toolbox {
             .unwrap_or_else(|_| Output::from(Error::internal()).finish(&self.secret))
     }
 
-    /// Drops queued work, and waits a bounded time for sent requests and for the transport's `replies`.
+    /// Drops queued work, and waits a bounded time for sent requests, for jobs to save their work, and for the transport's `replies`.
     pub async fn shut_down(&self, replies: impl Future) {
         match self.queue() {
-            Some(queue) => queue.shut_down(replies).await,
+            Some(queue) => queue.shut_down(join(replies, self.jobs.ended())).await,
             None => drop(tokio::time::timeout(limits::SHORTEST_SHUTDOWN_WAIT, replies).await),
         }
     }

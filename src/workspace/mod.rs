@@ -1,0 +1,124 @@
+//! The workspace is the folders that the bridge may read and write. Every path is resolved here first.
+
+mod output;
+mod row_file;
+mod select;
+mod survey;
+mod text;
+
+use std::{
+    fs,
+    path::{Component, Path, PathBuf},
+    sync::Arc,
+};
+
+use cap_std::{ambient_authority, fs::Dir};
+pub use output::OutputFile;
+pub use row_file::RowFile;
+pub use select::Selection;
+pub use survey::{Fingerprint, Input, Item, Reading, Survey, fingerprint};
+pub use text::{Blocks, Lines};
+
+use crate::{
+    error::{Error, ErrorKind, Result},
+    limits,
+    location::{Location, expand_home},
+};
+
+pub struct Workspace {
+    /// Never empty.
+    roots: Vec<Arc<Root>>,
+}
+
+struct Root {
+    path: PathBuf,
+    dir: Arc<Dir>,
+    is_first: bool,
+}
+
+/// A path inside the workspace, with no links left in it. It need not exist.
+#[derive(Clone)]
+pub struct Entry {
+    root: Arc<Root>,
+    relative: PathBuf,
+}
+
+impl Workspace {
+    pub fn open(folders: &[PathBuf]) -> Result<Self> {
+        if folders.is_empty() {
+            let error =
+                Error::new(ErrorKind::AccessDenied, "This bridge has no workspace, so it reads no local files.");
+            return Err(error.with_hint("Send the image as a data URI, or start the bridge with --workspace."));
+        }
+        let open = |(index, folder): (usize, &PathBuf)| {
+            let opened = fs::canonicalize(expand_home(folder)).and_then(|path| {
+                let dir = Arc::new(Dir::open_ambient_dir(&path, ambient_authority())?);
+                Ok(Arc::new(Root { path, dir, is_first: index == 0 }))
+            });
+            opened.map_err(|error| {
+                Error::invalid_configuration(format!("Cannot open the workspace folder {folder:?}: {error}."))
+            })
+        };
+        Ok(Self { roots: folders.iter().enumerate().map(open).collect::<Result<_>>()? })
+    }
+
+    /// A relative path starts at the first folder. A refusal says nothing about what exists outside.
+    pub fn resolve(&self, path: &str) -> Result<Entry> {
+        if path.len() > limits::PATH_BYTES {
+            return Err(Error::invalid_arguments(format!("A path is over the limit of {} bytes.", limits::PATH_BYTES)));
+        }
+        let entry = self.enclose(&self.roots[0].path.join(expand_home(path.as_ref())));
+        entry.ok_or_else(|| Error::new(ErrorKind::AccessDenied, format!("{path:?} leads outside the workspace.")))
+    }
+
+    fn enclose(&self, absolute: &Path) -> Option<Entry> {
+        let real = follow_links(absolute, &mut 40);
+        let candidates = self.roots.iter().filter_map(|root| Some((root, real.strip_prefix(&root.path).ok()?)));
+        // The innermost folder, since it may itself lie under a hidden name in an outer one.
+        let (root, relative) = candidates.min_by_key(|(_, relative)| relative.as_os_str().len())?;
+        Some(Entry { root: root.clone(), relative: relative.to_owned() })
+    }
+}
+
+impl Entry {
+    /// How results name it. Given back as an argument, the name means the same file.
+    pub fn name(&self) -> String {
+        let path = if self.root.is_first { self.relative.clone() } else { self.path() };
+        let name = path.to_string_lossy();
+        if self.root.is_first { name.replace(std::path::MAIN_SEPARATOR, "/") } else { name.into_owned() }
+    }
+
+    pub fn location(&self) -> Location {
+        Location::Within { root: self.root.dir.clone(), path: Path::new(".").join(&self.relative) }
+    }
+
+    fn path(&self) -> PathBuf {
+        self.root.path.join(&self.relative)
+    }
+}
+
+/// As `fs::canonicalize`, but the end of the path may be missing, or be a link to something missing.
+fn follow_links(path: &Path, links_left: &mut u8) -> PathBuf {
+    if let Ok(real) = fs::canonicalize(path) {
+        return real;
+    }
+    let mut real = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => drop(real.pop()),
+            Component::Normal(name) => match fs::read_link(real.join(name)) {
+                Ok(target) if *links_left > 0 => {
+                    *links_left -= 1;
+                    real = follow_links(&real.join(target), links_left);
+                }
+                _ => real = fs::canonicalize(real.join(name)).unwrap_or_else(|_| real.join(name)),
+            },
+            start => real.push(start),
+        }
+    }
+    real
+}
+
+fn is_hidden(name: &std::ffi::OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
+}
