@@ -1,9 +1,27 @@
 //! An MCP server through which Claude calls the models on a Pico AI Server.
+//!
+//! Most people run the `pico-ai-bridge` binary. To embed it, build a [`Bridge`] and use one of three levels:
+//! [`Bridge::handle`] for a transport of your own, [`Bridge::router`] to mount it in an axum app,
+//! or [`Bridge::serve`] to have it listen by itself.
+//!
+//! ```
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), pico_ai_bridge::SetupError> {
+//! let bridge = pico_ai_bridge::Bridge::builder().base_url("http://localhost:11434").build()?;
+//! let reply = bridge.handle(r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#).await;
+//! assert_eq!(reply.as_deref(), Some(r#"{"jsonrpc":"2.0","id":1,"result":{}}"#));
+//! bridge.shut_down().await;
+//! # Ok(())
+//! # }
+//! ```
 
 mod api;
 mod cli;
 mod delegate;
+mod embed;
 mod error;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod json;
 mod limits;
 mod location;
@@ -22,3 +40,5 @@ mod workspace;
 /// The binary's entry point. It is not part of the library's API.
 #[doc(hidden)]
 pub use cli::main as run_command_line;
+pub use embed::{Bridge, Builder, SetupError};
+pub use transport::http::{HttpOptions, Server};

@@ -30,6 +30,14 @@ pub const ACTIVE_JOBS: usize = 256;
 pub const KEPT_JOBS: usize = 100;
 pub const JOB_RETENTION: Duration = Duration::from_secs(60 * 60);
 
+pub const HTTP_CONNECTIONS: usize = 1024;
+pub const HTTP_HEADER_BYTES: usize = 64 << 10;
+/// Requests being read or worked on, and replies not yet written, of all clients together.
+pub const HTTP_BUFFERED_BYTES: usize = 256 * MIB;
+/// The longest that a client may send nothing, or read nothing, while it is its turn.
+pub const HTTP_SILENCE: Duration = Duration::from_secs(10);
+pub const HTTP_BODY_TIME: Duration = Duration::from_secs(120);
+
 /// A size limit as messages name it.
 pub fn describe(bytes: usize) -> String {
     format!("{} MiB", bytes / MIB)

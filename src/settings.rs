@@ -86,6 +86,19 @@ impl Settings {
         })
     }
 
+    /// The text settings by the name of their variable. The key and the workspace are not among them.
+    pub fn variables(&self) -> impl Iterator<Item = (&'static str, Option<&str>)> {
+        let variables = [
+            ("PICO_BASE_URL", &self.base_url),
+            ("PICO_TIMEOUT_MS", &self.timeout_ms),
+            ("PICO_MAX_CONCURRENT_REQUESTS", &self.max_concurrent_requests),
+            ("PICO_ABORT_ON_CANCEL", &self.abort_on_cancel),
+            ("PICO_MODEL", &self.model),
+            ("PICO_CONTEXT_TOKENS", &self.context_tokens),
+        ];
+        variables.into_iter().map(|(name, value)| (name, given(value)))
+    }
+
     pub fn api_key(&self) -> Option<&str> {
         given(&self.api_key)
     }

@@ -1,18 +1,20 @@
 //! The command line. With no subcommand it serves stdio.
 
 mod call;
+mod config;
+mod doctor;
+mod serve;
 mod signals;
 
 use std::{
     io::{self, Write},
     panic,
     process::ExitCode,
-    sync::Arc,
 };
 
 use clap::{Parser, Subcommand};
 
-use crate::{settings::Settings, tools::Toolbox, transport::stdio};
+use crate::settings::Settings;
 
 type Outcome = Result<ExitCode, Box<dyn std::error::Error>>;
 
@@ -31,6 +33,12 @@ struct Cli {
 enum Command {
     /// Run one tool and print its result as JSON
     Call(call::Arguments),
+    /// Serve MCP: on stdio, or with --http to many clients
+    Serve(serve::Arguments),
+    /// Check the settings and the server, and say how to fix what fails
+    Doctor(doctor::Arguments),
+    /// Print the command or JSON that adds this binary to a Claude app
+    Config(config::Arguments),
 }
 
 /// Runs the command that the process's arguments name.
@@ -51,24 +59,16 @@ fn run(cli: Cli) -> Outcome {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(async {
         match cli.command {
-            None => serve_stdio(&settings).await,
+            None => serve::run(&settings, serve::Arguments::default()).await,
+            Some(Command::Serve(arguments)) => serve::run(&settings, arguments).await,
+            Some(Command::Doctor(arguments)) => doctor::run(settings, &arguments).await,
+            Some(Command::Config(arguments)) => config::run(&settings, &arguments),
             Some(Command::Call(arguments)) => call::run(&settings, arguments).await,
         }
     });
     // A thread may still be blocked on reading a terminal.
     runtime.shutdown_background();
     outcome
-}
-
-async fn serve_stdio(settings: &Settings) -> Outcome {
-    stdio::serve(start(settings), signals::listen()?).await;
-    Ok(ExitCode::SUCCESS)
-}
-
-fn start(settings: &Settings) -> Arc<Toolbox> {
-    let toolbox = Toolbox::new(settings);
-    toolbox.configuration_error().inspect(|error| log(error));
-    Arc::new(toolbox)
 }
 
 /// Unlike `println!`, this does not panic when the reader has gone.

@@ -59,6 +59,14 @@ impl Incoming {
         Self::invalid(Fault::too_large())
     }
 
+    pub fn requests(&self) -> impl Iterator<Item = &Request> {
+        let messages = match self {
+            Self::Single(message) => std::slice::from_ref(message),
+            Self::Batch(messages) => messages,
+        };
+        messages.iter().filter_map(|message| if let Message::Request(request) = message { Some(request) } else { None })
+    }
+
     fn invalid(fault: Fault) -> Self {
         Self::Single(Message::Invalid { id: Value::Null, fault })
     }
@@ -150,6 +158,7 @@ impl Fault {
     pub const INVALID_REQUEST: i32 = -32600;
     pub const METHOD_NOT_FOUND: i32 = -32601;
     pub const INVALID_PARAMS: i32 = -32602;
+    pub const HEADER_MISMATCH: i32 = -32020;
 
     pub fn new(code: i32, message: impl Into<String>) -> Self {
         Self { code, message: message.into(), data: None }

@@ -34,6 +34,7 @@ pub struct Session {
     ending: CancellationToken,
     revision: Option<&'static str>,
     in_flight: InFlight,
+    heeds_cancellation: bool,
 }
 
 /// The way to cancel each request, by its id as JSON, so that 2 and "2" differ.
@@ -61,7 +62,20 @@ impl Answer {
 
 impl Session {
     pub fn new(toolbox: Arc<Toolbox>, caller: Caller, notify: Notify, ending: CancellationToken) -> Self {
-        Self { toolbox, caller, notify, ending, revision: None, in_flight: InFlight::default() }
+        Self {
+            toolbox,
+            caller,
+            notify,
+            ending,
+            revision: None,
+            in_flight: InFlight::default(),
+            heeds_cancellation: true,
+        }
+    }
+
+    /// For one message that needs no `initialize`. Its ids are its own, so it has nothing to cancel.
+    pub fn stateless(self, legacy_revision: Option<&'static str>) -> Self {
+        Self { revision: legacy_revision, heeds_cancellation: false, ..self }
     }
 
     pub fn receive(&mut self, incoming: Incoming) -> Answer {
@@ -98,7 +112,9 @@ impl Session {
                 let id = request.id.clone();
                 self.dispatch(request).unwrap_or_else(|fault| Answer::fault(id, fault))
             }
-            Message::Notification { method, params } if method == "notifications/cancelled" => {
+            Message::Notification { method, params }
+                if method == "notifications/cancelled" && self.heeds_cancellation =>
+            {
                 if let Some(request) = self.in_flight.lock().remove(&params["requestId"].to_string()) {
                     request.cancel();
                 }

@@ -41,7 +41,7 @@ impl Cause {
     pub fn hint(self) -> &'static str {
         match self {
             Self::Key => {
-                "The server wants an API key, or refused this one. Set PICO_API_KEY to the key in Pico's settings."
+                "The server wants an API key, or refused this one. Set PICO_API_KEY to the key that it expects."
             }
             Self::UnknownModel => "The server has no such model. pico_list_models gives the names that it has.",
             Self::NoModel => "This server has no default model. Pass model; pico_list_models gives the names.",

@@ -110,6 +110,11 @@ impl Queue {
         Sent { queue: self.clone(), task, deadline, description }
     }
 
+    /// Whether a request to `path` has been sent and not yet answered.
+    pub fn is_holding(&self, path: &str) -> bool {
+        self.holders.lock().iter().any(|(.., request)| request.starts_with(path))
+    }
+
     /// While paused, nothing is sent. Replies would pile up behind a client that does not read them.
     pub fn set_paused(&self, paused: bool) {
         self.paused.send_if_modified(|current| std::mem::replace(current, paused) != paused);

@@ -101,6 +101,10 @@ impl Toolbox {
         self.pico.as_ref().err().map(|error| Output::from(error.clone()).finish(&self.secret).text)
     }
 
+    pub fn pico(&self) -> Result<&Arc<Pico>> {
+        self.pico.as_ref().map_err(Error::clone)
+    }
+
     /// None when the settings are bad, and nothing is ever queued.
     pub fn queue(&self) -> Option<&Queue> {
         self.pico.as_ref().ok().map(|pico| &*pico.queue)
@@ -109,7 +113,7 @@ impl Toolbox {
     /// Takes the call's place in the queue on the first poll. Dropping the future cancels the call.
     pub async fn call(&self, tool: &Tool, arguments: Value, caller: Caller, progress: &Progress) -> ToolResult {
         let run = async {
-            let pico = self.pico.as_ref().map_err(Error::clone)?;
+            let pico = self.pico()?;
             let _place = self.calls.try_acquire().map_err(|_| {
                 let message = format!("The limit of {} waiting calls is reached.", limits::WAITING_CALLS);
                 Error::new(ErrorKind::TooManyCalls, message)

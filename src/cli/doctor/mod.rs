@@ -1,0 +1,29 @@
+//! `pico-ai-bridge doctor`: checks the settings and the server, and gives a fix for each failure.
+
+mod checks;
+mod report;
+
+use std::process::ExitCode;
+
+use super::{Outcome, print, signals};
+use crate::{json, secret::Secret, settings::Settings};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Print JSON, for scripts
+    #[arg(long)]
+    json: bool,
+}
+
+pub async fn run(settings: Settings, arguments: &Arguments) -> Outcome {
+    let secret = Secret::new(settings.api_key().map(str::to_owned));
+    let doctor = checks::Doctor::new(settings);
+    let stop = signals::listen()?;
+    let report = stop.run_until_cancelled(doctor.examine()).await.map(|report| secret.hide(report));
+    let printed = report.as_ref().map(|report| {
+        print(&if arguments.json { format!("{:#}", json::value(report)) } else { report::render(report) })
+    });
+    doctor.shut_down().await;
+    printed.transpose()?;
+    Ok(if report.is_some_and(|report| report.ok) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

@@ -1,0 +1,56 @@
+//! `pico-ai-bridge serve`: the MCP server, on stdio or over HTTP.
+
+use std::{
+    net::{Ipv4Addr, SocketAddr},
+    process::ExitCode,
+    sync::Arc,
+};
+
+use super::{Outcome, log, signals};
+use crate::{
+    HttpOptions,
+    settings::{Settings, secret_from_env},
+    tools::Toolbox,
+    transport::{http, stdio},
+};
+
+#[derive(clap::Args, Default)]
+pub struct Arguments {
+    /// Listen for Streamable HTTP at /mcp; the address is 127.0.0.1 unless given, and port 0 picks a free one
+    #[arg(long, value_name = "PORT|ADDRESS:PORT", value_parser = address)]
+    http: Option<SocketAddr>,
+    /// Also allow browser pages from this origin; * means any, and needs PICO_BRIDGE_TOKEN
+    #[arg(long, value_name = "ORIGIN", requires = "http", num_args = 1..)]
+    allow_origin: Vec<String>,
+    /// Also accept this name in the Host header; needs PICO_BRIDGE_TOKEN
+    #[arg(long, value_name = "NAME", requires = "http", num_args = 1..)]
+    allow_host: Vec<String>,
+}
+
+pub async fn run(settings: &Settings, arguments: Arguments) -> Outcome {
+    let (toolbox, stop) = (Arc::new(Toolbox::new(settings)), signals::listen()?);
+    let report_settings = || toolbox.configuration_error().inspect(|error| log(error));
+    let Some(address) = arguments.http else {
+        report_settings();
+        stdio::serve(toolbox, stop).await;
+        return Ok(ExitCode::SUCCESS);
+    };
+    let options = secret_from_env("PICO_BRIDGE_TOKEN").into_iter().fold(HttpOptions::default(), HttpOptions::token);
+    let options = arguments.allow_origin.into_iter().fold(options, HttpOptions::allow_origin);
+    let options = arguments.allow_host.into_iter().fold(options, HttpOptions::allow_host);
+    let server = http::listen(toolbox.clone(), address, &options, stop.child_token())?;
+    log(&format!("Listening on {}", server.url()));
+    report_settings();
+    stop.cancelled().await;
+    toolbox.shut_down(server.close()).await;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    match text.strip_prefix("localhost:").unwrap_or(text).parse::<u16>() {
+        Ok(port) => Ok((Ipv4Addr::LOCALHOST, port).into()),
+        Err(_) => {
+            text.parse().map_err(|_| "expected a port such as 3000, or an IP address and port such as 0.0.0.0:3000")
+        }
+    }
+}
