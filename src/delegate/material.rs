@@ -210,6 +210,8 @@ impl<'a> Packer<'a> {
 /// How much of `text` to take: all, or whole lines, or, only at the start of a part, what fits.
 fn cut(text: &str, free: usize, starts_part: bool, is_file: bool) -> usize {
     let fits = tokens::fit(text, free);
+    // A passage ends with a newline either way, so its own is free.
+    let fits = fits + usize::from(text[fits..].starts_with('\n'));
     match text[..fits].rfind('\n') {
         _ if fits == text.len() => fits,
         Some(newline) if is_file || starts_part => newline + 1,

@@ -72,7 +72,7 @@ impl Workspace {
     }
 
     fn enclose(&self, absolute: &Path) -> Option<Entry> {
-        let real = follow_links(absolute, &mut 40);
+        let real = follow_links(absolute, &mut 40)?;
         let candidates = self.roots.iter().filter_map(|root| Some((root, real.strip_prefix(&root.path).ok()?)));
         // The innermost folder, since it may itself lie under a hidden name in an outer one.
         let (root, relative) = candidates.min_by_key(|(_, relative)| relative.as_os_str().len())?;
@@ -98,25 +98,26 @@ impl Entry {
 }
 
 /// As `fs::canonicalize`, but the end of the path may be missing, or be a link to something missing.
-fn follow_links(path: &Path, links_left: &mut u8) -> PathBuf {
+/// None for a loop of links, since there is no telling where it leads.
+fn follow_links(path: &Path, links_left: &mut u8) -> Option<PathBuf> {
     if let Ok(real) = fs::canonicalize(path) {
-        return real;
+        return Some(real);
     }
     let mut real = PathBuf::new();
     for component in path.components() {
         match component {
             Component::ParentDir => drop(real.pop()),
             Component::Normal(name) => match fs::read_link(real.join(name)) {
-                Ok(target) if *links_left > 0 => {
-                    *links_left -= 1;
-                    real = follow_links(&real.join(target), links_left);
+                Ok(target) => {
+                    *links_left = links_left.checked_sub(1)?;
+                    real = follow_links(&real.join(target), links_left)?;
                 }
-                _ => real = fs::canonicalize(real.join(name)).unwrap_or_else(|_| real.join(name)),
+                Err(_) => real = fs::canonicalize(real.join(name)).unwrap_or_else(|_| real.join(name)),
             },
             start => real.push(start),
         }
     }
-    real
+    Some(real)
 }
 
 fn is_hidden(name: &std::ffi::OsStr) -> bool {
