@@ -4,7 +4,7 @@
 use heck::ToSnakeCase;
 use serde_json::{Map, Value, json};
 
-/// Marks a property that stands for a `$ref` beside `properties`, and becomes a flattened field.
+/// Marks a property that stands for `"allOf": [{"$ref": …}]` beside `properties`, and becomes a flattened field.
 pub const FLATTEN: &str = "flatten_";
 
 const VALIDATION_ONLY: [&str; 9] = [
@@ -21,10 +21,15 @@ const VALIDATION_ONLY: [&str; 9] = [
 
 pub fn simplify(schema: &mut Value) {
     let Value::Object(keywords) = schema else { return };
+    flatten_reference(keywords);
     keywords.retain(|keyword, _| !VALIDATION_ONLY.contains(&keyword.as_str()));
     if keywords.contains_key("if") {
         *schema = json!({"oneOf": branches(schema)});
         return;
+    }
+    // Any value. The schemas list the six types, because some generators take no `type` for an object.
+    if keywords.get("type").and_then(Value::as_array).is_some_and(|types| types.len() == 6) {
+        keywords.clear();
     }
     if let Some(alternatives) = keywords.shift_remove("anyOf") {
         keywords.insert("oneOf".into(), alternatives);
@@ -35,7 +40,6 @@ pub fn simplify(schema: &mut Value) {
     {
         keywords.insert("format".into(), "uint64".into());
     }
-    flatten_reference(keywords);
     let required = keywords.get("required").and_then(Value::as_array).cloned().unwrap_or_default();
     if let Some(Value::Object(properties)) = keywords.get_mut("properties") {
         for (name, property) in properties {
@@ -60,8 +64,8 @@ fn branches(schema: &Value) -> Vec<Value> {
 
 fn flatten_reference(keywords: &mut Map<String, Value>) {
     let position = |keyword| keywords.keys().position(|key| key == keyword);
-    let (Some(reference_at), Some(properties_at)) = (position("$ref"), position("properties")) else { return };
-    let Some(Value::String(target)) = keywords.shift_remove("$ref") else { return };
+    let (Some(reference_at), Some(properties_at)) = (position("allOf"), position("properties")) else { return };
+    let Some(target) = keywords["allOf"][0]["$ref"].as_str().map(str::to_owned) else { return };
     let name = format!("{FLATTEN}{}", target.trim_start_matches("#/$defs/").to_snake_case());
     if let Value::Array(required) = keywords.entry("required").or_insert(json!([])) {
         required.push(json!(name));

@@ -82,15 +82,15 @@ impl Reference {
 }
 
 fn base(object: &Value) -> Option<&'static Value> {
-    object["$ref"].as_str().map(|reference| result_definition(reference).1)
+    object["allOf"][0]["$ref"].as_str().map(|reference| result_definition(reference).1)
 }
 
-/// An object's fields, with those that it takes from a `$ref`, and whether each is required.
+/// An object's fields, with those that it takes from `allOf`, and whether each is required.
 pub fn fields(object: &'static Value) -> Vec<(&'static str, &'static Value, bool)> {
     let is_required =
         |name: &str| object["required"].as_array().is_some_and(|required| required.contains(&json!(name)));
     let part = |(keyword, value): (&String, &'static Value)| match (keyword.as_str(), value) {
-        ("$ref", _) => fields(base(object).unwrap()),
+        ("allOf", _) => base(object).map(fields).unwrap_or_default(),
         ("properties", Value::Object(own)) => {
             own.iter().map(|(name, schema)| (name.as_str(), schema, is_required(name))).collect()
         }
@@ -113,6 +113,9 @@ fn type_of(schema: &Value) -> String {
     }
     if let Some(values) = schema["enum"].as_array() {
         return values.iter().map(|value| format!("`{value}`")).collect::<Vec<_>>().join(", ");
+    }
+    if schema["type"].as_array().is_some_and(|kinds| kinds.len() == 6) {
+        return "any".to_owned();
     }
     let name = |kind: &Value| match kind.as_str() {
         Some("array") => format!("array of {}", type_of(&schema["items"])),
