@@ -66,7 +66,7 @@ fn released_calls_still_work() {
 }
 
 #[test]
-#[ignore = "run before a release, which is when a new argument or field becomes a promise"]
+#[ignore = "CI runs it, so that a change can be tried before it is frozen"]
 fn every_argument_and_result_field_is_frozen() {
     fn keys(value: &Value, found: &mut HashSet<String>) {
         value.as_array().into_iter().flatten().for_each(|item| keys(item, found));
