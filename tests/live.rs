@@ -87,12 +87,7 @@ impl Server {
         let mut models: Vec<String> = indexmap::IndexSet::<_>::from_iter(with_roles).into_iter().collect();
         assert!(!is_pico || models.len() >= 2, "on Pico the roles need at least two different models");
         if models.is_empty() {
-            models.push(
-                bridge.call("pico_list_models", json!({}))["models"][0]["id"]
-                    .as_str()
-                    .expect("the server has no model")
-                    .to_owned(),
-            );
+            models.push(first_model_that_chats(&mut bridge));
         }
         let broken = role("PICO_TEST_BROKEN_MODEL", "");
         Self { url, is_pico, has_ollama_routes: info["reachable"] == true, models, tools, vision, thinking, broken }
@@ -143,6 +138,16 @@ impl Server {
         let arguments = with(&json!({"models": models, "temperature": 0, "max_tokens": self.tokens()}), more);
         bridge.call("pico_compare_models", arguments)["results"].as_array().unwrap().clone()
     }
+}
+
+/// An engine also lists its embedding models.
+fn first_model_that_chats(bridge: &mut Bridge) -> String {
+    bridge.patience = Duration::from_secs(1800);
+    let listed = bridge.call("pico_list_models", json!({}));
+    let mut names = listed["models"].as_array().into_iter().flatten().filter_map(|model| model["id"].as_str());
+    let chats =
+        |name: &&str| bridge.call(CHAT, json!({"model": name, "prompt": "hi", "max_tokens": 1}))["source"].is_null();
+    names.find(chats).unwrap_or_else(|| panic!("no listed model can chat: {listed}")).to_owned()
 }
 
 fn setup(url: &str) -> Setup {
