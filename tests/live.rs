@@ -9,7 +9,7 @@ use libtest_mimic::{Arguments, Trial};
 use support::*;
 
 const APIS: [&str; 3] = ["chat_completions", "responses", "ollama"];
-const QUESTION: &str = "What is the capital of France? Answer in one word.";
+const QUESTION: &str = "What is the capital of France?";
 
 /// The server, and which model plays which role on it.
 struct Server {
