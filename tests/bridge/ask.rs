@@ -113,7 +113,8 @@ fn small_engine(context: usize, overflow: fn(usize) -> Reply) -> (Pico, Arc<Mute
 fn each_sign_of_overflow_leads_to_smaller_parts_that_are_kept() {
     let cuts_silently: fn(usize) -> Reply =
         |context| with(&chat_reply("nothing"), json!({"usage": {"prompt_tokens": context}})).into();
-    let signs: [(usize, usize, fn(usize) -> Reply); 6] = [
+    type Sign = fn(usize) -> Reply;
+    let signs: [(usize, usize, Sign); 6] = [
         (256, 400, cuts_silently),
         // Barely too long, so that only a second look can tell.
         (256, 11, cuts_silently),
