@@ -44,6 +44,9 @@ fn each_method_and_kind_of_body_gets_its_status() {
     assert_eq!(post(url, &[("content-type", "text/plain; a=,application/json")], &ping()).status, 415);
     assert_eq!(post(url, &[("content-type", "Application/JSON; charset=utf-8")], &ping()).status, 200);
     assert_eq!(response(send("POST", url, &[("content-length", "134217729")], b"")).status, 413);
+    for (size, status) in [(60_000, 200), (66_000, 431)] {
+        assert_eq!(post(url, &[("padding", &"a".repeat(size))], &ping()).status, status);
+    }
 }
 
 #[test]

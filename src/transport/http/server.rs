@@ -99,7 +99,8 @@ async fn converse(stream: TcpStream, app: Router, closing: CancellationToken) {
     stream.set_write_timeout(Some(limits::HTTP_SILENCE));
     let mut builder = http1::Builder::new();
     // The header timeout also ends a connection that idles between requests.
-    builder.timer(TokioTimer::new()).header_read_timeout(limits::HTTP_SILENCE).max_buf_size(limits::HTTP_HEADER_BYTES);
+    builder.timer(TokioTimer::new()).header_read_timeout(limits::HTTP_SILENCE);
+    builder.max_header_size(limits::HTTP_HEADER_BYTES).max_buf_size(limits::HTTP_HEADER_BYTES);
     // Queued, not copied, so that a reply counts as buffered until it is written.
     builder.writev(true);
     let mut connection = pin!(builder.serve_connection(TokioIo::new(Box::pin(stream)), TowerToHyperService::new(app)));
