@@ -36,20 +36,20 @@ impl Blocks {
             let old = self.pending.len();
             self.pending.reserve(self.decoder.max_utf8_buffer_length(bytes.len()).unwrap_or(0));
             self.had_errors |= self.decoder.decode_to_string(&bytes, &mut self.pending, is_last).2;
-            let end = match self.pending[old..].rfind('\n') {
+            // A last `\r` waits, since its `\n` may come with the next read.
+            let settled = self.pending.strip_suffix('\r').unwrap_or(&self.pending);
+            let end = match settled.get(old..).and_then(|new| new.rfind(['\n', '\r'])) {
                 _ if is_last => {
                     self.file = None;
                     self.pending.len()
                 }
                 Some(newline) => old + newline + 1,
-                None if self.pending.len() > LONGEST_BLOCK => {
-                    self.pending.len() - usize::from(self.pending.ends_with('\r'))
-                }
+                None if settled.len() > LONGEST_BLOCK => settled.len(),
                 None => 0,
             };
             if end > 0 {
                 let rest = self.pending.split_off(end);
-                return Ok(Some(mem::replace(&mut self.pending, rest).replace("\r\n", "\n")));
+                return Ok(Some(mem::replace(&mut self.pending, rest).replace("\r\n", "\n").replace('\r', "\n")));
             }
         }
         Ok(None)

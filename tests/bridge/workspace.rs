@@ -167,6 +167,7 @@ fn every_way_of_saving_a_text_gives_the_same_requests() {
     let saved = [
         text.clone().into_bytes(),
         crlf.clone().into(),
+        text.replace('\n', "\r").into(),
         format!("\u{FEFF}{text}").into(),
         utf16(&crlf, u16::to_le_bytes),
         utf16(&text, u16::to_be_bytes),
