@@ -32,7 +32,8 @@ fn bad_arguments_are_named_and_nothing_is_sent() {
         for (tool, arguments, phrase) in [
             (CHAT, json!({"prompt": "q", "temperature": "hot"}), r#"temperature: the value is not of type "number""#),
             (CHAT, json!({"prompt": "q", "tools": [{}, 1]}), r#"tools.1: the value is not of type "object""#),
-            (CHAT, json!({"prompt": "q", "temp": 1}), "'temp' was unexpected); the arguments are model, prompt,"),
+            (CHAT, json!({"prompt": "q", "temp": 1}), "'temp' was unexpected); the arguments are "),
+            (CHAT, json!({"prompt": "q", "temp": 1}), "temperature"),
             (CHAT, json!({"prompt": "q", "messages": []}), "prompt or messages, not both"),
             (CHAT, json!({"images": []}), "give prompt, messages, system, images or extra.messages"),
             (CHAT, json!({"prompt": "q", "extra": {"stream": true}}), "extra.stream"),
