@@ -27,13 +27,15 @@ fn chat_sends_only_what_was_given() {
 #[test]
 fn bad_arguments_are_named_and_nothing_is_sent() {
     let pico = Pico::saying("ok");
+    let properties = schemas::FILES["tools/pico_chat_completions.json"]["properties"].as_object().unwrap();
+    let names: Vec<_> = properties.keys().map(String::as_str).collect();
+    let unexpected = format!("'temp' was unexpected); the arguments are {}", names.join(", "));
     on_both(&pico, |bridge| {
         let two = json!({"models": ["a", "b"], "prompt": "q"});
         for (tool, arguments, phrase) in [
             (CHAT, json!({"prompt": "q", "temperature": "hot"}), r#"temperature: the value is not of type "number""#),
             (CHAT, json!({"prompt": "q", "tools": [{}, 1]}), r#"tools.1: the value is not of type "object""#),
-            (CHAT, json!({"prompt": "q", "temp": 1}), "'temp' was unexpected); the arguments are "),
-            (CHAT, json!({"prompt": "q", "temp": 1}), "temperature"),
+            (CHAT, json!({"prompt": "q", "temp": 1}), unexpected.as_str()),
             (CHAT, json!({"prompt": "q", "messages": []}), "prompt or messages, not both"),
             (CHAT, json!({"images": []}), "give prompt, messages, system, images or extra.messages"),
             (CHAT, json!({"prompt": "q", "extra": {"stream": true}}), "extra.stream"),
