@@ -4,6 +4,8 @@
 mod definitions;
 #[path = "build/folder.rs"]
 mod folder;
+#[path = "build/groups.rs"]
+mod groups;
 #[path = "build/impls.rs"]
 mod impls;
 #[path = "build/simplify.rs"]

@@ -2,25 +2,31 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::folder::{Folder, type_name};
+use crate::{
+    folder::{Folder, type_name},
+    groups,
+};
 
 /// Implements `Published` for each tool's arguments.
 pub fn generate(tools: &Folder) -> TokenStream {
     let mut impls = TokenStream::new();
     for (name, schema) in &tools.roots {
-        let mut input = schema.clone();
+        let mut input = groups::inline(schema, &tools.definitions);
         // Claude's hosts mishandle `$schema` and `allOf`. The bridge still enforces those rules.
         input.retain(|keyword, _| !["$schema", "title", "description", "allOf"].contains(&keyword.as_str()));
-        let definition = json!({
+        // A `$comment` explains an obvious argument in the manual, and would only cost Claude tokens.
+        let arguments = input["properties"].as_object_mut().into_iter().flat_map(|all| all.values_mut());
+        arguments.filter_map(Value::as_object_mut).for_each(|argument| drop(argument.shift_remove("$comment")));
+        let mut definition = json!({
             "name": name,
             "title": schema.get("title"),
             "description": schema.get("description"),
             "inputSchema": input,
-            "annotations": tools.annotations.get(name),
-        })
-        .to_string();
+        });
+        tools.extras.get(name).into_iter().flatten().for_each(|(key, value)| definition[key] = value.clone());
+        let definition = definition.to_string();
         let arguments = format_ident!("{}", type_name(name));
         impls.extend(quote! {
             impl super::Published for #arguments {

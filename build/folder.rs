@@ -1,6 +1,6 @@
 //! A folder is one directory of `schemas/`. Its files share one namespace of definitions.
 
-use std::{collections::BTreeMap, fs};
+use std::{collections::BTreeMap, fs, mem};
 
 use heck::ToPascalCase;
 use serde_json::{Map, Value};
@@ -13,14 +13,15 @@ pub struct Folder {
     pub roots: BTreeMap<String, Map<String, Value>>,
     /// Every file's `$defs`.
     pub definitions: Map<String, Value>,
-    /// Each tool's MCP annotations, by file stem.
-    pub annotations: BTreeMap<String, Value>,
+    /// The `annotations` and `_meta` of each tool's definition, by file stem.
+    pub extras: BTreeMap<String, Map<String, Value>>,
 }
 
 impl Folder {
     pub fn read(name: &'static str) -> Result<Self> {
-        let mut folder = Self { name, roots: BTreeMap::new(), definitions: Map::new(), annotations: BTreeMap::new() };
-        for entry in fs::read_dir(format!("schemas/{name}"))? {
+        let mut folder = Self { name, roots: BTreeMap::new(), definitions: Map::new(), extras: BTreeMap::new() };
+        let shared = if name == "tools" { Some(fs::read_dir("schemas/arguments")?) } else { None };
+        for entry in fs::read_dir(format!("schemas/{name}"))?.chain(shared.into_iter().flatten()) {
             let path = entry?.path();
             if let Some(stem) = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".json")) {
                 let added = folder.add(stem, &fs::read_to_string(&path)?);
@@ -28,7 +29,22 @@ impl Folder {
             }
         }
         folder.definitions.sort_keys();
+        folder.inline_lists();
         Ok(folder)
+    }
+
+    /// Puts a definition that is only a list in the place of each reference to it, so that Rust gets a plain `Vec`.
+    fn inline_lists(&mut self) {
+        let (lists, others): (Map<_, _>, Map<_, _>) = mem::take(&mut self.definitions)
+            .into_iter()
+            .partition(|(_, schema)| schema["type"] == "array" && schema.get("default").is_some());
+        self.definitions = others;
+        let fields = self.definitions.values_mut().filter_map(|schema| schema.get_mut("properties")?.as_object_mut());
+        for field in fields.flat_map(Map::values_mut) {
+            if let Some(list) = referenced_name(field).and_then(|name| lists.get(name)) {
+                *field = list.clone();
+            }
+        }
     }
 
     fn add(&mut self, stem: &str, text: &str) -> Result<()> {
@@ -37,8 +53,8 @@ impl Folder {
         let mut schema: Map<String, Value> = serde_json::from_value(schema)?;
         if let Some(Value::Object(definitions)) = schema.shift_remove("$defs") {
             for (name, definition) in definitions {
-                if name == "annotations" {
-                    self.annotations.insert(stem.to_owned(), definition["const"].clone());
+                if name == "annotations" || name == "_meta" {
+                    self.extras.entry(stem.to_owned()).or_default().insert(name, definition["const"].clone());
                 } else if self.definitions.insert(name.clone(), definition).is_some() {
                     return Err(format!("another file also defines {name}").into());
                 }
@@ -54,6 +70,11 @@ impl Folder {
 /// The Rust name of a file's root: `pico_list_models` gives `ListModels`.
 pub fn type_name(stem: &str) -> String {
     stem.trim_start_matches("pico_").to_pascal_case()
+}
+
+/// The definition that `schema` refers to, if it is a reference.
+pub fn referenced_name(schema: &Value) -> Option<&str> {
+    schema.get("$ref")?.as_str()?.strip_prefix("#/$defs/")
 }
 
 /// Drops the file from each `$ref`, since typify cannot follow one to another file.

@@ -5,13 +5,20 @@ use quote::{format_ident, quote};
 use serde_json::Value;
 use syn::{File, Item};
 
-use crate::folder::{Folder, type_name};
+use crate::{
+    folder::{Folder, type_name},
+    groups,
+};
 
 /// Implements `Checked` for each file's root.
 pub fn validators(folder: &Folder) -> TokenStream {
     let implement = |(stem, root): (&String, &serde_json::Map<String, Value>)| {
         let mut schema = Value::from(root.clone());
-        schema["$defs"] = folder.definitions.clone().into();
+        if folder.name == "tools" {
+            schema = groups::inline(root, &folder.definitions).into();
+        } else {
+            schema["$defs"] = folder.definitions.clone().into();
+        }
         let schema = schema.to_string();
         let name = format_ident!("{}", type_name(stem));
         let validator = format_ident!("{name}Validator");

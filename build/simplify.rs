@@ -4,10 +4,14 @@
 use heck::ToSnakeCase;
 use serde_json::{Map, Value, json};
 
+use crate::folder::referenced_name;
+
 /// Marks a property that stands for `"allOf": [{"$ref": …}]` beside `properties`, and becomes a flattened field.
 pub const FLATTEN: &str = "flatten_";
 
-const VALIDATION_ONLY: [&str; 9] = [
+const VALIDATION_ONLY: [&str; 11] = [
+    "$comment",
+    "unevaluatedProperties",
     "$schema",
     "title",
     "description",
@@ -21,7 +25,7 @@ const VALIDATION_ONLY: [&str; 9] = [
 
 pub fn simplify(schema: &mut Value) {
     let Value::Object(keywords) = schema else { return };
-    flatten_reference(keywords);
+    flatten_references(keywords);
     keywords.retain(|keyword, _| !VALIDATION_ONLY.contains(&keyword.as_str()));
     if keywords.contains_key("if") {
         *schema = json!({"oneOf": branches(schema)});
@@ -62,18 +66,25 @@ fn branches(schema: &Value) -> Vec<Value> {
     }
 }
 
-fn flatten_reference(keywords: &mut Map<String, Value>) {
+fn flatten_references(keywords: &mut Map<String, Value>) {
     let position = |keyword| keywords.keys().position(|key| key == keyword);
-    let (Some(reference_at), Some(properties_at)) = (position("allOf"), position("properties")) else { return };
-    let Some(target) = keywords["allOf"][0]["$ref"].as_str().map(str::to_owned) else { return };
-    let name = format!("{FLATTEN}{}", target.trim_start_matches("#/$defs/").to_snake_case());
-    if let Value::Array(required) = keywords.entry("required").or_insert(json!([])) {
-        required.push(json!(name));
+    let (Some(references_at), Some(properties_at)) = (position("allOf"), position("properties")) else { return };
+    let references = keywords["allOf"].as_array().into_iter().flatten();
+    let field = |entry: &Value| Some((format!("{FLATTEN}{}", referenced_name(entry)?.to_snake_case()), entry.clone()));
+    let flattened: Map<String, Value> = references.filter_map(field).collect();
+    if flattened.is_empty() {
+        return;
     }
-    if let Some(Value::Object(properties)) = keywords.get_mut("properties") {
-        let index = if reference_at < properties_at { 0 } else { properties.len() };
-        properties.shift_insert(index, name, json!({"$ref": target}));
-    }
+    let mut own = keywords["properties"].as_object().cloned().unwrap_or_default();
+    // A property with no type only adds a rule to one that a reference brings.
+    own.retain(|_, property| ["type", "$ref", "anyOf"].iter().any(|keyword| property.get(keyword).is_some()));
+    let required = keywords.get("required").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
+    let required =
+        required.filter(|name| own.contains_key(*name)).chain(flattened.keys().map(String::as_str)).collect();
+    let (first, last) =
+        if references_at < properties_at { (flattened.clone(), own.clone()) } else { (own.clone(), flattened.clone()) };
+    keywords.insert("required".into(), required);
+    keywords.insert("properties".into(), first.into_iter().chain(last).collect());
 }
 
 /// typify makes an optional collection a bare `Vec` or `Map`, but `messages: []` is not the same as no `messages`.

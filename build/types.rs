@@ -40,7 +40,7 @@ pub fn generate(folder: &Folder) -> Result<File> {
         }
         Item::Enum(item) => {
             let is_plain = item.variants.iter().all(|variant| variant.fields.is_empty());
-            let more = is_plain.then(|| quote!(Copy, PartialEq));
+            let more = is_plain.then(|| quote!(Copy, PartialEq, Eq, Hash));
             set_derives(&mut item.attrs, &quote!(Deserialize, Serialize, Clone, Debug, #more));
             true
         }

@@ -15,30 +15,29 @@
 //! # }
 //! ```
 
+// Some of the lower layers' functions serve only the command line or the document readers.
+#![cfg_attr(not(all(feature = "cli", feature = "documents")), allow(dead_code, unused_imports))]
+
 mod api;
+mod base;
+mod bridge;
+#[cfg(feature = "cli")]
 mod cli;
+mod contract;
 mod delegate;
-mod embed;
-mod error;
-#[cfg(fuzzing)]
-pub mod fuzzing;
-mod json;
-mod limits;
-mod location;
 mod mcp;
 mod pico;
-mod progress;
-mod schema;
-mod secret;
 mod settings;
-mod text;
-mod tokens;
 mod tools;
 mod transport;
 mod workspace;
 
+#[cfg(fuzzing)]
+pub use api::fuzzing;
+pub use base::setup_error::SetupError;
+pub use bridge::{Bridge, Builder};
 /// The binary's entry point. It is not part of the library's API.
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as run_command_line;
-pub use embed::{Bridge, Builder, SetupError};
 pub use transport::http::{HttpOptions, Server};

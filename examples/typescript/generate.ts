@@ -8,9 +8,11 @@ const schemas = join(import.meta.dirname, "../../schemas");
 const generated = join(import.meta.dirname, "generated");
 
 async function translate(folder: string, file: string): Promise<string> {
-  // A tool's allOf holds rules across its arguments, which types cannot state. The bridge enforces them.
+  // A tool's allOf holds its shared arguments, and rules across arguments, which types cannot state.
   const schema = { ...JSON.parse(await readFile(join(schemas, folder, file), "utf8")), title: "Root" };
+  const shared = (schema.allOf ?? []).filter((entry: object) => "$ref" in entry);
   delete schema.allOf;
+  if (folder === "tools" && shared.length > 0) schema.allOf = shared;
   const module = `${folder}_${basename(file, ".json")}.ts`;
   // Closed result types let `"answer" in result` tell a success from an error.
   const options = { cwd: join(schemas, folder), additionalProperties: folder === "tools" };

@@ -3,15 +3,15 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Asked, ImageAccess, Object, call_arguments, conversation, finish, images, thinking, warnings::Ending};
+use super::{Asked, ImageAccess, Object, call_arguments, conversation, finish, images, thinking, warnings::Completion};
 use crate::{
-    error::{Error, Result},
-    pico::{Body, Reply},
-    schema::{
+    contract::{
         arguments::ChatCompletions,
+        error::{Error, Result},
         replies::{ChatCall, ChatCompletion, ChatCounts, Choice},
         results::{ChatAnswer, ChatResult, ChatToolCall, CustomToolCall, CustomToolCallType, FunctionToolCall},
     },
+    pico::{Body, Reply},
 };
 
 pub const PATH: &str = "/v1/chat/completions";
@@ -58,12 +58,12 @@ pub fn read(reply: Reply, asked: Asked) -> Result<ChatResult> {
         created: reply.created,
         warnings: Vec::new(),
     };
-    answer.warnings = ending(&answer).warnings(asked.body, counts(reply.usage.as_ref()).prompt_tokens.as_ref());
+    answer.warnings = completion(&answer).warnings(asked.body, counts(reply.usage.as_ref()).prompt_tokens.as_ref());
     Ok(ChatResult { chat_answer: answer, usage: reply.usage })
 }
 
-pub fn ending(answer: &ChatAnswer) -> Ending<'_> {
-    Ending {
+pub fn completion(answer: &ChatAnswer) -> Completion<'_> {
+    Completion {
         answer: &answer.answer,
         reasoning: &answer.reasoning,
         has_other_output: !answer.tool_calls.is_empty() || answer.refusal.as_ref().is_some_and(|text| !text.is_empty()),

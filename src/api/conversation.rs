@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::Object;
 use crate::{
-    error::{Error, Result},
+    contract::error::{Error, Result},
     pico::Body,
 };
 

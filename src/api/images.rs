@@ -6,8 +6,8 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use data_url::DataUrl;
 
 use crate::{
-    error::{Error, Result},
-    location::Location,
+    base::location::Location,
+    contract::error::{Error, Result},
     pico::{Body, ImageFile},
 };
 

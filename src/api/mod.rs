@@ -3,21 +3,23 @@
 
 pub mod chat;
 mod conversation;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod images;
 pub mod models;
 pub mod ollama;
 pub mod responses;
 mod thinking;
+pub mod token_floor;
 pub mod warnings;
 
 pub use images::{ImageAccess, media_type};
 use serde_json::{Map, Value};
 
 use crate::{
-    error::{Error, Result},
-    json,
+    base::{json, text},
+    contract::error::{Error, Result},
     pico::Body,
-    text,
 };
 
 type Object = Map<String, Value>;

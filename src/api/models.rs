@@ -6,12 +6,12 @@ use indexmap::IndexMap;
 use serde_json::Number;
 
 use crate::{
-    json,
-    pico::Body,
-    schema::{
+    base::json,
+    contract::{
         replies::{Models, Show, Tags},
         results::Model,
     },
+    pico::Body,
 };
 
 pub const MODELS_PATH: &str = "/v1/models";

@@ -2,16 +2,16 @@
 
 use serde_json::{Number, Value, json};
 
-use super::{Asked, ImageAccess, call_arguments, conversation, finish, images, thinking, warnings::Ending};
+use super::{Asked, ImageAccess, call_arguments, conversation, finish, images, thinking, warnings::Completion};
 use crate::{
-    error::{Error, Result},
-    json,
-    pico::{Body, Reply},
-    schema::{
+    base::json,
+    contract::{
         arguments,
+        error::{Error, Result},
         replies::{self, OllamaCall, OllamaFunctionArguments},
         results::{Durations, EvalCounts, OllamaResult, OllamaToolCall},
     },
+    pico::{Body, Reply},
 };
 
 pub const PATH: &str = "/api/chat";
@@ -46,7 +46,7 @@ pub fn read(reply: Reply, asked: Asked) -> Result<OllamaResult> {
     let reply: replies::OllamaChat = reply.decode()?;
     let text = thinking::separate(reply.message.content, asked.split_thinking, reply.message.thinking);
     let tool_calls: Vec<_> = reply.message.tool_calls.into_iter().flatten().map(tool_call).collect();
-    let ending = Ending {
+    let completion = Completion {
         answer: &text.answer,
         reasoning: &text.reasoning,
         // A request with no messages only loads or unloads the model.
@@ -54,7 +54,7 @@ pub fn read(reply: Reply, asked: Asked) -> Result<OllamaResult> {
         is_cut: reply.done_reason.as_deref() == Some("length"),
     };
     Ok(OllamaResult {
-        warnings: ending.warnings(asked.body, reply.prompt_eval_count.as_ref()),
+        warnings: completion.warnings(asked.body, reply.prompt_eval_count.as_ref()),
         answer: text.answer,
         reasoning: text.reasoning,
         tool_calls,

@@ -5,16 +5,16 @@ use serde_json::{Value, json};
 
 use super::{
     Asked, ImageAccess, Object, call_arguments, conversation, finish, images, thinking,
-    warnings::{self, Ending},
+    warnings::{self, Completion},
 };
 use crate::{
-    error::Result,
-    pico::{Body, Reply},
-    schema::{
+    contract::{
         arguments::{Responses, ResponsesInput},
+        error::Result,
         replies::{ItemKind, OutputItem, Response, ResponseUsage},
         results::{CustomCall, FunctionCall, ResponsesAnswer, ResponsesResult, ResponsesRow, TokenUsage},
     },
+    pico::{Body, Reply},
 };
 
 pub const PATH: &str = "/v1/responses";
@@ -83,7 +83,7 @@ pub fn read_row(reply: Reply, asked: Asked) -> Result<ResponsesRow> {
     let usage = typed_usage(reply.usage.as_ref());
     let says_cut = reply.status.as_deref() == Some("incomplete")
         && reply.incomplete_details.as_ref().is_none_or(|details| !details.values().any(|why| why == "content_filter"));
-    let ending = Ending {
+    let completion = Completion {
         answer: &text.answer,
         reasoning: &text.reasoning,
         has_other_output: !output.function_calls.is_empty()
@@ -94,7 +94,7 @@ pub fn read_row(reply: Reply, asked: Asked) -> Result<ResponsesRow> {
             || warnings::reached_limit(usage.output_tokens.as_ref(), asked.body.fields.get("max_output_tokens")),
     };
     let answer = ResponsesAnswer {
-        warnings: ending.warnings(asked.body, usage.input_tokens.as_ref()),
+        warnings: completion.warnings(asked.body, usage.input_tokens.as_ref()),
         answer: text.answer,
         reasoning: text.reasoning,
         refusal: output.refusal,

@@ -2,7 +2,8 @@
 
 use serde_json::{Number, Value};
 
-use crate::{pico::Body, tokens};
+use super::token_floor;
+use crate::pico::Body;
 
 pub const CUT: &str = "The answer was cut off by the token limit.";
 pub const EMPTY: &str = "The answer is empty.";
@@ -11,7 +12,7 @@ pub const SPENT_ON_REASONING: &str =
 pub const ONLY_REASONING: &str = "The answer is empty: the model wrote only reasoning.";
 
 /// How a generation ended.
-pub struct Ending<'a> {
+pub struct Completion<'a> {
     pub answer: &'a str,
     pub reasoning: &'a str,
     /// There are tool calls or a refusal, which explain an empty answer.
@@ -19,7 +20,7 @@ pub struct Ending<'a> {
     pub is_cut: bool,
 }
 
-impl Ending<'_> {
+impl Completion<'_> {
     pub fn warning(&self) -> Option<&'static str> {
         let is_empty = self.answer.trim().is_empty() && !self.has_other_output;
         match (is_empty, self.is_cut, self.reasoning.is_empty()) {
@@ -50,7 +51,7 @@ pub fn reached_limit(written: Option<&Number>, limit: Option<&Value>) -> bool {
 fn dropped_input(sent: &Body, reported: u64) -> Option<String> {
     let inputs = ["messages", "input", "instructions"].iter().filter_map(|key| sent.fields.get(*key));
     let floor = inputs.map(text_floor).sum();
-    tokens::is_implausibly_low(reported, floor).then(|| {
+    token_floor::is_implausibly_low(reported, floor).then(|| {
         format!(
             "The server counted {reported} prompt tokens, but about {floor} or more were sent. \
              It probably cut the prompt to fit the model's context, so the model did not see all of it."
@@ -60,7 +61,7 @@ fn dropped_input(sent: &Body, reported: u64) -> Option<String> {
 
 fn text_floor(value: &Value) -> usize {
     match value {
-        Value::String(text) => tokens::floor(text),
+        Value::String(text) => token_floor::floor(text),
         Value::Array(items) => items.iter().map(text_floor).sum(),
         Value::Object(fields) => {
             ["content", "text", "output"].iter().filter_map(|key| fields.get(*key)).map(text_floor).sum()

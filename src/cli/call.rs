@@ -10,12 +10,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
 use tokio::{select, time::sleep};
 
-use super::{Outcome, print, signals};
+use super::{Exit, print, signals};
 use crate::{
-    json, limits,
-    progress::Progress,
-    settings::Settings,
-    text,
+    base::{json, limits, progress::Progress, text},
+    settings::{Settings, table},
     tools::{Caller, Toolbox},
 };
 
@@ -28,11 +26,11 @@ pub struct Arguments {
     arguments: String,
 }
 
-pub async fn run(settings: &Settings, Arguments { tool, arguments }: Arguments) -> Outcome {
+pub async fn run(settings: &Settings, Arguments { tool, arguments }: Arguments) -> Exit {
     let toolbox = Toolbox::new(settings);
     let Some(tool) = toolbox.find(&tool) else {
         let names: Vec<_> = toolbox.tools().map(|tool| tool.name).collect();
-        let more = if settings.workspace_folders().is_empty() { " --workspace DIR adds three." } else { "" };
+        let more = if settings.folders(table::WORKSPACE).is_empty() { " --workspace DIR adds three." } else { "" };
         return Err(format!("Unknown tool: {tool}. The tools are {}.{more}", names.join(", ")).into());
     };
     let arguments = parse(if arguments == "-" { read_stdin()? } else { arguments }.as_str())?;

@@ -4,10 +4,13 @@ use std::{env, path, process::ExitCode};
 
 use serde_json::{Value, json};
 
-use super::{Outcome, log, print};
+use super::{Exit, log, print};
 use crate::{
-    location::expand_home,
-    settings::{Settings, USUAL_BASE_URL, given},
+    base::location::expand_home,
+    settings::{
+        Settings, USUAL_BASE_URL,
+        table::{self, Kind},
+    },
 };
 
 #[derive(clap::Args)]
@@ -24,15 +27,19 @@ enum Host {
     ClaudeDesktop,
 }
 
-pub fn run(settings: &Settings, arguments: &Arguments) -> Outcome {
-    let base_url = Some(given(&settings.base_url).unwrap_or(USUAL_BASE_URL).to_owned());
-    // Also keeps a URL with a password in it from being printed.
-    let checked = Settings { base_url, ..settings.clone() };
-    checked.connection().and(checked.context_tokens()).map_err(|error| error.failure.describe())?;
-    let variables: Vec<(&str, &str)> = checked.variables().filter_map(|(name, value)| Some((name, value?))).collect();
+pub fn run(settings: &Settings, arguments: &Arguments) -> Exit {
+    let mut settings = settings.clone();
+    if settings.text(table::BASE_URL).is_none() {
+        settings.set(table::BASE_URL, USUAL_BASE_URL);
+    }
+    // This also keeps a URL with a password in it from being printed.
+    settings.check().map_err(|error| error.failure.describe())?;
+    let shown = table::ALL.iter().filter(|setting| !matches!(setting.kind, Kind::Secret | Kind::Folders));
+    let variables: Vec<(&str, String)> =
+        shown.filter_map(|setting| Some((setting.variable, settings.text(setting)?))).collect();
 
     let mut command = vec![text(env::current_exe()?)?];
-    for folder in settings.workspace_folders() {
+    for folder in settings.folders(table::WORKSPACE) {
         // The host starts the bridge in a folder of its own choosing.
         command.extend(["--workspace".to_owned(), text(path::absolute(expand_home(&folder))?)?]);
     }
@@ -48,7 +55,7 @@ pub fn run(settings: &Settings, arguments: &Arguments) -> Outcome {
             print(&format!("{:#}", json!({"mcpServers": {"pico-ai-bridge": server}})))?;
         }
     }
-    if settings.api_key().is_some() {
+    if settings.text(table::API_KEY).is_some() {
         log("PICO_API_KEY is set here but was left out. Add it to the server's environment yourself.");
     }
     Ok(ExitCode::SUCCESS)

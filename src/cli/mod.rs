@@ -3,6 +3,8 @@
 mod call;
 mod config;
 mod doctor;
+mod flags;
+mod screen;
 mod serve;
 mod signals;
 
@@ -12,11 +14,9 @@ use std::{
     process::ExitCode,
 };
 
-use clap::{Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand, builder::ValueRange, error::ErrorKind};
 
-use crate::settings::Settings;
-
-type Outcome = Result<ExitCode, Box<dyn std::error::Error>>;
+type Exit = Result<ExitCode, Box<dyn std::error::Error>>;
 
 #[derive(Parser)]
 #[command(version, about, subcommand_precedence_over_arg = true)]
@@ -25,8 +25,6 @@ type Outcome = Result<ExitCode, Box<dyn std::error::Error>>;
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
-    #[command(flatten)]
-    settings: Settings,
 }
 
 #[derive(Subcommand)]
@@ -47,14 +45,24 @@ pub fn main() -> ExitCode {
     panic::set_hook(Box::new(|panic| {
         log(&format!("A bug at {}.", panic.location().map_or("an unknown place".into(), ToString::to_string)))
     }));
-    run(Cli::parse()).unwrap_or_else(|error| {
+    run(&parse()).unwrap_or_else(|error| {
         log(&error.to_string());
         ExitCode::from(2)
     })
 }
 
-fn run(cli: Cli) -> Outcome {
-    let settings = cli.settings.with_env_only_values();
+fn parse() -> ArgMatches {
+    let with_folders = |count: ValueRange| Cli::command().args(flags::all(count)).try_get_matches();
+    let parsed = with_folders((0..).into()).or_else(|error| match error.kind() {
+        // In `call --workspace DIR TOOL`, the flag has taken the tool's name for a second folder.
+        ErrorKind::MissingRequiredArgument => with_folders((0..=1).into()),
+        _ => Err(error),
+    });
+    parsed.unwrap_or_else(|error| error.exit())
+}
+
+fn run(matches: &ArgMatches) -> Exit {
+    let (cli, settings) = (Cli::from_arg_matches(matches)?, flags::read(matches));
     // One thread is enough for a bridge that mostly waits, and it starts sooner.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(async {

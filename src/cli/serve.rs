@@ -6,10 +6,10 @@ use std::{
     sync::Arc,
 };
 
-use super::{Outcome, log, signals};
+use super::{Exit, log, signals};
 use crate::{
     HttpOptions,
-    settings::{Settings, secret_from_env},
+    settings::{Settings, given},
     tools::Toolbox,
     transport::{http, stdio},
 };
@@ -27,7 +27,7 @@ pub struct Arguments {
     allow_host: Vec<String>,
 }
 
-pub async fn run(settings: &Settings, arguments: Arguments) -> Outcome {
+pub async fn run(settings: &Settings, arguments: Arguments) -> Exit {
     let (toolbox, stop) = (Arc::new(Toolbox::new(settings)), signals::listen()?);
     let report_settings = || toolbox.configuration_error().inspect(|error| log(error));
     let Some(address) = arguments.http else {
@@ -35,7 +35,8 @@ pub async fn run(settings: &Settings, arguments: Arguments) -> Outcome {
         stdio::serve(toolbox, stop).await;
         return Ok(ExitCode::SUCCESS);
     };
-    let options = secret_from_env("PICO_BRIDGE_TOKEN").into_iter().fold(HttpOptions::default(), HttpOptions::token);
+    let options =
+        std::env::var_os("PICO_BRIDGE_TOKEN").iter().filter_map(given).fold(HttpOptions::default(), HttpOptions::token);
     let options = arguments.allow_origin.into_iter().fold(options, HttpOptions::allow_origin);
     let options = arguments.allow_host.into_iter().fold(options, HttpOptions::allow_host);
     let server = http::listen(toolbox.clone(), address, &options, stop.child_token())?;

@@ -9,10 +9,11 @@ use super::{
     model::Model,
 };
 use crate::{
-    error::{Error, Result},
-    json, limits,
-    progress::Count,
-    schema::results::{AskResult, Ending, JobReport, Verbatim},
+    base::{json, limits, progress::Count},
+    contract::{
+        error::{Error, Result},
+        results::{AskResult, Ending, JobReport, Verbatim},
+    },
 };
 
 pub async fn run(task: Task, control: &Control) -> Outcome {
@@ -42,7 +43,7 @@ async fn answer(model: &Model<'_>, control: &Control, result: &mut AskResult) ->
     result.job_report = survey.report();
     result.files = survey.inputs.len() as u64;
     result.bytes_read = survey.inputs.iter().map(|input| input.size).sum();
-    if survey.inputs.is_empty() && !model.task.files.is_empty() {
+    if survey.inputs.is_empty() && model.task.question.files.as_ref().is_some_and(|files| !files.is_empty()) {
         return Err(nothing_to_read(&result.job_report));
     }
     output.as_ref().map(|output| output.check_writable()).transpose()?;

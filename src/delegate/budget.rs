@@ -3,7 +3,7 @@
 
 use std::cell::Cell;
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::contract::error::{Error, ErrorKind, Result};
 
 /// For the chat template, which may add a system message of its own.
 const TEMPLATE: usize = 40;

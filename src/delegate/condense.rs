@@ -11,7 +11,7 @@ use super::{
     material::{Origin, Packer, Part, Piece},
     model::{Message, Model},
 };
-use crate::{api::chat, error::Result, tokens};
+use crate::{api::chat, contract::error::Result, delegate::fit::tokens};
 
 const ON_PART: &str = "\nThis is part of the input. Note what matters for: ";
 const ON_NOTES: &str = "\nMerge these notes. Keep what matters for: ";
@@ -69,7 +69,7 @@ impl<'a> Condenser<'a> {
     /// Asks for the answer itself. None if the part did not fit.
     async fn conclude(&self, part: &Part, lead: &str) -> Result<Option<Answer>> {
         let (task, schema) = (self.model.task, self.model.schema.as_ref());
-        let question = format!("{}{}", task.prompt, schema.map_or("", |schema| &schema.request));
+        let question = format!("{}{}", task.question.prompt, schema.map_or("", |schema| &schema.request));
         let (mut feedback, mut attempts) = (String::new(), 0);
         loop {
             // A line reads best after its instruction, and a long text before it.
@@ -84,7 +84,7 @@ impl<'a> Condenser<'a> {
                 return Ok(None);
             };
             let Some(schema) = schema else {
-                let warning = chat::ending(&reply)
+                let warning = chat::completion(&reply)
                     .warning()
                     .or(reply.answer.is_empty().then_some("The model refused, or only called a tool."));
                 return Ok(Some(self.finish(Content::Text(task.secret.hide(reply.answer)), warning)));
@@ -163,7 +163,7 @@ impl<'a> Condenser<'a> {
 
     async fn note(&self, part: &Part) -> Result<Option<Piece>> {
         let lead = if matches!(part.origin(), Some(Origin::Note { .. })) { ON_NOTES } else { ON_PART };
-        let text = format!("{}{lead}{}", part.text(), self.model.task.prompt);
+        let text = format!("{}{lead}{}", part.text(), self.model.task.question.prompt);
         let room = Self::room(self.model)?;
         let max_tokens = self.model.budget.note_tokens(part.tokens + tokens::estimate(lead), room);
         let Some(reply) = self.model.generate(&Message { text: &text, part, max_tokens, wants_json: false }).await?
@@ -178,7 +178,7 @@ impl<'a> Condenser<'a> {
         let label = label.unwrap_or_else(|| "note".to_owned());
         // Two notes must fit in one part, or a round would not shrink. An engine may ignore max_tokens.
         let kept = tokens::fit(written, (room / 2).saturating_sub(tokens::estimate(&format!("[{label}]\n\n"))));
-        self.has_cut_note.set(self.has_cut_note.get() || chat::ending(&reply).is_cut || kept < written.len());
+        self.has_cut_note.set(self.has_cut_note.get() || chat::completion(&reply).is_cut || kept < written.len());
         self.has_empty_note.set(self.has_empty_note.get() || is_empty);
         Ok(Some(Piece::Text { origin: Origin::Note { label: label.into() }, text: written[..kept].to_owned() }))
     }

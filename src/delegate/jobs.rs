@@ -19,9 +19,11 @@ use uuid::Uuid;
 
 use super::Report;
 use crate::{
-    error::{Error, ErrorKind, Result},
-    limits,
-    progress::{Count, Progress},
+    base::{
+        limits,
+        progress::{Count, Progress},
+    },
+    contract::error::{Error, ErrorKind, Result},
 };
 
 /// A caller's schema is compiled and run on this stack.

@@ -5,10 +5,13 @@ use serde_json::{Map, Value};
 
 use crate::{
     api::chat,
-    error::{Error, ErrorKind, Result},
-    json,
-    schema::{results::ChatAnswer, violation},
-    tokens,
+    base::json,
+    contract::{
+        error::{Error, ErrorKind, Result},
+        results::ChatAnswer,
+        violation,
+    },
+    delegate::fit::tokens,
 };
 
 pub const ATTEMPTS: usize = 3;
@@ -55,7 +58,7 @@ impl JsonSchema {
     pub fn check(&self, reply: &ChatAnswer) -> Result<Value, Mismatch> {
         // Some engines put the JSON in the reasoning field and leave the answer empty.
         let text = if reply.answer.trim().is_empty() { &reply.reasoning } else { &reply.answer }.trim();
-        if chat::ending(reply).is_cut {
+        if chat::completion(reply).is_cut {
             // A cut text can still hold whole JSON, such as one item of its list. Only a closed whole is the answer.
             let whole = json::parse_exact(text).ok().filter(|value| value.is_object() || value.is_array());
             return self

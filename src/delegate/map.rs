@@ -12,11 +12,12 @@ use super::{
     model::Model,
 };
 use crate::{
-    error::{ErrorKind, Result},
-    json, limits,
-    progress::Count,
-    schema::results::{Ending, MapResult, MapRow, Verbatim},
-    tokens,
+    base::{json, limits, progress::Count},
+    contract::{
+        error::{ErrorKind, Result},
+        results::{Ending, MapResult, MapRow, Verbatim},
+    },
+    delegate::fit::tokens,
     workspace::{Blocks, Fingerprint, Item, Lines, RowFile, Survey, fingerprint},
 };
 
@@ -54,7 +55,7 @@ async fn work(task: &Task, by_line: bool, control: &Control, ledger: &mut Ledger
     if model.budget.room(0) == 0 {
         return Err(model.budget.too_small());
     }
-    let most_items = if task.output.is_some() { limits::ITEMS_WITH_OUTPUT } else { limits::ITEMS_IN_MEMORY };
+    let most_items = if task.handling.output.is_some() { limits::ITEMS_WITH_OUTPUT } else { limits::ITEMS_IN_MEMORY };
     let output;
     (ledger.survey, output) = task.survey(&model, control, by_line, most_items).await?;
     let Ledger { survey, file, rows, tally } = ledger;
@@ -86,7 +87,7 @@ async fn work(task: &Task, by_line: bool, control: &Control, ledger: &mut Ledger
                 stopped.get_or_init(|| error);
                 continue;
             }
-            Err(error) if error.is_general => return Err(error),
+            Err(error) if error.ends_job => return Err(error),
             answer => task.secret.hide(row(survey, item, answer)),
         };
         tally.add(&row);
@@ -106,8 +107,15 @@ async fn work(task: &Task, by_line: bool, control: &Control, ledger: &mut Ledger
 /// Covers what shapes an answer. It is stored in users' files, so its input must never change.
 fn request_fingerprint(task: &Task, by_line: bool) -> Fingerprint {
     let each = if by_line { "line" } else { "file" };
-    let mut request =
-        json!([each, task.prompt, task.system, task.model, task.temperature, task.max_tokens, task.json_schema]);
+    let mut request = json!([
+        each,
+        task.question.prompt,
+        task.handling.system,
+        task.question.model,
+        task.question.temperature,
+        task.question.max_tokens,
+        task.handling.json_schema
+    ]);
     request.sort_all_objects();
     fingerprint(&json::to_text(&request))
 }
@@ -194,6 +202,6 @@ impl Ledger {
         job_report.completed = (status == Ending::Cancelled).then(|| tally.completed());
         let Tally { succeeded, failed, resumed, .. } = tally;
         let result = MapResult { status, total, succeeded, failed, resumed, rows: None, job_report };
-        Report::Map(result, task.output.is_none().then(|| rows.into_values().collect()))
+        Report::Map(result, task.handling.output.is_none().then(|| rows.into_values().collect()))
     }
 }

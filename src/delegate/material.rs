@@ -4,9 +4,9 @@
 use std::{collections::VecDeque, iter, rc::Rc};
 
 use crate::{
-    error::{Error, ErrorKind, Result},
-    location::Location,
-    tokens,
+    base::location::Location,
+    contract::error::{Error, ErrorKind, Result},
+    delegate::fit::tokens,
     workspace::Input,
 };
 

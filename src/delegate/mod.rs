@@ -3,6 +3,9 @@
 pub mod ask;
 mod budget;
 mod condense;
+pub mod fit {
+    pub mod tokens;
+}
 mod jobs;
 mod json_answer;
 pub mod map;

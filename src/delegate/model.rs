@@ -7,17 +7,16 @@ use serde_json::{Value, json};
 use super::{Task, budget::Budget, json_answer::JsonSchema, material::Part};
 use crate::{
     api::{Asked, chat, models},
-    error::{Error, Result},
-    limits,
-    pico::{Body, Lanes, Reply, Request},
-    progress::Progress,
-    schema::{
+    base::{limits, progress::Progress},
+    contract::{
         Checked,
         arguments::ChatCompletions,
+        error::{Error, Result},
         replies::{ContextOverflow, Show},
         results::{ChatAnswer, ChatResult, Failure},
     },
-    tokens,
+    delegate::fit::tokens,
+    pico::{Body, Lanes, Reply, Request},
 };
 
 /// No engine has a context below this, so a smaller count is not one.
@@ -46,10 +45,14 @@ pub struct Message<'a> {
 
 impl<'a> Model<'a> {
     pub fn new(task: &'a Task, progress: &'a Progress) -> Result<Self> {
-        let schema = task.json_schema.clone().map(|schema| JsonSchema::new(schema, task.context_tokens)).transpose()?;
-        let fixed = [Some(&task.prompt), task.system.as_ref()].into_iter().flatten().map(|text| tokens::estimate(text));
+        let schema =
+            task.handling.json_schema.clone().map(|schema| JsonSchema::new(schema, task.context_tokens)).transpose()?;
+        let fixed = [Some(&task.question.prompt), task.handling.system.as_ref()]
+            .into_iter()
+            .flatten()
+            .map(|text| tokens::estimate(text));
         let fixed = fixed.sum::<usize>() + schema.as_ref().map_or(0, JsonSchema::tokens);
-        let budget = Budget::new(task.context_tokens, fixed, task.max_tokens);
+        let budget = Budget::new(task.context_tokens, fixed, task.question.max_tokens);
         budget.check_prompt()?;
         let width = task.pico.queue.capacity().min(limits::JOB_LANES);
         Ok(Self {
@@ -70,7 +73,7 @@ impl<'a> Model<'a> {
 
     /// False only if the server lists the model's capabilities and vision is not one. Ollama would invent a description.
     pub async fn sees_images(&self) -> bool {
-        let Some(name) = &self.task.model else { return true };
+        let Some(name) = &self.task.question.model else { return true };
         let show = self.send(models::SHOW_PATH, &models::show_body(name)).await.and_then(Reply::decode::<Show>);
         show.ok().and_then(|show| show.capabilities).is_none_or(|listed| listed.iter().any(|name| name == "vision"))
     }
@@ -100,8 +103,8 @@ impl<'a> Model<'a> {
 
     /// Ollama cuts a long prompt without a word, and then counts exactly its context.
     async fn was_cut(&self, message: &Message<'_>, count: u64, planned: usize) -> bool {
-        let floor = tokens::floor(message.text);
-        if count + 1 >= planned as u64 || tokens::is_implausibly_low(count, floor) {
+        let floor = crate::api::token_floor::floor(message.text);
+        if count + 1 >= planned as u64 || crate::api::token_floor::is_implausibly_low(count, floor) {
             return true;
         }
         let could_be_the_context = count >= SMALLEST_CONTEXT && (count.is_power_of_two() || count < floor as u64);
@@ -118,17 +121,17 @@ impl<'a> Model<'a> {
     }
 
     async fn complete(&self, message: &Message<'_>) -> Result<ChatResult> {
-        let schema = self.task.json_schema.as_ref().filter(|_| message.wants_json);
+        let schema = self.task.handling.json_schema.as_ref().filter(|_| message.wants_json);
         let format =
             schema.map(|schema| json!({"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}));
         let image = message.part.image();
         let arguments = ChatCompletions {
-            model: self.task.model.clone(),
-            system: self.task.system.clone(),
+            model: self.task.question.model.clone(),
+            system: self.task.handling.system.clone(),
             prompt: Some(message.text.to_owned()),
             // The `./` keeps a file named `data:…` from being taken for a URI.
             images: image.map(|(name, _)| vec![format!("./{name}")]),
-            temperature: self.task.temperature.clone(),
+            temperature: self.task.question.temperature.clone(),
             max_tokens: Some(message.max_tokens as i64),
             response_format: format.and_then(|format| serde_json::from_value(format).ok()),
             ..ChatCompletions::default()

@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use super::condense::Content;
 use crate::{
-    json,
-    schema::results::{AskResult, Ending, JobReport, MapResult, MapRow},
+    base::json,
+    contract::results::{AskResult, Ending, JobReport, MapResult, MapRow},
 };
 
 /// Each result is kept apart from the bulk that is paged.

@@ -2,15 +2,18 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use serde_json::{Map, Number, Value};
+use serde_json::Value;
 
 use super::{Control, model::Model};
 use crate::{
     api::media_type,
-    error::{Error, Result},
+    base::secret::Secret,
+    contract::{
+        arguments::{Handling, Question},
+        error::{Error, Result},
+        results::Failure,
+    },
     pico::Pico,
-    schema::results::Failure,
-    secret::Secret,
     workspace::{OutputFile, Reading, Survey, Workspace},
 };
 
@@ -18,16 +21,9 @@ pub struct Task {
     pub pico: Arc<Pico>,
     pub secret: Arc<Secret>,
     pub workspace: Vec<PathBuf>,
-    pub prompt: String,
-    pub files: Vec<String>,
-    pub system: Option<String>,
-    pub model: Option<String>,
-    pub temperature: Option<Number>,
-    pub max_tokens: Option<u64>,
     pub context_tokens: u64,
-    pub json_schema: Option<Map<String, Value>>,
-    pub output: Option<String>,
-    pub overwrite: bool,
+    pub question: Question,
+    pub handling: Handling,
 }
 
 impl Task {
@@ -40,8 +36,10 @@ impl Task {
         most_items: usize,
     ) -> Result<(Survey, Option<OutputFile>)> {
         let workspace = Workspace::open(&self.workspace)?;
-        let output = self.output.as_ref().map(|path| workspace.output(path, self.overwrite)).transpose()?;
-        let selection = workspace.select(&self.files, output.as_ref(), &control.stop)?;
+        let output =
+            self.handling.output.as_ref().map(|path| workspace.output(path, self.handling.overwrite)).transpose()?;
+        let selection =
+            workspace.select(self.question.files.as_deref().unwrap_or_default(), output.as_ref(), &control.stop)?;
         let is_image = |name: &str| media_type(name).is_some();
         let has_images = !by_line && selection.files.iter().any(|file| is_image(&file.name()));
         let model_sees_images = !has_images || model.sees_images().await;
@@ -51,7 +49,7 @@ impl Task {
 
     /// With `output`, the caller must learn nothing of the files' content or the model's text.
     pub(super) fn is_private(&self) -> bool {
-        self.output.is_some()
+        self.handling.output.is_some()
     }
 
     /// An engine's error body can echo the prompt.

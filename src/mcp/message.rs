@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::MODERN_REVISION;
-use crate::{json, limits, text};
+use crate::base::{json, limits, text};
 
 const REVISION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";

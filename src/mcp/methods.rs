@@ -10,8 +10,7 @@ use super::{
     message::{Fault, is_client_info, notification, require},
 };
 use crate::{
-    progress::Progress,
-    text,
+    base::{progress::Progress, text},
     tools::{Tool, ToolResult, Toolbox},
 };
 

@@ -6,7 +6,7 @@ mod methods;
 mod session;
 
 pub use message::{Fault, Incoming, Message, Request};
-pub use session::{Answer, Notify, Session};
+pub use session::{Delivery, Notify, Session};
 
 pub const MODERN_REVISION: &str = "2026-07-28";
 /// Newest first.

@@ -18,8 +18,7 @@ use super::{
     methods,
 };
 use crate::{
-    progress::Progress,
-    text,
+    base::{progress::Progress, text},
     tools::{Caller, Toolbox},
 };
 
@@ -41,13 +40,13 @@ pub struct Session {
 type InFlight = Arc<Mutex<HashMap<String, CancellationToken>>>;
 
 /// The reply to a message, if it gets one.
-pub enum Answer {
+pub enum Delivery {
     Now(Option<Value>),
     /// Dropping the future cancels the work.
     Later(BoxFuture<'static, Option<Value>>),
 }
 
-impl Answer {
+impl Delivery {
     pub fn wait(self) -> BoxFuture<'static, Option<Value>> {
         match self {
             Self::Now(reply) => ready(reply).boxed(),
@@ -78,8 +77,8 @@ impl Session {
         Self { revision: legacy_revision, heeds_cancellation: false, ..self }
     }
 
-    pub fn receive(&mut self, incoming: Incoming) -> Answer {
-        let refuse = |why| Answer::fault(Value::Null, Fault::invalid_request(why));
+    pub fn receive(&mut self, incoming: Incoming) -> Delivery {
+        let refuse = |why| Delivery::fault(Value::Null, Fault::invalid_request(why));
         match incoming {
             Incoming::Single(message) => self.receive_one(message),
             Incoming::Batch(_) if !self.revision.is_some_and(|revision| REVISIONS_WITH_BATCHES.contains(&revision)) => {
@@ -92,25 +91,25 @@ impl Session {
                     let replies: Vec<Value> = replies.into_iter().flatten().collect();
                     (!replies.is_empty()).then_some(Value::Array(replies))
                 };
-                Answer::Later(replies.map(gather).boxed())
+                Delivery::Later(replies.map(gather).boxed())
             }
         }
     }
 
-    fn receive_batched(&mut self, message: Message) -> Answer {
+    fn receive_batched(&mut self, message: Message) -> Delivery {
         match message {
             Message::Request(request) if request.is_modern() || request.method == "initialize" => {
-                Answer::fault(request.id, Fault::invalid_request("This request cannot be part of a batch."))
+                Delivery::fault(request.id, Fault::invalid_request("This request cannot be part of a batch."))
             }
             message => self.receive_one(message),
         }
     }
 
-    fn receive_one(&mut self, message: Message) -> Answer {
+    fn receive_one(&mut self, message: Message) -> Delivery {
         match message {
             Message::Request(request) => {
                 let id = request.id.clone();
-                self.dispatch(request).unwrap_or_else(|fault| Answer::fault(id, fault))
+                self.dispatch(request).unwrap_or_else(|fault| Delivery::fault(id, fault))
             }
             Message::Notification { method, params }
                 if method == "notifications/cancelled" && self.heeds_cancellation =>
@@ -118,14 +117,14 @@ impl Session {
                 if let Some(request) = self.in_flight.lock().remove(&params["requestId"].to_string()) {
                     request.cancel();
                 }
-                Answer::Now(None)
+                Delivery::Now(None)
             }
-            Message::Notification { .. } | Message::Response => Answer::Now(None),
-            Message::Invalid { id, fault } => Answer::fault(id, fault),
+            Message::Notification { .. } | Message::Response => Delivery::Now(None),
+            Message::Invalid { id, fault } => Delivery::fault(id, fault),
         }
     }
 
-    fn dispatch(&mut self, mut request: Request) -> Result<Answer, Fault> {
+    fn dispatch(&mut self, mut request: Request) -> Result<Delivery, Fault> {
         if self.in_flight.lock().contains_key(&request.id.to_string()) {
             return Err(Fault::invalid_request("A request with this id is still in flight."));
         }
@@ -164,14 +163,14 @@ impl Session {
                 ));
             }
         };
-        Ok(Answer::Now(Some(reply(request.id, is_modern, result))))
+        Ok(Delivery::Now(Some(reply(request.id, is_modern, result))))
     }
 
     /// Makes `work` cancellable by `id`, and frees the id before the reply can be written.
-    fn track(&self, id: Value, is_modern: bool, work: impl Future<Output = Value> + Send + 'static) -> Answer {
+    fn track(&self, id: Value, is_modern: bool, work: impl Future<Output = Value> + Send + 'static) -> Delivery {
         let (key, cancellation, in_flight) = (id.to_string(), CancellationToken::new(), self.in_flight.clone());
         in_flight.lock().insert(key.clone(), cancellation.clone());
-        Answer::Later(Box::pin(async move {
+        Delivery::Later(Box::pin(async move {
             select! {
                 biased;
                 () = cancellation.cancelled() => None,

@@ -8,10 +8,8 @@ use serde_json::{Map, Value};
 use uuid::Uuid;
 
 use crate::{
-    error::{Error, ErrorKind, Result},
-    json, limits,
-    location::Location,
-    text,
+    base::{json, limits, location::Location, text},
+    contract::error::{Error, ErrorKind, Result},
 };
 
 #[derive(Default)]

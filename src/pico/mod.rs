@@ -20,11 +20,9 @@ use reqwest::{
 };
 
 use crate::{
-    error::{Error, ErrorKind, Result},
-    limits,
-    progress::Progress,
+    base::{limits, progress::Progress, text},
+    contract::error::{Error, ErrorKind, Result},
     settings::Connection,
-    text,
 };
 
 /// Below the idle limit of common servers, so that a request is not sent into a closing connection.
@@ -134,7 +132,7 @@ fn connection_failed(error: &reqwest::Error) -> Error {
     let cause = causes.clone().last().map_or_else(|| error.to_string(), ToString::to_string);
     let place = error.url().map_or("Pico", |url| url.as_str());
     let mut failure = Error::new(ErrorKind::ConnectionFailed, format!("The connection to {place} failed: {cause}."));
-    failure.is_general = error.is_connect() || error.is_builder();
+    failure.ends_job = error.is_connect() || error.is_builder();
     let io_kind = causes.filter_map(|cause| cause.downcast_ref::<std::io::Error>()).last().map(std::io::Error::kind);
     match io_kind.and_then(|kind| hints::for_connection(kind, std::env::consts::OS)) {
         Some(hint) => failure.with_hint(hint),

@@ -13,8 +13,8 @@ use tokio::{
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
-    error::{Error, ErrorKind, Result},
-    limits,
+    base::limits,
+    contract::error::{Error, ErrorKind, Result},
     settings::Connection,
 };
 
@@ -90,7 +90,7 @@ impl Queue {
         select! {
             biased;
             turn = turn => turn,
-            () = self.stuck() => Err(self.never_sent("Pico has stopped answering").general()),
+            () = self.stuck() => Err(self.never_sent("Pico has stopped answering").ending_job()),
         }
     }
 

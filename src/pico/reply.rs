@@ -4,13 +4,12 @@ use serde_json::Value;
 
 use super::hints;
 use crate::{
-    error::{Error, ErrorKind, Result},
-    json,
-    schema::{
+    base::{json, text},
+    contract::{
         Checked,
+        error::{Error, ErrorKind, Result},
         results::{PicoError, PicoErrorSource, RawReply},
     },
-    text,
 };
 
 pub struct Reply {
@@ -45,8 +44,8 @@ impl Reply {
 
     /// As `success`, for a caller that passes the error on.
     pub fn or_error(self) -> Result<Self> {
-        let is_general = !self.is_success() && hints::diagnose(self.path, self.status, &self.body).is_some();
-        self.success().map_err(|error| Error { is_general, ..error.into() })
+        let ends_job = !self.is_success() && hints::diagnose(self.path, self.status, &self.body).is_some();
+        self.success().map_err(|error| Error { ends_job, ..error.into() })
     }
 
     pub fn raw(self) -> RawReply {

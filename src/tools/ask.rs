@@ -5,12 +5,12 @@ use super::{
     delegation::{start, task},
 };
 use crate::{
+    contract::{Published, arguments::Ask, error::Result},
     delegate::ask,
-    error::Result,
-    schema::{Published, arguments::Ask},
 };
 
 pub async fn run(call: Call<'_>, arguments: Ask) -> Result<Output> {
-    let task = task!(call, arguments, arguments.files.unwrap_or_default());
-    start(call, Ask::NAME, &arguments.wait_seconds, async move |control| ask::run(task, control).await).await
+    let wait_seconds = arguments.question.wait_seconds.clone();
+    let task = task(call, arguments.question, arguments.handling)?;
+    start(call, Ask::NAME, &wait_seconds, async move |control| ask::run(task, control).await).await
 }

@@ -5,11 +5,14 @@ use serde::Serialize;
 use super::{Output, Toolbox};
 use crate::{
     api::Asked,
-    error::Result,
-    location::{Location, expand_home},
+    base::{
+        location::{Location, expand_home},
+        progress::Progress,
+        secret::Redact,
+    },
+    contract::error::Result,
     pico::{Body, Pico, Reply, Request},
-    progress::Progress,
-    secret::Redact,
+    settings::table,
     workspace::Workspace,
 };
 
@@ -72,6 +75,6 @@ impl Call<'_> {
         if self.caller.reads_any_image {
             return Ok(Location::Anywhere(expand_home(path.as_ref())));
         }
-        Ok(Workspace::open(&self.toolbox.settings.workspace_folders())?.resolve(path)?.location())
+        Ok(Workspace::open(&self.toolbox.settings.folders(table::WORKSPACE))?.resolve(path)?.location())
     }
 }

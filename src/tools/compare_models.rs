@@ -7,13 +7,13 @@ use serde_json::Value;
 use super::{Call, Mode, Output};
 use crate::{
     api::{Asked, ImageAccess, chat, ollama, responses},
-    error::Result,
-    json,
-    pico::{Body, Reply, Request},
-    schema::{
+    base::json,
+    contract::{
         arguments::{ChatCompletions, CompareModels, CompareModelsApi as Api, OllamaChat, Responses, ResponsesInput},
+        error::Result,
         results::{ChatRow, Comparison, ComparisonRow, FailedRow, RowOutcome, Verbatim},
     },
+    pico::{Body, Reply, Request},
 };
 
 pub async fn run(call: Call<'_>, mut arguments: CompareModels) -> Result<Output> {

@@ -7,38 +7,26 @@ use tokio::time::timeout;
 
 use super::{Call, Output};
 use crate::{
-    delegate::{Control, Job, Jobs, Outcome, Page, Report},
-    error::Result,
-    limits,
-    schema::results::{Running, RunningStatus},
+    base::limits,
+    contract::{
+        arguments::{Handling, Question},
+        error::Result,
+        results::{Running, RunningStatus},
+    },
+    delegate::{Control, Job, Jobs, Outcome, Page, Report, Task},
+    settings::table,
 };
 
 /// Even with `wait_seconds: 0`, a bad path or schema should fail the call itself.
 const LEAST_WAIT_FOR_START: Duration = Duration::from_secs(2);
 
-/// Builds a `Task` from `pico_ask`'s or `pico_map`'s arguments, which name their common fields alike.
-macro_rules! task {
-    ($call:ident, $arguments:ident, $files:expr) => {{
-        let settings = &$call.toolbox.settings;
-        let configured_context = settings.context_tokens()?;
-        $crate::delegate::Task {
-            pico: $call.pico.clone(),
-            secret: $call.toolbox.secret.clone(),
-            workspace: settings.workspace_folders(),
-            prompt: $arguments.prompt,
-            files: $files,
-            system: $arguments.system,
-            model: $arguments.model.or_else(|| settings.model().map(str::to_owned)),
-            temperature: $arguments.temperature,
-            max_tokens: $arguments.max_tokens,
-            context_tokens: $arguments.context_tokens.unwrap_or(configured_context),
-            json_schema: $arguments.json_schema,
-            output: $arguments.output,
-            overwrite: $arguments.overwrite,
-        }
-    }};
+pub fn task(call: Call, mut question: Question, handling: Handling) -> Result<Task> {
+    let settings = &call.toolbox.settings;
+    question.model = question.model.or_else(|| settings.text(table::MODEL));
+    let context_tokens = question.context_tokens.or(settings.count(table::CONTEXT_TOKENS)?).unwrap_or_default();
+    let (pico, secret) = (call.pico.clone(), call.toolbox.secret.clone());
+    Ok(Task { pico, secret, workspace: settings.folders(table::WORKSPACE), context_tokens, question, handling })
 }
-pub(super) use task;
 
 /// A job whose id the caller does not have yet. If the call ends that way, the job ends with it.
 struct Unclaimed<'a> {

@@ -5,12 +5,12 @@ use super::{
     delegation::{present, wait},
 };
 use crate::{
-    delegate::{Job, Outcome},
-    error::{Error, ErrorKind, Result},
-    schema::{
+    contract::{
         arguments,
+        error::{Error, ErrorKind, Result},
         results::{Ending, JobList, JobSummary, JobSummaryStatus},
     },
+    delegate::{Job, Outcome},
 };
 
 pub async fn run(call: Call<'_>, arguments: arguments::Job) -> Result<Output> {

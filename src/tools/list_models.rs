@@ -5,36 +5,44 @@ use indexmap::IndexMap;
 use super::{Call, Output};
 use crate::{
     api::models::{self, MODELS_PATH, SHOW_PATH, TAGS_PATH},
-    error::Result,
-    pico::{Reply, Request},
-    schema::{
+    contract::{
         Checked,
         arguments::ListModels,
+        error::Result,
         replies::{ModelIds, Show, TagNames},
         results::{Capabilities, ContextLength, Model, ModelList, PartialError, RawModelList},
     },
+    pico::{Reply, Request},
 };
 
 pub async fn run(call: Call<'_>, arguments: ListModels) -> Result<Output> {
-    let served = call.send(Request::get(MODELS_PATH)).await?;
-    let tags = call.send(Request::get(TAGS_PATH)).await?;
     if arguments.raw {
-        return raw(call, served, tags, arguments.include_capabilities).await;
+        return raw(call, arguments.include_capabilities).await;
     }
-    let mut partial_errors = Vec::new();
-    let served = listing(served, MODELS_PATH, &mut partial_errors)?;
-    let tags = listing(tags, TAGS_PATH, &mut partial_errors)?;
-    let mut list = ModelList { models: models::merge(served, tags), partial_errors };
-    if arguments.include_capabilities {
-        for model in &mut list.models {
-            add_capabilities(call, model).await?;
-        }
-    }
+    let list = list(call, arguments.include_capabilities).await?;
     Ok(if list.partial_errors.len() == 2 {
         Output::failure("Both model listings failed.", list)
     } else {
         Output::success(list)
     })
+}
+
+pub async fn list(call: Call<'_>, include_capabilities: bool) -> Result<ModelList> {
+    let (served, tags) = both_listings(call).await?;
+    let mut partial_errors = Vec::new();
+    let served = listing(served, MODELS_PATH, &mut partial_errors)?;
+    let tags = listing(tags, TAGS_PATH, &mut partial_errors)?;
+    let mut list = ModelList { models: models::merge(served, tags), partial_errors };
+    if include_capabilities {
+        for model in &mut list.models {
+            add_capabilities(call, model).await?;
+        }
+    }
+    Ok(list)
+}
+
+async fn both_listings(call: Call<'_>) -> Result<(Reply, Reply)> {
+    Ok((call.send(Request::get(MODELS_PATH)).await?, call.send(Request::get(TAGS_PATH)).await?))
 }
 
 /// An HTTP error counts as an empty listing, because the other one may work.
@@ -61,7 +69,8 @@ async fn add_capabilities(call: Call<'_>, model: &mut Model) -> Result<()> {
     Ok(())
 }
 
-async fn raw(call: Call<'_>, served: Reply, tags: Reply, include_capabilities: bool) -> Result<Output> {
+async fn raw(call: Call<'_>, include_capabilities: bool) -> Result<Output> {
+    let (served, tags) = both_listings(call).await?;
     let mut all_succeeded = served.is_success() && tags.is_success();
     let mut api_show = None;
     if include_capabilities {

@@ -5,15 +5,16 @@ use super::{
     delegation::{start, task},
 };
 use crate::{
-    delegate::map,
-    error::Result,
-    schema::{
+    contract::{
         Published,
         arguments::{Map, MapEach},
+        error::Result,
     },
+    delegate::map,
 };
 
 pub async fn run(call: Call<'_>, arguments: Map) -> Result<Output> {
-    let (task, by_line) = (task!(call, arguments, arguments.files), arguments.each == MapEach::Line);
-    start(call, Map::NAME, &arguments.wait_seconds, async move |control| map::run(task, by_line, control).await).await
+    let wait_seconds = arguments.question.wait_seconds.clone();
+    let (task, by_line) = (task(call, arguments.question, arguments.handling)?, arguments.each == MapEach::Line);
+    start(call, Map::NAME, &wait_seconds, async move |control| map::run(task, by_line, control).await).await
 }

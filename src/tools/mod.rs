@@ -7,17 +7,17 @@ mod chat_completions;
 mod compare_models;
 mod delegation;
 mod job;
-mod list_models;
+pub mod list_models;
 mod map;
 mod ollama_chat;
 mod output;
 mod responses;
-mod server_info;
+pub mod server_info;
 
 use std::{panic::AssertUnwindSafe, sync::Arc};
 
-pub use call::Caller;
-use call::{Call, Mode};
+use call::Mode;
+pub use call::{Call, Caller};
 use futures_util::{
     FutureExt,
     future::{BoxFuture, join},
@@ -28,15 +28,14 @@ use serde_json::Value;
 use tokio::sync::Semaphore;
 
 use crate::{
+    base::{json, limits, progress::Progress, secret::Secret, text},
+    contract::{
+        Checked, Published, arguments,
+        error::{Error, ErrorKind, Result},
+    },
     delegate::Jobs,
-    error::{Error, ErrorKind, Result},
-    json, limits,
-    pico::{Pico, Queue},
-    progress::Progress,
-    schema::{Checked, Published, arguments},
-    secret::Secret,
-    settings::Settings,
-    text,
+    pico::Pico,
+    settings::{Settings, table},
 };
 
 pub struct Tool {
@@ -82,13 +81,13 @@ impl Toolbox {
             settings: settings.clone(),
             jobs: Jobs::default(),
             pico: settings.connection().map(|connection| Arc::new(Pico::new(connection))),
-            secret: Arc::new(Secret::new(settings.api_key().map(str::to_owned))),
+            secret: Arc::new(Secret::new(settings.text(table::API_KEY))),
             calls: Semaphore::new(limits::WAITING_CALLS),
         }
     }
 
     pub fn tools(&self) -> impl Iterator<Item = &'static Tool> + use<> {
-        let has_workspace = !self.settings.workspace_folders().is_empty();
+        let has_workspace = !self.settings.folders(table::WORKSPACE).is_empty();
         TOOLS.iter().chain(WORKSPACE_TOOLS.iter().filter(move |_| has_workspace))
     }
 
@@ -101,24 +100,30 @@ impl Toolbox {
         self.pico.as_ref().err().map(|error| Output::from(error.clone()).finish(&self.secret).text)
     }
 
-    pub fn pico(&self) -> Result<&Arc<Pico>> {
-        self.pico.as_ref().map_err(Error::clone)
+    /// While this is on, no request is sent. A transport turns it on when its client stops reading replies.
+    pub fn hold_back(&self, is_on: bool) {
+        self.pico.iter().for_each(|pico| pico.queue.set_paused(is_on));
     }
 
-    /// None when the settings are bad, and nothing is ever queued.
-    pub fn queue(&self) -> Option<&Queue> {
-        self.pico.as_ref().ok().map(|pico| &*pico.queue)
+    /// The client has closed its input. The calls that have arrived still run.
+    pub fn expect_no_more_calls(&self) {
+        self.pico.iter().for_each(|pico| pico.queue.expect_end());
+    }
+
+    /// The typed way in: give the `Call` to a tool's function, and get its result as a Rust value.
+    pub fn begin<'a>(&'a self, caller: Caller, progress: &'a Progress) -> Result<Call<'a>> {
+        Ok(Call { toolbox: self, pico: self.pico.as_ref().map_err(Error::clone)?, caller, progress })
     }
 
     /// Takes the call's place in the queue on the first poll. Dropping the future cancels the call.
     pub async fn call(&self, tool: &Tool, arguments: Value, caller: Caller, progress: &Progress) -> ToolResult {
         let run = async {
-            let pico = self.pico()?;
+            let call = self.begin(caller, progress)?;
             let _place = self.calls.try_acquire().map_err(|_| {
                 let message = format!("The limit of {} waiting calls is reached.", limits::WAITING_CALLS);
                 Error::new(ErrorKind::TooManyCalls, message)
             })?;
-            (tool.run)(Call { toolbox: self, pico, caller, progress }, arguments).await
+            (tool.run)(call, arguments).await
         };
         let result = async { run.await.unwrap_or_else(Output::from).finish(&self.secret) };
         AssertUnwindSafe(result)
@@ -127,11 +132,12 @@ impl Toolbox {
             .unwrap_or_else(|_| Output::from(Error::internal()).finish(&self.secret))
     }
 
-    /// Drops queued work, and waits a bounded time for sent requests, for jobs to save their work, and for the transport's `replies`.
+    /// Drops queued work. Then it waits, for a limited time, until sent requests have finished,
+    /// jobs have saved their work and the transport has written its `replies`.
     pub async fn shut_down(&self, replies: impl Future) {
-        match self.queue() {
-            Some(queue) => queue.shut_down(join(replies, self.jobs.ended())).await,
-            None => drop(tokio::time::timeout(limits::SHORTEST_SHUTDOWN_WAIT, replies).await),
+        match &self.pico {
+            Ok(pico) => pico.queue.shut_down(join(replies, self.jobs.ended())).await,
+            Err(_) => drop(tokio::time::timeout(limits::SHORTEST_SHUTDOWN_WAIT, replies).await),
         }
     }
 }
@@ -167,7 +173,9 @@ mod tests {
                 .boxed()
             },
         };
-        let toolbox = Toolbox::new(&Settings { base_url: Some("http://127.0.0.1:1".into()), ..Settings::default() });
+        let mut settings = Settings::default();
+        settings.set(table::BASE_URL, "http://127.0.0.1:1");
+        let toolbox = Toolbox::new(&settings);
         for _ in 0..2 {
             let result = toolbox.call(&PANICS, json!({}), Caller::STDIO, &Progress::default()).await;
             assert!(result.is_error);

@@ -4,10 +4,11 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::{
-    error::Error,
-    json,
-    schema::results::RawReply,
-    secret::{Redact, Secret},
+    base::{
+        json,
+        secret::{Redact, Secret},
+    },
+    contract::{error::Error, results::RawReply},
 };
 
 /// A typed result that has not been redacted yet. Nothing else can be done with it.

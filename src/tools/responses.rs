@@ -1,7 +1,10 @@
 //! `pico_responses`: one generation through the Responses API.
 
 use super::{Call, Mode, Output};
-use crate::{api::responses, error::Result, schema::arguments::Responses};
+use crate::{
+    api::responses,
+    contract::{arguments::Responses, error::Result},
+};
 
 pub async fn run(call: Call<'_>, arguments: Responses) -> Result<Output> {
     let mode = Mode { raw: arguments.raw, split_thinking: arguments.split_thinking };

@@ -2,17 +2,21 @@
 
 use super::{Call, Output};
 use crate::{
-    error::Result,
+    contract::{arguments, error::Result, replies::Version, results::ServerInfo},
     pico::Request,
-    schema::{arguments, replies::Version, results::ServerInfo},
 };
 
+const PATH: &str = "/api/version";
+
 pub async fn run(call: Call<'_>, arguments: arguments::ServerInfo) -> Result<Output> {
-    let reply = call.send(Request::get("/api/version")).await?;
     if arguments.raw {
-        return Ok(Output::raw(reply.or_error()?.raw()));
+        return Ok(Output::raw(call.send(Request::get(PATH)).await?.or_error()?.raw()));
     }
-    let Version { name, version, build, bundle_identifier } = reply.decode()?;
+    describe(call).await.map(Output::success)
+}
+
+pub async fn describe(call: Call<'_>) -> Result<ServerInfo> {
+    let Version { name, version, build, bundle_identifier } = call.send(Request::get(PATH)).await?.decode()?;
     let base_url = call.pico.base_url.as_str().into();
-    Ok(Output::success(ServerInfo { reachable: true, base_url, name, version, build, bundle_identifier }))
+    Ok(ServerInfo { reachable: true, base_url, name, version, build, bundle_identifier })
 }

@@ -20,9 +20,11 @@ pub use survey::{Fingerprint, Input, Item, Reading, Survey, fingerprint};
 pub use text::{Blocks, Lines};
 
 use crate::{
-    error::{Error, ErrorKind, Result},
-    limits,
-    location::{Location, expand_home},
+    base::{
+        limits,
+        location::{Location, expand_home},
+    },
+    contract::error::{Error, ErrorKind, Result},
 };
 
 pub struct Workspace {

@@ -11,7 +11,7 @@ use cap_tempfile::TempFile;
 use same_file::Handle;
 
 use super::{Entry, Workspace, is_hidden};
-use crate::error::{Error, ErrorKind, Result};
+use crate::contract::error::{Error, ErrorKind, Result};
 
 pub struct OutputFile {
     pub(super) entry: Entry,
@@ -97,7 +97,7 @@ impl OutputFile {
     }
 
     pub(super) fn write_failed(&self, error: &io::Error) -> Error {
-        Error::new(ErrorKind::OutputWriteFailed, format!("Cannot write {:?}: {error}.", self.name())).general()
+        Error::new(ErrorKind::OutputWriteFailed, format!("Cannot write {:?}: {error}.", self.name())).ending_job()
     }
 
     fn folder(&self) -> io::Result<Dir> {

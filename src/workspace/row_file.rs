@@ -12,13 +12,12 @@ use serde_json::Value;
 
 use super::{Fingerprint, OutputFile, Survey};
 use crate::{
-    error::Result,
-    json, limits,
-    schema::{
+    base::{json, limits, text},
+    contract::{
         Checked,
+        error::Result,
         results::{MapRow, StoredRow, Verbatim},
     },
-    text,
 };
 
 const FORMAT_VERSION: u64 = 1;

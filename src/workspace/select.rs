@@ -11,9 +11,11 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Entry, OutputFile, Workspace, is_hidden};
 use crate::{
-    error::{Error, Result},
-    limits,
-    schema::results::{Skipped, SkippedReason, Verbatim},
+    base::limits,
+    contract::{
+        error::{Error, Result},
+        results::{Skipped, SkippedReason, Verbatim},
+    },
 };
 
 #[derive(Default)]

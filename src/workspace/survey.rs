@@ -7,10 +7,12 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Blocks, Entry, Lines, Selection, select::Skips};
 use crate::{
-    error::{Error, Result},
-    limits,
-    schema::results::{JobReport, SkippedReason},
-    text, tokens,
+    base::{limits, text},
+    contract::{
+        error::{Error, Result},
+        results::{JobReport, SkippedReason},
+    },
+    delegate::fit::tokens,
 };
 
 /// As git judges it: a NUL this early means a binary file.

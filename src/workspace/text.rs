@@ -8,7 +8,7 @@ use std::{
 
 use encoding_rs::{Decoder, UTF_8};
 
-use crate::limits;
+use crate::base::limits;
 
 const READ_BYTES: usize = 1 << 16;
 const LONGEST_BLOCK: usize = 1 << 20;

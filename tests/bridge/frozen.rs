@@ -2,7 +2,7 @@
 //! so a breaking change fails here even after its snapshots were accepted. Add to it; never edit it.
 
 use std::{
-    collections::HashSet,
+    collections::{BTreeSet, HashSet},
     sync::{Arc, Mutex},
 };
 
@@ -37,13 +37,18 @@ fn released_calls_still_work() {
     let pico = Pico::answering(move |seen| match seen.body["model"].as_str() {
         _ if *failing.lock().unwrap() == seen.path => Reply::json(404, &json!({"error": "no such route"})),
         Some("missing") => Reply::json(404, &json!({"error": "no such model"})),
+        Some("refusing") => Reply::json(400, &json!({"error": "refused"})),
+        Some("cut") => {
+            let message = json!({"role": "assistant", "content": "half"});
+            json!({"choices": [{"message": message, "finish_reason": "length"}], "message": message, "done_reason": "length"}).into()
+        }
         Some("wordy") => Reply::says(&"x".repeat(50_000)),
         Some("silent") => loop {
             std::thread::park();
         },
         _ => replies[&seen.path].clone().into(),
     });
-    let (mut bridge, mut job) = (pico.bridge().workspace(&folder).permits(2).start(), json!(null));
+    let (mut bridge, mut job) = (pico.bridge().workspace(&folder).permits(4).start(), json!(null));
     let mut samples = String::new();
     for call in frozen["calls"].as_array().unwrap() {
         *failing_route.lock().unwrap() = call["failing_route"].clone();
@@ -57,7 +62,11 @@ fn released_calls_still_work() {
             assert_eq!(&pico.seen()[before].body, sent);
         }
         job = result.get("job").cloned().unwrap_or(job);
-        if ["pico_responses", CHAT, "pico_ollama_chat", "pico_map"].contains(&tool) && call["arguments"]["raw"] != true
+        let is_repeatable =
+            call["arguments"]["raw"] != true && ["job", "scores"].iter().all(|key| result.get(key).is_none());
+        if ["pico_responses", CHAT, "pico_ollama_chat", "pico_map"].contains(&tool)
+            && is_repeatable
+            && result.get("skipped_total").is_none()
         {
             samples += &format!("{tool}\n{result:#}\n\n");
         }
@@ -65,34 +74,51 @@ fn released_calls_still_work() {
     snapshot("sample_results", &samples);
 }
 
+/// Every field that `schema` leads to, as `Definition.field`. Errors have the same shape in every tool, and are left out.
+fn result_fields(schema: &'static Value, owner: &str, found: &mut BTreeSet<(String, &'static str)>) {
+    if let Some((name, defined)) = schema["$ref"].as_str().map(schemas::definition) {
+        return if name == "Failure" { () } else { result_fields(defined, name, found) };
+    }
+    for (field, inner) in schema["properties"].as_object().into_iter().flatten() {
+        found.insert((owner.to_owned(), field));
+        result_fields(inner, owner, found);
+    }
+    let combined = ["anyOf", "allOf"].into_iter().filter_map(|keyword| schema[keyword].as_array()).flatten();
+    let inner = combined.chain(schema.get("items")).chain(schema.get("additionalProperties"));
+    inner.for_each(|inner| result_fields(inner, owner, found));
+}
+
+fn keys(value: &Value, found: &mut HashSet<String>) {
+    value.as_array().into_iter().flatten().for_each(|item| keys(item, found));
+    for (key, inner) in value.as_object().into_iter().flatten() {
+        found.insert(key.clone());
+        keys(inner, found);
+    }
+}
+
+/// Tool by tool, so that a field which one tool loses is not excused by another that still has it.
 #[test]
 #[ignore = "CI runs it, so that a change can be tried before it is frozen"]
 fn every_argument_and_result_field_is_frozen() {
-    fn keys(value: &Value, found: &mut HashSet<String>) {
-        value.as_array().into_iter().flatten().for_each(|item| keys(item, found));
-        for (key, inner) in value.as_object().into_iter().flatten() {
-            found.insert(key.clone());
-            keys(inner, found);
-        }
-    }
-    let calls = read_json("tests/data/frozen-calls.json")["calls"].take();
-    let mut named = HashSet::new();
-    keys(&pluck(&calls, "result"), &mut named);
+    let (all_calls, mut missing) = (read_json("tests/data/frozen-calls.json")["calls"].take(), Vec::new());
     for (file, schema) in schemas::FILES.iter() {
-        if let Some(tool) = file.strip_prefix("tools/").map(|name| name.trim_end_matches(".json")) {
-            for (argument, ..) in crate::reference::fields(schema) {
-                let uses = |call: &Value| call["tool"] == tool && call["arguments"].get(argument).is_some();
-                assert!(calls.as_array().unwrap().iter().any(uses), "no frozen call gives {tool} its {argument}");
-            }
-        } else if file.starts_with("results/") && file != "results/doctor.json" {
-            for (field, ..) in schema["$defs"]
-                .as_object()
-                .into_iter()
-                .flatten()
-                .flat_map(|(_, definition)| crate::reference::fields(definition))
-            {
-                assert!(named.contains(field), "no frozen result names {field}, of {file}");
+        let Some(tool) = file.strip_prefix("tools/").map(|name| name.trim_end_matches(".json")) else { continue };
+        let calls: Vec<_> = all_calls.as_array().unwrap().iter().filter(|call| call["tool"] == tool).collect();
+        for (argument, ..) in crate::reference::fields(schema) {
+            if !calls.iter().any(|call| call["arguments"].get(argument).is_some()) {
+                missing.push(format!("{tool}: the argument {argument}"));
             }
         }
+        let (mut named, mut fields) = (HashSet::new(), BTreeSet::new());
+        calls.iter().for_each(|call| keys(&call["result"], &mut named));
+        let mut results = &schemas::FILES[&format!("results/{tool}.json")];
+        // Apart from its list, pico_job only hands over the results of the other tools.
+        if tool == "pico_job" {
+            results = schemas::definition("JobList").1;
+        }
+        result_fields(results, tool, &mut fields);
+        let unnamed = fields.iter().filter(|(_, field)| !named.contains(*field));
+        missing.extend(unnamed.map(|(owner, field)| format!("{tool}: {owner}.{field}")));
     }
+    assert!(missing.is_empty(), "no frozen call has these: {missing:#?}");
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::{
     contract::{assert_fresh, published_tools},
-    support::{schemas::result_definition, *},
+    support::{schemas::definition, *},
 };
 
 const MARK: &str = "<!-- Generated from schemas/ below this line. -->\n";
@@ -41,9 +41,10 @@ impl Reference {
             };
             self.text += &format!("| `{field}` | {} | {default} | {} |\n", type_of(schema), prose(schema));
         }
-        if let Some(rules) = arguments["allOf"].as_array() {
-            self.text +=
-                &format!("\nRules:\n\n{}", rules.iter().map(|rule| format!("- {}\n", prose(rule))).collect::<String>());
+        let rules = arguments["allOf"].as_array().into_iter().flatten().filter(|rule| rule.get("$ref").is_none());
+        let rules: String = rules.map(|rule| format!("- {}\n", prose(rule))).collect();
+        if !rules.is_empty() {
+            self.text += &format!("\nRules:\n\n{rules}");
         }
         self.text += &format!("\nReturns {}.\n", type_of(result));
         self.describe(result);
@@ -51,19 +52,19 @@ impl Reference {
 
     /// Adds a table for each object that `schema` leads to and that has none yet.
     fn describe(&mut self, schema: &Value) {
-        let Some((name, definition)) = schema["$ref"].as_str().map(result_definition) else {
+        let Some((name, defined)) = schema["$ref"].as_str().map(definition) else {
             let inner = [&schema["items"], &schema["additionalProperties"]]
                 .into_iter()
                 .chain(schema["anyOf"].as_array().into_iter().flatten());
             return inner.filter(|inner| inner.is_object()).for_each(|inner| self.describe(inner));
         };
-        if definition.get("properties").is_none() {
-            return self.describe(definition);
+        if defined.get("properties").is_none() {
+            return self.describe(defined);
         }
         if self.described.insert(name.to_owned()) {
             self.text +=
-                &format!("\n### {name}\n\n{}\n\n| Field | Type | Meaning |\n| --- | --- | --- |\n", prose(definition));
-            let fields = fields(definition);
+                &format!("\n### {name}\n\n{}\n\n| Field | Type | Meaning |\n| --- | --- | --- |\n", prose(defined));
+            let fields = fields(defined);
             for (field, schema, is_required) in &fields {
                 self.text += &format!(
                     "| `{field}{}` | {} | {} |\n",
@@ -72,7 +73,7 @@ impl Reference {
                     prose(schema)
                 );
             }
-            if let Some(union) = base(definition).filter(|base| base.get("anyOf").is_some()) {
+            if let Some(union) = bases(defined).find(|base| base.get("anyOf").is_some()) {
                 self.text += &format!("\nIt also has the fields of {}.\n", type_of(union));
                 self.describe(union);
             }
@@ -81,8 +82,8 @@ impl Reference {
     }
 }
 
-fn base(object: &Value) -> Option<&'static Value> {
-    object["allOf"][0]["$ref"].as_str().map(|reference| result_definition(reference).1)
+fn bases(object: &Value) -> impl Iterator<Item = &'static Value> {
+    object["allOf"].as_array().into_iter().flatten().filter_map(|entry| Some(definition(entry["$ref"].as_str()?).1))
 }
 
 /// An object's fields, with those that it takes from `allOf`, and whether each is required.
@@ -90,22 +91,23 @@ pub fn fields(object: &'static Value) -> Vec<(&'static str, &'static Value, bool
     let is_required =
         |name: &str| object["required"].as_array().is_some_and(|required| required.contains(&json!(name)));
     let part = |(keyword, value): (&String, &'static Value)| match (keyword.as_str(), value) {
-        ("allOf", _) => base(object).map(fields).unwrap_or_default(),
-        ("properties", Value::Object(own)) => {
-            own.iter().map(|(name, schema)| (name.as_str(), schema, is_required(name))).collect()
-        }
+        ("allOf", _) => bases(object).flat_map(fields).collect(),
+        ("properties", Value::Object(own)) => own.iter().map(|(name, schema)| (name.as_str(), schema, false)).collect(),
         _ => Vec::new(),
     };
-    object.as_object().unwrap().iter().flat_map(part).collect()
+    // A tool may name a shared argument again, only to add a rule to it.
+    let mut seen = HashSet::new();
+    let all = object.as_object().unwrap().iter().flat_map(part).filter(|(name, ..)| seen.insert(*name));
+    all.map(|(name, schema, in_base)| (name, schema, in_base || is_required(name))).collect()
 }
 
 fn type_of(schema: &Value) -> String {
     let either = |options: Vec<String>| options.join(" or ");
-    if let Some((name, definition)) = schema["$ref"].as_str().map(result_definition) {
-        return if definition.get("properties").is_some() {
+    if let Some((name, defined)) = schema["$ref"].as_str().map(definition) {
+        return if defined.get("properties").is_some() {
             format!("[{name}](#{})", name.to_lowercase())
         } else {
-            type_of(definition)
+            type_of(defined)
         };
     }
     if let Some(options) = schema["anyOf"].as_array() {
@@ -128,5 +130,8 @@ fn type_of(schema: &Value) -> String {
 }
 
 fn prose(schema: &Value) -> String {
-    schema["description"].as_str().unwrap_or_default().replace('<', "&lt;")
+    let referenced = || definition(schema["$ref"].as_str()?).1["description"].as_str();
+    // A `$comment` is what the manual says of an argument. Claude reads only the description.
+    let meaning = schema["$comment"].as_str().or(schema["description"].as_str()).or_else(referenced);
+    meaning.unwrap_or_else(|| panic!("{schema} has no description")).replace('<', "&lt;")
 }

@@ -9,7 +9,7 @@ use super::{read_json, repository};
 
 /// By their path below `schemas/`.
 pub static FILES: LazyLock<BTreeMap<String, Value>> = LazyLock::new(|| {
-    let names = ["tools", "pico", "results"].into_iter().flat_map(|folder| {
+    let names = ["arguments", "tools", "pico", "results"].into_iter().flat_map(|folder| {
         let entries = fs::read_dir(repository("schemas").join(folder)).unwrap();
         entries.map(move |entry| format!("{folder}/{}", entry.unwrap().file_name().display()))
     });
@@ -40,9 +40,9 @@ pub fn check(name: &str, value: &Value) {
     assert!(is_valid(name, value), "{name} rejects {:.2000}", value.to_string());
 }
 
-/// The definition that a `$ref` under `results/` names.
-pub fn result_definition(reference: &str) -> (&str, &'static Value) {
+/// The definition that a `$ref` under `tools/` or `results/` names.
+pub fn definition(reference: &str) -> (&str, &'static Value) {
     let name = reference.rsplit('/').next().unwrap();
-    let mut results = FILES.iter().filter(|(file, _)| file.starts_with("results/"));
+    let mut results = FILES.iter().filter(|(file, _)| !file.starts_with("pico/"));
     (name, results.find_map(|(_, schema)| schema["$defs"].get(name)).unwrap())
 }

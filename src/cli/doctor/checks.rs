@@ -2,21 +2,19 @@
 
 use std::time::{Duration, Instant};
 
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use crate::{
-    api::{chat, models, ollama, responses},
-    error::{Error, ErrorKind, Result},
-    pico::{Body, Request},
-    progress::Progress,
-    schema::results::{
-        ChatResult, Check, CheckStatus, DoctorReport, Failure, Model, ModelList, ServerInfo, Setting, Verbatim,
+    api::{Asked, chat, models, ollama, responses},
+    base::{progress::Progress, text},
+    contract::{
+        arguments::ChatCompletions,
+        error::{Error, ErrorKind, Result},
+        results::{ChatResult, Check, CheckStatus, DoctorReport, Failure, Model, ServerInfo, Setting, Verbatim},
     },
-    settings::{Settings, USUAL_BASE_URL, given},
-    text,
-    tools::{Caller, Toolbox},
+    pico::{Body, Request},
+    settings::{Settings, USUAL_BASE_URL, table},
+    tools::{Call, Caller, Toolbox, list_models, server_info},
     workspace::Workspace,
 };
 
@@ -27,15 +25,16 @@ pub struct Doctor {
     settings: Settings,
     guessed_url: bool,
     toolbox: Toolbox,
+    progress: Progress,
 }
 
 impl Doctor {
     pub fn new(mut settings: Settings) -> Self {
-        let guessed_url = given(&settings.base_url).is_none();
+        let guessed_url = settings.text(table::BASE_URL).is_none();
         if guessed_url {
-            settings.base_url = Some(USUAL_BASE_URL.to_owned());
+            settings.set(table::BASE_URL, USUAL_BASE_URL);
         }
-        Self { toolbox: Toolbox::new(&settings), settings, guessed_url }
+        Self { toolbox: Toolbox::new(&settings), settings, guessed_url, progress: Progress::default() }
     }
 
     pub async fn examine(&self) -> DoctorReport {
@@ -50,7 +49,7 @@ impl Doctor {
                 Some("The bridge itself needs PICO_BASE_URL or --base-url."),
             ));
         }
-        if let Err(error) = self.settings.connection().and(self.settings.context_tokens()) {
+        if let Err(error) = self.settings.check() {
             report.checks.push(failed("settings", &error, "Correct that setting."));
         } else if let Err(last) = self.examine_server(&mut report).await {
             report.checks.push(last);
@@ -60,9 +59,9 @@ impl Doctor {
         report
     }
 
-    /// Only a generation needs to be seen through.
+    /// Waits for a generation that is under way, because Pico does not survive its connection being closed.
     pub async fn shut_down(&self) {
-        if self.toolbox.queue().is_some_and(|queue| queue.is_holding(chat::PATH)) {
+        if self.call().is_ok_and(|call| call.pico.queue.is_holding(chat::PATH)) {
             self.toolbox.shut_down(async {}).await;
         }
     }
@@ -85,7 +84,7 @@ impl Doctor {
             return Err(check("models", CheckStatus::Failed, "The server has no models.", Some(fix)));
         }
         report.checks.push(passed("models", format!("{} installed", report.models.len())));
-        if let Some(model) = self.settings.model() {
+        if let Some(model) = &self.settings.text(table::MODEL) {
             report.checks.push(self.generation(model).await?);
         }
         Ok(())
@@ -93,7 +92,7 @@ impl Doctor {
 
     async fn server(&self) -> Result<Check, Check> {
         let silent = || Error::new(ErrorKind::Timeout, format!("No answer within {} s.", FIRST_ANSWER.as_secs()));
-        match timeout(FIRST_ANSWER, self.call::<ServerInfo>("pico_server_info", json!({})))
+        match timeout(FIRST_ANSWER, async { server_info::describe(self.call()?).await })
             .await
             .unwrap_or_else(|_| Err(silent()))
         {
@@ -120,7 +119,7 @@ impl Doctor {
                 return Err(failed("key", &error, ""));
             }
         }
-        Ok(passed("key", if self.settings.api_key().is_some() { "accepted" } else { "none needed" }))
+        Ok(passed("key", if self.settings.text(table::API_KEY).is_some() { "accepted" } else { "none needed" }))
     }
 
     async fn api(&self, name: &str, path: &'static str) -> Check {
@@ -138,7 +137,7 @@ impl Doctor {
     }
 
     async fn models(&self) -> Result<Vec<Model>> {
-        let list: ModelList = self.call("pico_list_models", json!({"include_capabilities": true})).await?;
+        let list = list_models::list(self.call()?, true).await?;
         match <[_; 2]>::try_from(list.partial_errors) {
             Ok([first, _]) => Err(first.error.into()),
             Err(_) => Ok(list.models),
@@ -147,8 +146,7 @@ impl Doctor {
 
     async fn generation(&self, model: &str) -> Result<Check, Check> {
         let start = Instant::now();
-        let arguments = json!({"model": model, "prompt": "Say hello.", "max_tokens": 16, "temperature": 0});
-        let result = self.call::<ChatResult>("pico_chat_completions", arguments).await;
+        let result = self.say_hello(model).await;
         let answer =
             result.map_err(|error| failed("generation", &error, "Try another model from the list."))?.chat_answer;
         let said = text::clip(if answer.answer.is_empty() { &answer.reasoning } else { &answer.answer }, 60);
@@ -159,7 +157,7 @@ impl Doctor {
     }
 
     fn workspace(&self) -> Vec<Check> {
-        let folders = self.settings.workspace_folders();
+        let folders = self.settings.folders(table::WORKSPACE);
         if folders.is_empty() {
             let fix = "For pico_ask, pico_map and pico_job, set PICO_WORKSPACE or --workspace.";
             return vec![check(
@@ -177,38 +175,31 @@ impl Doctor {
     }
 
     fn settings_in_force(&self) -> Vec<Setting> {
-        let connection = self.settings.connection().ok();
-        let show = |(name, value): (&str, Option<&str>)| {
-            let value = match (name, &connection) {
-                ("PICO_BASE_URL", Some(connection)) => Some(connection.base_url.clone()),
-                // It may hold a password.
-                ("PICO_BASE_URL", None) => Some("(not shown)".to_owned()),
-                ("PICO_TIMEOUT_MS", Some(connection)) => Some(connection.timeout.as_millis().to_string()),
-                ("PICO_MAX_CONCURRENT_REQUESTS", Some(connection)) => {
-                    Some(connection.max_concurrent_requests.to_string())
-                }
-                ("PICO_ABORT_ON_CANCEL", Some(connection)) => Some(connection.abort_on_cancel.to_string()),
-                ("PICO_CONTEXT_TOKENS", _) if value.is_none() => {
-                    self.settings.context_tokens().ok().map(|tokens| tokens.to_string())
-                }
-                _ => value.map(str::to_owned),
-            };
-            Setting { name: name.into(), value }
+        let show = |setting: &&table::Setting| Setting {
+            name: setting.variable.into(),
+            // A bad value is not repeated, because it may hold a password.
+            value: self.settings.in_force(setting).unwrap_or_else(|_| Some("(not valid)".to_owned())),
         };
-        self.settings
-            .variables()
-            .chain([("PICO_API_KEY", self.settings.api_key().map(|_| "(hidden)"))])
-            .map(show)
-            .collect()
+        table::ALL.iter().map(show).collect()
     }
 
-    async fn call<T: DeserializeOwned>(&self, tool: &str, arguments: Value) -> Result<T> {
-        let tool = self.toolbox.find(tool).ok_or_else(Error::internal)?;
-        let result = self.toolbox.call(tool, arguments, Caller::TERMINAL, &Progress::default()).await.structured;
-        match serde_json::from_value::<Failure>(result.clone()) {
-            Ok(failure) => Err(Error { failure: Box::new(failure), is_general: false }),
-            Err(_) => serde_json::from_value(result).map_err(|_| Error::internal()),
-        }
+    fn call(&self) -> Result<Call<'_>> {
+        self.toolbox.begin(Caller::TERMINAL, &self.progress)
+    }
+
+    async fn say_hello(&self, model: &str) -> Result<ChatResult> {
+        let arguments = ChatCompletions {
+            model: Some(model.to_owned()),
+            prompt: Some("Say hello.".to_owned()),
+            max_tokens: Some(16),
+            temperature: Some(0.into()),
+            ..ChatCompletions::default()
+        };
+        let body = chat::body(arguments, &|_| Err(Error::internal()))?;
+        chat::read(
+            self.call()?.send(Request::post(chat::PATH, &body)).await?,
+            Asked { body: &body, split_thinking: true },
+        )
     }
 
     /// Every field has the wrong type, so a route that exists refuses it without loading a model.
@@ -223,7 +214,7 @@ impl Doctor {
     }
 
     async fn send(&self, request: Request<'_>) -> Result<()> {
-        self.toolbox.pico()?.send(request, &Progress::default()).await?.or_error().map(drop)
+        self.call()?.send(request).await?.or_error().map(drop)
     }
 }
 

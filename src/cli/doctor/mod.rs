@@ -5,8 +5,11 @@ mod report;
 
 use std::process::ExitCode;
 
-use super::{Outcome, print, signals};
-use crate::{json, secret::Secret, settings::Settings};
+use super::{Exit, print, signals};
+use crate::{
+    base::{json, secret::Secret},
+    settings::{Settings, table},
+};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -15,8 +18,8 @@ pub struct Arguments {
     json: bool,
 }
 
-pub async fn run(settings: Settings, arguments: &Arguments) -> Outcome {
-    let secret = Secret::new(settings.api_key().map(str::to_owned));
+pub async fn run(settings: Settings, arguments: &Arguments) -> Exit {
+    let secret = Secret::new(settings.text(table::API_KEY));
     let doctor = checks::Doctor::new(settings);
     let stop = signals::listen()?;
     let report = stop.run_until_cancelled(doctor.examine()).await.map(|report| secret.hide(report));

@@ -1,6 +1,9 @@
 //! The doctor's report as one screen of text.
 
-use crate::schema::results::{CheckStatus, DoctorReport, Model};
+use crate::{
+    cli::screen,
+    contract::results::{CheckStatus, DoctorReport, Model},
+};
 
 pub fn render(report: &DoctorReport) -> String {
     let settings = report
@@ -33,12 +36,5 @@ fn model_row(model: &Model) -> Vec<String> {
 }
 
 fn table(title: &str, rows: Vec<Vec<String>>) -> String {
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(60);
-    let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
-    let line = |row: &Vec<String>| {
-        let cells: String = row.iter().zip(&widths).map(|(cell, width)| format!("  {cell:width$}")).collect();
-        // The server's text must not steer the terminal.
-        cells.trim_end().replace(char::is_control, " ")
-    };
-    [title.to_owned()].into_iter().chain(rows.iter().map(line)).collect::<Vec<_>>().join("\n")
+    format!("{title}\n{}", screen::columns(rows))
 }

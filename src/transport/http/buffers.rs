@@ -14,7 +14,7 @@ use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
 
 use super::Refusal;
-use crate::{limits, mcp::Fault};
+use crate::{base::limits, mcp::Fault};
 
 #[derive(Clone, Default)]
 pub struct Buffers(Arc<AtomicUsize>);
@@ -32,7 +32,7 @@ impl Buffers {
         if body.size_hint().lower() > limits::REQUEST_BYTES as u64 {
             return Err(too_large());
         }
-        let (mut chunks, mut bytes, mut charge) = (body.into_data_stream(), Vec::new(), self.charge());
+        let (mut chunks, mut bytes, mut charge) = (body.into_data_stream(), Vec::new(), self.count(0));
         let deadline = Instant::now() + limits::HTTP_BODY_TIME;
         loop {
             let chunk = match timeout_at(deadline.min(Instant::now() + limits::HTTP_SILENCE), chunks.next()).await {
@@ -63,13 +63,14 @@ impl Buffers {
                 self.0.as_bytes()
             }
         }
-        let mut charge = self.charge();
-        charge.add(reply.len());
+        let charge = self.count(reply.len());
         Bytes::from_owner(Held(reply, charge))
     }
 
-    fn charge(&self) -> Charge {
-        Charge { buffers: self.clone(), bytes: 0 }
+    pub fn count(&self, bytes: usize) -> Charge {
+        let mut charge = Charge { buffers: self.clone(), bytes: 0 };
+        charge.add(bytes);
+        charge
     }
 }
 

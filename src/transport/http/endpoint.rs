@@ -5,19 +5,22 @@ use std::{convert::Infallible, sync::Arc, time::Duration};
 
 use axum::{
     Router,
-    body::{Body, Bytes},
+    body::Body,
     extract::State,
     http::{
         HeaderMap, HeaderName, Method, StatusCode,
         header::{ACCEPT, CONTENT_TYPE},
     },
     middleware::from_fn_with_state,
-    response::{IntoResponse, Response},
+    response::{
+        IntoResponse, Response, Sse,
+        sse::{Event, KeepAlive},
+    },
     routing::post,
 };
 use futures_util::stream;
 use serde_json::Value;
-use tokio::{sync::mpsc, time::timeout};
+use tokio::sync::mpsc;
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
@@ -28,8 +31,9 @@ use super::{
     headers,
 };
 use crate::{
-    SetupError, json,
-    mcp::{Answer, Fault, Incoming, Session},
+    base::json,
+    base::setup_error::SetupError,
+    mcp::{Delivery, Fault, Incoming, Session},
     tools::{Caller, Toolbox},
 };
 
@@ -92,7 +96,7 @@ async fn answer(
     let notify = Arc::new(move |message| drop(notifications.try_send(message)));
     let session = Session::new(endpoint.toolbox.clone(), endpoint.caller, notify, endpoint.ending.clone());
     let reply = match session.stateless(legacy_revision).receive(incoming) {
-        Answer::Later(reply) if streams => {
+        Delivery::Later(reply) if streams => {
             // A task of its own, so that a slow reader cannot stall a call that holds a place in the queue.
             let call = tokio::spawn(async move {
                 let reply = reply.await;
@@ -125,14 +129,15 @@ fn status(reply: &Value, is_modern: bool) -> StatusCode {
     }
 }
 
-fn event_stream(events: mpsc::Receiver<Value>, call: AbortOnDropHandle<()>, buffers: Buffers) -> Response {
-    let frames = stream::unfold((events, call, buffers), async |(mut events, call, buffers)| {
-        let frame = match timeout(KEEP_ALIVE, events.recv()).await {
-            Ok(message) => buffers.hold(format!("event: message\ndata: {}\n\n", json::to_text(&message?))),
-            Err(_) => Bytes::from_static(b":\n\n"),
-        };
-        Some((Ok::<_, Infallible>(frame), (events, call, buffers)))
+/// The stream owns `call`, so a client that disconnects cancels it.
+fn event_stream(messages: mpsc::Receiver<Value>, call: AbortOnDropHandle<()>, buffers: Buffers) -> Response {
+    // An event counts as buffered until the next one is asked for.
+    let events = stream::unfold((messages, call, buffers, None), async |(mut messages, call, buffers, written)| {
+        drop(written);
+        let text = json::to_text(&messages.recv().await?);
+        let charge = buffers.count(text.len());
+        let event = Event::default().event("message").data(text);
+        Some((Ok::<_, Infallible>(event), (messages, call, buffers, Some(charge))))
     });
-    let headers = [("content-type", "text/event-stream"), ("cache-control", "no-cache"), ("x-accel-buffering", "no")];
-    (headers, Body::from_stream(frames)).into_response()
+    ([("x-accel-buffering", "no")], Sse::new(events).keep_alive(KeepAlive::new().interval(KEEP_ALIVE))).into_response()
 }

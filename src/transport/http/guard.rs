@@ -17,7 +17,7 @@ use subtle::ConstantTimeEq;
 use url::{Host, Url};
 
 use super::Refusal;
-use crate::SetupError;
+use crate::base::setup_error::SetupError;
 
 /// Who may call over HTTP. The default needs no token, and accepts only loopback hosts and origins.
 #[derive(Clone, Default)]

@@ -16,7 +16,7 @@ use axum::{
 };
 use serde_json::Value;
 
-use crate::{json, mcp::Fault};
+use crate::{base::json, mcp::Fault};
 
 /// A request turned away before it reached a session.
 struct Refusal {

@@ -22,7 +22,8 @@ use tokio_util::{
 
 use super::{HttpOptions, router};
 use crate::{
-    SetupError, limits,
+    base::limits,
+    base::setup_error::SetupError,
     tools::{Caller, Toolbox},
 };
 

@@ -15,9 +15,8 @@ use tokio::{
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
-    limits,
-    mcp::{Answer, Incoming, Session},
-    text,
+    base::{limits, text},
+    mcp::{Delivery, Incoming, Session},
     tools::{Caller, Toolbox},
 };
 
@@ -36,12 +35,13 @@ pub async fn serve(toolbox: Arc<Toolbox>, stop: CancellationToken) {
         outbox.written().await;
     };
     let serve = async {
-        let mut lines = Lines { input: BufReader::with_capacity(1 << 16, streams.input), is_inside_long_line: false };
+        let mut lines =
+            MessageReader { input: BufReader::with_capacity(1 << 16, streams.input), is_inside_long_line: false };
         while let Ok(Some(incoming)) = lines.next().await {
             deliver(session.receive(incoming), &outbox, &calls);
             outbox.has_room().await;
         }
-        toolbox.queue().inspect(|queue| queue.expect_end());
+        toolbox.expect_no_more_calls();
         replies().await;
     };
     select! {
@@ -53,11 +53,11 @@ pub async fn serve(toolbox: Arc<Toolbox>, stop: CancellationToken) {
     toolbox.shut_down(replies()).await;
 }
 
-fn deliver(answer: Answer, outbox: &Outbox, calls: &TaskTracker) {
+fn deliver(answer: Delivery, outbox: &Outbox, calls: &TaskTracker) {
     match answer {
-        Answer::Now(reply) => outbox.reply(reply),
+        Delivery::Now(reply) => outbox.reply(reply),
         // The first poll takes the call's place in the queue, so it happens here, in arrival order.
-        Answer::Later(mut reply) => match unconstrained(&mut reply).now_or_never() {
+        Delivery::Later(mut reply) => match unconstrained(&mut reply).now_or_never() {
             Some(reply) => outbox.reply(reply),
             None => {
                 let outbox = outbox.clone();
@@ -67,12 +67,12 @@ fn deliver(answer: Answer, outbox: &Outbox, calls: &TaskTracker) {
     }
 }
 
-struct Lines<R> {
+struct MessageReader<R> {
     input: R,
     is_inside_long_line: bool,
 }
 
-impl<R: AsyncBufRead + Unpin> Lines<R> {
+impl<R: AsyncBufRead + Unpin> MessageReader<R> {
     /// The next message. A line that is too long is reported at the limit, since it may never end.
     async fn next(&mut self) -> io::Result<Option<Incoming>> {
         loop {

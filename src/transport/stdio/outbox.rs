@@ -9,7 +9,10 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use crate::{json, limits, tools::Toolbox};
+use crate::{
+    base::{json, limits},
+    tools::Toolbox,
+};
 
 #[derive(Clone)]
 pub struct Outbox {
@@ -25,7 +28,7 @@ struct Backlog {
 impl Backlog {
     fn update(&self, change: impl FnOnce(usize) -> usize) {
         self.bytes.send_modify(|bytes| *bytes = change(*bytes));
-        self.toolbox.queue().inspect(|queue| queue.set_paused(self.is_full()));
+        self.toolbox.hold_back(self.is_full());
     }
 
     fn is_full(&self) -> bool {

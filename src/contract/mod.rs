@@ -1,10 +1,12 @@
 //! The types that `build.rs` generates from `schemas/`, and the one way from JSON to them.
 
+pub mod error;
+
 use jsonschema::{ValidationError, error::ValidationErrorKind};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::text;
+use crate::base::text;
 
 macro_rules! generated {
     ($folder:literal) => {
@@ -32,7 +34,7 @@ pub mod replies {
 /// The tools' results, from `schemas/results`.
 #[allow(clippy::all, reason = "generated")]
 pub mod results {
-    use crate::secret::{Redact, Secret};
+    use crate::base::secret::{Redact, Secret};
 
     generated!("results");
 }

@@ -5,9 +5,13 @@ use std::{fmt, net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    HttpOptions, Server, json, limits,
+    HttpOptions, Server, SetupError,
+    base::{json, limits},
     mcp::{ASSUMED_REVISION, Incoming, Session},
-    settings::Settings,
+    settings::{
+        Settings,
+        table::{self, Setting},
+    },
     tools::{Caller, Toolbox},
     transport::http,
 };
@@ -27,11 +31,6 @@ pub struct Builder {
     settings: Settings,
     reads_any_image: bool,
 }
-
-/// Why a bridge, a router or a server could not be set up.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct SetupError(String);
 
 impl Bridge {
     /// Starts from the defaults. Only the base URL has none.
@@ -90,51 +89,44 @@ impl Builder {
     }
 
     /// Pico's address, such as `http://localhost:11434`.
-    pub fn base_url(mut self, url: impl Into<String>) -> Self {
-        self.settings.base_url = Some(url.into());
-        self
+    pub fn base_url(self, url: impl Into<String>) -> Self {
+        self.set(table::BASE_URL, url.into())
     }
 
     /// The key that is sent to Pico, and redacted from its replies.
-    pub fn api_key(mut self, key: impl Into<String>) -> Self {
-        self.settings.api_key = Some(key.into());
-        self
+    pub fn api_key(self, key: impl Into<String>) -> Self {
+        self.set(table::API_KEY, key.into())
     }
 
     /// How long a request may queue and run.
-    pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.settings.timeout_ms = Some(timeout.as_millis().to_string());
-        self
+    pub fn timeout(self, timeout: Duration) -> Self {
+        self.set(table::TIMEOUT_MS, timeout.as_millis())
     }
 
     /// How many requests Pico gets at once.
-    pub fn max_concurrent_requests(mut self, limit: usize) -> Self {
-        self.settings.max_concurrent_requests = Some(limit.to_string());
-        self
+    pub fn max_concurrent_requests(self, limit: usize) -> Self {
+        self.set(table::MAX_CONCURRENT_REQUESTS, limit)
     }
 
     /// Whether to close a request that is cancelled or times out. Pico does not cope with that.
-    pub fn abort_on_cancel(mut self, abort: bool) -> Self {
-        self.settings.abort_on_cancel = Some(abort.to_string());
-        self
+    pub fn abort_on_cancel(self, abort: bool) -> Self {
+        self.set(table::ABORT_ON_CANCEL, abort)
     }
 
-    /// Adds a workspace folder. With at least one, `pico_ask`, `pico_map` and `pico_job` are listed.
+    /// Adds a workspace folder. With at least one, the delegation tools are listed.
     pub fn workspace(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.settings.workspace.push(folder.into().into());
+        self.settings.add_folder(table::WORKSPACE, folder.into());
         self
     }
 
-    /// The default model of `pico_ask` and `pico_map`.
-    pub fn model(mut self, name: impl Into<String>) -> Self {
-        self.settings.model = Some(name.into());
-        self
+    /// The default model of the delegation tools.
+    pub fn model(self, name: impl Into<String>) -> Self {
+        self.set(table::MODEL, name.into())
     }
 
-    /// The context that `pico_ask` and `pico_map` plan for.
-    pub fn context_tokens(mut self, tokens: u32) -> Self {
-        self.settings.context_tokens = Some(tokens.to_string());
-        self
+    /// The context that the delegation tools plan for.
+    pub fn context_tokens(self, tokens: u32) -> Self {
+        self.set(table::CONTEXT_TOKENS, tokens)
     }
 
     /// Lets callers of [`Bridge::handle`] and [`Bridge::router`] name any file in `images`, as on stdio.
@@ -151,19 +143,14 @@ impl Builder {
         let toolbox = Arc::new(Toolbox::new(&self.settings));
         let caller = Caller { reads_any_image: self.reads_any_image, ..Caller::REMOTE };
         match toolbox.configuration_error() {
-            Some(error) => Err(SetupError(error)),
+            Some(error) => Err(SetupError::new(error)),
             None => Ok(Bridge { toolbox, caller, ending: CancellationToken::new() }),
         }
     }
-}
 
-impl SetupError {
-    pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self(message.into())
-    }
-
-    pub(crate) fn needs_token(what: &str) -> Self {
-        Self(format!("{what} needs a token. Set PICO_BRIDGE_TOKEN."))
+    fn set(mut self, setting: &Setting, value: impl ToString) -> Self {
+        self.settings.set(setting, value.to_string());
+        self
     }
 }
 
@@ -176,5 +163,19 @@ impl fmt::Debug for Bridge {
 impl fmt::Debug for Builder {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.debug_struct("Builder").finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_builder_has_a_method_for_every_setting() {
+        let builder = Bridge::builder().base_url("u").api_key("k").timeout(Duration::ZERO).max_concurrent_requests(1);
+        let builder = builder.abort_on_cancel(true).workspace("w").model("m").context_tokens(1);
+        for setting in table::ALL {
+            assert!(builder.settings.text(setting).is_some(), "no method sets {}", setting.variable);
+        }
     }
 }

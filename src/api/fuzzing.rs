@@ -1,9 +1,9 @@
-//! A way in for `fuzz/`, which cannot afford a socket for each reply. It exists only under `--cfg fuzzing`.
+//! A way in for `.fuzz/`, which cannot afford a socket for each reply. It exists only under `--cfg fuzzing`.
 
 use crate::{
     api::{Asked, chat, models, ollama, responses},
+    base::secret::Secret,
     pico::{Body, Reply},
-    secret::Secret,
 };
 
 /// Reads `bytes` as the reply from each route, and redacts what comes out.

@@ -4,7 +4,7 @@
 use serde::{Serialize, de::IgnoredAny};
 use serde_json::{Number, Value};
 
-use crate::limits;
+use crate::base::limits;
 
 pub const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 

@@ -1,7 +1,7 @@
 //! An error is why a tool call failed, in one of the two shapes of `schemas/results/error.json`.
 
-pub use crate::schema::results::ErrorKind;
-use crate::schema::results::{BridgeError, BridgeErrorSource, Failure, PicoError};
+pub use crate::contract::results::ErrorKind;
+use crate::contract::results::{BridgeError, BridgeErrorSource, Failure, PicoError};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -9,13 +9,13 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Error {
     pub failure: Box<Failure>,
     /// Any other request would fail in the same way, so a job should stop.
-    pub is_general: bool,
+    pub ends_job: bool,
 }
 
 impl Error {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         let error = BridgeError { source: BridgeErrorSource::Bridge, kind, message: message.into(), hint: None };
-        Self { failure: Box::new(Failure::BridgeError(error)), is_general: false }
+        Self { failure: Box::new(Failure::BridgeError(error)), ends_job: false }
     }
 
     pub fn invalid_arguments(message: impl Into<String>) -> Self {
@@ -28,7 +28,7 @@ impl Error {
 
     /// Work that was told to stop. A job reports it as `cancelled`.
     pub fn shutting_down() -> Self {
-        Self::new(ErrorKind::ShuttingDown, "The bridge is shutting down.").general()
+        Self::new(ErrorKind::ShuttingDown, "The bridge is shutting down.").ending_job()
     }
 
     /// What a caught panic becomes.
@@ -43,8 +43,8 @@ impl Error {
         self
     }
 
-    pub fn general(self) -> Self {
-        Self { is_general: true, ..self }
+    pub fn ending_job(self) -> Self {
+        Self { ends_job: true, ..self }
     }
 
     /// None for an error from Pico.
@@ -58,7 +58,7 @@ impl Error {
 
 impl From<PicoError> for Error {
     fn from(error: PicoError) -> Self {
-        Self { failure: Box::new(Failure::PicoError(error)), is_general: false }
+        Self { failure: Box::new(Failure::PicoError(error)), ends_job: false }
     }
 }
 
@@ -66,7 +66,7 @@ impl Failure {
     /// The kind or the HTTP status: all that can be said without quoting anyone.
     pub fn name(&self) -> String {
         match self {
-            Self::BridgeError(error) => crate::json::name(error.kind),
+            Self::BridgeError(error) => crate::base::json::name(error.kind),
             Self::PicoError(error) => format!("HTTP {}", error.status),
         }
     }

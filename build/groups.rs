@@ -1,0 +1,36 @@
+//! Arguments that several tools share are defined once, in groups under `schemas/arguments`.
+//! A tool names its groups in `allOf`. Claude's hosts mishandle that, so the groups are copied in here.
+
+use serde_json::{Map, Value, json};
+
+use crate::folder::referenced_name;
+
+/// The tool's schema with no references: the arguments of its groups, and then its own.
+pub fn inline(tool: &Map<String, Value>, definitions: &Map<String, Value>) -> Map<String, Value> {
+    let listed = |schema: &Value, keyword: &str| schema[keyword].as_array().cloned().unwrap_or_default();
+    let (own, mut flat) = (Value::from(tool.clone()), tool.clone());
+    let (groups, rules): (Vec<_>, Vec<_>) =
+        listed(&own, "allOf").into_iter().partition(|entry| referenced_name(entry).is_some());
+    if groups.is_empty() {
+        return flat;
+    }
+    let (mut arguments, mut required) = (Map::new(), Vec::new());
+    for part in groups.iter().filter_map(|group| definitions.get(referenced_name(group)?)).chain([&own]) {
+        required.extend(listed(part, "required"));
+        for (name, argument) in part["properties"].as_object().into_iter().flatten() {
+            // A tool may add keywords to a shared argument, such as `minItems`.
+            let referenced = referenced_name(argument).and_then(|name| definitions.get(name));
+            let keywords = referenced.into_iter().chain([argument]).filter_map(Value::as_object).flatten();
+            let merged = arguments.entry(name).or_insert(json!({}));
+            keywords
+                .filter(|(keyword, _)| *keyword != "$ref")
+                .for_each(|(keyword, value)| merged[keyword] = value.clone());
+        }
+    }
+    flat.retain(|keyword, _| !["allOf", "unevaluatedProperties"].contains(&keyword.as_str()));
+    flat.insert("properties".into(), arguments.into());
+    flat.insert("required".into(), required.into());
+    flat.insert("additionalProperties".into(), false.into());
+    flat.extend((!rules.is_empty()).then(|| ("allOf".into(), rules.into())));
+    flat
+}
