@@ -28,7 +28,7 @@ fn main() -> Result<()> {
         let mut impls = impls::validators(&folder);
         match name {
             "tools" => fs::write(out.join("definitions.rs"), definitions::generate(&folder).to_string())?,
-            "results" => impls.extend(impls::redaction(&types)),
+            "results" => impls.extend(impls::screening(&types)),
             _ => {}
         }
         fs::write(out.join(format!("{name}_types.rs")), types::print(&types))?;

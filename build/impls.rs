@@ -40,27 +40,33 @@ pub fn validators(folder: &Folder) -> TokenStream {
     folder.roots.iter().map(implement).collect()
 }
 
-/// Implements `Redact` field by field, so that a new field cannot be forgotten.
-pub fn redaction(types: &File) -> TokenStream {
+/// Implements `Redact` and `Withhold` field by field, so that a new field cannot be forgotten by either.
+pub fn screening(types: &File) -> TokenStream {
     let implement = |item: &Item| {
-        let (name, body) = match item {
-            Item::Struct(item) if item.ident == "Verbatim" => (&item.ident, quote!()),
+        let (name, redact, withhold) = match item {
+            Item::Struct(item) if item.ident == "Verbatim" => (&item.ident, quote!(), quote!(true)),
+            Item::Struct(item) if item.ident == "Notice" => (&item.ident, quote!(self.0.redact(_secret)), quote!(true)),
             Item::Struct(item) => {
-                let members = item.fields.members();
-                (&item.ident, quote!(#(self.#members.redact(_secret);)*))
+                let members: Vec<_> = item.fields.members().collect();
+                (&item.ident, quote!(#(self.#members.redact(_secret);)*), quote!(#(self.#members.withhold(_seal))&*))
             }
             Item::Enum(item) if item.variants.iter().all(|variant| variant.fields.is_empty()) => {
-                (&item.ident, quote!())
+                (&item.ident, quote!(), quote!(true))
             }
             Item::Enum(item) => {
-                let variants = item.variants.iter().map(|variant| &variant.ident);
-                (&item.ident, quote!(match self { #(Self::#variants(inner) => inner.redact(_secret),)* }))
+                let variants: Vec<_> = item.variants.iter().map(|variant| &variant.ident).collect();
+                let each = |action: TokenStream| quote!(match self { #(Self::#variants(inner) => inner.#action,)* });
+                (&item.ident, each(quote!(redact(_secret))), each(quote!(withhold(_seal))))
             }
             _ => return None,
         };
         Some(quote! {
             impl Redact for #name {
-                fn redact(&mut self, _secret: &Secret) { #body }
+                fn redact(&mut self, _secret: &Secret) { #redact }
+            }
+
+            impl Withhold for #name {
+                fn withhold(&mut self, _seal: Seal) -> bool { #withhold }
             }
         })
     };

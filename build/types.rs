@@ -31,6 +31,7 @@ pub fn generate(folder: &Folder) -> Result<File> {
             arrange_fields(item, &definitions);
             let derives = match folder.name {
                 // Without Serialize, the compiler reports an argument that no handler reads.
+                "tools" if item.ident == "Handling" => quote!(Deserialize, Default),
                 "tools" => quote!(Deserialize),
                 _ if item.fields.iter().all(can_be_empty) => quote!(Deserialize, Serialize, Clone, Debug, Default),
                 _ => quote!(Deserialize, Serialize, Clone, Debug),

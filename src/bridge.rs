@@ -119,6 +119,17 @@ impl Builder {
         self
     }
 
+    /// Adds a folder whose text, and whatever a model says of it, must stay out of tool results.
+    pub fn private(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.settings.add_folder(table::PRIVATE, folder.into());
+        self
+    }
+
+    /// How long a delegated job waits for an engine that is busy or restarting.
+    pub fn retry_seconds(self, seconds: u32) -> Self {
+        self.set(table::RETRY_SECONDS, seconds)
+    }
+
     /// The default model of the delegation tools.
     pub fn model(self, name: impl Into<String>) -> Self {
         self.set(table::MODEL, name.into())
@@ -173,7 +184,8 @@ mod tests {
     #[test]
     fn the_builder_has_a_method_for_every_setting() {
         let builder = Bridge::builder().base_url("u").api_key("k").timeout(Duration::ZERO).max_concurrent_requests(1);
-        let builder = builder.abort_on_cancel(true).workspace("w").model("m").context_tokens(1);
+        let builder =
+            builder.abort_on_cancel(true).workspace("w").model("m").context_tokens(1).retry_seconds(1).private("p");
         for setting in table::ALL {
             assert!(builder.settings.text(setting).is_some(), "no method sets {}", setting.variable);
         }

@@ -1,12 +1,10 @@
 //! An entry of `images` is a URL, a data URI or a local path. Each API wants a URL or bare base64.
 
-use std::path::Path;
-
 use base64::{Engine, engine::general_purpose::STANDARD};
 use data_url::DataUrl;
 
 use crate::{
-    base::location::Location,
+    base::{location::Location, media::image_type},
     contract::error::{Error, Result},
     pico::{Body, ImageFile},
 };
@@ -20,7 +18,7 @@ pub fn urls(entries: Vec<String>, access: ImageAccess, body: &mut Body) -> Resul
             return Ok(entry);
         }
         let base64 = body.embed(ImageFile::check(&entry, access(&entry)?)?)?;
-        Ok(format!("data:{};base64,{base64}", media_type(&entry).unwrap_or("application/octet-stream")))
+        Ok(format!("data:{};base64,{base64}", image_type(&entry).unwrap_or("application/octet-stream")))
     };
     entries.into_iter().map(url).collect()
 }
@@ -39,21 +37,6 @@ pub fn base64(entries: Vec<String>, access: ImageAccess, body: &mut Body) -> Res
         }
     };
     entries.into_iter().enumerate().map(encode).collect()
-}
-
-/// The type that a file's extension promises, if that is an image.
-pub fn media_type(path: &str) -> Option<&'static str> {
-    Some(match Path::new(path).extension()?.to_str()?.to_ascii_lowercase().as_str() {
-        "png" => "image/png",
-        "jpg" | "jpeg" => "image/jpeg",
-        "gif" => "image/gif",
-        "webp" => "image/webp",
-        "heic" => "image/heic",
-        "heif" => "image/heif",
-        "bmp" => "image/bmp",
-        "tif" | "tiff" => "image/tiff",
-        _ => return None,
-    })
 }
 
 fn data_uri_bytes(uri: &str) -> Result<Vec<u8>, String> {

@@ -13,7 +13,7 @@ mod thinking;
 pub mod token_floor;
 pub mod warnings;
 
-pub use images::{ImageAccess, media_type};
+pub use images::ImageAccess;
 use serde_json::{Map, Value};
 
 use crate::{

@@ -68,6 +68,11 @@ pub fn context_length(show: &Show) -> Option<Number> {
     length.as_number().cloned()
 }
 
+/// `small` and `small:latest` are one model.
+pub fn is_same(a: &str, b: &str) -> bool {
+    key(a).eq_ignore_ascii_case(&key(b))
+}
+
 /// A name with its tag. A colon before the last slash belongs to a host's port.
 fn key(name: &str) -> String {
     let has_tag = name.rsplit('/').next().is_some_and(|last| last.contains(':'));

@@ -111,7 +111,7 @@ pub fn read_row(reply: Reply, asked: Asked) -> Result<ResponsesRow> {
     Ok(ResponsesRow { responses_answer: answer, usage: reply.usage })
 }
 
-fn typed_usage(usage: Option<&Object>) -> ResponseUsage {
+pub fn typed_usage(usage: Option<&Object>) -> ResponseUsage {
     usage.and_then(|usage| ResponseUsage::deserialize(usage).ok()).unwrap_or_default()
 }
 

@@ -3,7 +3,7 @@
 use serde_json::{Number, Value};
 
 use super::token_floor;
-use crate::pico::Body;
+use crate::{contract::results::Notice, pico::Body};
 
 pub const CUT: &str = "The answer was cut off by the token limit.";
 pub const EMPTY: &str = "The answer is empty.";
@@ -34,9 +34,9 @@ impl Completion<'_> {
     }
 
     /// All warnings for the reply to `sent`.
-    pub fn warnings(&self, sent: &Body, prompt_tokens: Option<&Number>) -> Vec<String> {
+    pub fn warnings(&self, sent: &Body, prompt_tokens: Option<&Number>) -> Vec<Notice> {
         let dropped = prompt_tokens.and_then(Number::as_u64).and_then(|reported| dropped_input(sent, reported));
-        self.warning().map(str::to_owned).into_iter().chain(dropped).collect()
+        self.warning().map(str::to_owned).into_iter().chain(dropped).map(Notice).collect()
     }
 }
 

@@ -149,3 +149,9 @@ fn push_without_lone_surrogates(mut literal: &str, repaired: &mut String) {
     }
     *repaired += literal;
 }
+
+/// `float` with at most this many decimals.
+pub fn rounded(float: f64, decimals: i32) -> Number {
+    let scale = 10_f64.powi(decimals);
+    number((float * scale).round() / scale).unwrap_or(0.into())
+}

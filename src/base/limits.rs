@@ -20,14 +20,34 @@ pub const FILES: usize = 100_000;
 pub const TEXT_FILE_BYTES: usize = 2048 * MIB;
 /// With `each: "line"`, where a line is held whole.
 pub const LINE_BYTES: usize = 8 * MIB;
+/// A PDF, an Office file, a mailbox or a notebook, which is held whole while it is converted.
+pub const DOCUMENT_BYTES: usize = 1024 * MIB;
+/// The XML in a Word, OpenDocument or PowerPoint file.
+pub const EXPANDED_BYTES: usize = 256 * MIB;
+pub const EXPANDED_WORKBOOK_BYTES: usize = 1024 * MIB;
+/// The text of one converted document.
+pub const EXTRACT_BYTES: usize = 1024 * MIB;
+pub const JSON_ARRAY_BYTES: usize = 128 * MIB;
+pub const XML_DEPTH: usize = 256;
+pub const ATTACHMENT_DEPTH: usize = 16;
+/// How long a document's reader may go without progress.
+pub const READER_SILENCE: Duration = Duration::from_secs(30);
+/// Converted text that is kept between calls, and that one job keeps so as not to convert it twice.
+pub const CACHE_BYTES: usize = 64 * MIB;
+pub const JOB_TEXT_BYTES: usize = 512 * MIB;
+pub const REWRITE_BYTES: usize = 64 * MIB;
+/// Asks that did not finish, and whose notes are kept.
+pub const KEPT_NOTEBOOKS: usize = 32;
 pub const ITEMS_WITH_OUTPUT: usize = 1_000_000;
 pub const ITEMS_IN_MEMORY: usize = 100_000;
 pub const LISTED_SKIPS: usize = 50;
 pub const PAGE_CHARACTERS: usize = 40_000;
-pub const JOB_LANES: usize = 256;
+const JOB_LANES: usize = 256;
 /// Each has a thread. Further jobs wait for one.
 pub const ACTIVE_JOBS: usize = 256;
+/// Of those whose result was collected, and as many again of those whose result was not.
 pub const KEPT_JOBS: usize = 100;
+/// For a result that was collected.
 pub const JOB_RETENTION: Duration = Duration::from_secs(60 * 60);
 
 pub const HTTP_CONNECTIONS: usize = 1024;
@@ -41,4 +61,13 @@ pub const HTTP_BODY_TIME: Duration = Duration::from_secs(120);
 /// A size limit as messages name it.
 pub fn describe(bytes: usize) -> String {
     format!("{} MiB", bytes / MIB)
+}
+
+/// The most requests that one job has under way. Each holds a socket, and may hold an open file too.
+pub fn job_lanes() -> usize {
+    #[cfg(unix)]
+    if let Some(descriptors) = rustix::process::getrlimit(rustix::process::Resource::Nofile).current {
+        return (descriptors.saturating_sub(32) / 3).clamp(1, JOB_LANES as u64) as usize;
+    }
+    JOB_LANES
 }

@@ -1,6 +1,9 @@
 //! Progress is what a running call is doing now. The call writes it; whoever waits reads it when they like.
 
-use std::sync::Arc;
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use parking_lot::Mutex;
 
@@ -12,6 +15,10 @@ struct State {
     activity: Option<&'static str>,
     stage: Option<String>,
     count: Option<Count>,
+    /// When counting began, and how much was finished already, as by an earlier run.
+    start: Option<(Instant, u64)>,
+    seconds_each: Option<f64>,
+    wait: Option<String>,
     following: Option<Progress>,
 }
 
@@ -34,7 +41,17 @@ impl Progress {
     }
 
     pub fn set_count(&self, count: Count) {
-        self.0.lock().count = Some(count);
+        let mut state = self.0.lock();
+        let (since, first) = *state.start.get_or_insert((Instant::now(), count.completed));
+        if count.completed > first {
+            state.seconds_each = Some(since.elapsed().as_secs_f64() / (count.completed - first) as f64);
+        }
+        state.count = Some(count);
+    }
+
+    /// Says why the work is standing still, or with None that it goes on.
+    pub fn set_wait(&self, reason: Option<String>) {
+        self.0.lock().wait = reason;
     }
 
     /// From now on, reports what `job` reports.
@@ -43,20 +60,38 @@ impl Progress {
     }
 
     pub fn count(&self) -> Option<Count> {
-        let state = self.0.lock();
-        state.following.as_ref().map_or(state.count, Self::count)
+        self.read(|state| state.count)
+    }
+
+    pub fn wait(&self) -> Option<String> {
+        self.read(|state| state.wait.clone())
+    }
+
+    /// At the pace so far. None until something has finished.
+    pub fn time_left(&self) -> Option<Duration> {
+        self.read(|state| {
+            let Count { completed, total, .. } = state.count?;
+            Duration::try_from_secs_f64(state.seconds_each? * total.saturating_sub(completed) as f64).ok()
+        })
     }
 
     pub fn message(&self) -> String {
+        self.read(|state| {
+            let activity = state.activity.unwrap_or("working");
+            let wait = state.wait.as_ref().map(|reason| format!(", {reason}")).unwrap_or_default();
+            match (&state.stage, state.count) {
+                (_, Some(Count { completed, total, unit })) => format!("{completed} of {total} {unit}{wait}"),
+                (Some(stage), None) => format!("{stage}, {activity}"),
+                (None, None) => activity.to_owned(),
+            }
+        })
+    }
+
+    fn read<T>(&self, read: impl FnOnce(&State) -> T) -> T {
         let state = self.0.lock();
-        if let Some(job) = &state.following {
-            return job.message();
-        }
-        let activity = state.activity.unwrap_or("working");
-        match (&state.stage, state.count) {
-            (_, Some(Count { completed, total, unit })) => format!("{completed} of {total} {unit}"),
-            (Some(stage), None) => format!("{stage}, {activity}"),
-            (None, None) => activity.to_owned(),
+        match &state.following {
+            Some(job) => read(&job.0.lock()),
+            None => read(&state),
         }
     }
 }

@@ -3,14 +3,11 @@
 use std::{
     io::{self, Read},
     process::ExitCode,
-    time::Duration,
 };
 
-use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
-use tokio::{select, time::sleep};
 
-use super::{Exit, print, signals};
+use super::{Exit, print, screen, signals, waiting};
 use crate::{
     base::{json, limits, progress::Progress, text},
     settings::{Settings, table},
@@ -30,28 +27,27 @@ pub async fn run(settings: &Settings, Arguments { tool, arguments }: Arguments) 
     let toolbox = Toolbox::new(settings);
     let Some(tool) = toolbox.find(&tool) else {
         let names: Vec<_> = toolbox.tools().map(|tool| tool.name).collect();
-        let more = if settings.folders(table::WORKSPACE).is_empty() { " --workspace DIR adds three." } else { "" };
+        let more = if settings.folders(table::WORKSPACE).is_empty() {
+            " --workspace DIR adds the delegation tools."
+        } else {
+            ""
+        };
         return Err(format!("Unknown tool: {tool}. The tools are {}.{more}", names.join(", ")).into());
     };
     let arguments = parse(if arguments == "-" { read_stdin()? } else { arguments }.as_str())?;
     let (stop, progress) = (signals::listen()?, Progress::default());
     let call = toolbox.call(tool, arguments, Caller::TERMINAL, &progress);
-    let stopped = async {
-        stop.cancelled().await;
-        super::log("Waiting for what Pico is working on. Interrupt again to quit now.");
-        toolbox.shut_down(async {}).await;
-        std::future::pending().await
-    };
-    let result = select! {
-        result = call => result,
-        never = stopped => never,
-        never = show(&progress) => never,
-    };
-    let printed = print(&format!("{:#}", result.structured));
+    let result = waiting::for_work(call, &toolbox, &progress, &stop).await;
+    let printed = print(&screen::harmless_json(&format!("{:#}", result.structured)));
     // Exiting now would close a request that timed out, which Pico does not survive.
     toolbox.shut_down(async {}).await;
     printed?;
-    Ok(if result.is_error || stop.is_cancelled() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    let has_only_failed_rows = result.structured["succeeded"] == 0 && result.structured["failed"] != 0;
+    Ok(if result.is_error || has_only_failed_rows || stop.is_cancelled() {
+        ExitCode::FAILURE
+    } else {
+        ExitCode::SUCCESS
+    })
 }
 
 fn read_stdin() -> Result<String, Box<dyn std::error::Error>> {
@@ -68,22 +64,5 @@ fn parse(arguments: &str) -> Result<Value, String> {
         Ok(parsed) if parsed.value.is_object() => Ok(parsed.value),
         Ok(_) => Err("The arguments must be a JSON object.".to_owned()),
         Err(error) => Err(format!("The arguments are not JSON: {error}.")),
-    }
-}
-
-/// Draws progress on stderr if that is a terminal, and clears it when dropped.
-async fn show<Never>(progress: &Progress) -> Never {
-    let bar = ProgressBar::new_spinner();
-    loop {
-        sleep(Duration::from_millis(200)).await;
-        if let Some(count) = progress.count()
-            && let Ok(style) = ProgressStyle::with_template("{bar:30} {msg}, {elapsed}")
-        {
-            bar.set_style(style);
-            bar.set_length(count.total);
-            bar.set_position(count.completed);
-        }
-        bar.set_message(progress.message());
-        bar.tick();
     }
 }

@@ -2,11 +2,16 @@
 
 mod call;
 mod config;
+mod delegate;
+mod discovery;
 mod doctor;
 mod flags;
 mod screen;
 mod serve;
 mod signals;
+mod waiting;
+#[cfg(unix)]
+mod worker;
 
 use std::{
     io::{self, Write},
@@ -37,6 +42,8 @@ enum Command {
     Doctor(doctor::Arguments),
     /// Print the command or JSON that adds this binary to a Claude app
     Config(config::Arguments),
+    /// Print a script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 /// Runs the command that the process's arguments name.
@@ -51,8 +58,13 @@ pub fn main() -> ExitCode {
     })
 }
 
+/// `folders` is how many values a flag such as `--workspace` takes.
+fn command(folders: ValueRange) -> clap::Command {
+    Cli::command().subcommands(delegate::commands()).args(flags::all(folders))
+}
+
 fn parse() -> ArgMatches {
-    let with_folders = |count: ValueRange| Cli::command().args(flags::all(count)).try_get_matches();
+    let with_folders = |count: ValueRange| command(count).try_get_matches();
     let parsed = with_folders((0..).into()).or_else(|error| match error.kind() {
         // In `call --workspace DIR TOOL`, the flag has taken the tool's name for a second folder.
         ErrorKind::MissingRequiredArgument => with_folders((0..=1).into()),
@@ -62,21 +74,32 @@ fn parse() -> ArgMatches {
 }
 
 fn run(matches: &ArgMatches) -> Exit {
-    let (cli, settings) = (Cli::from_arg_matches(matches)?, flags::read(matches));
+    let settings = flags::read(matches);
     // One thread is enough for a bridge that mostly waits, and it starts sooner.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(async {
-        match cli.command {
+        if let Some((name @ ("ask" | "find" | "map"), matches)) = matches.subcommand() {
+            return delegate::run(settings, name, matches).await;
+        }
+        match Cli::from_arg_matches(matches)?.command {
+            Some(Command::Completions { shell }) => complete(shell),
             None => serve::run(&settings, serve::Arguments::default()).await,
             Some(Command::Serve(arguments)) => serve::run(&settings, arguments).await,
             Some(Command::Doctor(arguments)) => doctor::run(settings, &arguments).await,
-            Some(Command::Config(arguments)) => config::run(&settings, &arguments),
+            Some(Command::Config(arguments)) => config::run(settings, &arguments).await,
             Some(Command::Call(arguments)) => call::run(&settings, arguments).await,
         }
     });
     // A thread may still be blocked on reading a terminal.
     runtime.shutdown_background();
     outcome
+}
+
+fn complete(shell: clap_complete::Shell) -> Exit {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command((0..).into()), env!("CARGO_PKG_NAME"), &mut script);
+    print(String::from_utf8_lossy(&script).trim_end())?;
+    Ok(ExitCode::SUCCESS)
 }
 
 /// Unlike `println!`, this does not panic when the reader has gone.
@@ -88,5 +111,10 @@ fn print(text: &str) -> io::Result<()> {
 }
 
 fn log(text: &str) {
-    let _ = io::stderr().write_all(format!("pico-ai-bridge: {text}\n").as_bytes());
+    note(&format!("pico-ai-bridge: {text}"));
+}
+
+/// Writes a line to standard error.
+fn note(text: &str) {
+    let _ = io::stderr().write_all(format!("{}\n", screen::harmless(text)).as_bytes());
 }

@@ -6,6 +6,8 @@ use std::{
     sync::Arc,
 };
 
+use tokio_util::sync::CancellationToken;
+
 use super::{Exit, log, signals};
 use crate::{
     HttpOptions,
@@ -29,11 +31,8 @@ pub struct Arguments {
 
 pub async fn run(settings: &Settings, arguments: Arguments) -> Exit {
     let (toolbox, stop) = (Arc::new(Toolbox::new(settings)), signals::listen()?);
-    let report_settings = || toolbox.configuration_error().inspect(|error| log(error));
     let Some(address) = arguments.http else {
-        report_settings();
-        stdio::serve(toolbox, stop).await;
-        return Ok(ExitCode::SUCCESS);
+        return serve_stdio(toolbox, stop).await;
     };
     let options =
         std::env::var_os("PICO_BRIDGE_TOKEN").iter().filter_map(given).fold(HttpOptions::default(), HttpOptions::token);
@@ -41,9 +40,25 @@ pub async fn run(settings: &Settings, arguments: Arguments) -> Exit {
     let options = arguments.allow_host.into_iter().fold(options, HttpOptions::allow_host);
     let server = http::listen(toolbox.clone(), address, &options, stop.child_token())?;
     log(&format!("Listening on {}", server.url()));
-    report_settings();
+    toolbox.configuration_error().inspect(|error| log(error));
     stop.cancelled().await;
     toolbox.shut_down(server.close()).await;
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn serve_stdio(toolbox: Arc<Toolbox>, stop: CancellationToken) -> Exit {
+    #[cfg(unix)]
+    if super::worker::is_this_process() {
+        return Ok(super::worker::serve(toolbox, stop).await.map(|()| ExitCode::SUCCESS)?);
+    }
+    toolbox.configuration_error().inspect(|error| log(error));
+    if let Some(position) = stdio::serve(toolbox.clone(), stop.clone(), stdio::Position::default(), cfg!(unix)).await {
+        #[cfg(unix)]
+        if let Some(status) = super::worker::hand_over(&position, &stop).await {
+            return Ok(status);
+        }
+        stdio::serve(toolbox, stop, position, false).await;
+    }
     Ok(ExitCode::SUCCESS)
 }
 

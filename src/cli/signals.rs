@@ -4,16 +4,39 @@ use std::{io, process};
 
 use tokio_util::sync::CancellationToken;
 
+const SIGINT: i32 = 2;
+const SIGTERM: i32 = 15;
+
+#[cfg(unix)]
+static WORKER: std::sync::OnceLock<rustix::process::Pid> = std::sync::OnceLock::new();
+
 /// A token that the first signal cancels.
 pub fn listen() -> io::Result<CancellationToken> {
     let (mut signals, stop) = (Signals::new()?, CancellationToken::new());
-    let first = stop.clone();
+    let asked = stop.clone();
     tokio::spawn(async move {
-        signals.next().await;
-        first.cancel();
-        process::exit(128 + signals.next().await);
+        let first = signals.next().await;
+        asked.cancel();
+        let mut second = signals.next().await;
+        // Claude Code follows its SIGINT with a SIGTERM at once. That is one request to stop, and not impatience.
+        if (first, second) == (SIGINT, SIGTERM) {
+            second = signals.next().await;
+        }
+        #[cfg(unix)]
+        if let Some(worker) = WORKER.get() {
+            let _ = rustix::process::kill_process(*worker, rustix::process::Signal::KILL);
+        }
+        process::exit(128 + second);
     });
     Ok(stop)
+}
+
+/// The second signal is to end this child process too.
+#[cfg(unix)]
+pub fn also_kill(id: u32) {
+    if let Some(worker) = i32::try_from(id).ok().and_then(rustix::process::Pid::from_raw) {
+        WORKER.get_or_init(|| worker);
+    }
 }
 
 #[cfg(unix)]
@@ -32,8 +55,8 @@ impl Signals {
     /// The next signal's number.
     async fn next(&mut self) -> i32 {
         tokio::select! {
-            _ = self.interrupt.recv() => 2,
-            _ = self.terminate.recv() => 15,
+            _ = self.interrupt.recv() => SIGINT,
+            _ = self.terminate.recv() => SIGTERM,
         }
     }
 }
@@ -49,6 +72,6 @@ impl Signals {
 
     async fn next(&mut self) -> i32 {
         self.0.recv().await;
-        2
+        SIGINT
     }
 }

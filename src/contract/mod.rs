@@ -1,6 +1,7 @@
 //! The types that `build.rs` generates from `schemas/`, and the one way from JSON to them.
 
 pub mod error;
+pub mod leniency;
 
 use jsonschema::{ValidationError, error::ValidationErrorKind};
 use serde::de::DeserializeOwned;
@@ -34,7 +35,10 @@ pub mod replies {
 /// The tools' results, from `schemas/results`.
 #[allow(clippy::all, reason = "generated")]
 pub mod results {
-    use crate::base::secret::{Redact, Secret};
+    use crate::base::{
+        seal::{Seal, Withhold},
+        secret::{Redact, Secret},
+    };
 
     generated!("results");
 }
@@ -88,5 +92,11 @@ pub fn violation(error: &ValidationError) -> String {
 impl From<&str> for results::Verbatim {
     fn from(text: &str) -> Self {
         Self(text.to_owned())
+    }
+}
+
+impl<T: Into<String>> From<T> for results::Notice {
+    fn from(text: T) -> Self {
+        Self(text.into())
     }
 }

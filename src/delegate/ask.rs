@@ -1,83 +1,269 @@
 //! The job behind `pico_ask`.
 
-use std::cell::Cell;
+use std::{
+    cell::{Cell, RefCell},
+    iter,
+    rc::Rc,
+};
+
+use regex::Regex;
+use serde_json::json;
 
 use super::{
-    Control, Outcome, Report, Task,
-    condense::{Condenser, Content},
-    material::{self, Packer},
-    model::Model,
+    Task,
+    answer::{Answer, Condenser, Given, Model},
+    fit::{Body, Piece, Pieces, estimate},
+    sift,
+    survey::{Digest, Extent, Input, Sight, Survey, Visited},
 };
 use crate::{
-    base::{json, limits, progress::Count},
-    contract::{
-        error::{Error, Result},
-        results::{AskResult, Ending, JobReport, Verbatim},
+    base::{
+        fingerprint::{self, Fingerprint},
+        json,
+        progress::Count,
     },
+    contract::{
+        arguments::Ask,
+        error::{Error, Result},
+        results::{AskResult, Ending, JobReport, Plan, PlanStatus, Support, Verbatim},
+    },
+    documents::{Fault, Place, Segments, Shape},
+    jobs::{Outcome, Report},
+    workspace::OutputFile,
 };
 
-pub async fn run(task: Task, control: &Control) -> Outcome {
-    let model = match Model::new(&task, &control.progress) {
-        Ok(model) => model,
-        Err(error) => return error.into(),
+/// The arguments that choose what of a file is sent.
+struct Sieve {
+    pattern: Option<Regex>,
+    around: usize,
+    folds: bool,
+}
+
+pub async fn run(task: &Task<'_>, arguments: &Ask) -> Outcome {
+    let (support, job_report) = Default::default();
+    let mut result = AskResult {
+        status: Ending::Done,
+        answer: None,
+        json: None,
+        files: 0,
+        bytes_read: 0,
+        requests: 0,
+        support,
+        job_report,
     };
-    let job_report = JobReport::default();
-    let mut result =
-        AskResult { status: Ending::Done, answer: None, json: None, files: 0, bytes_read: 0, requests: 0, job_report };
-    let content = control.unless_stopped(answer(&model, control, &mut result)).await;
-    result.requests = model.requests();
-    match content {
-        Ok(Some(content)) => Outcome::Ended(Report::Ask(result, content)),
-        Ok(None) => {
-            result.status = Ending::Cancelled;
-            result.job_report.completed = Some(control.count().completed);
-            Outcome::Ended(Report::Ask(result, None))
+    match work(task, arguments, &mut result).await {
+        Ok(Some(plan)) => Report::Plan(plan).into(),
+        Ok(None) => Report::Ask(result).into(),
+        Err(error) if error.is_stop() => {
+            (result.status, result.job_report.completed) = (Ending::Cancelled, Some(task.control.count().completed));
+            Report::Ask(result).into()
         }
         Err(error) => error.into(),
     }
 }
 
-/// None if the answer went to a file.
-async fn answer(model: &Model<'_>, control: &Control, result: &mut AskResult) -> Result<Option<Content>> {
-    let (survey, output) = model.task.survey(model, control, false, limits::FILES).await?;
-    result.job_report = survey.report();
-    result.files = survey.inputs.len() as u64;
-    result.bytes_read = survey.inputs.iter().map(|input| input.size).sum();
-    if survey.inputs.is_empty() && model.task.question.files.as_ref().is_some_and(|files| !files.is_empty()) {
-        return Err(nothing_to_read(&result.job_report));
+/// Fills in `result`, or for a dry run gives the plan.
+async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Result<Option<Plan>> {
+    let sieve = Sieve { pattern: task.pattern()?, around: arguments.around as usize, folds: arguments.fold };
+    let (options, outputs) = (task.options(Shape::Text)?, Outputs::new(task)?);
+    let selection = task.select(&outputs.all().map(|output| output.entry.clone()).collect::<Vec<_>>())?;
+    let engine = task.engine(task.named_model().as_deref(), &selection).await?;
+    let model = Model::new(task, engine.clone(), Condenser::instructions(task.handling))?;
+    let sight =
+        if sieve.is_by_line() { Sight::Blind("match and fold need lines") } else { Sight::Of([engine.clone()].into()) };
+    let (mut extent, mut fingerprints) = (Extent::default(), Vec::new());
+    let mut survey = Survey::take(task, selection, options, sight, |_, input, segments| {
+        let own = sieve.measure(input, segments)?;
+        (extent.tokens, extent.pictures) = (extent.tokens + own.tokens, extent.pictures + own.pictures);
+        fingerprints.push(own.fingerprint);
+        Ok(Visited { tokens: own.tokens, is_enough: false })
+    })?;
+    survey.note_engine(&engine);
+    if sieve.pattern.is_some() && extent.tokens == 0 {
+        return Err(Error::invalid_arguments("match: no line of the files matches"));
     }
-    output.as_ref().map(|output| output.check_writable()).transpose()?;
-
-    let images = survey.inputs.iter().filter(|input| input.is_image).count();
-    let completed = Cell::new(0);
-    let report = |is_over: bool| {
-        let parts = images + Condenser::room(model).map_or(1, |room| survey.tokens.div_ceil(room));
-        let expected = if parts > 1 { parts as u64 + 1 } else { 1 };
-        let total = if is_over { completed.get() } else { expected.max(completed.get() + 1) };
-        control.progress.set_count(Count { completed: completed.get(), total, unit: "requests" });
-    };
-    let advance = |is_over| {
-        completed.set(completed.get() + 1);
-        report(is_over);
-    };
-    report(false);
-    control.set_started();
-    let material = Packer::new(survey.inputs.iter().flat_map(material::read));
-    let mut answer = Condenser::new(model, &|| advance(false)).answer(material).await?;
-    advance(true);
-
-    result.job_report.warnings.append(&mut answer.warnings);
-    let Some(output) = output else { return Ok(Some(answer.content)) };
-    match answer.content {
-        Content::Text(text) => output.write(&text)?,
-        Content::Json(value) => output.write(&format!("{value:#}\n"))?,
+    (result.job_report, result.files) = (survey.report(), survey.inputs.len() as u64);
+    result.bytes_read = survey.inputs.iter().map(|input| input.document.size).sum();
+    if task.handling.dry_run {
+        return plan(&model, &survey, extent).map(Some);
     }
-    result.job_report.output = Some(Verbatim(output.name()));
-    Ok(None)
+    outputs.all().try_for_each(OutputFile::check_writable)?;
+
+    let source = || -> Pieces {
+        let files = survey.inputs.iter().zip(&fingerprints);
+        Box::new(files.flat_map(|(input, seen)| {
+            sieve
+                .apply(input, input.unchanged_segments(*seen))
+                .map(|piece| piece.map_err(|fault| input.unreadable(&fault)))
+        }))
+    };
+    let key = notebook_key(&model, arguments, &survey, &fingerprints);
+    let (notebook, pace) = (RefCell::new(task.environment.shelf.take(key)), Pace::start(&model, extent));
+    let on_note = |tokens| pace.advance(tokens);
+    let answer = task.control.unless_stopped(Condenser::new(&model, &source, &notebook, Some(&on_note)).answer()).await;
+    result.requests = model.requests();
+    let delivered = answer.and_then(|answer| outputs.deliver(task, answer, result));
+    match delivered {
+        Ok(()) => pace.finish(),
+        Err(_) => task.environment.shelf.put(key, notebook.take()),
+    }
+    delivered.map(|()| None)
 }
 
-/// An answer made without any of the files would only mislead.
-fn nothing_to_read(report: &JobReport) -> Error {
-    let skips = report.skipped.iter().take(5).map(|skip| format!("{} ({})", skip.path.0, json::name(skip.reason)));
-    Error::invalid_arguments(format!("files: every file was skipped, such as {}", skips.collect::<Vec<_>>().join(", ")))
+fn plan(model: &Model, survey: &Survey, extent: Extent) -> Result<Plan> {
+    let fits = extent.tokens <= model.budget.room(1);
+    let estimated_requests = extent.requests(if fits { usize::MAX } else { Condenser::room(&model.budget)? });
+    Ok(Plan {
+        status: PlanStatus::Planned,
+        files: survey.inputs.len() as u64,
+        total: None,
+        estimated_requests,
+        estimated_tokens: extent.tokens as u64 + estimated_requests * model.budget.prompt_tokens() as u64,
+        largest: survey.largest(),
+        job_report: survey.report(),
+    })
+}
+
+/// Covers all that shapes the notes.
+fn notebook_key(model: &Model, arguments: &Ask, survey: &Survey, contents: &[Fingerprint]) -> Fingerprint {
+    let Ask { question, handling, around, fold } = arguments;
+    let names: Vec<&str> = survey.inputs.iter().map(|input| &*input.name).collect();
+    let asked = json!([
+        question.prompt,
+        handling.system,
+        model.name(),
+        question.temperature,
+        question.think,
+        handling.evidence
+    ]);
+    fingerprint::of(json::to_text(&(asked, &handling.match_, around, fold, names, contents)))
+}
+
+impl Sieve {
+    fn is_by_line(&self) -> bool {
+        self.folds || self.pattern.is_some()
+    }
+
+    fn apply(&self, input: &Input, mut segments: Segments) -> Box<dyn Iterator<Item = Result<Piece, Fault>>> {
+        let name = input.name.clone();
+        if let Some(pattern) = &self.pattern {
+            segments = sift::matching(segments, pattern.clone(), self.around);
+        }
+        if self.folds {
+            return Box::new(sift::folded(name, segments));
+        }
+        let mut segments = segments.peekable();
+        // The model is told of a file even if it is empty.
+        if self.pattern.is_none() && segments.peek().is_none() {
+            return Box::new(iter::once(Ok(Piece::text(name, Place::Line(1), String::new()))));
+        }
+        Box::new(
+            segments.filter_map(move |segment| segment.map(|segment| Piece::of(name.clone(), segment)).transpose()),
+        )
+    }
+
+    /// The fingerprint is that of the whole file, and the amounts are those that pass the sieve.
+    fn measure(&self, input: &Input, segments: Segments) -> Result<Extent, Fault> {
+        let digest = Rc::new(RefCell::new(Digest::new(&input.document)));
+        let shared = digest.clone();
+        let segments = segments
+            .map(move |segment| segment.and_then(|segment| shared.borrow_mut().add(&segment).map(|()| segment)));
+        let mut extent = Extent::default();
+        for piece in self.apply(input, Box::new(segments)) {
+            match piece?.body {
+                Body::Text(text) => extent.tokens += estimate(&text) + if self.folds { FOLD_TAG_TOKENS } else { 0 },
+                Body::Picture(_) => extent.pictures += 1,
+            }
+        }
+        Ok(Extent { fingerprint: digest.replace(Digest::new(&input.document)).finish(), ..extent })
+    }
+}
+
+/// About what a tag such as `[lines 5-900, 12 times]` takes.
+const FOLD_TAG_TOKENS: usize = 16;
+
+/// Where the answer goes, if not into the result.
+struct Outputs {
+    answer: Option<OutputFile>,
+    evidence: Option<OutputFile>,
+}
+
+impl Outputs {
+    fn new(task: &Task) -> Result<Self> {
+        let path = task.handling.output.as_ref();
+        let beside = path.filter(|_| task.handling.evidence).map(|path| format!("{path}.evidence.json"));
+        let [answer, evidence] =
+            [path, beside.as_ref()].map(|path| path.map(|path| task.output("output", path)).transpose());
+        Ok(Self { answer: answer?, evidence: evidence? })
+    }
+
+    fn all(&self) -> impl Iterator<Item = &OutputFile> {
+        self.answer.iter().chain(&self.evidence)
+    }
+
+    fn deliver(&self, task: &Task, answer: Answer, result: &mut AskResult) -> Result<()> {
+        let report: &mut JobReport = &mut result.job_report;
+        report.warnings.extend(answer.warnings.into_iter().map(Into::into));
+        let Some(output) = &self.answer else {
+            match answer.given {
+                Given::Text(text) => result.answer = Some(text),
+                Given::Json(value) => result.json = Some(value),
+            }
+            result.support = answer.support;
+            return Ok(());
+        };
+        if let Some(file) = &self.evidence {
+            let Support { evidence, unverified } = &answer.support;
+            let [found, missing] = [evidence.as_ref().map_or(0, Vec::len), unverified.as_ref().map_or(0, Vec::len)];
+            if missing > 0 || found == 0 {
+                report.warnings.push(
+                    format!("Found in the source: {found}. Quoted but not found: {missing}. See {}.", file.name())
+                        .into(),
+                );
+            }
+            file.write(&format!("{:#}\n", json::value(task.redact(answer.support))))?;
+        }
+        match answer.given {
+            Given::Text(text) => output.write(&task.redact(text))?,
+            Given::Json(value) => output.write(&format!("{:#}\n", task.redact(value)))?,
+        }
+        report.output = Some(Verbatim(output.name()));
+        Ok(())
+    }
+}
+
+/// Counts the requests, and estimates how many remain from how much each has covered so far.
+struct Pace<'a> {
+    model: &'a Model<'a>,
+    extent: Extent,
+    completed: Cell<u64>,
+    /// The parts of the material that have notes, and the estimate for their text.
+    read: Cell<(usize, usize)>,
+}
+
+impl<'a> Pace<'a> {
+    fn start(model: &'a Model<'a>, extent: Extent) -> Self {
+        let pace = Self { model, extent, completed: Cell::new(0), read: Cell::new((0, 0)) };
+        pace.report(extent.requests(Condenser::room(&model.budget).unwrap_or(usize::MAX)));
+        model.task.control.set_started();
+        pace
+    }
+
+    fn advance(&self, tokens: usize) {
+        let (parts, read) = self.read.get();
+        let (parts, read) = (parts + usize::from(tokens > 0), read + tokens);
+        self.read.set((parts, read));
+        self.completed.set(self.completed.get() + 1);
+        let parts_left = (self.extent.tokens.saturating_sub(read) * parts).div_ceil(read.max(1));
+        self.report(self.completed.get() + parts_left as u64 + 1);
+    }
+
+    fn finish(&self) {
+        self.completed.set(self.completed.get() + 1);
+        self.report(self.completed.get());
+    }
+
+    fn report(&self, total: u64) {
+        self.model.task.control.progress.set_count(Count { completed: self.completed.get(), total, unit: "requests" });
+    }
 }

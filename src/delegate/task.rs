@@ -1,64 +1,174 @@
-//! A task is what `pico_ask` and `pico_map` are both given, and the steps that both start with.
+//! A task is one job's arguments with the workspace that they refer to. It decides what the caller may learn.
 
 use std::{path::PathBuf, sync::Arc};
 
-use serde_json::Value;
+use encoding_rs::Encoding;
+use regex::{Regex, RegexBuilder};
 
-use super::{Control, model::Model};
+use super::Shelf;
 use crate::{
-    api::media_type,
-    base::secret::Secret,
-    contract::{
-        arguments::{Handling, Question},
-        error::{Error, Result},
-        results::Failure,
+    base::{
+        seal::{Seal, Withhold},
+        secret::{Redact, Secret},
+        text,
     },
+    contract::{
+        arguments::{Conversion, Handling, Question},
+        error::{Error, ErrorKind, Result},
+    },
+    documents::{Options, Shape},
+    engine::Engine,
+    jobs::{Control, Outcome},
     pico::Pico,
-    workspace::{OutputFile, Reading, Survey, Workspace},
+    settings::{Settings, table},
+    workspace::{Entry, OutputFile, Selection, Wanted, Workspace},
 };
 
-pub struct Task {
+/// What the bridge lends to a job.
+pub struct Environment {
     pub pico: Arc<Pico>,
     pub secret: Arc<Secret>,
-    pub workspace: Vec<PathBuf>,
-    pub context_tokens: u64,
-    pub question: Question,
-    pub handling: Handling,
+    pub settings: Settings,
+    pub shelf: Arc<Shelf>,
+    pub reach: Reach,
 }
 
-impl Task {
-    /// Finds the output and reads through the files.
-    pub(super) async fn survey(
-        &self,
-        model: &Model<'_>,
-        control: &Control,
-        by_line: bool,
-        most_items: usize,
-    ) -> Result<(Survey, Option<OutputFile>)> {
-        let workspace = Workspace::open(&self.workspace)?;
-        let output =
-            self.handling.output.as_ref().map(|path| workspace.output(path, self.handling.overwrite)).transpose()?;
-        let selection =
-            workspace.select(self.question.files.as_deref().unwrap_or_default(), output.as_ref(), &control.stop)?;
-        let is_image = |name: &str| media_type(name).is_some();
-        let has_images = !by_line && selection.files.iter().any(|file| is_image(&file.name()));
-        let model_sees_images = !has_images || model.sees_images().await;
-        let reading = Reading { by_line, is_image: &is_image, model_sees_images, most_items, stop: &control.stop };
-        Ok((Survey::take(selection, &reading)?, output))
-    }
+/// Which files a caller may name.
+pub enum Reach {
+    Workspace,
+    /// For a person at a terminal. `piped` is the folder that holds a copy of standard input.
+    Everywhere {
+        piped: Option<PathBuf>,
+    },
+}
 
-    /// With `output`, the caller must learn nothing of the files' content or the model's text.
-    pub(super) fn is_private(&self) -> bool {
-        self.handling.output.is_some()
-    }
+pub struct Task<'a> {
+    pub environment: &'a Environment,
+    pub control: &'a Control,
+    pub question: &'a Question,
+    pub handling: &'a Handling,
+    pub workspace: Workspace,
+    /// It writes somewhere, and only into private folders, so it may read private files.
+    is_private: bool,
+    seal: Option<Seal>,
+}
 
-    /// An engine's error body can echo the prompt.
-    pub(super) fn censor(&self, mut error: Error) -> Error {
-        if let Failure::PicoError(error) = &mut *error.failure
-            && self.is_private()
-        {
-            error.body = Value::Null;
-        }
+impl Environment {
+    pub(super) fn redact_error(&self, mut error: Error) -> Error {
+        *error.failure = self.secret.hide(*error.failure);
         error
+    }
+}
+
+impl<'a> Task<'a> {
+    pub fn new(
+        environment: &'a Environment,
+        control: &'a Control,
+        question: &'a Question,
+        handling: &'a Handling,
+        table: Option<&str>,
+        output_dir: Option<&str>,
+    ) -> Result<Self> {
+        let (settings, output) = (&environment.settings, handling.output.as_deref());
+        settings.check()?;
+        let private = settings.folders(table::PRIVATE);
+        let workspace = match &environment.reach {
+            Reach::Workspace => Workspace::open(&settings.folders(table::WORKSPACE), &private)?,
+            Reach::Everywhere { piped } => Workspace::everywhere(piped.as_deref(), &private)?,
+        };
+        let destinations: Vec<Entry> = [output, table, output_dir]
+            .into_iter()
+            .flatten()
+            .map(|path| workspace.resolve(path))
+            .collect::<Result<_>>()?;
+        let is_private = !destinations.is_empty() && destinations.iter().all(|entry| workspace.is_private(entry));
+        let seal = match environment.reach {
+            _ if is_private => Some(Seal::TextAndCounts),
+            Reach::Everywhere { .. } => None,
+            Reach::Workspace if output.is_some() && table.is_none() => Some(Seal::TextAndCounts),
+            Reach::Workspace => output.or(output_dir).map(|_| Seal::Text),
+        };
+        Ok(Self { environment, control, question, handling, workspace, is_private, seal })
+    }
+
+    /// The outcome as the caller may see it. Redaction and privacy are enforced here, and nowhere else.
+    pub fn release(&self, outcome: Outcome) -> Outcome {
+        let Outcome { mut report, mut error } = outcome;
+        if let Some(seal) = self.seal {
+            report.take_if(|report| !report.withhold(seal));
+            error = error.map(|mut error| {
+                if error.failure.withhold(seal) { Error { quote: None, ..error } } else { Error::internal() }
+            });
+        }
+        Outcome { report: self.redact(report), error: error.map(|error| self.environment.redact_error(error.told())) }
+    }
+
+    /// Removes the API key from what leaves the job: its report, and what it writes to a file.
+    pub fn redact<T: Redact>(&self, value: T) -> T {
+        let secret = &self.environment.secret;
+        if secret.is_placeholder() { value } else { secret.hide(value) }
+    }
+
+    /// Whether the result must not quote the files, not even a heading or an attachment's name.
+    pub fn is_sealed(&self) -> bool {
+        self.seal.is_some()
+    }
+
+    /// A file to write. `argument` names its path in messages.
+    pub fn output(&self, argument: &str, path: &str) -> Result<OutputFile> {
+        let output = self.workspace.output(argument, path, self.handling.overwrite)?;
+        if self.is_private && !self.workspace.is_private(&output.entry) {
+            return Err(Error::new(
+                ErrorKind::PrivateInput,
+                format!("{argument}: {path:?} links out of the private folders."),
+            ));
+        }
+        Ok(output)
+    }
+
+    /// `outputs` are the files and folders that the job writes.
+    pub fn select(&self, outputs: &[Entry]) -> Result<Selection> {
+        self.workspace.select(&Wanted {
+            patterns: self.question.files.as_deref().unwrap_or_default(),
+            exclude: self.question.exclude.as_deref().unwrap_or_default(),
+            outputs,
+            may_read_private: self.is_private,
+            stop: &self.control.stop,
+        })
+    }
+
+    pub fn options(&self, shape: Shape) -> Result<Options> {
+        let label = self.question.encoding.as_deref().unwrap_or("utf-8");
+        let encoding = Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+            Error::invalid_arguments(format!("encoding: {:?} is not a WHATWG label", text::clip(label, 100)))
+                .with_hint("Some labels are utf-16le, windows-1252, shift_jis, gbk and euc-kr.")
+        })?;
+        Ok(Options { encoding, conversion: self.question.convert.unwrap_or(Conversion::Auto), shape })
+    }
+
+    /// The `match` argument. `^` and `$` match at each line.
+    pub fn pattern(&self) -> Result<Option<Regex>> {
+        let compiled = self.handling.match_.as_ref().map(|pattern| RegexBuilder::new(pattern).multi_line(true).build());
+        compiled
+            .transpose()
+            .map_err(|error| Error::invalid_arguments(format!("match: {}", text::clip(&error.to_string(), 400))))
+    }
+
+    /// The model that the call or the settings name.
+    pub fn named_model(&self) -> Option<String> {
+        self.question.model.clone().or_else(|| self.environment.settings.text(table::MODEL))
+    }
+
+    /// Asks the server about `model`, and refuses to send it private files if it may not run on this server.
+    pub async fn engine(&self, model: Option<&str>, selection: &Selection) -> Result<Engine> {
+        let engine = self.control.unless_stopped(Engine::examine(&self.environment.pico, model)).await?;
+        if !selection.files.iter().any(|file| self.workspace.is_private(&file.entry)) {
+            return Ok(engine);
+        }
+        if engine.is_remote {
+            let error = Error::new(ErrorKind::RemoteModel, "This model runs in the cloud, so it gets no private file.");
+            return Err(error.with_hint("Choose a model that runs on your own machine."));
+        }
+        engine.doubt.clone().map_or(Ok(engine), Err)
     }
 }

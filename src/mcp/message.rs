@@ -111,6 +111,11 @@ impl Request {
         self.revision().is_some() || self.method == "server/discover"
     }
 
+    /// Whether its reply may be a long time coming.
+    pub fn takes_time(&self) -> bool {
+        matches!(self.method.as_str(), "tools/call" | "subscriptions/listen")
+    }
+
     pub fn progress_token(&self) -> Option<&Value> {
         self.params["_meta"].get("progressToken").filter(|token| token.is_string() || token.is_number())
     }

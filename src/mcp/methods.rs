@@ -17,6 +17,14 @@ use crate::{
 const INSTRUCTIONS: &str = "Runs language models on the user's own Pico AI Server. pico_list_models gives their names. \
     They are small and can be slow, so give them short, clear tasks and check what they return. \
     Read any warnings in a result and the hint in an error.";
+/// With tool search on, Claude sees only this and the tools' names, so it has to say when each is worth loading.
+const ON_DELEGATING: &str = "\n\nTo save your tokens, or to keep a file out of this conversation, pass its path to a local \
+    model instead of reading it. They read text, logs, PDF, Office files, mail and images in the workspace.\n\
+    - pico_find: a question whose answer is somewhere in many or long files. Fast, and gives located quotes.\n\
+    - pico_ask: one answer that needs all of the text, such as a summary. For a log, set fold.\n\
+    - pico_map: the same task on each file, page, row or line: label, extract to a table, rewrite, or score models.\n\
+    - pico_job: collect a result whose status is running.\n\
+    For private files set output, and do not read the output. Keep work that needs judgement, or that grep can do.";
 const SUBSCRIPTION_KEY: &str = "io.modelcontextprotocol/subscriptionId";
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
 
@@ -28,13 +36,13 @@ pub fn negotiate(params: &Value) -> Result<&'static str, Fault> {
     Ok(LEGACY_REVISIONS.into_iter().find(|revision| asked == revision).unwrap_or(LEGACY_REVISIONS[0]))
 }
 
-pub fn initialize(revision: &str) -> Value {
-    json!({"protocolVersion": revision, "capabilities": capabilities(), "serverInfo": server_info(), "instructions": INSTRUCTIONS})
+pub fn initialize(toolbox: &Toolbox, revision: &str) -> Value {
+    json!({"protocolVersion": revision, "capabilities": capabilities(), "serverInfo": server_info(), "instructions": instructions(toolbox)})
 }
 
-pub fn discover() -> Value {
+pub fn discover(toolbox: &Toolbox) -> Value {
     cacheable(
-        json!({"supportedVersions": [MODERN_REVISION], "capabilities": capabilities(), "instructions": INSTRUCTIONS}),
+        json!({"supportedVersions": [MODERN_REVISION], "capabilities": capabilities(), "instructions": instructions(toolbox)}),
     )
 }
 
@@ -110,6 +118,10 @@ pub fn cacheable(mut result: Value) -> Value {
     result["ttlMs"] = 300_000.into();
     result["cacheScope"] = "public".into();
     result
+}
+
+fn instructions(toolbox: &Toolbox) -> String {
+    [INSTRUCTIONS, if toolbox.has_workspace() { ON_DELEGATING } else { "" }].concat()
 }
 
 fn capabilities() -> Value {

@@ -31,7 +31,7 @@ pub struct Session {
     notify: Notify,
     /// Ends the subscriptions.
     ending: CancellationToken,
-    revision: Option<&'static str>,
+    pub revision: Option<&'static str>,
     in_flight: InFlight,
     heeds_cancellation: bool,
 }
@@ -132,13 +132,15 @@ impl Session {
         let is_modern = request.is_modern();
         let result = match (request.method.as_str(), is_modern) {
             ("ping", false) => json!({}),
-            ("initialize", false) => methods::initialize(self.revision.insert(methods::negotiate(&request.params)?)),
+            ("initialize", false) => {
+                methods::initialize(&self.toolbox, self.revision.insert(methods::negotiate(&request.params)?))
+            }
             (_, false) if self.revision.is_none() => {
                 return Err(Fault::invalid_params(
                     "Send initialize first, or name a protocol version in params._meta.",
                 ));
             }
-            ("server/discover", true) => methods::discover(),
+            ("server/discover", true) => methods::discover(&self.toolbox),
             ("tools/list", false) => methods::list_tools(&self.toolbox, &request.params)?,
             ("tools/list", true) => methods::cacheable(methods::list_tools(&self.toolbox, &request.params)?),
             ("tools/call", _) => {

@@ -8,7 +8,7 @@ mod reply;
 use std::{
     error::Error as _,
     sync::{Arc, OnceLock},
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
 pub use body::{Body, ImageFile};
@@ -16,7 +16,7 @@ pub use queue::{Lanes, Queue, Sent};
 pub use reply::Reply;
 use reqwest::{
     Client, Method, RequestBuilder,
-    header::{AUTHORIZATION, CONTENT_TYPE, HeaderValue},
+    header::{AUTHORIZATION, CONTENT_TYPE, HeaderValue, RETRY_AFTER},
 };
 
 use crate::{
@@ -27,6 +27,8 @@ use crate::{
 
 /// Below the idle limit of common servers, so that a request is not sent into a closing connection.
 const IDLE_CONNECTION: Duration = Duration::from_secs(4);
+
+const LOOK_UP_TIME: Duration = Duration::from_secs(10);
 
 pub struct Pico {
     pub base_url: String,
@@ -40,16 +42,17 @@ pub struct Pico {
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub path: &'static str,
+    pub query: &'a [(&'a str, &'a str)],
     pub body: Option<&'a Body>,
 }
 
 impl<'a> Request<'a> {
     pub fn get(path: &'static str) -> Self {
-        Self { path, body: None }
+        Self { path, query: &[], body: None }
     }
 
     pub fn post(path: &'static str, body: &'a Body) -> Self {
-        Self { path, body: Some(body) }
+        Self { path, query: &[], body: Some(body) }
     }
 
     fn describe(self) -> String {
@@ -72,22 +75,44 @@ impl Pico {
 
     /// Waits for a turn, then sends. A job passes its `lanes`.
     pub async fn start(&self, request: Request<'_>, lanes: Option<&Lanes>, progress: &Progress) -> Result<Sent<Reply>> {
-        let client = self.client.get_or_init(|| build_client(&self.base_url)).as_ref().map_err(Error::clone)?;
+        let client = self.client()?;
         progress.set_activity("queued");
         let turn = match lanes {
             Some(lanes) => self.queue.wait_in_lane(lanes).await?,
             None => self.queue.wait().await?,
         };
+        let http = self.prepare(client, request).await?;
+        progress.set_activity(if request.body.is_some() { "generating" } else { "waiting for Pico" });
+        Ok(self.queue.run(turn, request.describe(), exchange(http, request.path)))
+    }
+
+    /// For a question about the server that loads no model. It passes the queue, where each would wait for a generation.
+    pub async fn look_up(&self, request: Request<'_>) -> Result<Reply> {
+        let http = self.prepare(self.client()?, request).await?.timeout(LOOK_UP_TIME);
+        self.queue.unless_closed(exchange(http, request.path)).await?
+    }
+
+    fn client(&self) -> Result<&Client> {
+        self.client.get_or_init(|| build_client(&self.base_url)).as_ref().map_err(Error::clone)
+    }
+
+    async fn prepare(&self, client: &Client, request: Request<'_>) -> Result<RequestBuilder> {
         let method = if request.body.is_some() { Method::POST } else { Method::GET };
-        let mut http = client.request(method, format!("{}{}", self.base_url, request.path));
+        let mut url = format!("{}{}", self.base_url, request.path);
+        if !request.query.is_empty() {
+            url = format!(
+                "{url}?{}",
+                url::form_urlencoded::Serializer::new(String::new()).extend_pairs(request.query).finish()
+            );
+        }
+        let mut http = client.request(method, url);
         if let Some(authorization) = &self.authorization {
             http = http.header(AUTHORIZATION, authorization);
         }
         if let Some(body) = request.body {
             http = http.header(CONTENT_TYPE, "application/json").body(body.render().await?);
         }
-        progress.set_activity(if request.body.is_some() { "generating" } else { "waiting for Pico" });
-        Ok(self.queue.run(turn, request.describe(), exchange(http, request.path)))
+        Ok(http)
     }
 }
 
@@ -124,7 +149,16 @@ async fn exchange(request: RequestBuilder, path: &'static str) -> Result<Reply> 
         }
         bytes.extend_from_slice(&chunk);
     }
-    Ok(Reply::new(path, response.status().as_u16(), &bytes))
+    let retry_after = response.headers().get(RETRY_AFTER).and_then(|value| wait_named(value.to_str().ok()?.trim()));
+    Ok(Reply::new(path, response.status().as_u16(), &bytes).with_retry_after(retry_after))
+}
+
+/// `Retry-After` holds seconds or a date.
+fn wait_named(value: &str) -> Option<Duration> {
+    match value.parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        Err(_) => httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok(),
+    }
 }
 
 fn connection_failed(error: &reqwest::Error) -> Error {

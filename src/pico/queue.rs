@@ -146,7 +146,8 @@ impl Queue {
         permit.map_err(|_| Error::shutting_down())
     }
 
-    async fn unless_closed<T>(&self, wait: impl Future<Output = T>) -> Result<T> {
+    /// Waits for `wait`, but fails as soon as the bridge shuts down.
+    pub async fn unless_closed<T>(&self, wait: impl Future<Output = T>) -> Result<T> {
         select! {
             biased;
             () = self.closed.cancelled() => Err(Error::shutting_down()),

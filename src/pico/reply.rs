@@ -1,5 +1,7 @@
 //! A reply is Pico's whole answer to one request, to be read raw or as a checked type.
 
+use std::time::Duration;
+
 use serde_json::Value;
 
 use super::hints;
@@ -18,15 +20,26 @@ pub struct Reply {
     body: Value,
     /// Why `body` is the reply's text and not its JSON.
     unparsed: Option<String>,
+    /// How long the server asks to be left alone.
+    pub retry_after: Option<Duration>,
 }
 
 impl Reply {
     pub fn new(path: &'static str, status: u16, bytes: &[u8]) -> Self {
         let text = text::decode(bytes);
         match json::parse_exact(&text) {
-            Ok(body) => Self { path, status, body, unparsed: None },
-            Err(reason) => Self { path, status, body: text.into(), unparsed: Some(reason) },
+            Ok(body) => Self { path, status, body, unparsed: None, retry_after: None },
+            Err(reason) => Self { path, status, body: text.into(), unparsed: Some(reason), retry_after: None },
         }
+    }
+
+    pub(super) fn with_retry_after(self, retry_after: Option<Duration>) -> Self {
+        Self { retry_after, ..self }
+    }
+
+    /// The body as text in lower case, for telling one error from another.
+    pub fn wording(&self) -> String {
+        self.body.to_string().to_lowercase()
     }
 
     pub fn is_success(&self) -> bool {
@@ -35,17 +48,23 @@ impl Reply {
 
     /// Separates a success from Pico's error.
     pub fn success(self) -> Result<Self, PicoError> {
-        if self.is_success() {
-            return Ok(self);
-        }
-        let hint = hints::diagnose(self.path, self.status, &self.body).map(|cause| cause.hint().to_owned());
-        Err(PicoError { source: PicoErrorSource::Pico, status: self.status.into(), body: self.body, hint })
+        if self.is_success() { Ok(self) } else { Err(self.into_pico_error()) }
     }
 
     /// As `success`, for a caller that passes the error on.
     pub fn or_error(self) -> Result<Self> {
-        let ends_job = !self.is_success() && hints::diagnose(self.path, self.status, &self.body).is_some();
-        self.success().map_err(|error| Error { ends_job, ..error.into() })
+        if self.is_success() { Ok(self) } else { Err(self.into_error()) }
+    }
+
+    /// An error whose cause is known, such as a wrong key, would hit every request, so it ends a job.
+    pub fn into_error(self) -> Error {
+        let error = self.into_pico_error();
+        Error { ends_job: error.hint.is_some(), ..error.into() }
+    }
+
+    fn into_pico_error(self) -> PicoError {
+        let hint = hints::diagnose(self.path, self.status, &self.body).map(|cause| cause.hint().into());
+        PicoError { source: PicoErrorSource::Pico, status: self.status.into(), body: self.body, hint }
     }
 
     pub fn raw(self) -> RawReply {

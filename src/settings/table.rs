@@ -53,12 +53,16 @@ table! {
         "Close a request that is cancelled or times out. Leave this off for Pico.";
     MODEL: Kind::Name, "Default model",
         "The model that the delegation tools use when a call names none.";
-    CONTEXT_TOKENS: Kind::Count { default: Some(4096), most: MAX_SAFE_INTEGER }, "Context (tokens)",
-        "The context that the delegation tools plan for.";
+    CONTEXT_TOKENS: Kind::Count { default: None, most: MAX_SAFE_INTEGER }, "Context (tokens)",
+        "The context that the delegation tools plan for. Without it they use what the engine has loaded, or else 4096.";
+    RETRY_SECONDS: Kind::Count { default: Some(180), most: 86_400 }, "Retry time (s)",
+        "How long a delegated job waits for an engine that is busy or restarting.";
     API_KEY: Kind::Secret, "API key",
         "Sent to the server as a Bearer token. Set it only if the server asks for one.";
     WORKSPACE: Kind::Folders, "Workspace folders",
         "The folders that the delegation tools may read and write.";
+    PRIVATE: Kind::Folders, "Private folders",
+        "Folders whose text, and whatever a model says of it, must stay out of tool results.";
 }
 
 impl Setting {

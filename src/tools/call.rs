@@ -13,7 +13,7 @@ use crate::{
     contract::error::Result,
     pico::{Body, Pico, Reply, Request},
     settings::table,
-    workspace::Workspace,
+    workspace::{PrivateFolders, Workspace},
 };
 
 /// What a caller is trusted with.
@@ -72,9 +72,11 @@ impl Call<'_> {
     }
 
     pub fn locate_image(self, path: &str) -> Result<Location> {
+        let (settings, anywhere) = (&self.toolbox.settings, expand_home(path.as_ref()));
+        let private = settings.folders(table::PRIVATE);
         if self.caller.reads_any_image {
-            return Ok(Location::Anywhere(expand_home(path.as_ref())));
+            return PrivateFolders::open(&private)?.refuse(&anywhere).map(|()| Location::Anywhere(anywhere));
         }
-        Ok(Workspace::open(&self.toolbox.settings.folders(table::WORKSPACE))?.resolve(path)?.location())
+        Ok(Workspace::open(&settings.folders(table::WORKSPACE), &private)?.resolve_public(path)?.location())
     }
 }

@@ -42,7 +42,7 @@ pub async fn run(call: Call<'_>, mut arguments: CompareModels) -> Result<Output>
         }
     }
     let all_failed = !mode.raw && results.iter().all(|row| matches!(row.row_outcome, RowOutcome::FailedRow(_)));
-    let warnings = Vec::from_iter(all_failed.then(|| "Every model failed. Each row's error says why.".to_owned()));
+    let warnings = Vec::from_iter(all_failed.then(|| "Every model failed. Each row's error says why.".into()));
     Ok(Output::success(Comparison { api: Verbatim(json::name(api)), results, warnings }))
 }
 

@@ -1,6 +1,6 @@
-//! What the three workspace tools share: starting a job, waiting for it, and showing where it stands.
+//! `pico_ask`, `pico_map` and `pico_find`. Each starts a job, waits for it a while, and shows where it stands.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use serde_json::Number;
 use tokio::time::timeout;
@@ -9,23 +9,45 @@ use super::{Call, Output};
 use crate::{
     base::limits,
     contract::{
-        arguments::{Handling, Question},
+        Published,
+        arguments::{Ask, Find, Map},
         error::Result,
         results::{Running, RunningStatus},
     },
-    delegate::{Control, Job, Jobs, Outcome, Page, Report, Task},
-    settings::table,
+    delegate::{self, Assignment, Environment, Reach},
+    jobs::{Job, Jobs, Outcome},
 };
 
 /// Even with `wait_seconds: 0`, a bad path or schema should fail the call itself.
 const LEAST_WAIT_FOR_START: Duration = Duration::from_secs(2);
 
-pub fn task(call: Call, mut question: Question, handling: Handling) -> Result<Task> {
-    let settings = &call.toolbox.settings;
-    question.model = question.model.or_else(|| settings.text(table::MODEL));
-    let context_tokens = question.context_tokens.or(settings.count(table::CONTEXT_TOKENS)?).unwrap_or_default();
-    let (pico, secret) = (call.pico.clone(), call.toolbox.secret.clone());
-    Ok(Task { pico, secret, workspace: settings.folders(table::WORKSPACE), context_tokens, question, handling })
+pub async fn ask(call: Call<'_>, arguments: Ask) -> Result<Output> {
+    run(call, Assignment::Ask(arguments)).await
+}
+
+pub async fn map(call: Call<'_>, arguments: Map) -> Result<Output> {
+    run(call, Assignment::Map(arguments)).await
+}
+
+pub async fn find(call: Call<'_>, arguments: Find) -> Result<Output> {
+    run(call, Assignment::Find(arguments)).await
+}
+
+pub fn start(call: Call<'_>, assignment: Assignment, reach: Reach) -> Result<Arc<Job>> {
+    let tool = match assignment {
+        Assignment::Ask(_) => Ask::NAME,
+        Assignment::Map(_) => Map::NAME,
+        Assignment::Find(_) => Find::NAME,
+    };
+    let (toolbox, pico) = (call.toolbox, call.pico.clone());
+    let environment = Environment {
+        pico,
+        secret: toolbox.secret.clone(),
+        settings: toolbox.settings.clone(),
+        shelf: toolbox.shelf.clone(),
+        reach,
+    };
+    toolbox.jobs.start(tool, async move |control| delegate::run(&environment, &assignment, control).await)
 }
 
 /// A job whose id the caller does not have yet. If the call ends that way, the job ends with it.
@@ -46,15 +68,11 @@ impl Drop for Unclaimed<'_> {
     }
 }
 
-pub async fn start(
-    call: Call<'_>,
-    tool: &'static str,
-    wait_seconds: &Number,
-    work: impl AsyncFnOnce(&Control) -> Outcome + Send + 'static,
-) -> Result<Output> {
-    let job = call.toolbox.jobs.start(tool, work)?;
+async fn run(call: Call<'_>, assignment: Assignment) -> Result<Output> {
+    let wait_seconds = assignment.question().wait_seconds.clone();
+    let job = start(call, assignment, Reach::Workspace)?;
     let mut unclaimed = Unclaimed { jobs: &call.toolbox.jobs, job: Some(&job) };
-    let _ = tokio::join!(wait(call, &job, wait_seconds), timeout(LEAST_WAIT_FOR_START, job.started()));
+    let _ = tokio::join!(wait(call, &job, &wait_seconds), timeout(LEAST_WAIT_FOR_START, job.started()));
     let (output, names_job) = present(call, &job, None);
     if names_job {
         unclaimed.job = None;
@@ -70,36 +88,29 @@ pub async fn wait(call: Call<'_>, job: &Job, seconds: &Number) {
 
 /// The job as it stands, and whether that tells the caller to come back to it.
 pub fn present(call: Call<'_>, job: &Job, offset: Option<u64>) -> (Output, bool) {
-    match job.outcome() {
-        None => {
-            let (count, job) = (job.control.count(), job.id.as_str().into());
-            (
-                Output::success(Running {
-                    status: RunningStatus::Running,
-                    job,
-                    completed: count.completed,
-                    total: count.total,
-                }),
-                true,
-            )
+    let Some(outcome) = job.collect() else {
+        let (count, progress) = (job.control.count(), &job.control.progress);
+        let running = Running {
+            status: RunningStatus::Running,
+            job: job.id.as_str().into(),
+            completed: count.completed,
+            total: count.total,
+            eta_seconds: progress.time_left().map(|left| left.as_secs_f64().ceil() as u64),
+            waiting: progress.wait().map(Into::into),
+        };
+        return (Output::success(running), true);
+    };
+    match outcome {
+        _ if call.caller.waits_to_the_end => (Output::whole_job(outcome), false),
+        Outcome { report: Some(report), error } if error.is_none() || offset.is_some() => {
+            let (page, has_more) = report.page(&job.id, offset.unwrap_or(0) as usize, limits::PAGE_CHARACTERS);
+            (Output::of_job(Ok(page)), has_more)
         }
-        Some(Outcome::Ended(report)) => page(call, job, report, offset),
-        Some(Outcome::Failed { finished: Some(report), .. }) if offset.is_some() => page(call, job, report, offset),
-        Some(Outcome::Failed { error, finished: Some(_) }) if !call.caller.waits_to_the_end => {
+        Outcome { report: Some(_), error: Some(error) } => {
             let advice = error.failure.hint().map(|hint| format!("{hint} ")).unwrap_or_default();
             let hint = format!("{advice}For the rows that finished, call pico_job with job {} and offset 0.", job.id);
-            (error.clone().with_hint(hint).into(), true)
+            (Output::of_job(Err(error.clone().with_hint(hint))), true)
         }
-        Some(Outcome::Failed { error, .. }) => (error.clone().into(), false),
-    }
-}
-
-fn page(call: Call<'_>, job: &Job, report: &Report, offset: Option<u64>) -> (Output, bool) {
-    let limit = if call.caller.waits_to_the_end { usize::MAX } else { limits::PAGE_CHARACTERS };
-    let page = report.page(&job.id, offset.unwrap_or(0) as usize, limit);
-    let has_more = page.has_more();
-    match page {
-        Page::Ask(result) => (Output::success(result), has_more),
-        Page::Map(result) => (Output::success(result), has_more),
+        _ => (Output::whole_job(outcome), false),
     }
 }

@@ -10,7 +10,7 @@ use crate::{
         error::{Error, ErrorKind, Result},
         results::{Ending, JobList, JobSummary, JobSummaryStatus},
     },
-    delegate::{Job, Outcome},
+    jobs::{Job, Outcome},
 };
 
 pub async fn run(call: Call<'_>, arguments: arguments::Job) -> Result<Output> {
@@ -36,11 +36,11 @@ fn list(call: Call<'_>) -> Result<Output> {
 }
 
 fn summary(job: &Job) -> JobSummary {
-    let status = match job.outcome() {
+    let status = match job.outcome().map(Outcome::status) {
         None => JobSummaryStatus::Running,
-        Some(Outcome::Failed { .. }) => JobSummaryStatus::Failed,
-        Some(Outcome::Ended(report)) if report.status() == Ending::Done => JobSummaryStatus::Done,
-        Some(Outcome::Ended(_)) => JobSummaryStatus::Cancelled,
+        Some(Ending::Done) => JobSummaryStatus::Done,
+        Some(Ending::Cancelled) => JobSummaryStatus::Cancelled,
+        Some(Ending::Failed) => JobSummaryStatus::Failed,
     };
     let count = job.control.count();
     JobSummary {

@@ -1,14 +1,12 @@
 //! The tools, one a file: typed arguments in, a typed result out.
 //! The toolbox holds what they share and does what every call needs.
 
-mod ask;
 mod call;
 mod chat_completions;
 mod compare_models;
-mod delegation;
+pub mod delegation;
 mod job;
 pub mod list_models;
-mod map;
 mod ollama_chat;
 mod output;
 mod responses;
@@ -22,8 +20,7 @@ use futures_util::{
     FutureExt,
     future::{BoxFuture, join},
 };
-use output::Output;
-pub use output::ToolResult;
+pub use output::{Output, ToolResult};
 use serde_json::Value;
 use tokio::sync::Semaphore;
 
@@ -32,8 +29,10 @@ use crate::{
     contract::{
         Checked, Published, arguments,
         error::{Error, ErrorKind, Result},
+        leniency,
     },
-    delegate::Jobs,
+    delegate::Shelf,
+    jobs::Jobs,
     pico::Pico,
     settings::{Settings, table},
 };
@@ -46,30 +45,36 @@ pub struct Tool {
 }
 
 macro_rules! tool {
-    ($arguments:ident => $module:ident) => {
+    ($arguments:ident => $handler:path, $decode:ident) => {
         Tool {
             name: arguments::$arguments::NAME,
             definition: arguments::$arguments::DEFINITION,
-            run: |call, given| async move { $module::run(call, decode(given)?).await }.boxed(),
+            run: |call, given| async move { $handler(call, $decode(given)?).await }.boxed(),
         }
     };
 }
 
 static TOOLS: [Tool; 6] = [
-    tool!(ServerInfo => server_info),
-    tool!(ListModels => list_models),
-    tool!(Responses => responses),
-    tool!(ChatCompletions => chat_completions),
-    tool!(OllamaChat => ollama_chat),
-    tool!(CompareModels => compare_models),
+    tool!(ServerInfo => server_info::run, decode),
+    tool!(ListModels => list_models::run, decode),
+    tool!(Responses => responses::run, decode),
+    tool!(ChatCompletions => chat_completions::run, decode),
+    tool!(OllamaChat => ollama_chat::run, decode),
+    tool!(CompareModels => compare_models::run, decode),
 ];
 
 /// Listed only when there is a workspace.
-static WORKSPACE_TOOLS: [Tool; 3] = [tool!(Ask => ask), tool!(Map => map), tool!(Job => job)];
+static WORKSPACE_TOOLS: [Tool; 4] = [
+    tool!(Ask => delegation::ask, decode_leniently),
+    tool!(Map => delegation::map, decode_leniently),
+    tool!(Job => job::run, decode_leniently),
+    tool!(Find => delegation::find, decode_leniently),
+];
 
 pub struct Toolbox {
     settings: Settings,
     jobs: Jobs,
+    shelf: Arc<Shelf>,
     pico: Result<Arc<Pico>>,
     secret: Arc<Secret>,
     calls: Semaphore,
@@ -80,14 +85,19 @@ impl Toolbox {
         Self {
             settings: settings.clone(),
             jobs: Jobs::default(),
+            shelf: Arc::default(),
             pico: settings.connection().map(|connection| Arc::new(Pico::new(connection))),
             secret: Arc::new(Secret::new(settings.text(table::API_KEY))),
             calls: Semaphore::new(limits::WAITING_CALLS),
         }
     }
 
+    pub fn has_workspace(&self) -> bool {
+        !self.settings.folders(table::WORKSPACE).is_empty()
+    }
+
     pub fn tools(&self) -> impl Iterator<Item = &'static Tool> + use<> {
-        let has_workspace = !self.settings.folders(table::WORKSPACE).is_empty();
+        let has_workspace = self.has_workspace();
         TOOLS.iter().chain(WORKSPACE_TOOLS.iter().filter(move |_| has_workspace))
     }
 
@@ -108,6 +118,15 @@ impl Toolbox {
     /// The client has closed its input. The calls that have arrived still run.
     pub fn expect_no_more_calls(&self) {
         self.pico.iter().for_each(|pico| pico.queue.expect_end());
+    }
+
+    pub fn finish(&self, output: Output) -> ToolResult {
+        output.finish(&self.secret)
+    }
+
+    /// Stops every job at once, so that it lets go of its files. Sent requests still finish.
+    pub fn cancel_jobs(&self) {
+        self.jobs.cancel_all();
     }
 
     /// The typed way in: give the `Call` to a tool's function, and get its result as a Rust value.
@@ -140,6 +159,11 @@ impl Toolbox {
             Err(_) => drop(tokio::time::timeout(limits::SHORTEST_SHUTDOWN_WAIT, replies).await),
         }
     }
+}
+
+pub fn decode_leniently<T: Checked + Published>(mut arguments: Value) -> Result<T> {
+    arguments.as_object_mut().into_iter().for_each(|arguments| leniency::mend(arguments, T::DEFINITION));
+    decode(arguments)
 }
 
 fn decode<T: Checked>(arguments: Value) -> Result<T> {

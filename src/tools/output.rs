@@ -8,7 +8,11 @@ use crate::{
         json,
         secret::{Redact, Secret},
     },
-    contract::{error::Error, results::RawReply},
+    contract::{
+        error::Error,
+        results::{RawReply, StoppedMap},
+    },
+    jobs::{Outcome, Report},
 };
 
 /// A typed result that has not been redacted yet. Nothing else can be done with it.
@@ -43,6 +47,27 @@ impl Output {
 
     pub fn raw(reply: RawReply) -> Self {
         Self::new(reply, false, |reply| reply.body.as_str().map_or_else(|| json::to_text(&reply.body), str::to_owned))
+    }
+
+    /// A job has redacted its own outcome, before it was cut into pages.
+    pub fn of_job(outcome: Result<Report, Error>) -> Self {
+        let result = match outcome {
+            Ok(page) => ToolResult { text: json::to_text(&page), structured: json::value(page), is_error: false },
+            Err(error) => {
+                ToolResult { text: error.failure.describe(), structured: json::value(error.failure), is_error: true }
+            }
+        };
+        Self(Box::new(|_| result))
+    }
+
+    /// For a caller who cannot come back for pages. An error then also has the `rows` that had finished.
+    pub fn whole_job(outcome: &Outcome) -> Self {
+        let whole = outcome.report.as_ref().map(|report| report.page("", 0, usize::MAX).0);
+        let Some(error) = outcome.error.clone() else { return Self::of_job(whole.ok_or_else(Error::internal)) };
+        let rows = if let Some(Report::Map(result, _)) = whole { result.rows } else { None };
+        let text = error.failure.describe();
+        let structured = json::value(StoppedMap { failure: *error.failure, rows });
+        Self(Box::new(|_| ToolResult { structured, text, is_error: true }))
     }
 
     pub(super) fn finish(self, secret: &Secret) -> ToolResult {

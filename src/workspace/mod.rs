@@ -1,10 +1,10 @@
 //! The workspace is the folders that the bridge may read and write. Every path is resolved here first.
 
 mod output;
-mod row_file;
+mod private;
+mod receipts;
 mod select;
-mod survey;
-mod text;
+mod spelling;
 
 use std::{
     fs,
@@ -14,10 +14,9 @@ use std::{
 
 use cap_std::{ambient_authority, fs::Dir};
 pub use output::OutputFile;
-pub use row_file::RowFile;
-pub use select::Selection;
-pub use survey::{Fingerprint, Input, Item, Reading, Survey, fingerprint};
-pub use text::{Blocks, Lines};
+pub use private::PrivateFolders;
+pub use receipts::{Author, Receipts};
+pub use select::{Selection, Skips, Wanted};
 
 use crate::{
     base::{
@@ -30,11 +29,15 @@ use crate::{
 pub struct Workspace {
     /// Never empty.
     roots: Vec<Arc<Root>>,
+    private: PrivateFolders,
+    /// False at a terminal, where the user names the files.
+    is_confined: bool,
 }
 
 struct Root {
     path: PathBuf,
     dir: Arc<Dir>,
+    /// Results name the files in this folder by their relative paths.
     is_first: bool,
 }
 
@@ -46,22 +49,34 @@ pub struct Entry {
 }
 
 impl Workspace {
-    pub fn open(folders: &[PathBuf]) -> Result<Self> {
+    pub fn open(folders: &[PathBuf], private: &[PathBuf]) -> Result<Self> {
         if folders.is_empty() {
             let error =
                 Error::new(ErrorKind::AccessDenied, "This bridge has no workspace, so it reads no local files.");
             return Err(error.with_hint("Send the image as a data URI, or start the bridge with --workspace."));
         }
-        let open = |(index, folder): (usize, &PathBuf)| {
-            let opened = fs::canonicalize(expand_home(folder)).and_then(|path| {
-                let dir = Arc::new(Dir::open_ambient_dir(&path, ambient_authority())?);
-                Ok(Arc::new(Root { path, dir, is_first: index == 0 }))
-            });
-            opened.map_err(|error| {
-                Error::invalid_configuration(format!("Cannot open the workspace folder {folder:?}: {error}."))
-            })
-        };
-        Ok(Self { roots: folders.iter().enumerate().map(open).collect::<Result<_>>()? })
+        let roots =
+            folders.iter().enumerate().map(|(index, folder)| Root::open(folder, index == 0)).collect::<Result<_>>()?;
+        Ok(Self { roots, private: PrivateFolders::open(private)?, is_confined: true })
+    }
+
+    /// For a person at a terminal: paths start at the current folder, and may lead anywhere.
+    /// `piped` is the folder that holds a copy of standard input.
+    pub fn everywhere(piped: Option<&Path>, private: &[PathBuf]) -> Result<Self> {
+        let current = Root::open(Path::new("."), true)?;
+        let top = Root::open(current.path.ancestors().last().unwrap_or(&current.path), false)?;
+        let piped = piped.map(|folder| Root::open(folder, true)).transpose()?;
+        let roots = [current, top].into_iter().chain(piped).collect();
+        Ok(Self { roots, private: PrivateFolders::open(private)?, is_confined: false })
+    }
+
+    pub fn is_private(&self, entry: &Entry) -> bool {
+        self.private.hold(&entry.path())
+    }
+
+    /// A file whose content will reach the caller, so it must not be private.
+    pub fn resolve_public(&self, path: &str) -> Result<Entry> {
+        Some(self.resolve(path)?).filter(|entry| !self.is_private(entry)).ok_or_else(|| private::refusal(path))
     }
 
     /// A relative path starts at the first folder. A refusal says nothing about what exists outside.
@@ -82,6 +97,18 @@ impl Workspace {
     }
 }
 
+impl Root {
+    fn open(folder: &Path, is_first: bool) -> Result<Arc<Self>> {
+        let opened = fs::canonicalize(expand_home(folder)).and_then(|path| {
+            let dir = Arc::new(Dir::open_ambient_dir(&path, ambient_authority())?);
+            Ok(Arc::new(Self { path, dir, is_first }))
+        });
+        opened.map_err(|error| {
+            Error::invalid_configuration(format!("Cannot open the workspace folder {folder:?}: {error}."))
+        })
+    }
+}
+
 impl Entry {
     /// How results name it. Given back as an argument, the name means the same file.
     pub fn name(&self) -> String {
@@ -94,7 +121,11 @@ impl Entry {
         Location::Within { root: self.root.dir.clone(), path: Path::new(".").join(&self.relative) }
     }
 
-    fn path(&self) -> PathBuf {
+    pub fn parent(&self) -> Self {
+        Self { root: self.root.clone(), relative: self.relative.parent().unwrap_or(&self.relative).to_owned() }
+    }
+
+    pub fn path(&self) -> PathBuf {
         self.root.path.join(&self.relative)
     }
 }

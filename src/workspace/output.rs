@@ -1,9 +1,11 @@
-//! An output file is the one path that a job may write. It replaces nothing without leave.
+//! An output file is a path that a job may write. It replaces nothing of the user's without `overwrite`.
 
 use std::{
     fs::{File, TryLockError},
     io::{self, BufWriter, Write},
     path::Path,
+    thread,
+    time::{Duration, Instant},
 };
 
 use cap_std::fs::{Dir, OpenOptions};
@@ -13,26 +15,67 @@ use same_file::Handle;
 use super::{Entry, Workspace, is_hidden};
 use crate::contract::error::{Error, ErrorKind, Result};
 
+/// An output holds text from the user's files, so a new one is for its owner alone.
+#[cfg(unix)]
+const NEW_MODE: u32 = 0o600;
+/// A bridge that was just killed needs a moment to let go of its locks.
+const LOCK_WAIT: Duration = Duration::from_millis(500);
+
+#[derive(Clone)]
 pub struct OutputFile {
-    pub(super) entry: Entry,
-    pub(super) overwrite: bool,
+    pub entry: Entry,
+    pub overwrite: bool,
 }
 
 impl Workspace {
-    pub fn output(&self, path: &str, overwrite: bool) -> Result<OutputFile> {
-        let entry = self.resolve(path)?;
-        // Files such as .git/hooks/* and .claude/settings.json get run or obeyed.
-        if entry.relative.iter().any(is_hidden) {
-            return Err(Error::new(ErrorKind::AccessDenied, format!("output: {path:?} is under a hidden name.")));
-        }
+    /// `argument` names the path in messages.
+    pub fn output(&self, argument: &str, path: &str, overwrite: bool) -> Result<OutputFile> {
+        let entry = self.writable(argument, path)?;
         if path.ends_with(std::path::is_separator) || entry.path().metadata().is_ok_and(|found| !found.is_file()) {
-            return Err(Error::invalid_arguments(format!("output: {path:?} is not a regular file")));
+            return Err(Error::invalid_arguments(format!("{argument}: {path:?} is not a regular file")));
         }
         Ok(OutputFile { entry, overwrite })
+    }
+
+    pub fn writable(&self, argument: &str, path: &str) -> Result<Entry> {
+        let entry = self.resolve(path)?;
+        // Files such as .git/hooks/* and .claude/settings.json get run or obeyed.
+        if self.is_confined && entry.relative.iter().any(is_hidden) {
+            return Err(Error::new(ErrorKind::AccessDenied, format!("{argument}: {path:?} is under a hidden name.")));
+        }
+        Ok(entry)
     }
 }
 
 impl OutputFile {
+    /// One of the hidden files in which the bridge keeps its own records.
+    pub fn own(folder: &Entry, name: &str) -> Self {
+        Self { entry: Entry { root: folder.root.clone(), relative: folder.relative.join(name) }, overwrite: false }
+    }
+
+    pub fn read(&self) -> io::Result<File> {
+        self.entry.location().open().map(|(file, _)| file)
+    }
+
+    pub fn append(&self, text: &str) -> io::Result<()> {
+        self.open(creating().append(true))?.write_all(text.as_bytes())
+    }
+
+    pub fn remove(&self) {
+        let _ = self.entry.root.dir.remove_file(&self.entry.relative);
+    }
+
+    /// Whether `file` is still the one at this path. An editor saves by putting a new file there.
+    pub fn is(&self, file: &File) -> bool {
+        let is_same = || io::Result::Ok(Handle::from_file(file.try_clone()?)? == Handle::from_file(self.read()?)?);
+        is_same().unwrap_or(false)
+    }
+
+    /// Opens or creates the file for reading and writing, and locks it.
+    pub fn lock_for_rows(&self) -> Result<File> {
+        self.lock(creating().read(true))
+    }
+
     pub fn name(&self) -> String {
         self.entry.name()
     }
@@ -58,46 +101,55 @@ impl OutputFile {
     }
 
     /// Opens the file and holds it against other jobs, here or in another process, until it is dropped.
-    pub(super) fn lock(&self, options: &OpenOptions) -> Result<File> {
+    fn lock(&self, options: &OpenOptions) -> Result<File> {
         let locked = || {
             let error = Error::new(ErrorKind::OutputLocked, format!("Another job is writing {:?}.", self.name()));
             error.with_hint("Wait for that job, or cancel it with pico_job.")
         };
-        let open = || self.folder()?.open_with(self.file_name(), options).map(cap_std::fs::File::into_std);
-        let file = open().map_err(|error| self.write_failed(&error))?;
-        match file.try_lock() {
-            Err(TryLockError::WouldBlock) => return Err(locked()),
-            Err(TryLockError::Error(error)) => return Err(self.write_failed(&error)),
-            Ok(()) => {}
+        let start = Instant::now();
+        loop {
+            let file = self.open(options).map_err(|error| self.write_failed(&error))?;
+            match file.try_lock() {
+                // The last holder may have renamed a new file into place between the open and the lock.
+                Ok(()) if self.is(&file) => return Ok(file),
+                Err(TryLockError::Error(error)) => return Err(self.write_failed(&error)),
+                _ if start.elapsed() > LOCK_WAIT => return Err(locked()),
+                _ => thread::sleep(LOCK_WAIT / 50),
+            }
         }
-        // The last holder may have renamed a new file into place between the open and the lock.
-        let is_current = || Ok(Handle::from_file(file.try_clone()?)? == Handle::from_file(open()?)?);
-        if is_current().map_err(|error| self.write_failed(&error))? { Ok(file) } else { Err(locked()) }
     }
 
     /// Readers see the old file or the whole new one, never a part.
-    pub(super) fn replace(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    pub fn replace(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         let replace = || {
             let folder = self.folder()?;
             let mut new = TempFile::new(&folder)?;
-            if let Ok(old) = folder.metadata(self.file_name()) {
-                new.as_file().set_permissions(old.permissions())?;
+            match folder.metadata(self.file_name()) {
+                Ok(old) => new.as_file().set_permissions(old.permissions())?,
+                #[cfg(unix)]
+                Err(_) => new.as_file().set_permissions(cap_std::fs::PermissionsExt::from_mode(NEW_MODE))?,
+                #[cfg(not(unix))]
+                Err(_) => {}
             }
             let mut writer = BufWriter::new(&mut new);
             fill(&mut writer)?;
             writer.into_inner()?.as_file().sync_all()?;
             new.replace(self.file_name())
         };
-        replace().map_err(|error| self.write_failed(&error))
+        replace().map_err(|error| error.downcast().unwrap_or_else(|error| self.write_failed(&error)))
     }
 
-    pub(super) fn exists(&self, how: &str) -> Error {
+    pub fn exists(&self, how: &str) -> Error {
         Error::new(ErrorKind::OutputExists, format!("{:?} {how}.", self.name()))
             .with_hint("Choose another output, or pass overwrite: true to replace it.")
     }
 
-    pub(super) fn write_failed(&self, error: &io::Error) -> Error {
+    pub fn write_failed(&self, error: &io::Error) -> Error {
         Error::new(ErrorKind::OutputWriteFailed, format!("Cannot write {:?}: {error}.", self.name())).ending_job()
+    }
+
+    fn open(&self, options: &OpenOptions) -> io::Result<File> {
+        self.folder()?.open_with(self.file_name(), options).map(cap_std::fs::File::into_std)
     }
 
     fn folder(&self) -> io::Result<Dir> {
@@ -109,4 +161,12 @@ impl OutputFile {
     fn file_name(&self) -> &std::ffi::OsStr {
         self.entry.relative.file_name().unwrap_or_default()
     }
+}
+
+fn creating() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    options.write(true).create(true);
+    #[cfg(unix)]
+    cap_std::fs::OpenOptionsExt::mode(&mut options, NEW_MODE);
+    options
 }

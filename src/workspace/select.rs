@@ -2,26 +2,45 @@
 
 use std::{
     collections::HashSet,
-    path::{Path, PathBuf},
+    fs,
+    path::{MAIN_SEPARATOR, Path, PathBuf},
 };
 
 use globset::{GlobBuilder, GlobMatcher};
-use ignore::WalkBuilder;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use tokio_util::sync::CancellationToken;
 
-use super::{Entry, OutputFile, Workspace, is_hidden};
+use super::{Entry, Workspace, is_hidden, private, spelling};
 use crate::{
-    base::limits,
+    base::{limits, text},
     contract::{
         error::{Error, Result},
         results::{Skipped, SkippedReason, Verbatim},
     },
 };
 
+/// What a call asks for.
+pub struct Wanted<'a> {
+    pub patterns: &'a [String],
+    pub exclude: &'a [String],
+    /// The files and folders that the call writes. They are never its input.
+    pub outputs: &'a [Entry],
+    pub may_read_private: bool,
+    pub stop: &'a CancellationToken,
+}
+
 #[derive(Default)]
 pub struct Selection {
-    pub files: Vec<Entry>,
+    pub files: Vec<Selected>,
     pub skips: Skips,
+    /// The files and folders that a `.gitignore` left out.
+    pub ignored: Vec<String>,
+}
+
+pub struct Selected {
+    pub entry: Entry,
+    /// Its path in the first workspace folder, or else from the parent of what was named.
+    pub short: PathBuf,
 }
 
 /// The files left out: all are counted, and the first are listed.
@@ -32,33 +51,46 @@ pub struct Skips {
 }
 
 impl Skips {
-    pub fn add(&mut self, name: String, reason: SkippedReason, detail: Option<String>) {
+    pub fn add(&mut self, name: String, reason: SkippedReason, detail: &str) {
         self.total += 1;
         if self.listed.len() < limits::LISTED_SKIPS {
-            self.listed.push(Skipped { path: Verbatim(name), reason, detail });
+            self.listed.push(Skipped { path: Verbatim(name), reason, detail: Some(detail.into()) });
         }
     }
 }
 
 struct Selector<'a> {
     workspace: &'a Workspace,
-    output: Option<PathBuf>,
-    stop: &'a CancellationToken,
+    wanted: &'a Wanted<'a>,
+    excluded: Gitignore,
     seen: HashSet<PathBuf>,
     selection: Selection,
 }
 
+/// The walk for one folder or glob.
+struct Walk<'a> {
+    base: &'a Entry,
+    glob: Option<GlobMatcher>,
+    /// How far below the base a match can lie, if the glob limits that.
+    depth: Option<usize>,
+    /// The `.gitignore` files that apply, outermost first.
+    ignores: Vec<Gitignore>,
+    matched: bool,
+}
+
 impl Workspace {
-    pub fn select(
-        &self,
-        patterns: &[String],
-        output: Option<&OutputFile>,
-        stop: &CancellationToken,
-    ) -> Result<Selection> {
-        let output = output.map(|output| output.entry.path());
+    pub fn select(&self, wanted: &Wanted) -> Result<Selection> {
+        let invalid = |error: ignore::Error| Error::invalid_arguments(format!("exclude: {error}"));
+        let mut excluded = GitignoreBuilder::new(".");
+        wanted
+            .exclude
+            .iter()
+            .try_for_each(|glob| excluded.add_line(None, glob.trim_start_matches("./")).map(drop))
+            .map_err(invalid)?;
+        let excluded = excluded.build().map_err(invalid)?;
         let mut selector =
-            Selector { workspace: self, output, stop, seen: HashSet::new(), selection: Selection::default() };
-        patterns.iter().try_for_each(|pattern| selector.add_pattern(pattern))?;
+            Selector { workspace: self, wanted, excluded, seen: HashSet::new(), selection: Selection::default() };
+        wanted.patterns.iter().try_for_each(|pattern| selector.add_pattern(pattern))?;
         Ok(selector.selection)
     }
 }
@@ -69,9 +101,12 @@ impl Selector<'_> {
         if pattern.is_empty() {
             return Err(invalid("is empty; \".\" is the whole first folder"));
         }
-        let entry = self.workspace.resolve(pattern)?;
-        let path = entry.path();
-        if self.output.as_ref() == Some(&path) {
+        let typed = self.workspace.resolve(pattern)?;
+        let entry = self.workspace.enclose(&spelling::as_on_disk(&typed.root.path, &typed.relative)).unwrap_or(typed);
+        if self.is_off_limits(&entry) {
+            return Err(private::refusal(pattern));
+        }
+        if self.is_output(&entry.path()) && !entry.path().is_dir() {
             return Err(invalid("is also the output"));
         }
         // Whatever exists is literal, so `app/[id]/*.tsx` finds the folder `[id]`.
@@ -79,81 +114,134 @@ impl Selector<'_> {
         let literal = entry.relative.ancestors().find(is_present).unwrap_or(Path::new(""));
         let rest = entry.relative.strip_prefix(literal).unwrap_or(&entry.relative);
         let base = Entry { root: entry.root.clone(), relative: literal.to_owned() };
-        let matched = if !rest.as_os_str().is_empty() {
-            let glob = rest.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-            let glob = GlobBuilder::new(&glob).literal_separator(true).empty_alternates(true).build();
+        let mut walk =
+            Walk { base: &base, glob: None, depth: None, ignores: self.ignores_above(&base), matched: false };
+        if !rest.as_os_str().is_empty() {
+            let glob = GlobBuilder::new(&slashed(rest)).literal_separator(true).empty_alternates(true).build();
             let glob =
                 glob.map_err(|error| invalid(&format!("does not exist and is not a glob ({})", error.kind())))?;
-            let depth = (!glob.glob().contains("**")).then(|| rest.components().count());
-            self.walk(&base, Some(&glob.compile_matcher()), depth)?
-        } else if path.is_dir() {
-            self.walk(&base, None, None)?
-        } else {
-            self.add_file(entry)?;
-            true
-        };
+            walk.depth = (!glob.glob().contains("**")).then(|| rest.components().count());
+            walk.glob = Some(glob.compile_matcher());
+        } else if !entry.path().is_dir() {
+            let short = short_path(&base, &base.path());
+            return if self.is_excluded(&short, false) { Ok(()) } else { self.add_file(entry, short) };
+        }
+        if base.path().is_dir() {
+            self.walk(&mut walk, &base.path(), 1)?;
+        }
         let hint =
             "Folders and globs leave out hidden files and those in .gitignore. Name such a file itself to read it.";
-        if matched { Ok(()) } else { Err(invalid("matches no file").with_hint(hint)) }
+        if walk.matched { Ok(()) } else { Err(invalid("matches no file").with_hint(hint)) }
     }
 
-    /// Says whether anything matched.
-    fn walk(&mut self, base: &Entry, glob: Option<&GlobMatcher>, depth: Option<usize>) -> Result<bool> {
-        let (start, mut matched) = (base.path(), false);
-        let mut walker = WalkBuilder::new(&start);
-        walker.require_git(false).ignore(false).git_global(false).max_depth(depth).sort_by_file_name(Ord::cmp);
-        // The walker's own test lets a `!.env` line in .gitignore bring a hidden file back.
-        walker.filter_entry(|found| !is_hidden(found.file_name()));
-        let name = |path: &Path| {
-            let relative = path.strip_prefix(&base.root.path).unwrap_or(path).to_owned();
-            Entry { root: base.root.clone(), relative }.name()
+    /// The rules of the folders between the workspace folder and `base`. Those above the workspace do not apply.
+    fn ignores_above(&self, base: &Entry) -> Vec<Gitignore> {
+        let root = &base.root.path;
+        if root.parent().is_none() {
+            return Vec::new();
+        }
+        let mut local = GitignoreBuilder::new(root);
+        local.add(root.join(".git/info/exclude"));
+        let above: Vec<&Path> = base.relative.ancestors().skip(1).collect();
+        let above = above.iter().rev().map(|folder| Gitignore::new(root.join(folder).join(".gitignore")).0);
+        local.build().into_iter().chain(above).collect()
+    }
+
+    fn walk(&mut self, walk: &mut Walk, folder: &Path, depth: usize) -> Result<()> {
+        let mut entries = match fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>) {
+            Ok(entries) => entries,
+            Err(error) => {
+                self.selection.skips.add(name(walk.base, folder), SkippedReason::Unreadable, &error.kind().to_string());
+                walk.matched = true;
+                return Ok(());
+            }
         };
-        for found in walker.build() {
-            if self.stop.is_cancelled() {
+        entries.sort_by_cached_key(fs::DirEntry::file_name);
+        walk.ignores.push(Gitignore::new(folder.join(".gitignore")).0);
+        for found in entries.iter().filter(|found| !is_hidden(&found.file_name())) {
+            if self.wanted.stop.is_cancelled() {
                 return Err(Error::shutting_down());
             }
-            let found = match found {
-                Ok(found) => found,
-                Err(ignore::Error::WithPath { path, err }) if path.starts_with(&start) => {
-                    let detail = err.io_error().map(|error| error.kind().to_string());
-                    self.selection.skips.add(name(&path), SkippedReason::Unreadable, detail);
-                    matched = true;
-                    continue;
-                }
-                // A faulty line in a .gitignore.
-                Err(_) => continue,
-            };
-            let below = found.path().strip_prefix(&start).unwrap_or(found.path());
-            if found.depth() == 0
-                || found.file_type().is_some_and(|kind| kind.is_dir())
-                || glob.is_some_and(|glob| !glob.is_match(below))
-            {
-                continue;
-            }
-            match self.workspace.enclose(found.path()) {
-                Some(entry) if self.output == Some(entry.path()) => continue,
-                Some(entry) => self.add_file(entry)?,
-                None => self.selection.skips.add(
-                    name(found.path()),
-                    SkippedReason::AccessDenied,
-                    Some("it links outside the workspace".into()),
-                ),
-            }
-            matched = true;
+            self.visit(walk, &found.path(), found.file_type().is_ok_and(|kind| kind.is_dir()), depth)?;
         }
-        Ok(matched)
+        walk.ignores.pop();
+        Ok(())
     }
 
-    fn add_file(&mut self, entry: Entry) -> Result<()> {
+    fn visit(&mut self, walk: &mut Walk, path: &Path, is_folder: bool, depth: usize) -> Result<()> {
+        let is_wanted = match &walk.glob {
+            _ if is_folder => walk.depth.is_none_or(|deepest| depth < deepest),
+            Some(glob) => path.strip_prefix(walk.base.path()).is_ok_and(|below| glob.is_match(slashed(below))),
+            None => true,
+        };
+        let short = short_path(walk.base, path);
+        let ruling =
+            || walk.ignores.iter().rev().map(|rules| rules.matched(path, is_folder)).find(|ruling| !ruling.is_none());
+        if !is_wanted || self.is_output(path) {
+            return Ok(());
+        } else if self.is_excluded(&short, is_folder) {
+            walk.matched = true;
+            return Ok(());
+        } else if ruling().is_some_and(|ruling| ruling.is_ignore()) {
+            self.selection.ignored.push(name(walk.base, path));
+            return Ok(());
+        } else if is_folder {
+            return self.walk(walk, path, depth + 1);
+        }
+        walk.matched = true;
+        let (reason, detail) = match self.workspace.enclose(path) {
+            None => (SkippedReason::AccessDenied, "it links outside the workspace"),
+            Some(entry) if self.is_output(&entry.path()) => return Ok(()),
+            Some(entry) if self.is_off_limits(&entry) => (SkippedReason::Private, "reading it needs a private output"),
+            Some(entry) if is_below_hidden(&entry, path) => (SkippedReason::AccessDenied, "it links to a hidden file"),
+            Some(entry) => return self.add_file(entry, short),
+        };
+        self.selection.skips.add(name(walk.base, path), reason, detail);
+        Ok(())
+    }
+
+    fn add_file(&mut self, entry: Entry, short: PathBuf) -> Result<()> {
         if self.seen.insert(entry.path()) {
-            self.selection.files.push(entry);
+            self.selection.files.push(Selected { entry, short });
         }
         if self.seen.len() > limits::FILES {
-            return Err(Error::invalid_arguments(format!(
-                "files: the selection is over the limit of {} files",
-                limits::FILES
-            )));
+            let limit = text::count(limits::FILES, "file");
+            return Err(Error::invalid_arguments(format!("files: the selection is over the limit of {limit}")));
         }
         Ok(())
     }
+
+    fn is_output(&self, path: &Path) -> bool {
+        self.wanted.outputs.iter().any(|output| output.path() == path)
+    }
+
+    fn is_off_limits(&self, entry: &Entry) -> bool {
+        !self.wanted.may_read_private && self.workspace.is_private(entry)
+    }
+
+    fn is_excluded(&self, short: &Path, is_folder: bool) -> bool {
+        !self.excluded.is_empty() && self.excluded.matched_path_or_any_parents(short, is_folder).is_ignore()
+    }
+}
+
+/// Whether the way from `link` to its target leads through a hidden name.
+fn is_below_hidden(target: &Entry, link: &Path) -> bool {
+    let target = target.path();
+    let shared = target.iter().zip(link).take_while(|(a, b)| a == b).count();
+    target.iter().skip(shared).any(is_hidden)
+}
+
+fn short_path(base: &Entry, path: &Path) -> PathBuf {
+    let named = base.path();
+    let start = if base.root.is_first { &base.root.path } else { named.parent().unwrap_or(&named) };
+    path.strip_prefix(start).unwrap_or(path).to_owned()
+}
+
+/// The name of `path` itself, even if it is a link.
+fn name(base: &Entry, path: &Path) -> String {
+    Entry { root: base.root.clone(), relative: path.strip_prefix(&base.root.path).unwrap_or(path).to_owned() }.name()
+}
+
+fn slashed(path: &Path) -> String {
+    spelling::plain(&path.to_string_lossy().replace(MAIN_SEPARATOR, "/"))
 }

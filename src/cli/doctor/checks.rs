@@ -7,46 +7,61 @@ use tokio::time::timeout;
 use crate::{
     api::{Asked, chat, models, ollama, responses},
     base::{progress::Progress, text},
+    cli::discovery::{self, Found},
     contract::{
         arguments::ChatCompletions,
         error::{Error, ErrorKind, Result},
         results::{ChatResult, Check, CheckStatus, DoctorReport, Failure, Model, ServerInfo, Setting, Verbatim},
     },
+    engine::{Engine, planned_context},
     pico::{Body, Request},
     settings::{Settings, USUAL_BASE_URL, table},
     tools::{Call, Caller, Toolbox, list_models, server_info},
-    workspace::Workspace,
+    workspace::{PrivateFolders, Workspace},
 };
 
 /// A person is waiting, so a silent server is not given the whole timeout.
 const FIRST_ANSWER: Duration = Duration::from_secs(10);
 
 pub struct Doctor {
+    given: Settings,
+    /// As `given`, with the address that is tried if none was named.
     settings: Settings,
-    guessed_url: bool,
+    /// The servers that were found, if none was named.
+    found: Option<Vec<Found>>,
     toolbox: Toolbox,
     progress: Progress,
 }
 
 impl Doctor {
-    pub fn new(mut settings: Settings) -> Self {
-        let guessed_url = settings.text(table::BASE_URL).is_none();
-        if guessed_url {
-            settings.set(table::BASE_URL, USUAL_BASE_URL);
+    pub async fn new(settings: Settings) -> Self {
+        let (mut tried, mut found) = (settings.clone(), None);
+        if settings.text(table::BASE_URL).is_none() {
+            let servers = found.insert(discovery::look().await);
+            tried.set(
+                table::BASE_URL,
+                servers.iter().find(|server| server.is_local).map_or(USUAL_BASE_URL, |server| &server.url),
+            );
+            // The user did not name this server, so it gets no key.
+            tried.set(table::API_KEY, "");
         }
-        Self { toolbox: Toolbox::new(&settings), settings, guessed_url, progress: Progress::default() }
+        Self { toolbox: Toolbox::new(&tried), given: settings, settings: tried, found, progress: Progress::default() }
     }
 
     pub async fn examine(&self) -> DoctorReport {
         let mut report =
             DoctorReport { ok: true, settings: self.settings_in_force(), checks: Vec::new(), models: Vec::new() };
-        if self.guessed_url {
-            let detail = format!("PICO_BASE_URL is not set, so the usual {USUAL_BASE_URL} is tried.");
+        if let Some(found) = &self.found {
+            let listed =
+                |server: &Found| check("found", CheckStatus::Note, format!("{} {}", server.url, server.how), None);
+            report.checks.extend(found.iter().map(listed));
+            let url = self.settings.text(table::BASE_URL).unwrap_or_default();
+            let detail = format!("PICO_BASE_URL is not set, so {url} is tried, with no key.");
             report.checks.push(check(
                 "address",
                 CheckStatus::Note,
                 detail,
-                Some("The bridge itself needs PICO_BASE_URL or --base-url."),
+                Some("Name the server with PICO_BASE_URL or --base-url."),
             ));
         }
         if let Err(error) = self.settings.check() {
@@ -55,6 +70,7 @@ impl Doctor {
             report.checks.push(last);
         }
         report.checks.extend(self.workspace());
+        report.checks.extend(self.private_folders());
         report.ok = report.checks.iter().all(|check| check.status != CheckStatus::Failed);
         report
     }
@@ -87,6 +103,7 @@ impl Doctor {
         if let Some(model) = &self.settings.text(table::MODEL) {
             report.checks.push(self.generation(model).await?);
         }
+        report.checks.extend(self.context().await);
         Ok(())
     }
 
@@ -159,7 +176,7 @@ impl Doctor {
     fn workspace(&self) -> Vec<Check> {
         let folders = self.settings.folders(table::WORKSPACE);
         if folders.is_empty() {
-            let fix = "For pico_ask, pico_map and pico_job, set PICO_WORKSPACE or --workspace.";
+            let fix = "For the delegation tools, set PICO_WORKSPACE or --workspace.";
             return vec![check(
                 "workspace",
                 CheckStatus::Note,
@@ -167,18 +184,52 @@ impl Doctor {
                 Some(fix),
             )];
         }
-        let examine = |folder| match Workspace::open(std::slice::from_ref(folder)) {
+        let examine = |folder| match Workspace::open(std::slice::from_ref(folder), &[]) {
             Ok(_) => passed("workspace", folder.display().to_string()),
             Err(error) => failed("workspace", &error, "Create the folder, or correct PICO_WORKSPACE."),
         };
         folders.iter().map(examine).collect()
     }
 
+    /// The context that the delegation tools would plan for, and where that figure comes from.
+    async fn context(&self) -> Option<Check> {
+        let configured = self.settings.count(table::CONTEXT_TOKENS).ok()?;
+        let engine = match Engine::examine(self.call().ok()?.pico, self.settings.text(table::MODEL).as_deref()).await {
+            Ok(engine) => engine,
+            Err(_) => {
+                return Some(check(
+                    "context",
+                    CheckStatus::Note,
+                    "depends on the model, and this server has no default",
+                    Some("Set PICO_MODEL, or name a model in each call."),
+                ));
+            }
+        };
+        let (tokens, name) = (planned_context(configured, engine.context), engine.kind.name());
+        let source = match (configured, engine.context) {
+            _ if configured == Some(tokens) => "from PICO_CONTEXT_TOKENS".to_owned(),
+            (Some(_), _) => format!("as loaded in {name}, which is less than PICO_CONTEXT_TOKENS"),
+            (None, Some(_)) => format!("as loaded in {name}"),
+            (None, None) => format!("by default, since {name} reports no loaded context"),
+        };
+        Some(passed("context", format!("{tokens} tokens, {source}")))
+    }
+
+    fn private_folders(&self) -> Vec<Check> {
+        let examine = |folder| match PrivateFolders::open(std::slice::from_ref(folder)) {
+            Ok(_) => passed("private", folder.display().to_string()),
+            Err(error) => failed("private", &error, "Create the folder, or correct PICO_PRIVATE."),
+        };
+        self.settings.folders(table::PRIVATE).iter().map(examine).collect()
+    }
+
     fn settings_in_force(&self) -> Vec<Setting> {
         let show = |setting: &&table::Setting| Setting {
             name: setting.variable.into(),
             // A bad value is not repeated, because it may hold a password.
-            value: self.settings.in_force(setting).unwrap_or_else(|_| Some("(not valid)".to_owned())),
+            value: if setting.kind == table::Kind::Secret { &self.given } else { &self.settings }
+                .in_force(setting)
+                .unwrap_or_else(|_| Some("(not valid)".to_owned())),
         };
         table::ALL.iter().map(show).collect()
     }

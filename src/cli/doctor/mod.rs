@@ -5,7 +5,7 @@ mod report;
 
 use std::process::ExitCode;
 
-use super::{Exit, print, signals};
+use super::{Exit, print, screen, signals};
 use crate::{
     base::{json, secret::Secret},
     settings::{Settings, table},
@@ -20,11 +20,15 @@ pub struct Arguments {
 
 pub async fn run(settings: Settings, arguments: &Arguments) -> Exit {
     let secret = Secret::new(settings.text(table::API_KEY));
-    let doctor = checks::Doctor::new(settings);
+    let doctor = checks::Doctor::new(settings).await;
     let stop = signals::listen()?;
     let report = stop.run_until_cancelled(doctor.examine()).await.map(|report| secret.hide(report));
     let printed = report.as_ref().map(|report| {
-        print(&if arguments.json { format!("{:#}", json::value(report)) } else { report::render(report) })
+        print(&if arguments.json {
+            screen::harmless_json(&format!("{:#}", json::value(report)))
+        } else {
+            report::render(report)
+        })
     });
     doctor.shut_down().await;
     printed.transpose()?;

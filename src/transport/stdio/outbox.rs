@@ -7,7 +7,7 @@ use tokio::{
     io::{AsyncWrite, AsyncWriteExt},
     sync::{mpsc, watch},
 };
-use tokio_util::sync::CancellationToken;
+use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use crate::{
     base::{json, limits},
@@ -37,16 +37,16 @@ impl Backlog {
 }
 
 impl Outbox {
-    /// Starts the writer, which cancels `stop` if the client has closed its end.
+    /// Starts the writer, which cancels `stop` if the client has closed its end. Dropping the handle lets go of `output`.
     pub fn start(
         mut output: impl AsyncWrite + Send + Unpin + 'static,
         toolbox: Arc<Toolbox>,
         stop: CancellationToken,
-    ) -> Self {
+    ) -> (Self, AbortOnDropHandle<()>) {
         let (lines, mut unwritten) = mpsc::unbounded_channel::<String>();
         let backlog = Arc::new(Backlog { bytes: watch::Sender::new(0), toolbox });
         let outbox = Self { lines, backlog: backlog.clone() };
-        tokio::spawn(async move {
+        let writer = tokio::spawn(async move {
             while let Some(line) = unwritten.recv().await {
                 if output.write_all(line.as_bytes()).await.is_err() || output.flush().await.is_err() {
                     stop.cancel();
@@ -54,7 +54,7 @@ impl Outbox {
                 backlog.update(|bytes| bytes - line.len());
             }
         });
-        outbox
+        (outbox, AbortOnDropHandle::new(writer))
     }
 
     pub fn reply(&self, reply: Option<Value>) {
@@ -83,7 +83,7 @@ impl Outbox {
     fn send(&self, message: &Value) {
         let line = json::to_text(message) + "\n";
         self.backlog.update(|bytes| bytes + line.len());
-        // The writer lives as long as any sender.
+        // This fails only once the client has gone.
         let _ = self.lines.send(line);
     }
 }

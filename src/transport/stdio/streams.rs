@@ -9,6 +9,8 @@ pub struct Streams {
     pub output: Box<dyn AsyncWrite + Send + Unpin>,
     /// Ends when the client closes stdout, where that can be seen without writing.
     pub output_closed: BoxFuture<'static, ()>,
+    /// Whether stdin is a pipe or a socket.
+    pub is_piped: bool,
     #[cfg(unix)]
     _polled: Vec<unix::Polled>,
 }
@@ -18,6 +20,7 @@ pub fn open() -> Streams {
         input: Box::new(tokio::io::stdin()),
         output: Box::new(tokio::io::stdout()),
         output_closed: std::future::pending().boxed(),
+        is_piped: false,
         #[cfg(unix)]
         _polled: Vec::new(),
     };
@@ -69,7 +72,7 @@ mod unix {
         if let Some(stdin) = Polled::new(&io::stdin())
             && let Some(input) = stdin.register(pipe::Receiver::from_owned_fd_unchecked)
         {
-            streams.input = Box::new(input);
+            (streams.input, streams.is_piped) = (Box::new(input), true);
             streams._polled.push(stdin);
         }
         if let Some(stdout) = Polled::new(&io::stdout())

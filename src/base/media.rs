@@ -1,0 +1,18 @@
+//! Which files are images.
+
+use std::path::Path;
+
+/// The type that a file's extension promises, if that is an image.
+pub fn image_type(path: &str) -> Option<&'static str> {
+    Some(match Path::new(path).extension()?.to_str()?.to_ascii_lowercase().as_str() {
+        "png" => "image/png",
+        "jpg" | "jpeg" => "image/jpeg",
+        "gif" => "image/gif",
+        "webp" => "image/webp",
+        "heic" => "image/heic",
+        "heif" => "image/heif",
+        "bmp" => "image/bmp",
+        "tif" | "tiff" => "image/tiff",
+        _ => return None,
+    })
+}

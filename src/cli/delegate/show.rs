@@ -1,0 +1,132 @@
+//! A job's outcome for a person. Standard output gets the answer alone, so that it can be piped on.
+
+use std::io;
+
+use crate::{
+    base::json,
+    cli::{log, note, print, screen},
+    contract::results::{Ending, Evidence, JobReport, MapResult, MapRow, Plan, Score, Support},
+    jobs::{Outcome, Report},
+};
+
+pub fn outcome(outcome: &Outcome) -> io::Result<()> {
+    let mut resumes = false;
+    match &outcome.report {
+        Some(Report::Ask(result)) => {
+            let json = result.json.as_ref().map(|value| screen::harmless_json(&format!("{value:#}")));
+            answer(json.as_ref().or(result.answer.as_ref()), &result.support)?;
+            remarks(&result.job_report);
+            result.job_report.output.iter().for_each(|output| log(&format!("Wrote {}.", output.0)));
+        }
+        Some(Report::Find(result)) => {
+            answer(result.answer.as_ref(), &result.support)?;
+            remarks(&result.job_report);
+            result.hint.iter().for_each(|hint| log(&format!("Nothing was found. {}", hint.0)));
+        }
+        Some(Report::Map(result, rows)) => {
+            map(result, rows.as_deref())?;
+            resumes = result.job_report.output.is_some();
+        }
+        Some(Report::Plan(planned)) => plan(planned)?,
+        None => {}
+    }
+    outcome.error.iter().for_each(|error| log(&error.to_string()));
+    match (outcome.status(), &outcome.report) {
+        (Ending::Done, _) | (_, None) => {}
+        _ if resumes => log("Stopped. What had finished is kept; run the same command again to resume."),
+        (_, Some(Report::Map(..))) => {
+            log("Stopped. With --output, --table or --output-dir, the same command would resume.")
+        }
+        _ => log("Stopped."),
+    }
+    Ok(())
+}
+
+fn answer(text: Option<&String>, support: &Support) -> io::Result<()> {
+    text.iter().try_for_each(|text| print(&screen::harmless(text.trim_end())))?;
+    let evidence = support.evidence.as_deref().unwrap_or_default();
+    if !evidence.is_empty() {
+        print(&evidence.iter().map(|found| format!("\n{}", screen::harmless(&citation(found)))).collect::<String>())?;
+    }
+    support.unverified.iter().flatten().for_each(|quote| log(&format!("Not in the source: {quote}")));
+    Ok(())
+}
+
+/// `path:line: quote`, as grep prints it. Any other place is written out, such as `page 3`.
+fn citation(Evidence { path, quote, place, .. }: &Evidence) -> String {
+    let numbered = [("page", place.page), ("slide", place.slide), ("row", place.row)];
+    let numbered = numbered.into_iter().filter_map(|(unit, number)| Some(format!("{unit} {}", number?)));
+    let place = place
+        .sheet
+        .iter()
+        .chain(&place.section)
+        .cloned()
+        .chain(numbered)
+        .chain(place.line.map(|line| line.to_string()));
+    let words: Vec<&str> = quote.split_whitespace().collect();
+    format!("{}{}: {}", path.0, place.map(|part| format!(":{part}")).collect::<String>(), words.join(" "))
+}
+
+fn remarks(report: &JobReport) {
+    for skip in &report.skipped {
+        let detail = skip.detail.as_ref().map(|detail| format!(": {}", detail.0)).unwrap_or_default();
+        log(&format!("Skipped {} ({}){detail}.", skip.path.0, json::name(skip.reason)));
+    }
+    report.skipped_total.iter().for_each(|total| log(&format!("{total} files were skipped in all.")));
+    report.warnings.iter().for_each(|warning| log(&warning.0));
+}
+
+fn map(result: &MapResult, rows: Option<&[MapRow]>) -> io::Result<()> {
+    rows.into_iter().flatten().try_for_each(|row| print(&screen::harmless_json(&json::to_text(row))))?;
+    let counts = result.counts.iter().flatten().map(|(field, values)| {
+        let lines = values.iter().map(|(value, count)| vec![value.clone(), count.to_string()]);
+        screen::columns([vec![field.to_uppercase(), "ROWS".to_owned()]].into_iter().chain(lines))
+    });
+    for table in counts.chain(result.scores.as_deref().map(scores)) {
+        // Where the rows are printed, the tables must not get among them.
+        if rows.is_some() { note(&table) } else { print(&table)? }
+    }
+    remarks(&result.job_report);
+    result
+        .unverified_rows
+        .iter()
+        .for_each(|count| log(&format!("Rows with something that is not in the source: {count}.")));
+    let written = result.table.as_ref().or(result.output_dir.as_ref()).or(result.job_report.output.as_ref());
+    if let Some(path) = written.filter(|_| result.status == Ending::Done) {
+        let MapResult { total, succeeded, failed, resumed, .. } = result;
+        log(&format!("Wrote {}: {succeeded} of {total} succeeded, {failed} failed, {resumed} resumed.", path.0));
+    }
+    Ok(())
+}
+
+fn scores(scores: &[Score]) -> String {
+    let percent = |share: &serde_json::Number| format!("{:.0}%", share.as_f64().unwrap_or(0.0) * 100.0);
+    let line = |score: &Score| {
+        let interval = score.interval.iter().map(percent).collect::<Vec<_>>().join(" to ");
+        let correct = format!("{} of {}", score.correct, score.total);
+        vec![
+            score.model.0.clone(),
+            correct,
+            percent(&score.accuracy),
+            interval,
+            score.failed.to_string(),
+            score.seconds.to_string(),
+        ]
+    };
+    let header = ["MODEL", "CORRECT", "ACCURACY", "95% INTERVAL", "FAILED", "SECONDS"].map(str::to_owned).to_vec();
+    screen::columns([header].into_iter().chain(scores.iter().map(line)))
+}
+
+fn plan(plan: &Plan) -> io::Result<()> {
+    let numbers = [
+        ("Files", Some(plan.files)),
+        ("Items", plan.total),
+        ("Requests", Some(plan.estimated_requests)),
+        ("Tokens", Some(plan.estimated_tokens)),
+    ];
+    let numbers = numbers.into_iter().filter_map(|(name, number)| Some(vec![name.to_owned(), number?.to_string()]));
+    let largest: Vec<&str> = plan.largest.iter().map(|path| path.0.as_str()).collect();
+    print(&screen::columns(numbers.chain([vec!["Largest".to_owned(), largest.join(", ")]])))?;
+    remarks(&plan.job_report);
+    Ok(())
+}

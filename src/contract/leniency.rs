@@ -1,0 +1,24 @@
+//! Some hosts send every argument as a string, or send null for those that they have no value for.
+//! The delegation tools read such arguments as they were meant. The first six tools do not, as in the original bridge.
+
+use serde_json::{Map, Value};
+
+use crate::base::json;
+
+/// `definition` is the tool's entry in `tools/list`. What cannot be mended is left for the validator to refuse.
+pub fn mend(arguments: &mut Map<String, Value>, definition: &str) {
+    let definition: Value = serde_json::from_str(definition).unwrap_or_default();
+    let kind_of = |name: &str| definition["inputSchema"]["properties"][name]["type"].as_str();
+    arguments.retain(|name, value| !value.is_null() || kind_of(name).is_none());
+    for (name, value) in arguments {
+        let (Some(kind), Value::String(text)) = (kind_of(name), &*value) else { continue };
+        match (kind, json::parse_exact(text)) {
+            ("array", Ok(parsed @ Value::Array(_)))
+            | ("object", Ok(parsed @ Value::Object(_)))
+            | ("boolean", Ok(parsed @ Value::Bool(_)))
+            | ("integer" | "number", Ok(parsed @ Value::Number(_))) => *value = parsed,
+            ("array", _) => *value = Value::Array(vec![value.take()]),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,299 @@
+//! One answer from any amount of material. What does not fit is read in parts,
+//! and the model's notes on the parts are merged in rounds until they do.
+
+use std::{cell::RefCell, iter};
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+use serde_json::Value;
+
+use super::{
+    Model, Notebook, Purpose, Turn, evidence, fields,
+    json_answer::ATTEMPTS,
+    notebook::{Note, Stretch},
+};
+use crate::{
+    api::warnings::CUT,
+    contract::{arguments::Handling, error::Result, results::Support},
+    delegate::fit::{Budget, Label, Packer, Part, Pieces, estimate},
+};
+
+const ON_PART: &str = "\nThis is part of the input. Note what matters for: ";
+const IF_NOTHING: &str = "\nIf nothing here does, reply NONE.";
+const ON_NOTES: &str = "\nMerge these notes. Keep what matters for: ";
+const FROM_NOTES: &str = "\nThese notes cover all the input. Use them for: ";
+const WITH_QUOTES: &str = "\nQuote the text that shows it, word for word.";
+const NO_NOTES: &str = "No part of the input has anything on this.";
+
+const CUT_NOTES: &str = "Some partial answers were cut off by their token limit, so details may be missing.";
+const NOTHING_NOTED: &str = "The model found nothing relevant in any part of the input.";
+/// Every warning that an answer can have.
+pub const WARNINGS: [&str; 3] = [CUT, CUT_NOTES, NOTHING_NOTED];
+
+/// Notes on this many parts are merged before more is read, so memory does not grow with the input.
+const PARTS_A_WAVE: usize = 64;
+/// An item of up to this many tokens comes after the prompt, which an engine can then reuse from its cache.
+/// A longer one comes first, since a small model would forget the prompt by its end.
+const SHORT_ITEM: usize = 512;
+
+pub enum Given {
+    Text(String),
+    Json(Value),
+}
+
+pub struct Answer {
+    pub given: Given,
+    pub support: Support,
+    pub warnings: Vec<&'static str>,
+    /// It was made from notes, and not from the material itself.
+    pub is_condensed: bool,
+}
+
+pub struct Condenser<'a> {
+    model: &'a Model<'a>,
+    budget: Budget,
+    /// Gives the material from its start, each time that it is called.
+    source: &'a dyn Fn() -> Pieces<'a>,
+    notebook: &'a RefCell<Notebook>,
+    /// Called after each request for a note, with the estimate for the material that it covered. None for an item of a map.
+    on_note: Option<&'a dyn Fn(usize)>,
+}
+
+impl<'a> Condenser<'a> {
+    pub fn new(
+        model: &'a Model<'a>,
+        source: &'a dyn Fn() -> Pieces<'a>,
+        notebook: &'a RefCell<Notebook>,
+        on_note: Option<&'a dyn Fn(usize)>,
+    ) -> Self {
+        Self { model, budget: model.budget.clone(), source, notebook, on_note }
+    }
+
+    /// What is added to the prompt when the caller wants evidence. A JSON answer's values are looked up as they are.
+    pub fn instructions(handling: &Handling) -> &'static str {
+        if handling.evidence && handling.json_schema.is_none() { WITH_QUOTES } else { "" }
+    }
+
+    /// The room for one part of material that is split.
+    pub fn room(budget: &Budget) -> Result<usize> {
+        budget.room_for_parts(estimate(ON_PART) + estimate(IF_NOTHING))
+    }
+
+    pub async fn answer(&self) -> Result<Answer> {
+        let (mut material, ruler) = (Packer::new((self.source)()), self.model.ruler());
+        while self.notebook.borrow().stretches.is_empty() {
+            let part = material.pack(ruler, self.budget.room(1))?;
+            let is_all = material.is_empty()?;
+            if is_all && let Some(answer) = self.conclude(&part, "\n").await? {
+                return self.finish(answer, Box::new(part.pieces.into_iter().map(Ok)));
+            }
+            self.budget.check_prompt()?;
+            material.put_back(part);
+            if !is_all {
+                break;
+            }
+        }
+        self.take_notes(&mut material).await?;
+        loop {
+            let mut notes: Vec<_> =
+                self.notebook.borrow().stretches.values().flat_map(|stretch| &stretch.notes).map(Note::piece).collect();
+            let is_blank = notes.is_empty();
+            notes.extend(is_blank.then(|| Note { title: "note".to_owned(), text: NO_NOTES.to_owned() }.piece()));
+            let mut notes = Packer::of(notes);
+            let part = notes.pack(ruler, self.budget.room(estimate(FROM_NOTES)))?;
+            if !notes.is_empty()? {
+                Self::room(&self.budget)?;
+                self.merge(|_| true).await?;
+            } else if let Some(mut answer) = self.conclude(&part, FROM_NOTES).await? {
+                answer.warnings.extend(self.notebook.borrow().has_cut_note.then_some(CUT_NOTES));
+                answer.warnings.extend(is_blank.then_some(NOTHING_NOTED));
+                return self.finish(Answer { is_condensed: true, ..answer }, (self.source)());
+            }
+        }
+    }
+
+    /// Asks for the answer itself. None if the part did not fit.
+    async fn conclude(&self, part: &Part, lead: &str) -> Result<Option<Answer>> {
+        let (task, schema) = (self.model.task, self.model.schema.as_ref());
+        let question = [
+            task.question.prompt.as_str(),
+            Self::instructions(task.handling),
+            schema.map_or("", |schema| &schema.request),
+        ]
+        .concat();
+        let is_short_item = self.on_note.is_none()
+            && part.picture().is_none()
+            && !part.has_label(&Label::Note)
+            && part.tokens <= SHORT_ITEM;
+        let request = match part.text() {
+            text if text.is_empty() => question,
+            text if is_short_item || part.has_label(&Label::Bare) => format!("{question}\n\n{text}"),
+            text => format!("{text}{lead}{question}"),
+        };
+        let mut feedback = String::new();
+        for attempt in 1.. {
+            let (text, max_tokens) =
+                (format!("{request}{feedback}"), self.budget.answer_tokens(part.tokens + estimate(lead)));
+            let turn = Turn { text: &text, part, budget: &self.budget, max_tokens, purpose: Purpose::Answer };
+            let Some(said) = self.model.generate(turn).await? else { break };
+            let (given, warnings) = match schema.map(|schema| (schema, schema.check(&said))) {
+                None => (Given::Text(said.text), Vec::from_iter(said.is_cut.then_some(CUT))),
+                Some((_, Ok(value))) => (Given::Json(value), Vec::new()),
+                Some((_, Err(mismatch))) if attempt == ATTEMPTS => return Err(mismatch.into_error()),
+                Some((schema, Err(mismatch))) => {
+                    feedback = schema.feedback(&mismatch);
+                    continue;
+                }
+            };
+            return Ok(Some(Answer { given, support: Support::default(), warnings, is_condensed: false }));
+        }
+        Ok(None)
+    }
+
+    fn finish(&self, mut answer: Answer, source: Pieces) -> Result<Answer> {
+        self.budget.confirm();
+        answer.support = match (&answer.given, &self.model.schema) {
+            _ if !self.model.task.handling.evidence => Support::default(),
+            (Given::Json(value), Some(schema)) => fields::locate(value, schema, source)?,
+            (Given::Json(_), None) => Support::default(),
+            (Given::Text(text), _) => {
+                let mut located = evidence::locate(text, source)?;
+                self.notebook
+                    .borrow()
+                    .evidence
+                    .iter()
+                    .for_each(|found| evidence::add(&mut located.evidence, found.clone()));
+                Support { evidence: Some(located.evidence), unverified: Some(located.unverified) }
+            }
+        };
+        Ok(answer)
+    }
+
+    /// Fills the notebook with notes on all of `material` that it does not cover yet.
+    async fn take_notes(&self, material: &mut Packer<'_>) -> Result<()> {
+        let wave = PARTS_A_WAVE.max(16 * self.model.width);
+        // The first part goes alone, so that the others are packed with what its reply teaches.
+        for count in iter::once(1).chain(iter::repeat(wave)) {
+            if material.is_empty()? {
+                break;
+            }
+            // Each part is packed only when its turn comes.
+            let parts = iter::from_fn(|| self.next_new_part(material).transpose()).take(count);
+            let noting = stream::iter(parts).map(async |part| {
+                let (start, part) = part?;
+                let (end, notes) = (start + part.length(), self.notes_on(part).await?);
+                self.notebook.borrow_mut().stretches.insert(start, Stretch { end, level: 0, notes });
+                Result::<()>::Ok(())
+            });
+            noting.buffer_unordered(self.model.width).try_collect::<()>().await?;
+            for level in 0.. {
+                if self.notebook.borrow().stretches.values().filter(|stretch| stretch.level == level).count() < 8 * wave
+                {
+                    break;
+                }
+                self.merge(|stretch| stretch.level == level).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The next part that has no notes yet, with its position.
+    fn next_new_part(&self, material: &mut Packer) -> Result<Option<(u64, Part)>> {
+        let notebook = self.notebook.borrow();
+        while let Some(noted) = notebook.stretches.get(&material.position)
+            && !material.is_empty()?
+        {
+            material.skip_to(noted.end)?;
+        }
+        let start = material.position;
+        let next_noted = notebook.stretches.range(start + 1..).next().map_or(u64::MAX, |(start, _)| *start);
+        Ok(self.next_part(material, next_noted)?.map(|part| (start, part)))
+    }
+
+    fn next_part(&self, material: &mut Packer, until: u64) -> Result<Option<Part>> {
+        if material.is_empty()? {
+            return Ok(None);
+        }
+        let part = material.pack_until(self.model.ruler(), Self::room(&self.budget)?, until)?;
+        if part.pieces.is_empty() { Err(self.budget.too_small()) } else { Ok(Some(part)) }
+    }
+
+    /// One round: neighbouring stretches that are `chosen` are joined, as many as fit in a request.
+    async fn merge(&self, chosen: impl Fn(&Stretch) -> bool) -> Result<()> {
+        let (room, mut groups) = (Self::room(&self.budget)?, Vec::<(u64, Stretch, usize)>::new());
+        for (start, stretch) in self.notebook.borrow().stretches.iter().filter(|(_, stretch)| chosen(stretch)) {
+            let tokens = stretch.notes.iter().map(|note| self.note_size(&note.title, &note.text)).sum();
+            match groups.last_mut() {
+                Some((_, group, total)) if group.end == *start && *total + tokens <= room => {
+                    group.notes.extend_from_slice(&stretch.notes);
+                    (group.end, *total) = (stretch.end, *total + tokens);
+                }
+                _ => groups.push((*start, stretch.clone(), tokens)),
+            }
+        }
+        let merging = stream::iter(groups).map(async |(start, group, tokens)| {
+            let notes = match &group.notes[..] {
+                [] | [_] if tokens <= room / 2 => group.notes,
+                notes => self.notes_on_all(Packer::of(notes.iter().map(Note::piece).collect())).await?,
+            };
+            let stretches = &mut self.notebook.borrow_mut().stretches;
+            stretches.extract_if(start..group.end, |_, _| true).for_each(drop);
+            stretches.insert(start, Stretch { end: group.end, level: group.level + 1, notes });
+            Result::<()>::Ok(())
+        });
+        merging.buffer_unordered(self.model.width).try_collect().await
+    }
+
+    fn note_size(&self, title: &str, text: &str) -> usize {
+        estimate(title) + 4 + self.model.ruler().measure(text)
+    }
+
+    /// One note, or several if the part turns out not to fit, or none.
+    async fn notes_on(&self, part: Part) -> Result<Vec<Note>> {
+        match self.note(&part).await? {
+            Some(note) => Ok(Vec::from_iter(note)),
+            None => self.notes_on_all(Packer::of(part.pieces)).await,
+        }
+    }
+
+    async fn notes_on_all(&self, mut rest: Packer<'_>) -> Result<Vec<Note>> {
+        let mut notes = Vec::new();
+        while let Some(part) = self.next_part(&mut rest, u64::MAX)? {
+            match self.note(&part).await? {
+                Some(note) => notes.extend(note),
+                None => rest.put_back(part),
+            }
+        }
+        Ok(notes)
+    }
+
+    /// None if the part did not fit, and `Some(None)` if it held nothing that matters.
+    async fn note(&self, part: &Part) -> Result<Option<Option<Note>>> {
+        let (task, is_merge, material) = (self.model.task, part.has_label(&Label::Note), part.text());
+        let (lead, tail) = if is_merge { (ON_NOTES, "") } else { (ON_PART, IF_NOTHING) };
+        let text = [&material, lead, &task.question.prompt, Self::instructions(task.handling), tail].concat();
+        let room = Self::room(&self.budget)?;
+        let max_tokens = self.budget.note_tokens(part.tokens + estimate(lead) + estimate(tail), room);
+        let turn = Turn { text: &text, part, budget: &self.budget, max_tokens, purpose: Purpose::Note };
+        let Some(said) = self.model.generate(turn).await? else { return Ok(None) };
+        self.on_note.inspect(|on_note| on_note(if is_merge { 0 } else { estimate(&material) }));
+        let (written, mut notebook) = (said.text.trim(), self.notebook.borrow_mut());
+        let bare = written.trim_matches(|character: char| !character.is_alphanumeric());
+        if ["none", "not found"].iter().any(|word| bare.eq_ignore_ascii_case(word)) {
+            return Ok(Some(None));
+        }
+        if task.handling.evidence && !is_merge && notebook.evidence.len() < evidence::MOST {
+            let located = evidence::locate(written, part.pieces.iter().cloned().map(Ok))?;
+            located
+                .evidence
+                .into_iter()
+                .filter(|_| !located.is_denial)
+                .for_each(|found| evidence::add(&mut notebook.evidence, found));
+        }
+        let title =
+            Some(part.title()).filter(|title| estimate(title) <= room / 12).unwrap_or_else(|| "note".to_owned());
+        // Two notes must fit in one part, or a round would not shrink. An engine may ignore max_tokens.
+        let kept = self.model.ruler().fit(written, (room / 2).saturating_sub(self.note_size(&title, "") + 2)).0;
+        notebook.has_cut_note |= said.is_cut || kept < written.len();
+        Ok(Some(Some(Note { title, text: written[..kept].to_owned() })))
+    }
+}

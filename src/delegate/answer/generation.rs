@@ -1,0 +1,83 @@
+//! A chat reply as delegation reads it: the answer without its reasoning, and how it ended.
+
+use super::reasoning;
+use crate::{
+    api::chat,
+    base::json,
+    contract::{
+        error::{Error, ErrorKind},
+        replies::{DelegatedCompletion, MessageContent},
+    },
+};
+
+/// What the model answered. Once it leaves `Model::generate`, it is never blank.
+pub struct Said {
+    pub text: String,
+    /// The token limit ended it.
+    pub is_cut: bool,
+}
+
+/// A reply, with its reasoning taken out.
+pub struct Generation {
+    pub said: Said,
+    pub has_reasoning: bool,
+    pub prompt_tokens: Option<u64>,
+}
+
+impl Generation {
+    /// None if the reply has no choice.
+    pub fn read(reply: DelegatedCompletion, prompt: &str, wants_json: bool) -> Option<Self> {
+        let choice = reply.choices?.into_iter().next()?;
+        let is_cut = choice.finish_reason.as_deref() == Some("length");
+        let (content, has_other_parts) = match choice.message.content {
+            Some(MessageContent::String(text)) => (text, false),
+            Some(MessageContent::Array(parts)) => {
+                let (texts, others): (Vec<_>, Vec<_>) =
+                    parts.into_iter().partition(|part| part.type_.ends_with("text") && !part.type_.contains("reason"));
+                (texts.into_iter().filter_map(|part| part.text).collect(), !others.is_empty())
+            }
+            Some(MessageContent::Null) | None => (String::new(), false),
+        };
+        let reasoning::Separated { mut answer, has_reasoning } = reasoning::separate(&content, prompt);
+        let thought = [choice.message.reasoning_content, choice.message.reasoning]
+            .into_iter()
+            .flatten()
+            .find(|text| !text.trim().is_empty());
+        // Some engines hold the reasoning to the schema, and leave the answer empty.
+        if let Some(thought) = thought
+            .as_ref()
+            .filter(|thought| wants_json && answer.trim().is_empty() && json::parse_exact(thought).is_ok())
+        {
+            answer.clone_from(thought);
+        }
+        let prompt_tokens = chat::counts(reply.usage.as_ref())
+            .prompt_tokens
+            .and_then(|count| count.as_u64())
+            .filter(|count| *count > 0);
+        Some(Self {
+            said: Said { text: answer, is_cut },
+            has_reasoning: has_reasoning || has_other_parts || thought.is_some(),
+            prompt_tokens,
+        })
+    }
+
+    /// The error for a second blank reply.
+    pub fn no_answer(&self) -> Error {
+        let (what, hint) = match self.has_reasoning {
+            true => (
+                "only reasoning",
+                "Raise max_tokens or context_tokens, or use a model that can answer without reasoning.",
+            ),
+            false => ("nothing", "Reword the prompt, or try another model."),
+        };
+        Error::new(
+            ErrorKind::NoAnswer,
+            format!("The model wrote {what}, also when it was asked again without reasoning."),
+        )
+        .with_hint(hint)
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.said.text.trim().is_empty()
+    }
+}

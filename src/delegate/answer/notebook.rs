@@ -1,0 +1,60 @@
+//! A notebook holds the model's notes on long material, by the stretch of the material that each covers.
+//! It outlives an ask that fails, so that repeating the ask pays only for the rest.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use parking_lot::Mutex;
+
+use crate::{
+    base::{fingerprint::Fingerprint, limits},
+    contract::results::Evidence,
+    delegate::fit::{Label, Piece},
+    documents::Place,
+};
+
+#[derive(Default)]
+pub struct Notebook {
+    /// By the position at which each stretch starts.
+    pub stretches: BTreeMap<u64, Stretch>,
+    pub evidence: Vec<Evidence>,
+    pub has_cut_note: bool,
+}
+
+#[derive(Clone)]
+pub struct Stretch {
+    pub end: u64,
+    /// How often its notes have been merged.
+    pub level: usize,
+    /// None if the stretch held nothing that matters.
+    pub notes: Vec<Note>,
+}
+
+#[derive(Clone)]
+pub struct Note {
+    pub title: String,
+    pub text: String,
+}
+
+impl Note {
+    pub fn piece(&self) -> Piece {
+        Piece { label: Label::Note, ..Piece::text(self.title.as_str().into(), Place::File, self.text.clone()) }
+    }
+}
+
+/// The notebooks of the latest asks that did not finish, by the fingerprint of the question and its files.
+#[derive(Default)]
+pub struct Shelf(Mutex<IndexMap<Fingerprint, Notebook>>);
+
+impl Shelf {
+    pub fn take(&self, key: Fingerprint) -> Notebook {
+        self.0.lock().shift_remove(&key).unwrap_or_default()
+    }
+
+    pub fn put(&self, key: Fingerprint, notebook: Notebook) {
+        let mut notebooks = self.0.lock();
+        notebooks.extend((!notebook.stretches.is_empty()).then_some((key, notebook)));
+        let surplus = notebooks.len().saturating_sub(limits::KEPT_NOTEBOOKS);
+        notebooks.drain(..surplus);
+    }
+}

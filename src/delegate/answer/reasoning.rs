@@ -1,0 +1,78 @@
+//! Separates an answer from the reasoning that an engine has left in it, in each family's notation.
+
+/// How reasoning opens and closes.
+const NOTATIONS: [(&str, &str); 11] = [
+    ("<think>", "</think>"),
+    ("<thinking>", "</thinking>"),
+    ("<thought>", "</thought>"),
+    ("<reasoning>", "</reasoning>"),
+    ("<seed:think>", "</seed:think>"),
+    ("[THINK]", "[/THINK]"),
+    ("◁think▷", "◁/think▷"),
+    ("<|channel>thought", "<channel|>"),
+    ("<|channel|>analysis", "<|end|>"),
+    ("<|begin_of_thought|>", "<|end_of_thought|>"),
+    ("<|START_THINKING|>", "<|END_THINKING|>"),
+];
+/// What some models put around the answer that follows their reasoning.
+const WRAPPERS: [(&str, &str); 5] = [
+    ("<|start|>assistant<|channel|>final<|message|>", "<|return|>"),
+    ("<|channel|>final<|message|>", "<|end|>"),
+    ("<|begin_of_solution|>", "<|end_of_solution|>"),
+    ("<|START_RESPONSE|>", "<|END_RESPONSE|>"),
+    ("<answer>", "</answer>"),
+];
+
+pub struct Separated {
+    pub answer: String,
+    pub has_reasoning: bool,
+}
+
+/// A tag that stands in `prompt` may be quoted from there, and then it is part of the answer.
+pub fn separate(reply: &str, prompt: &str) -> Separated {
+    let mut answer = reply.to_owned();
+    // gpt-oss's last channel holds the answer, whatever came before.
+    if let Some((_, last)) = reply.rsplit_once("<|channel|>final").filter(|_| !prompt.contains("<|channel|>final")) {
+        let text = last.split_once("<|message|>").map_or(last, |(_, text)| text);
+        answer = text.trim_end().trim_end_matches("<|return|>").trim_end_matches("<|end|>").to_owned();
+    }
+    for (open, close) in NOTATIONS {
+        if answer.contains(open) || answer.contains(close) {
+            answer = strip(&answer, open, close, prompt);
+        }
+    }
+    let has_reasoning = answer.len() < reply.len();
+    if has_reasoning {
+        let unwrap = |(open, close): &(&str, &str)| Some(answer.trim().strip_prefix(open)?.trim_end_matches(close));
+        let inner = WRAPPERS.iter().filter(|(open, _)| !prompt.contains(open)).find_map(unwrap);
+        answer = inner.map_or(answer.trim_start(), str::trim).to_owned();
+    }
+    Separated { answer, has_reasoning }
+}
+
+fn strip(mut rest: &str, open: &str, close: &str, prompt: &str) -> String {
+    let stands_alone = |text: &str| text.lines().any(|line| line.trim() == close);
+    if let Some(opened) = rest.trim_start().strip_prefix(open) {
+        // If the caller asks for a tag such as <reasoning>, it is wanted. Nobody asks for <think>.
+        if !prompt.contains(open) || open == "<think>" {
+            // Without its end, the token limit fell inside the reasoning.
+            rest = opened.split_once(close).map_or("", |(_, after)| after);
+        }
+    } else if let Some((before, after)) = rest.split_once(close)
+        && !before.contains(open)
+        && close != "<|end|>"
+        && (!prompt.contains(close) || stands_alone(&rest[..before.len() + close.len()]) && !stands_alone(prompt))
+    {
+        // Some templates open the block in the prompt, so that only its end is in the reply.
+        rest = after;
+    }
+    let mut answer = String::new();
+    while !prompt.contains(open)
+        && let Some((before, opened)) = rest.split_once(open)
+        && let Some((_, after)) = opened.split_once(close)
+    {
+        answer += before;
+        rest = after;
+    }
+    answer + rest
+}

@@ -1,0 +1,175 @@
+//! The job behind `pico_find`: rank all passages without a model, then have the model read the best few at a time
+//! until a reply has evidence.
+
+mod passages;
+mod query;
+mod ranking;
+
+use std::collections::VecDeque;
+
+use query::Query;
+use ranking::Ranking;
+
+use super::{
+    Task,
+    answer::{Model, Purpose, Turn, evidence},
+    fit::{Packer, Part, Piece, estimate},
+    survey::{Sight, Survey, Visited},
+};
+use crate::{
+    api::warnings::CUT,
+    base::progress::Count,
+    contract::{
+        arguments::Find,
+        error::Result,
+        results::{Coverage, Ending, FindResult, JobReport, Support},
+    },
+    documents::Shape,
+    jobs::{Outcome, Report},
+};
+
+const QUESTION: &str = "\nQuestion: ";
+const INSTRUCTIONS: &str = "\nAnswer from the text above, and quote the sentence that says so word for word. If it does not say, reply NOT FOUND.";
+/// The first request shows about this much, which is two or three paragraphs. Each later one shows this many times more.
+const FIRST_STEP_BYTES: usize = 2200;
+const STEP_GROWTH: usize = 3;
+
+pub async fn run(task: &Task<'_>, arguments: &Find) -> Outcome {
+    let support = Support { evidence: Some(Vec::new()), unverified: Some(Vec::new()) };
+    let (coverage, job_report) = (Coverage { read_bytes: 0, total_bytes: 0 }, JobReport::default());
+    let mut result = FindResult {
+        status: Ending::Done,
+        found: false,
+        answer: None,
+        hint: None,
+        requests: 0,
+        coverage,
+        support,
+        job_report,
+    };
+    match task.control.unless_stopped(work(task, arguments, &mut result)).await {
+        Ok(()) => Report::Find(result).into(),
+        Err(error) if error.is_stop() => {
+            (result.status, result.job_report.completed) = (Ending::Cancelled, Some(result.requests));
+            Report::Find(result).into()
+        }
+        Err(error) => error.into(),
+    }
+}
+
+async fn work(task: &Task<'_>, arguments: &Find, result: &mut FindResult) -> Result<()> {
+    let (options, selection) = (task.options(Shape::Text)?, task.select(&[])?);
+    let engine = task.engine(task.named_model().as_deref(), &selection).await?;
+    let model = Model::new(task, engine.clone(), &[QUESTION, INSTRUCTIONS].concat())?;
+    let query = Query::new(&task.question.prompt, arguments.terms.as_deref().unwrap_or_default());
+    let mut ranking = Ranking::new(&query, arguments.read_tokens as usize);
+    let mut survey =
+        Survey::take(task, selection, options, Sight::Blind("pico_find ranks only text"), |_, input, segments| {
+            passages::offer_all(input, segments, &query, &mut ranking)?;
+            Ok(Visited { tokens: 0, is_enough: false })
+        })?;
+    survey.note_engine(&engine);
+    (result.job_report, result.coverage.total_bytes) = (survey.report(), ranking.total_bytes);
+    let (has_hits, is_complete) = (ranking.has_hits(), ranking.is_complete);
+    let mut reader =
+        Reader { model: &model, passages: ranking.into_best().into(), tokens_left: arguments.read_tokens as usize };
+    reader.read(result).await?;
+    if !result.found {
+        result.hint = Some(hint(has_hits, is_complete && reader.passages.is_empty()).into());
+    }
+    Ok(())
+}
+
+struct Reader<'a> {
+    model: &'a Model<'a>,
+    /// Best first.
+    passages: VecDeque<Piece>,
+    tokens_left: usize,
+}
+
+impl Reader<'_> {
+    async fn read(&mut self, result: &mut FindResult) -> Result<()> {
+        let (model, mut step_bytes, mut completed) = (self.model, FIRST_STEP_BYTES, 0);
+        let report =
+            |completed, total| model.task.control.progress.set_count(Count { completed, total, unit: "requests" });
+        loop {
+            let room = model.budget.room_for_parts(0)?;
+            let waiting: usize = self.passages.iter().take(1000).map(|passage| estimate(passage.as_str())).sum();
+            report(completed, completed + 1 + (waiting.min(self.tokens_left) / room) as u64);
+            model.task.control.set_started();
+            let part = self.next_part(step_bytes, room.min(self.tokens_left), completed == 0)?;
+            if part.pieces.is_empty() {
+                report(completed, completed);
+                return Ok(());
+            }
+            let text = [&part.text(), QUESTION, &model.task.question.prompt, INSTRUCTIONS].concat();
+            let max_tokens = model.budget.answer_tokens(part.tokens);
+            let said = model
+                .generate(Turn {
+                    text: &text,
+                    part: &part,
+                    budget: &model.budget,
+                    max_tokens,
+                    purpose: Purpose::Answer,
+                })
+                .await;
+            result.requests = model.requests();
+            let Some(said) = said? else {
+                part.pieces.into_iter().rev().for_each(|piece| self.passages.push_front(piece));
+                continue;
+            };
+            (self.tokens_left, step_bytes, completed) =
+                (self.tokens_left.saturating_sub(part.tokens), step_bytes.saturating_mul(STEP_GROWTH), completed + 1);
+            result.coverage.read_bytes = result.coverage.total_bytes.min(result.coverage.read_bytes + part.length());
+            let located = evidence::locate(&said.text, part.pieces.into_iter().map(Ok))?;
+            if !located.is_denial && !located.evidence.is_empty() {
+                result.support = Support { evidence: Some(located.evidence), unverified: Some(located.unverified) };
+                result.job_report.warnings.extend(said.is_cut.then(|| CUT.into()));
+                (result.found, result.answer) = (true, Some(said.text));
+                report(completed, completed);
+                return Ok(());
+            }
+        }
+    }
+
+    /// The next best passages, up to about `bytes` and at most `room` tokens.
+    /// A passage is split only if it fits in no request, or if `must_read` says that something has to be shown.
+    fn next_part(&mut self, bytes: usize, room: usize, must_read: bool) -> Result<Part> {
+        let (ruler, mut part) = (self.model.ruler(), Part::default());
+        while let Some(passage) = self.passages.pop_front() {
+            let (is_first, mut packer) = (part.pieces.is_empty(), Packer::of(vec![passage.clone()]));
+            let packed = packer.pack(ruler, room.saturating_sub(part.tokens))?;
+            let is_whole = packer.is_empty()?;
+            let may_split = is_first && (must_read || room < self.tokens_left);
+            if !is_whole && !may_split || !is_first && (part.length() + passage.length()) as usize > bytes {
+                self.passages.push_front(passage);
+                break;
+            }
+            part.tokens += packed.tokens;
+            part.pieces.extend(packed.pieces);
+            if !is_whole {
+                packer
+                    .pack(ruler, u32::MAX as usize)?
+                    .pieces
+                    .into_iter()
+                    .for_each(|rest| self.passages.push_front(rest));
+                break;
+            }
+        }
+        Ok(part)
+    }
+}
+
+fn hint(has_hits: bool, has_read_all: bool) -> &'static str {
+    match (has_hits, has_read_all) {
+        (_, true) => {
+            "The model saw every passage and quoted no answer. Reword the question, check the files, or try a larger model."
+        }
+        (false, _) => {
+            "No word of the question is in the files. Pass terms with the words that the text would use, in its language."
+        }
+        (true, _) => {
+            "Pass terms with synonyms or other spellings, name fewer files, or raise read_tokens. pico_ask reads everything."
+        }
+    }
+}

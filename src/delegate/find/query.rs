@@ -1,0 +1,191 @@
+//! A query is the terms of a question. It counts them in a text in one pass, without building any index.
+//!
+//! A term is the start of a word, so that "ending" finds "endings". An identifier such as `parseHTTPHeader` also counts
+//! as its parts. In a script without spaces, each letter and each pair of letters is a term.
+
+use unicode_normalization::char::{decompose_canonical, is_combining_mark};
+
+use crate::base::{fingerprint::QuickHash, text};
+
+const STEM_LETTERS: usize = 5;
+/// Terms are numbered by a byte.
+const MOST_TERMS: usize = 255;
+const FILTER_BITS: u32 = 12;
+/// These say nothing of the subject. In a log they are rare enough to outrank a fatal error.
+const FILLER: &str = "a an and any are as at be by can did do does for from had has have how i in is it its me my of on or \
+    that the their there this to was were what when where which who whom whose why will with";
+
+pub struct Query {
+    terms: Vec<QuickHash>,
+    /// Most words are ruled out by one look here.
+    filter: Vec<bool>,
+}
+
+/// How often each term occurs in a text, and how many words that has.
+#[derive(Clone, Default)]
+pub struct Hits {
+    pub counts: Vec<(u8, u8)>,
+    pub words: u32,
+}
+
+impl Query {
+    pub fn new(question: &str, more: &[String]) -> Self {
+        let (mut filler, mut terms) = (Vec::new(), Vec::new());
+        each_term(FILLER, &mut |term| filler.push(term));
+        for text in more.iter().map(String::as_str).chain([question]) {
+            each_term(text, &mut |term| {
+                terms.extend((terms.len() < MOST_TERMS && !terms.contains(&term)).then_some(term))
+            });
+        }
+        if terms.iter().any(|term| !filler.contains(term)) {
+            terms.retain(|term| !filler.contains(term));
+        }
+        let mut filter = vec![false; 1 << FILTER_BITS];
+        terms.iter().for_each(|term| filter[bucket(*term)] = true);
+        Self { terms, filter }
+    }
+
+    pub fn len(&self) -> usize {
+        self.terms.len()
+    }
+
+    /// Replaces what `hits` held, so that one allocation serves every passage.
+    pub fn count(&self, text: &str, hits: &mut Hits) {
+        hits.counts.clear();
+        hits.words = 0;
+        each_term(text, &mut |term| {
+            hits.words += 1;
+            if self.filter[bucket(term)] {
+                self.terms.iter().position(|known| *known == term).into_iter().for_each(|index| hits.add(index as u8));
+            }
+        });
+    }
+}
+
+impl Hits {
+    pub fn add(&mut self, term: u8) {
+        match self.counts.iter_mut().find(|(known, _)| *known == term) {
+            Some((_, count)) => *count = count.saturating_add(1),
+            None => self.counts.push((term, 1)),
+        }
+    }
+}
+
+#[inline(always)]
+fn bucket(term: QuickHash) -> usize {
+    (term.0.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - FILTER_BITS)) as usize
+}
+
+/// What each byte is: nothing, a lower-case letter, a capital, a digit, or part of a character beyond ASCII.
+const CLASSES: [u8; 256] = {
+    let (mut classes, mut byte) = ([0; 256], 0);
+    while byte < 256 {
+        classes[byte] = match byte as u8 {
+            b'a'..=b'z' => LOWER,
+            b'A'..=b'Z' => UPPER,
+            b'0'..=b'9' => DIGIT,
+            0x80.. => WIDE,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
+const LOWER: u8 = 1;
+const UPPER: u8 = 2;
+const DIGIT: u8 = 4;
+const WIDE: u8 = 8;
+
+/// Ranking spends its time here. A plain word takes the short way, and only the others are looked at more closely.
+#[inline(always)]
+fn each_term(text: &str, found: &mut impl FnMut(QuickHash)) {
+    let (bytes, mut at) = (text.as_bytes(), 0);
+    while at < bytes.len() {
+        let (start, first) = (at, CLASSES[bytes[at] as usize]);
+        at += 1;
+        if first == 0 {
+            continue;
+        }
+        let mut later = 0;
+        while at < bytes.len() && CLASSES[bytes[at] as usize] != 0 {
+            later |= CLASSES[bytes[at] as usize];
+            at += 1;
+        }
+        if first <= UPPER && later <= LOWER {
+            found(stem(&bytes[start..at]));
+        } else if (first | later) & WIDE == 0 {
+            identifier_terms(&bytes[start..at], found);
+        } else {
+            wide_terms(&text[start..at], found);
+        }
+    }
+}
+
+/// The first few ASCII letters in lower case, packed into a number. A plural's `s` does not count.
+#[inline(always)]
+fn stem(word: &[u8]) -> QuickHash {
+    let is_plural = word.len() > 3 && word[word.len() - 1] | 0x20 == b's' && word[word.len() - 2] | 0x20 != b's';
+    let (length, mut packed, mut index) = (STEM_LETTERS.min(word.len() - is_plural as usize), 0, 0);
+    while index < length {
+        packed = packed << 8 | (word[index] | 0x20) as u64;
+        index += 1;
+    }
+    QuickHash(packed)
+}
+
+fn whole(word: &[u8]) -> QuickHash {
+    word.iter().fold(QuickHash::EMPTY, |hash, byte| hash.with(byte | 0x20))
+}
+
+/// The parts of an ASCII word with capitals or digits in it, and all of it if it has several.
+fn identifier_terms(word: &[u8], found: &mut impl FnMut(QuickHash)) {
+    let (class, mut start) = (|index: usize| word.get(index).map_or(0, |byte| CLASSES[*byte as usize]), 0);
+    for end in 1..=word.len() {
+        let ends_part = match (class(end - 1), class(end)) {
+            (UPPER, UPPER) => class(end + 1) == LOWER && word[end + 1..] != *b"s",
+            (before, after) => before != after && (before, after) != (UPPER, LOWER),
+        };
+        if ends_part {
+            let part = &word[start..end];
+            match class(start) {
+                DIGIT => found(whole(part)),
+                _ if part.len() > 1 => found(stem(part)),
+                _ => {}
+            }
+            if start > 0 && end == word.len() {
+                found(whole(word));
+            }
+            start = end;
+        }
+    }
+}
+
+/// The terms of a run that has characters beyond ASCII: letters of any script, and punctuation too.
+fn wide_terms(run: &str, found: &mut impl FnMut(QuickHash)) {
+    let (mut word, mut previous) = (String::new(), None);
+    for character in run.chars().chain([' ']) {
+        let is_unspaced = text::is_unspaced(character);
+        if character.is_ascii_alphanumeric() {
+            word.push(character);
+        } else if !is_unspaced && (character.is_alphanumeric() || is_combining_mark(character)) {
+            // Accents, and the vowel marks of Hebrew and Arabic, are left out: people often do not type them.
+            decompose_canonical(character, |part| {
+                word.extend((part >= '\u{900}' || !is_combining_mark(part)).then_some(part))
+            });
+        } else if word.is_ascii() {
+            if !word.is_empty() {
+                identifier_terms(word.as_bytes(), found);
+            }
+            word.clear();
+        } else {
+            let letters = word.strip_prefix("ال").unwrap_or(&word).chars().flat_map(char::to_lowercase);
+            found(letters.take(STEM_LETTERS).fold(QuickHash::EMPTY, QuickHash::with));
+            word.clear();
+        }
+        if is_unspaced {
+            found(QuickHash::EMPTY.with(character));
+            previous.into_iter().for_each(|previous: char| found(QuickHash::EMPTY.with(previous).with(character)));
+        }
+        previous = is_unspaced.then_some(character);
+    }
+}

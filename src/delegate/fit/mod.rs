@@ -1,0 +1,17 @@
+//! Fitting text into a model's context: counting tokens, sharing out the room, and packing.
+
+mod budget;
+mod packer;
+pub mod paragraphs;
+mod piece;
+mod ruler;
+mod tokens;
+
+pub use budget::Budget;
+pub use packer::{Packer, Pieces};
+pub use piece::{Body, Label, Part, Piece};
+pub use ruler::{Kind, LEAST_LESSON, Ruler};
+pub use tokens::{estimate, prefix_within};
+
+#[cfg(test)]
+mod properties;

@@ -1,0 +1,152 @@
+//! A piece is a segment on its way to the model, with the label that it is shown under. A part is one request's pieces.
+
+use std::rc::Rc;
+
+use crate::documents::{Content, Picture, Place, Segment};
+
+#[derive(Clone)]
+pub struct Piece {
+    /// The file's name. For the model's note on an earlier part, that part's label.
+    pub name: Rc<str>,
+    pub place: Place,
+    pub label: Label,
+    pub body: Body,
+}
+
+#[derive(Clone)]
+pub enum Body {
+    /// Never empty.
+    Text(String),
+    Picture(Picture),
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Label {
+    /// A line above the text, with the name and the place.
+    Heading,
+    /// The name once, and these words at the start of each piece.
+    Tag(String),
+    /// None, for a line or a record that is an item on its own.
+    Bare,
+    Note,
+}
+
+/// Text, or a single picture.
+#[derive(Default)]
+pub struct Part {
+    pub pieces: Vec<Piece>,
+    pub tokens: usize,
+}
+
+impl Piece {
+    pub fn text(name: Rc<str>, place: Place, text: String) -> Self {
+        Self {
+            name,
+            place,
+            label: Label::Heading,
+            body: Body::Text(if text.is_empty() { "\n".to_owned() } else { text }),
+        }
+    }
+
+    pub fn of(name: Rc<str>, Segment { place, content }: Segment) -> Option<Self> {
+        match content {
+            Content::Text(text) => Some(Self::text(name, place, text)),
+            Content::Picture(picture) => {
+                Some(Self { name, place, label: Label::Heading, body: Body::Picture(picture) })
+            }
+            Content::Record(_) | Content::Unread(_) => None,
+        }
+    }
+
+    /// Empty for a picture.
+    pub fn as_str(&self) -> &str {
+        if let Body::Text(text) = &self.body { text } else { "" }
+    }
+
+    /// How far it moves the position in the material.
+    pub fn length(&self) -> u64 {
+        self.as_str().len().max(1) as u64
+    }
+
+    /// What is written before the text, if the piece comes after `previous` and has `more_lines` after its first.
+    pub(super) fn lead(&self, previous: Option<&Self>, more_lines: u64) -> String {
+        let previous = previous.filter(|previous| Rc::ptr_eq(&previous.name, &self.name));
+        let heading = match (&self.label, &self.place, previous.map(|previous| (&previous.label, &previous.place))) {
+            (Label::Bare, ..) => return String::new(),
+            (Label::Tag(tag), _, Some((Label::Tag(_), _))) => return format!("[{}] ", one_line(tag)),
+            (Label::Tag(tag), ..) => return format!("[{}]\n[{}] ", one_line(&self.name), one_line(tag)),
+            (Label::Heading, Place::Row { sheet, .. }, Some((Label::Heading, Place::Row { sheet: last, .. })))
+                if sheet == last =>
+            {
+                return String::new();
+            }
+            (Label::Heading, Place::Line(first), _) => format!("{} lines {first}-{}", self.name, first + more_lines),
+            (Label::Heading, place, Some((Label::Heading, last))) if place == last => return String::new(),
+            (_, Place::Row { sheet: Some(sheet), row }, _) => format!("{} sheet {sheet} from row {row}", self.name),
+            (_, place, _) => format!("{}{place}", self.name),
+        };
+        format!("[{}]\n", one_line(&heading))
+    }
+
+    fn more_lines(&self) -> u64 {
+        let text = self.as_str();
+        memchr::memchr_iter(b'\n', text.strip_suffix('\n').unwrap_or(text).as_bytes()).count() as u64
+    }
+
+    /// The words inside its heading.
+    fn title(&self) -> String {
+        match (&self.label, &self.place) {
+            (Label::Heading, Place::Line(first)) => {
+                format!("{} lines {first}-{}", self.name, first + self.more_lines())
+            }
+            (_, place) => format!("{}{place}", self.name),
+        }
+    }
+}
+
+/// A name in a label stays on the label's line.
+fn one_line(name: &str) -> String {
+    name.replace(char::is_control, "\u{FFFD}")
+}
+
+impl Part {
+    pub fn text(&self) -> String {
+        let (mut rendered, mut previous) = (String::new(), None);
+        for piece in &self.pieces {
+            rendered += &piece.lead(previous.replace(piece), piece.more_lines());
+            rendered += piece.as_str();
+            if !rendered.ends_with('\n') && piece.label != Label::Bare {
+                rendered.push('\n');
+            }
+        }
+        rendered
+    }
+
+    pub fn picture(&self) -> Option<(&str, &Picture)> {
+        let piece = self.pieces.first()?;
+        if let Body::Picture(picture) = &piece.body { Some((&piece.name, picture)) } else { None }
+    }
+
+    pub fn has_label(&self, label: &Label) -> bool {
+        self.pieces.first().is_some_and(|piece| piece.label == *label)
+    }
+
+    pub fn length(&self) -> u64 {
+        self.pieces.iter().map(Piece::length).sum()
+    }
+
+    /// Where the part came from, for the note on it.
+    pub fn title(&self) -> String {
+        match &self.pieces[..] {
+            [first, .., last] => {
+                let (first, last) = (first.title(), last.title());
+                format!(
+                    "{} … {}",
+                    first.split(" … ").next().unwrap_or(&first),
+                    last.rsplit(" … ").next().unwrap_or(&last)
+                )
+            }
+            only => only.iter().map(Piece::title).collect(),
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! The files and the folder that a map writes.
+
+use super::super::{Task, rows::Table};
+use crate::{
+    contract::{
+        arguments::Map,
+        error::{Error, Result},
+    },
+    workspace::{Entry, OutputFile},
+};
+
+/// The journal of a rewriting, in its `output_dir`, when the call names no other.
+const REWRITING_JOURNAL: &str = ".pico-rows.jsonl";
+
+pub struct Destinations {
+    pub journal: Option<OutputFile>,
+    pub table: Option<Table>,
+    pub folder: Option<Entry>,
+}
+
+impl Destinations {
+    pub fn new(task: &Task, arguments: &Map) -> Result<Self> {
+        let table = arguments.table.as_ref().map(|path| Table::new(task.output("table", path)?)).transpose()?;
+        let folder =
+            arguments.output_dir.as_ref().map(|path| task.workspace.writable("output_dir", path)).transpose()?;
+        if folder.as_ref().is_some_and(|folder| folder.path().is_file()) {
+            return Err(Error::invalid_arguments("output_dir: it is a file, and not a folder"));
+        }
+        let journal = match (&task.handling.output, &arguments.table, &folder) {
+            (Some(path), ..) => Some(task.output("output", path)?),
+            (None, Some(table), _) => Some(task.output("table", &format!("{table}.jsonl"))?),
+            (None, None, Some(folder)) => {
+                Some(OutputFile { overwrite: task.handling.overwrite, ..OutputFile::own(folder, REWRITING_JOURNAL) })
+            }
+            (None, None, None) => None,
+        };
+        if journal
+            .as_ref()
+            .zip(table.as_ref())
+            .is_some_and(|(journal, table)| journal.entry.path() == table.output.entry.path())
+        {
+            return Err(Error::invalid_arguments("table: it is also the output"));
+        }
+        Ok(Self { journal, table, folder })
+    }
+
+    pub fn entries(&self) -> Vec<Entry> {
+        let files = self.journal.iter().chain(self.table.iter().map(|table| &table.output));
+        files.map(|file| file.entry.clone()).chain(self.folder.clone()).collect()
+    }
+}

@@ -1,0 +1,200 @@
+//! Cuts a file into a map's items. A new way to cut needs a change only here.
+
+use std::iter;
+
+use regex::Regex;
+
+use crate::{
+    base::fingerprint::{self, Fingerprint},
+    contract::{
+        arguments::{Map, MapEach},
+        error::Result,
+        results,
+    },
+    delegate::{
+        fit::{Label, Piece, Pieces, estimate},
+        survey::{Extent, Input, changed},
+    },
+    documents::{Content, Fault, Place, Record, Segment, Segments, Shape, lines},
+};
+
+pub struct Cutter<'a> {
+    each: MapEach,
+    /// In lower case, as is `expected`.
+    columns: Option<Vec<String>>,
+    expected: Option<String>,
+    pattern: Option<&'a Regex>,
+}
+
+pub struct Item {
+    pub place: results::Place,
+    pub extent: Extent,
+    pub body: Body,
+}
+
+pub enum Body {
+    /// All of the file. It may be too large to hold, so it is read again when its turn comes.
+    File,
+    Page(Vec<Segment>),
+    Line(Place, String),
+    Record(Place, String, Record),
+}
+
+type Items<'a> = Box<dyn Iterator<Item = Result<Item, Fault>> + 'a>;
+
+/// A column's name as it is compared.
+pub fn folded(name: &str) -> String {
+    name.trim().to_lowercase()
+}
+
+impl<'a> Cutter<'a> {
+    pub fn new(arguments: &Map, pattern: Option<&'a Regex>) -> Self {
+        let columns = arguments.columns.as_ref().map(|names| names.iter().map(|name| folded(name)).collect());
+        Self { each: arguments.each, columns, expected: arguments.expected.as_deref().map(folded), pattern }
+    }
+
+    pub fn shape(&self) -> Shape {
+        match self.each {
+            MapEach::File | MapEach::Page => Shape::Text,
+            MapEach::Line => Shape::Lines,
+            MapEach::Row => Shape::Records,
+        }
+    }
+
+    pub fn unit(&self) -> &'static str {
+        match self.each {
+            MapEach::File => "files",
+            MapEach::Page => "pages",
+            MapEach::Line => "lines",
+            MapEach::Row => "rows",
+        }
+    }
+
+    /// The columns that every table must have.
+    pub fn required_columns(&self) -> impl Iterator<Item = (&'static str, &String)> {
+        let shown = self.columns.iter().flatten().map(|name| ("columns", name));
+        shown.chain(self.expected.iter().map(|name| ("expected", name)))
+    }
+
+    pub fn expected_in<'r>(&self, record: &'r Record) -> Option<&'r str> {
+        record.fields().find(|(name, _)| self.expected == Some(folded(name))).map(|(_, value)| value)
+    }
+
+    pub fn cut<'s>(&'s self, input: &'s Input, segments: Segments) -> Items<'s> {
+        let mut segments = segments.peekable();
+        let has_pages = segments
+            .peek()
+            .is_some_and(|first| !first.as_ref().is_ok_and(|first| matches!(first.place, Place::Line(_))));
+        match self.each {
+            MapEach::Line => Box::new(lines::read(Box::new(segments)).map(|line| {
+                let line = line?;
+                let place = results::Place { line: Some(line.number), ..line.place.fields() };
+                Ok(Item { place, extent: self.extent(&line.text), body: Body::Line(line.place, line.text) })
+            })),
+            MapEach::Row => Box::new(segments.filter_map(|segment| match segment {
+                Ok(Segment { place, content: Content::Record(record) }) => Some(Ok(self.record(place, record))),
+                other => other.err().map(Err),
+            })),
+            MapEach::Page if has_pages => Box::new(iter::from_fn(move || {
+                Some(segments.next()?.and_then(|first| {
+                    let place = first.place.clone();
+                    let rest = iter::from_fn(|| {
+                        segments.next_if(|next| next.as_ref().is_ok_and(|next| is_same_page(&place, &next.place)))?.ok()
+                    });
+                    let page: Vec<Segment> = iter::once(first).chain(rest).collect();
+                    let extent = Extent::of(&input.document, page.iter().cloned().map(Ok), self.pattern)?;
+                    Ok(Item { place: results::Place { row: None, ..place.fields() }, extent, body: Body::Page(page) })
+                }))
+            })),
+            MapEach::File | MapEach::Page => {
+                let extent = Extent::of(&input.document, segments, self.pattern);
+                Box::new(iter::once(extent.map(|extent| Item {
+                    place: results::Place::default(),
+                    extent,
+                    body: Body::File,
+                })))
+            }
+        }
+    }
+
+    /// The model sees a `column: value` line for each column that is shown.
+    fn record(&self, place: Place, record: Record) -> Item {
+        let is_shown = |name: &str| {
+            self.columns.is_none() && self.expected.is_none() || {
+                let name = folded(name);
+                self.expected.as_ref() != Some(&name)
+                    && self.columns.as_ref().is_none_or(|columns| columns.contains(&name))
+            }
+        };
+        let lines =
+            record.fields().filter(|(name, _)| is_shown(name)).map(|(name, value)| format!("{name}: {}", value.trim()));
+        let text = lines.collect::<Vec<_>>().join("\n");
+        Item { place: place.fields(), extent: self.extent(&text), body: Body::Record(place, text, record) }
+    }
+
+    fn extent(&self, text: &str) -> Extent {
+        let is_match = self.pattern.is_none_or(|pattern| pattern.is_match(text));
+        Extent { fingerprint: fingerprint::of(text), tokens: estimate(text), pictures: 0, is_match }
+    }
+}
+
+/// In a file with no pages, a section or a sheet takes their place.
+fn is_same_page(a: &Place, b: &Place) -> bool {
+    match (a, b) {
+        (Place::Row { sheet: a, .. }, Place::Row { sheet: b, .. }) => a == b,
+        _ => a == b,
+    }
+}
+
+impl Body {
+    /// What the model is to read. A line or a record goes without a label if it fits in `room`.
+    pub fn pieces<'a>(&self, input: &'a Input, surveyed: Fingerprint, room: usize) -> Pieces<'a> {
+        let name = input.name.clone();
+        let segments: Segments = match self {
+            Self::Line(place, text) | Self::Record(place, text, _) => {
+                let label = if estimate(text) + 2 <= room { Label::Bare } else { Label::Heading };
+                return Box::new(iter::once(Ok(Piece { label, ..Piece::text(name, place.clone(), text.clone()) })));
+            }
+            Self::Page(segments) => Box::new(segments.clone().into_iter().map(Ok)),
+            Self::File => input.unchanged_segments(surveyed),
+        };
+        let mut segments = segments.peekable();
+        let empty = segments.peek().is_none().then(|| Ok(Piece::text(name.clone(), Place::Line(1), String::new())));
+        let piece = move |segment: Result<Segment, Fault>| {
+            segment.map(|segment| Piece::of(name.clone(), segment)).map_err(|fault| input.unreadable(&fault))
+        };
+        Box::new(segments.map(piece).filter_map(Result::transpose).chain(empty))
+    }
+}
+
+/// Reads items again, for the model or for a table. They must be asked for in order, so that each file is read once.
+pub struct Cursor<'a> {
+    cutter: &'a Cutter<'a>,
+    inputs: &'a [Input],
+    /// The file, the ordinal of its next item, and its remaining items.
+    open: Option<(usize, u32, Items<'a>)>,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(cutter: &'a Cutter<'a>, inputs: &'a [Input]) -> Self {
+        Self { cutter, inputs, open: None }
+    }
+
+    /// It fails if the item is no longer what the survey saw.
+    pub fn read(&mut self, file: usize, ordinal: u32, surveyed: Fingerprint) -> Result<Body> {
+        let input = &self.inputs[file];
+        if self.cutter.each == MapEach::File {
+            return Ok(Body::File);
+        }
+        let (_, next, items) = match self.open.take() {
+            Some(open) if open.0 == file => self.open.insert(open),
+            _ => self.open.insert((file, 0, self.cutter.cut(input, input.segments()))),
+        };
+        let item = items.nth(ordinal.saturating_sub(*next) as usize);
+        *next = ordinal + 1;
+        let item = item
+            .unwrap_or_else(|| Err(changed()))
+            .and_then(|item| if item.extent.fingerprint == surveyed { Ok(item) } else { Err(changed()) });
+        item.map(|item| item.body).map_err(|fault| input.unreadable(&fault))
+    }
+}

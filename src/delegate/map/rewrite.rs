@@ -1,0 +1,259 @@
+//! Rewrites a file whole: it is cut between paragraphs, each part is rewritten, and the answers are joined in order.
+
+use std::{
+    cell::{Cell, RefCell},
+    collections::{BTreeMap, HashSet},
+    io, iter,
+    ops::Range,
+};
+
+use futures_util::{StreamExt, stream};
+
+use crate::{
+    base::{
+        fingerprint::{self, Fingerprint},
+        json, limits,
+    },
+    contract::error::{Error, ErrorKind, Result},
+    delegate::{
+        Task,
+        answer::{Model, Purpose, Turn},
+        fit::{Budget, Label, Part, Piece, paragraphs},
+        survey::Input,
+    },
+    documents::{Content, Fault, Place},
+    workspace::{Author, Entry, OutputFile, Receipts},
+};
+
+pub const INSTRUCTIONS: &str =
+    "\nReply with only the new text. Keep every paragraph, in order, and the formatting.\n\n";
+pub const SHORT_ANSWER: &str =
+    "The answer for a part is far shorter than its text, so the model may have left some out.";
+/// It stands in the text for a page that goes to the model as an image.
+const PICTURE: &str = "\u{FFFC}\n\n";
+/// A part of fewer tokens is not split again when its answer is cut off.
+const SMALLEST_PART: usize = 24;
+
+pub struct Rewriter {
+    folder: Entry,
+    /// By input.
+    targets: Vec<Result<OutputFile>>,
+    receipts: Receipts,
+    request: Fingerprint,
+}
+
+/// One file while it is rewritten.
+struct Draft<'a> {
+    /// The most tokens in a part. It drops when an answer is cut off.
+    longest: Cell<usize>,
+    model: &'a Model<'a>,
+    budget: Budget,
+    input: &'a Input,
+    source: Fingerprint,
+    text: String,
+    /// By the position of their stand-in.
+    pictures: BTreeMap<usize, Piece>,
+    /// Each finished part's end and answer, by its start.
+    answers: RefCell<BTreeMap<usize, (usize, String)>>,
+    /// A hidden file with a JSON line for each finished part, so that a long file resumes in its middle.
+    progress: OutputFile,
+}
+
+impl Rewriter {
+    pub fn new(task: &Task, folder: Entry, inputs: &[Input], request: Fingerprint) -> Result<Self> {
+        let target = |input: &Input| {
+            let suffix = if input.document.is_converted() { ".md" } else { "" };
+            task.output("output_dir", &format!("{}{suffix}", folder.path().join(&input.short).display()))
+        };
+        let targets: Vec<_> = inputs.iter().map(target).collect();
+        let (sources, mut taken): (HashSet<_>, _) =
+            (inputs.iter().map(|input| input.entry.path()).collect(), HashSet::new());
+        for target in targets.iter().flatten() {
+            if sources.contains(&target.entry.path()) {
+                return Err(Error::invalid_arguments(format!(
+                    "output_dir: it would replace the input {:?}; choose another folder",
+                    target.name()
+                )));
+            } else if !taken.insert(target.entry.path()) {
+                return Err(Error::invalid_arguments(format!(
+                    "output_dir: two inputs would both be written to {:?}",
+                    target.name()
+                )));
+            }
+        }
+        Ok(Self { receipts: Receipts::open(folder.clone()), folder, targets, request })
+    }
+
+    /// Whether the file that a stored row promises is there. The user may have corrected it since.
+    pub fn is_written(&self, file: usize) -> bool {
+        self.targets[file]
+            .as_ref()
+            .is_ok_and(|target| [Author::Request(self.request), Author::User].contains(&self.receipts.author(target)))
+    }
+
+    /// Gives the name of the new file, and a warning if there is one.
+    pub async fn rewrite(
+        &self,
+        model: &Model<'_>,
+        file: usize,
+        input: &Input,
+        surveyed: Fingerprint,
+    ) -> Result<(String, Option<&'static str>)> {
+        let target = self.targets[file].as_ref().map_err(Error::clone)?;
+        self.receipts.check(target)?;
+        let draft = Draft::open(self, model, input, surveyed).map_err(|fault| input.unreadable(&fault))?;
+        draft.fill().await?;
+        let (text, has_short_answer) = draft.join();
+        let text = text.replace('\n', input.document.line_end().map_err(|fault| input.unreadable(&fault))?);
+        self.receipts.write(target, self.request, |file| file.write_all(text.as_bytes()))?;
+        draft.progress.remove();
+        Ok((target.name(), has_short_answer.then_some(SHORT_ANSWER)))
+    }
+}
+
+impl<'a> Draft<'a> {
+    fn open(rewriter: &Rewriter, model: &'a Model<'a>, input: &'a Input, surveyed: Fingerprint) -> Result<Self, Fault> {
+        let (mut text, mut pictures, mut last_place) = (String::new(), BTreeMap::new(), None);
+        for segment in input.unchanged_segments(surveyed) {
+            let segment = segment?;
+            // A page or a section is a paragraph of its own. The lines of a text and the rows of a sheet run on.
+            let runs_on = match (&segment.place, last_place.replace(segment.place.clone())) {
+                (Place::Row { sheet, .. }, Some(Place::Row { sheet: last, .. })) => *sheet == last,
+                (place, last) => last.is_none() || matches!(place, Place::Line(_)),
+            };
+            text += if runs_on || text.ends_with("\n\n") { "" } else { "\n" };
+            if let Content::Text(more) = &segment.content {
+                text += more;
+            } else {
+                pictures.extend(Piece::of(input.name.clone(), segment).map(|piece| (text.len(), piece)));
+                text += PICTURE;
+            }
+            if text.len() > limits::REWRITE_BYTES {
+                return Err(Fault::too_large("for rewriting, its text", limits::REWRITE_BYTES));
+            }
+        }
+        let name = fingerprint::of([&rewriter.request[..], input.name.as_bytes()].concat());
+        let progress = OutputFile::own(&rewriter.folder, &format!(".pico-parts-{}", hex::encode(name)));
+        let stored = progress.read().and_then(io::read_to_string).unwrap_or_default();
+        let parts =
+            stored.lines().filter_map(|line| serde_json::from_str::<(Fingerprint, usize, usize, String)>(line).ok());
+        let parts = parts
+            .filter(|(source, start, end, _)| *source == surveyed && start < end && text.get(*start..*end).is_some());
+        let answers = RefCell::new(parts.map(|(_, start, end, answer)| (start, (end, answer))).collect());
+        Ok(Self {
+            longest: Cell::new(usize::MAX),
+            model,
+            budget: model.budget.clone(),
+            input,
+            source: surveyed,
+            text,
+            pictures,
+            answers,
+            progress,
+        })
+    }
+
+    /// Gets an answer for all of the text that has none yet. Parts go side by side.
+    async fn fill(&self) -> Result<()> {
+        let (mut position, failure) = (0, RefCell::new(None));
+        let parts = iter::from_fn(|| {
+            while let Some((end, _)) = self.answers.borrow().get(&position) {
+                position = *end;
+            }
+            let next_answered =
+                self.answers.borrow().range(position..).next().map_or(self.text.len(), |(start, _)| *start);
+            (position < self.text.len() && failure.borrow().is_none())
+                .then(|| self.next_part(position..next_answered).inspect(|part| position = part.end))
+        });
+        // After a failure, the parts that were already sent still finish and are kept.
+        let rewriting = stream::iter(parts).map(async |part| {
+            if let Err(error) = async { self.rewrite_all(part?).await }.await {
+                failure.borrow_mut().get_or_insert(error);
+            }
+        });
+        rewriting.buffer_unordered(self.model.width).collect::<()>().await;
+        failure.take().map_or(Ok(()), Err).inspect(|()| self.budget.confirm())
+    }
+
+    /// The first part of `rest`.
+    fn next_part(&self, rest: Range<usize>) -> Result<Range<usize>> {
+        let end = match self.pictures.range(rest.clone()).next() {
+            Some((at, _)) if *at == rest.start => return Ok(rest.start..rest.start + PICTURE.len()),
+            picture => picture.map_or(rest.end, |(at, _)| *at),
+        };
+        let (text, room) = (&self.text[rest.start..end], self.budget.room_for_rewriting()?.min(self.longest.get()));
+        Ok(rest.start..rest.start + paragraphs::next_part(text, self.model.ruler().fit(text, room).0))
+    }
+
+    /// `range` is one part, unless that turns out to be too long.
+    async fn rewrite_all(&self, mut range: Range<usize>) -> Result<()> {
+        while !range.is_empty() {
+            let part = self.next_part(range.clone())?;
+            if let Some(answer) = self.ask(part.clone()).await? {
+                let line = json::to_text(&(self.source, part.start, part.end, &answer));
+                // The line end comes first, so that a line which a crash left half written spoils no other.
+                self.progress.append(&format!("\n{line}")).map_err(|error| self.progress.write_failed(&error))?;
+                self.answers.borrow_mut().insert(part.start, (part.end, answer));
+                range.start = part.end;
+            }
+        }
+        Ok(())
+    }
+
+    /// None if the part or its answer was too long. Later parts are then shorter.
+    async fn ask(&self, range: Range<usize>) -> Result<Option<String>> {
+        let (picture, source) = (self.pictures.get(&range.start), self.text[range].trim_start_matches('\n').trim_end());
+        if source.is_empty() {
+            return Ok(Some(String::new()));
+        }
+        let as_text =
+            || Piece { label: Label::Bare, ..Piece::text(self.input.name.clone(), Place::File, source.to_owned()) };
+        let part =
+            Part { pieces: vec![picture.cloned().unwrap_or_else(as_text)], tokens: self.model.ruler().measure(source) };
+        let text = format!("{}{INSTRUCTIONS}{}", self.model.task.question.prompt, part.text());
+        let turn = Turn {
+            text: &text,
+            part: &part,
+            budget: &self.budget,
+            max_tokens: self.budget.answer_tokens(part.tokens),
+            purpose: Purpose::Rewriting,
+        };
+        match self.model.generate(turn).await? {
+            Some(said) if !said.is_cut => {
+                Ok(Some(self.model.task.redact(unfenced(said.text.trim(), source).replace("\r\n", "\n"))))
+            }
+            Some(_) if part.tokens < SMALLEST_PART || picture.is_some() => {
+                let error =
+                    Error::new(ErrorKind::NoAnswer, "The token limit cut off the answer even for the smallest part.");
+                Err(error.with_hint("Raise max_tokens, or use a model that does not run on."))
+            }
+            Some(_) => {
+                self.longest.set(self.longest.get().min(part.tokens / 2));
+                Ok(None)
+            }
+            None => Ok(None),
+        }
+    }
+
+    /// The answers, each with the white space that its source had around it. Also says whether one is suspiciously short.
+    fn join(&self) -> (String, bool) {
+        let (mut joined, mut has_short_answer, mut position, answers) =
+            (String::new(), false, 0, self.answers.borrow());
+        while let Some((end, answer)) = answers.get(&position) {
+            let source = &self.text[position..*end];
+            let (before, rest) = source.split_at(source.len() - source.trim_start().len());
+            joined.extend([before, answer, &rest[rest.trim_end().len()..]]);
+            has_short_answer |= rest.len() > 200 && answer.len() * 3 < rest.len();
+            position = *end;
+        }
+        (joined, has_short_answer)
+    }
+}
+
+/// Models like to put their whole answer into a code fence that the source did not have.
+fn unfenced<'a>(answer: &'a str, source: &str) -> &'a str {
+    let inner = answer.strip_prefix("```").and_then(|rest| rest.strip_suffix("```")?.split_once('\n'));
+    inner
+        .filter(|_| !source.trim_start().starts_with("```") && !source.ends_with("```"))
+        .map_or(answer, |(_, inner)| inner.trim())
+}

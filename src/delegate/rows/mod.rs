@@ -1,0 +1,14 @@
+//! A map's rows: the journal that stores them, and what is derived from it. Nothing here knows how items are cut.
+
+mod journal;
+mod roster;
+mod scores;
+mod sheet;
+mod summary;
+mod table;
+
+pub use journal::{Journal, Leftovers};
+pub use roster::Roster;
+pub use scores::Marker;
+pub use summary::Summary;
+pub use table::{Contents, Table};

@@ -1,0 +1,93 @@
+//! A roster lists a map's items in order, compactly enough for a million of them.
+//! Each item has a slot for each model, and a slot is what a row belongs to.
+
+use std::rc::Rc;
+
+use crate::{
+    base::fingerprint::Fingerprint,
+    contract::results::{Place, RowKey, Verbatim},
+};
+
+#[derive(Default)]
+pub struct Roster {
+    /// The names that rows carry. Without `models`, one None.
+    pub models: Vec<Option<String>>,
+    /// Of each file that was read.
+    pub paths: Vec<Rc<str>>,
+    /// What neighbouring items have in common: the file, and the place without its line or row.
+    frames: Vec<(usize, Place)>,
+    items: Vec<Listed>,
+}
+
+pub struct Listed {
+    frame: u32,
+    number: u32,
+    /// Its position among all the items of its file.
+    pub ordinal: u32,
+    /// False for an item that `match` or `limit` leaves out. It is listed only to keep its stored row.
+    pub is_selected: bool,
+    pub fingerprint: Fingerprint,
+}
+
+fn varying(place: &mut Place) -> Option<&mut u64> {
+    place.line.as_mut().or(place.row.as_mut())
+}
+
+impl Roster {
+    pub fn add(&mut self, file: usize, mut place: Place, ordinal: usize, fingerprint: Fingerprint, is_selected: bool) {
+        let number = varying(&mut place).map_or(0, std::mem::take) as u32;
+        if self.frames.last().is_none_or(|(last_file, last)| *last_file != file || !is_same(last, &place)) {
+            self.frames.push((file, place));
+        }
+        self.items.push(Listed {
+            frame: self.frames.len() as u32 - 1,
+            number,
+            ordinal: ordinal as u32,
+            is_selected,
+            fingerprint,
+        });
+    }
+
+    /// Forgets the items from `count` on, whose file turned out to be unreadable.
+    pub fn truncate(&mut self, count: usize) {
+        self.items.truncate(count);
+    }
+
+    pub fn items(&self) -> &[Listed] {
+        &self.items
+    }
+
+    pub fn slots(&self) -> usize {
+        self.items.len() * self.models.len()
+    }
+
+    /// One model's slots follow the other's.
+    pub fn slot(&self, model: usize, item: usize) -> usize {
+        model * self.items.len() + item
+    }
+
+    /// The indexes of a slot's model and item.
+    pub fn split(&self, slot: usize) -> (usize, usize) {
+        (slot / self.items.len(), slot % self.items.len())
+    }
+
+    pub fn listed(&self, slot: usize) -> &Listed {
+        &self.items[self.split(slot).1]
+    }
+
+    /// An index into `paths`.
+    pub fn file(&self, slot: usize) -> usize {
+        self.frames[self.listed(slot).frame as usize].0
+    }
+
+    pub fn key(&self, slot: usize) -> RowKey {
+        let listed = self.listed(slot);
+        let (file, mut place) = self.frames[listed.frame as usize].clone();
+        varying(&mut place).into_iter().for_each(|number| *number = listed.number.into());
+        RowKey { path: (*self.paths[file]).into(), model: self.models[self.split(slot).0].clone().map(Verbatim), place }
+    }
+}
+
+fn is_same(a: &Place, b: &Place) -> bool {
+    (a.line, a.page, a.slide, a.row, &a.sheet, &a.section) == (b.line, b.page, b.slide, b.row, &b.sheet, &b.section)
+}

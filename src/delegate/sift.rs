@@ -1,0 +1,116 @@
+//! Two ways to send less of a file: only the lines around a match, or each kind of line once.
+
+use std::{collections::VecDeque, iter, rc::Rc};
+
+use indexmap::IndexMap;
+use regex::Regex;
+
+use super::fit::{Label, Piece};
+use crate::{
+    base::fingerprint::QuickHash,
+    documents::{
+        Fault, Place, Segment, Segments,
+        lines::{self, Line},
+    },
+};
+
+/// A fold gives up what it holds at this size, so that a file with no repeats does not fill the memory.
+const FOLD_BYTES: usize = 16 << 20;
+const DAYS_AND_MONTHS: &[u8; 57] = b"MonTueWedThuFriSatSunJanFebMarAprMayJunJulAugSepOctNovDec";
+
+/// The lines that match, each with `around` lines on either side.
+pub fn matching(segments: Segments, pattern: Regex, around: usize) -> Segments {
+    let (mut before, mut after) = (VecDeque::new(), 0);
+    let kept = lines::read_all(segments).flat_map(move |line: Result<Line, Fault>| {
+        let is_match = line.as_ref().map_or(true, |line| pattern.is_match(&line.text));
+        before.push_back(line);
+        if is_match || after > 0 {
+            after = if is_match { around } else { after - 1 };
+            return std::mem::take(&mut before);
+        }
+        before.drain(..before.len().saturating_sub(around));
+        VecDeque::new()
+    });
+    Box::new(kept.map(|line| line.map(|line| Segment::text(line.place, line.text + "\n"))))
+}
+
+/// Each kind of line once, in the order in which the kinds first appear.
+pub fn folded(name: Rc<str>, segments: Segments) -> impl Iterator<Item = Result<Piece, Fault>> {
+    let mut lines = lines::read(segments).fuse();
+    let batches = iter::from_fn(move || {
+        let mut fold = Fold::default();
+        for line in lines.by_ref() {
+            match line {
+                Ok(line) => fold.add(template(&line.text), &line.place, &line.text, || ()),
+                Err(fault) => return Some(vec![Err(fault)]),
+            }
+            if fold.is_full() {
+                break;
+            }
+        }
+        let pieces: Vec<_> = fold.take().map(|group| Ok(group.into_piece(name.clone()))).collect();
+        (!pieces.is_empty()).then_some(pieces)
+    });
+    batches.flatten()
+}
+
+/// Lines grouped by a key. `T` is whatever the user of the fold notes of a group's first line.
+pub struct Fold<T> {
+    groups: IndexMap<QuickHash, Group<T>>,
+    bytes: usize,
+}
+
+pub struct Group<T> {
+    pub text: String,
+    pub count: u64,
+    first: Place,
+    last: Place,
+    pub noted: T,
+}
+
+impl<T> Default for Fold<T> {
+    fn default() -> Self {
+        Self { groups: IndexMap::new(), bytes: 0 }
+    }
+}
+
+impl<T> Fold<T> {
+    pub fn add(&mut self, key: QuickHash, place: &Place, text: &str, note: impl FnOnce() -> T) {
+        let group = self.groups.entry(key).or_insert_with(|| {
+            self.bytes += text.len() + 2 * size_of::<Group<T>>();
+            Group { text: text.to_owned(), count: 0, first: place.clone(), last: place.clone(), noted: note() }
+        });
+        (group.count, group.last) = (group.count + 1, place.clone());
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.bytes > FOLD_BYTES
+    }
+
+    pub fn take(&mut self) -> impl Iterator<Item = Group<T>> + use<T> {
+        std::mem::take(self).groups.into_values()
+    }
+}
+
+impl<T> Group<T> {
+    pub fn into_piece(self, name: Rc<str>) -> Piece {
+        let tag = match (&self.first, &self.last) {
+            _ if self.count == 1 => self.first.to_string(),
+            (Place::Line(first), Place::Line(last)) => format!("lines {first}-{last}, {} times", self.count),
+            (first, last) => format!("{first} to{last}, {} times", self.count),
+        };
+        Piece { label: Label::Tag(tag.trim().to_owned()), ..Piece::text(name, self.first, self.text + "\n") }
+    }
+}
+
+/// The same for lines that differ only in ids, numbers and times: every word with a digit is left out,
+/// and so are the names of days and months.
+pub fn template(line: &str) -> QuickHash {
+    let words = line.as_bytes().split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric() && *byte != b'_');
+    let varies = |word: &[u8]| {
+        word.iter().any(u8::is_ascii_digit) && word.is_ascii()
+            || word.len() == 3 && DAYS_AND_MONTHS.chunks(3).any(|name| name == word)
+    };
+    let letters = words.filter(|word| !word.is_empty() && !varies(word)).flat_map(|word| word.iter().chain(b" "));
+    letters.filter(|byte| !byte.is_ascii_digit()).fold(QuickHash::EMPTY, |hash, byte| hash.with(*byte))
+}

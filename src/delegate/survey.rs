@@ -1,0 +1,341 @@
+//! A survey reads each selected file once before anything is sent, and notes what had to be left out or mended.
+
+use std::{cell::RefCell, io, iter, path::PathBuf, rc::Rc};
+
+use regex::Regex;
+
+use super::{Task, fit::estimate};
+use crate::{
+    base::{
+        fingerprint::{Fingerprint, Hasher},
+        json, limits, text,
+    },
+    contract::{
+        error::{Error, ErrorKind, Result},
+        results::{JobReport, Notice, SkippedReason, Verbatim},
+    },
+    documents::{Content, Document, Fault, Options, Place, Segment, Segments},
+    engine::Engine,
+    workspace::{Entry, Selection, Skips},
+};
+
+/// How many files a warning names.
+const NAMED_FILES: usize = 10;
+
+#[derive(Default)]
+pub struct Survey {
+    pub inputs: Vec<Input>,
+    skips: Skips,
+    ignored: Vec<String>,
+    /// Each names a file, and its pages or attachments that were not read.
+    gaps: Vec<String>,
+    undecodable: Vec<String>,
+    titled: Vec<String>,
+    is_remote: bool,
+}
+
+pub struct Input {
+    pub name: Rc<str>,
+    pub entry: Entry,
+    /// Its path below `output_dir`.
+    pub short: PathBuf,
+    pub document: Document,
+    /// The estimate for the text that the call sends of it.
+    pub tokens: usize,
+    sight: Sight,
+}
+
+/// Whether pictures can be used.
+#[derive(Clone)]
+pub enum Sight {
+    /// The words say why not.
+    Blind(&'static str),
+    /// If each of these takes them.
+    Of(Rc<[Engine]>),
+}
+
+/// Why a file was not read to its end.
+pub enum Trouble {
+    /// The other files go on.
+    Skip(Fault),
+    Fatal(Error),
+}
+
+impl From<Fault> for Trouble {
+    fn from(fault: Fault) -> Self {
+        Self::Skip(fault)
+    }
+}
+
+/// What a visitor made of a file.
+pub struct Visited {
+    pub tokens: usize,
+    /// It has all that it needs, so the remaining files are not read.
+    pub is_enough: bool,
+}
+
+/// What was noticed in one file.
+#[derive(Default)]
+struct Findings {
+    gaps: Vec<(Place, String)>,
+    has_bad_bytes: bool,
+    header_row: Option<u64>,
+}
+
+impl Survey {
+    /// Gives `visit` each usable file with its index in `inputs`, and its segments.
+    pub fn take(
+        task: &Task,
+        selection: Selection,
+        options: Options,
+        sight: Sight,
+        mut visit: impl FnMut(usize, &Input, Segments) -> Result<Visited, Trouble>,
+    ) -> Result<Self> {
+        let (mut survey, mut kept_bytes) =
+            (Self { skips: selection.skips, ignored: selection.ignored, ..Self::default() }, 0);
+        for file in selection.files {
+            let (name, stop) = (Rc::<str>::from(file.entry.name()), &task.control.stop);
+            let read = Document::open(file.entry.path(), file.entry.location(), options, stop)
+                .map_err(Trouble::Skip)
+                .and_then(|document| {
+                    let input = Input {
+                        name: name.clone(),
+                        entry: file.entry,
+                        short: file.short,
+                        document,
+                        tokens: 0,
+                        sight: sight.clone(),
+                    };
+                    survey.read(task, &input, &mut visit).map(|visited| (input, visited))
+                });
+            match read {
+                _ if stop.is_cancelled() => return Err(Error::shutting_down()),
+                Err(Trouble::Fatal(error)) => return Err(error),
+                Err(Trouble::Skip(fault)) => survey.skips.add(name.to_string(), fault.reason, &fault.detail),
+                Ok((mut input, visited)) => {
+                    kept_bytes += input.document.weight();
+                    if kept_bytes > limits::JOB_TEXT_BYTES && !survey.inputs.is_empty() {
+                        input.document.forget_text();
+                    }
+                    survey.inputs.push(Input { tokens: visited.tokens, ..input });
+                    if visited.is_enough {
+                        break;
+                    }
+                }
+            }
+        }
+        if survey.inputs.is_empty() && task.question.files.as_ref().is_some_and(|files| !files.is_empty()) {
+            return Err(survey.nothing_to_read());
+        }
+        Ok(survey)
+    }
+
+    pub fn note_engine(&mut self, engine: &Engine) {
+        self.is_remote |= engine.is_remote;
+    }
+
+    /// What a result says of the files.
+    pub fn report(&self) -> JobReport {
+        let naming = |names: &[String], before: &str, after: &str| {
+            (!names.is_empty()).then(|| format!("{before}{}{after}", text::list(names, NAMED_FILES)))
+        };
+        let warnings = [
+            self.is_remote.then(|| "This model runs in the cloud, so the text leaves your machine.".to_owned()),
+            naming(&self.gaps, "Not read: ", "."),
+            naming(
+                &self.undecodable,
+                "Some bytes of ",
+                " could not be decoded, and were sent as U+FFFD. Pass encoding, or save the text as UTF-8.",
+            ),
+            naming(&self.ignored, "A .gitignore left out ", ". Name a file itself to read it."),
+            naming(&self.titled, "Rows above the header were taken for a title, in ", "."),
+        ];
+        let skipped_total = Some(self.skips.total).filter(|total| *total > self.skips.listed.len() as u64);
+        let warnings = warnings.into_iter().flatten().map(Notice).collect();
+        JobReport { skipped: self.skips.listed.clone(), skipped_total, warnings, ..JobReport::default() }
+    }
+
+    /// The five files with the most to send.
+    pub fn largest(&self) -> Vec<Verbatim> {
+        let mut inputs: Vec<&Input> = self.inputs.iter().collect();
+        inputs.sort_by_key(|input| std::cmp::Reverse(input.tokens));
+        inputs.iter().take(5).map(|input| (*input.name).into()).collect()
+    }
+
+    fn read(
+        &mut self,
+        task: &Task,
+        input: &Input,
+        visit: &mut impl FnMut(usize, &Input, Segments) -> Result<Visited, Trouble>,
+    ) -> Result<Visited, Trouble> {
+        let findings = Rc::new(RefCell::new(Findings::default()));
+        let (notes, sight, stop) = (findings.clone(), input.sight.clone(), task.control.stop.clone());
+        let segments = input.document.segments().take_while(move |_| !stop.is_cancelled());
+        let mut segments = segments
+            .filter(move |segment| segment.as_ref().map_or(true, |segment| notes.borrow_mut().admit(segment, &sight)))
+            .peekable();
+        if segments.peek().is_none() && input.document.is_converted() {
+            let why = findings.borrow().gaps.first().map(|(_, why)| format!("it {why}"));
+            let is_unseen = input.document.is_image() && matches!(input.sight, Sight::Of(_));
+            let reason = if is_unseen { SkippedReason::NoVision } else { SkippedReason::NoText };
+            return Err(Fault::new(reason, why.unwrap_or_else(|| "it is empty".to_owned())).into());
+        }
+        let visited = visit(self.inputs.len(), input, Box::new(segments))?;
+        let (findings, name) = (findings.take(), &input.name);
+        for gaps in findings.gaps.chunk_by(|a, b| a.1 == b.1) {
+            let places = gaps.iter().map(|(place, _)| match place {
+                Place::Section(_) if task.is_sealed() => "an attachment".to_owned(),
+                place => place.to_string().trim().to_owned(),
+            });
+            self.gaps.push(format!("{name} {} ({})", text::list(places, 12), gaps[0].1));
+        }
+        self.undecodable.extend((findings.has_bad_bytes && !input.document.is_converted()).then(|| name.to_string()));
+        self.titled.extend(findings.header_row.map(|row| format!("{name} (the header is row {row})")));
+        Ok(visited)
+    }
+
+    /// An answer made without any of the files would only mislead.
+    fn nothing_to_read(&self) -> Error {
+        let skips = self.skips.listed.iter().take(5).map(|skip| {
+            let detail = skip.detail.as_ref().map_or("", |detail| &detail.0);
+            format!("{} ({}): {detail}", skip.path.0, json::name(skip.reason))
+        });
+        match skips.collect::<Vec<_>>().join("; ") {
+            skips if skips.is_empty() => Error::invalid_arguments("files: exclude leaves no file to read"),
+            skips => Error::invalid_arguments(format!("files: every file was skipped. {skips}")),
+        }
+    }
+}
+
+impl Findings {
+    fn admit(&mut self, segment: &Segment, sight: &Sight) -> bool {
+        let has_bad_bytes = |text: &String| !text.is_ascii() && text.contains('\u{FFFD}');
+        match &segment.content {
+            Content::Text(text) => self.has_bad_bytes |= has_bad_bytes(text),
+            Content::Record(record) => {
+                self.has_bad_bytes |= record.cells.iter().any(has_bad_bytes);
+                self.header_row = self.header_row.or(record.header.below_title);
+            }
+            Content::Picture(_) | Content::Unread(_) => {}
+        }
+        let gap = sight.objection_to(&segment.content).map(|why| (segment.place.clone(), why));
+        gap.map(|gap| self.gaps.push(gap)).is_none()
+    }
+}
+
+impl Sight {
+    fn objection_to(&self, content: &Content) -> Option<String> {
+        let why = match (content, self) {
+            (Content::Unread(why), _) => return Some((*why).to_owned()),
+            (Content::Picture(_), Self::Blind(why)) => why,
+            (Content::Picture(picture), Self::Of(engines)) => {
+                engines.iter().find_map(|engine| engine.objection_to(picture.media_type()))?
+            }
+            _ => return None,
+        };
+        Some(format!("has no text, and {why}"))
+    }
+}
+
+impl Input {
+    /// The segments that the model can be given.
+    pub fn segments(&self) -> Segments {
+        let sight = self.sight.clone();
+        Box::new(self.document.segments().filter(move |segment| {
+            segment.as_ref().map_or(true, |segment| sight.objection_to(&segment.content).is_none())
+        }))
+    }
+
+    /// As `segments`, but it ends in a fault if the file no longer has the content that the survey saw.
+    pub fn unchanged_segments(&self, surveyed: Fingerprint) -> Segments {
+        let (mut segments, mut digest) = (self.segments(), Some(Digest::new(&self.document)));
+        Box::new(iter::from_fn(move || match segments.next() {
+            Some(segment) => {
+                Some(segment.and_then(|segment| {
+                    digest.iter_mut().try_for_each(|digest| digest.add(&segment)).map(|()| segment)
+                }))
+            }
+            None => (digest.take()?.finish() != surveyed).then(|| Err(changed())),
+        }))
+    }
+
+    pub fn unreadable(&self, fault: &Fault) -> Error {
+        unreadable(&self.name, fault)
+    }
+}
+
+pub fn unreadable(name: &str, fault: &Fault) -> Error {
+    Error::new(ErrorKind::FileReadFailed, format!("Cannot read {name:?}: {fault}."))
+}
+
+pub fn changed() -> Fault {
+    Fault::unreadable("it changed while the job ran")
+}
+
+/// The fingerprint of what a reader gave, which is not always that of the file's bytes.
+pub struct Digest(Hasher);
+
+impl Digest {
+    pub fn new(document: &Document) -> Self {
+        let mut hasher = Hasher::default();
+        // A row that was stored for a document's raw source must not pass for one of its text.
+        if document.is_converted() && !document.is_image() {
+            hasher.add("\0converted");
+        }
+        Self(hasher)
+    }
+
+    pub fn add(&mut self, segment: &Segment) -> Result<(), Fault> {
+        match &segment.content {
+            // Stored fingerprints count a lone `\r` as `\n`.
+            Content::Text(text) if text.contains('\r') => self.0.add(text.replace('\r', "\n")),
+            Content::Text(text) => self.0.add(text),
+            Content::Picture(picture) => drop(io::copy(&mut picture.identity()?, &mut self.0)?),
+            Content::Record(_) | Content::Unread(_) => {}
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Fingerprint {
+        self.0.finish()
+    }
+}
+
+/// How much there is in some segments.
+#[derive(Clone, Copy, Default)]
+pub struct Extent {
+    pub fingerprint: Fingerprint,
+    pub tokens: usize,
+    pub pictures: usize,
+    pub is_match: bool,
+}
+
+impl Extent {
+    pub fn of(
+        document: &Document,
+        segments: impl Iterator<Item = Result<Segment, Fault>>,
+        pattern: Option<&Regex>,
+    ) -> Result<Self, Fault> {
+        let (mut digest, mut extent) = (Digest::new(document), Self { is_match: pattern.is_none(), ..Self::default() });
+        for segment in segments {
+            let segment = segment?;
+            digest.add(&segment)?;
+            match &segment.content {
+                Content::Text(text) => {
+                    extent.tokens += estimate(text);
+                    extent.is_match = extent.is_match || pattern.is_some_and(|pattern| pattern.is_match(text));
+                }
+                _ => extent.pictures += 1,
+            }
+        }
+        Ok(Self { fingerprint: digest.finish(), ..extent })
+    }
+
+    /// About how many requests it takes, if each has `room` for text: one for each part, and one to combine several.
+    pub fn requests(&self, room: usize) -> u64 {
+        match self.pictures + self.tokens.div_ceil(room.max(1)) {
+            0 | 1 => 1,
+            parts => parts as u64 + 1 + parts as u64 / 8,
+        }
+    }
+}

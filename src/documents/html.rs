@@ -1,0 +1,43 @@
+//! A web page as `html2text` lays it out, in a section for each heading.
+
+use std::{io, sync::Arc};
+
+use super::{Extract, Fault, Place, plain};
+use crate::base::text;
+
+/// Wide enough that paragraphs and table cells are not wrapped.
+const WIDTH: usize = 4000;
+
+pub fn read(bytes: &Arc<Vec<u8>>, extract: &mut Extract) -> Result<(), Fault> {
+    let text = to_text(&io::read_to_string(plain::decode(bytes.as_slice(), extract.options.encoding))?)?;
+    let (mut place, mut section) = (Place::File, String::new());
+    for line in text.split_inclusive('\n') {
+        if let Some(heading) = line.trim_start_matches('#').strip_prefix(' ').filter(|_| line.starts_with('#')) {
+            extract.push_text(place, &section)?;
+            (place, section) = (Place::Section(text::clip(heading.trim(), 80).into()), String::new());
+        }
+        section += line;
+    }
+    extract.push_text(place, &section)
+}
+
+pub fn to_text(html: &str) -> Result<String, Fault> {
+    let layout = html2text::config::rich().allow_width_overflow().string_from_read(html.as_bytes(), WIDTH);
+    let mut text = String::new();
+    // Tables come with drawn borders and padding, which would only cost tokens.
+    for line in layout.map_err(|_| Fault::damaged("HTML"))?.lines() {
+        let is_border = |character: char| ('─'..='┼').contains(&character);
+        if line.contains(is_border) {
+            let cells: Vec<&str> = line.split(is_border).map(str::trim).collect();
+            if cells.iter().any(|cell| !cell.is_empty()) {
+                let cells = line.split('│').map(|cell| cell.trim_matches(|c: char| is_border(c) || c == ' '));
+                text += cells.collect::<Vec<_>>().join(" | ").trim_end_matches([' ', '|']).trim_start();
+                text.push('\n');
+            }
+        } else if !(line.trim().is_empty() && text.ends_with("\n\n")) {
+            text += line.trim_end();
+            text.push('\n');
+        }
+    }
+    Ok(text)
+}

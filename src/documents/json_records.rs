@@ -1,0 +1,46 @@
+//! The records of a JSON Lines file or a JSON array. An object's keys are its columns.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::{Content, Fault, Header, Place, Record, Segment, Segments, lines, plain};
+use crate::base::limits;
+
+/// A record's row is its line.
+pub fn read_lines(text: Segments) -> Segments {
+    Box::new(lines::read(text).map(|line| {
+        let line = line?;
+        let value = serde_json::from_str(&line.text);
+        let value = value.map_err(|_| Fault::unreadable(format!("line {} is not a whole JSON value", line.number)))?;
+        Ok(record(line.number, value))
+    }))
+}
+
+/// A record's row is its position, from 1.
+pub fn read_array(text: Segments) -> Result<Segments, Fault> {
+    let mut whole = String::new();
+    for text in plain::texts(text) {
+        whole += &text?;
+        if whole.len() > limits::JSON_ARRAY_BYTES {
+            return Err(Fault::too_large("a JSON array, unlike JSON Lines,", limits::JSON_ARRAY_BYTES));
+        }
+    }
+    let values: Vec<Value> = serde_json::from_str(&whole)
+        .map_err(|error| Fault::unreadable(format!("it is not a JSON array; see line {}", error.line())))?;
+    Ok(Box::new((1..).zip(values).map(|(row, value)| Ok(record(row, value)))))
+}
+
+fn record(row: u64, value: Value) -> Segment {
+    let cell = |value: Value| match value {
+        Value::String(text) => text,
+        Value::Null => String::new(),
+        other => other.to_string(),
+    };
+    let (names, cells) = match value {
+        Value::Object(fields) => fields.into_iter().map(|(name, value)| (name, cell(value))).unzip(),
+        other => (vec!["value".to_owned()], vec![cell(other)]),
+    };
+    let record = Record { header: Arc::new(Header { names, below_title: None }), cells };
+    Segment { place: Place::Row { sheet: None, row }, content: Content::Record(record) }
+}

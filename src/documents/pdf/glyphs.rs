@@ -1,0 +1,140 @@
+//! A PDF has no words, only glyphs at positions. The collector joins neighbouring glyphs into fragments.
+
+use std::panic;
+
+use hayro::{
+    hayro_interpret::{
+        BlendMode, ClipPath, Device, DrawMode, DrawProps, Image, ImageDrawProps, SoftMask,
+        font::{Glyph, GlyphRun},
+        hayro_cmap::BfString,
+    },
+    kurbo::{Affine, BezPath},
+};
+use unicode_normalization::UnicodeNormalization;
+
+use super::layout::Fragment;
+use crate::documents::extract::Pulse;
+
+/// A glyph's own coordinates have this many units to the font size.
+const UNITS: f64 = 1000.0;
+/// Gaps, in font sizes. A wider one than the first is a space, and than the second the end of a table cell.
+const SPACE: f64 = 0.13;
+pub const CELL_GAP: f64 = 1.2;
+/// A page with no text and more shapes than this is a drawing, or text that was turned into outlines.
+const BLANK_SHAPES: usize = 10;
+
+pub struct Collector {
+    pub fragments: Vec<Fragment>,
+    /// Where the last glyph started, and whether a space has come since.
+    last_start: f64,
+    after_space: bool,
+    readable: usize,
+    unreadable: usize,
+    shapes: usize,
+    images: usize,
+    pulse: Pulse,
+}
+
+impl Collector {
+    pub fn new(pulse: Pulse) -> Self {
+        Self {
+            fragments: Vec::new(),
+            last_start: 0.0,
+            after_space: false,
+            readable: 0,
+            unreadable: 0,
+            shapes: 0,
+            images: 0,
+            pulse,
+        }
+    }
+
+    /// Whether the page shows something that its text does not give. Some fonts do not say which letter a glyph is.
+    pub fn is_picture(&self) -> bool {
+        self.unreadable > self.readable || self.readable == 0 && (self.images > 0 || self.shapes > BLANK_SHAPES)
+    }
+
+    fn add(&mut self, text: &str, transform: Affine, advance: f64) {
+        if text.trim().is_empty() {
+            self.after_space = true;
+            return;
+        }
+        let [a, b, c, d, x, y] = transform.as_coeffs();
+        // Coordinates along and across the writing, so that turned text is read like any other.
+        let (turn, start, baseline) = match (a.abs() >= b.abs(), a >= 0.0, b >= 0.0) {
+            (true, true, _) => (0, x, y),
+            (true, false, _) => (2, -x, -y),
+            (false, _, true) => (1, y, -x),
+            (false, _, false) => (3, -y, x),
+        };
+        let (size, end) = (c.hypot(d) * UNITS, start + a.hypot(b) * advance);
+        let after_space = std::mem::take(&mut self.after_space);
+        let last_start = std::mem::replace(&mut self.last_start, start);
+        self.readable += 1;
+        if let Some(last) = self.fragments.last_mut()
+            && let (em, gap) = (last.size.max(size), start - last.right)
+            && last.turn == turn
+            && (baseline - last.baseline).abs() < 0.5 * em
+            && (-em..CELL_GAP * em).contains(&gap)
+        {
+            // Some writers make bold by drawing each glyph twice.
+            if (start - last_start).abs() > 0.08 * em || !last.text.ends_with(text) {
+                last.text.extend((after_space || gap > SPACE * em).then_some(' '));
+                last.text += text;
+            }
+            last.right = last.right.max(end);
+        } else {
+            self.fragments.push(Fragment { text: text.to_owned(), turn, left: start, right: end, baseline, size });
+        }
+    }
+
+    /// The interpreter has no way to be told to stop, so an abandoned one is unwound from here.
+    fn stop_if_abandoned(&self) {
+        if self.pulse.is_abandoned() {
+            panic::resume_unwind(Box::new(()));
+        }
+    }
+}
+
+impl Device<'_> for Collector {
+    fn draw_glyph_run(&mut self, run: &GlyphRun<'_, '_>, props: DrawProps<'_>, _: &DrawMode) {
+        self.stop_if_abandoned();
+        for glyph in run.glyphs() {
+            let advance = match &**glyph {
+                Glyph::Outline(outline) => outline.advance_width(),
+                Glyph::Type3(drawn) => drawn.advance_width(),
+            };
+            let (transform, advance) = (props.transform * glyph.transform(), advance.map_or(UNITS / 2.0, f64::from));
+            match glyph.as_unicode() {
+                // Ligatures and the joined forms of Arabic letters.
+                Some(BfString::Char(joined @ '\u{FB00}'..='\u{FEFC}')) => {
+                    self.add(&[joined].into_iter().nfkc().collect::<String>(), transform, advance);
+                }
+                Some(BfString::Char(letter)) if letter.is_whitespace() || !letter.is_control() => {
+                    self.add(letter.encode_utf8(&mut [0; 4]), transform, advance);
+                }
+                Some(BfString::String(letters)) => self.add(&letters, transform, advance),
+                _ => self.unreadable += 1,
+            }
+        }
+    }
+
+    fn draw_path(&mut self, _: &BezPath, _: DrawProps<'_>, _: &DrawMode) {
+        self.stop_if_abandoned();
+        self.shapes += 1;
+    }
+
+    fn draw_image(&mut self, _: Image<'_, '_>, _: ImageDrawProps<'_>) {
+        self.images += 1;
+    }
+
+    fn push_clip_path(&mut self, _: &ClipPath) {
+        self.stop_if_abandoned();
+    }
+
+    fn push_transparency_group(&mut self, _: f32, _: Option<SoftMask<'_>>, _: BlendMode) {}
+
+    fn pop_clip(&mut self) {}
+
+    fn pop_transparency_group(&mut self) {}
+}

@@ -1,0 +1,137 @@
+//! A segment is a piece of a file with its place. Everything after the readers works on segments.
+
+use std::{fmt, io, sync::Arc};
+
+use super::{Picture, Record};
+use crate::{
+    base::limits,
+    contract::results::{self, SkippedReason},
+};
+
+pub type Segments = Box<dyn Iterator<Item = Result<Segment, Fault>>>;
+
+#[derive(Clone)]
+pub struct Segment {
+    pub place: Place,
+    pub content: Content,
+}
+
+#[derive(Clone)]
+pub enum Content {
+    /// With `\n` as the line end.
+    Text(String),
+    Record(Record),
+    Picture(Picture),
+    /// Something that a person would see and the bridge cannot read. The words say why, such as "is encrypted".
+    Unread(&'static str),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Place {
+    /// Nothing narrower than the file is known.
+    File,
+    /// The first line of the text, as `grep -n` counts.
+    Line(u64),
+    Page(u64),
+    Slide(u64),
+    /// As a spreadsheet numbers it.
+    Row {
+        sheet: Option<Arc<str>>,
+        row: u64,
+    },
+    /// A heading, an attachment or a notebook cell.
+    Section(Arc<str>),
+}
+
+impl Segment {
+    pub fn text(place: Place, text: String) -> Self {
+        Self { place, content: Content::Text(text) }
+    }
+}
+
+impl Place {
+    /// The place of what comes after `text`, if `text` starts here.
+    pub fn after(&self, text: &str) -> Self {
+        match self {
+            Self::Line(line) => Self::Line(line + memchr::memchr_iter(b'\n', text.as_bytes()).count() as u64),
+            other => other.clone(),
+        }
+    }
+
+    /// The place as results give it.
+    pub fn fields(&self) -> results::Place {
+        let mut fields = results::Place::default();
+        match self {
+            Self::File => {}
+            Self::Line(line) => fields.line = Some(*line),
+            Self::Page(page) => fields.page = Some(*page),
+            Self::Slide(slide) => fields.slide = Some(*slide),
+            Self::Row { sheet, row } => (fields.sheet, fields.row) = (sheet.as_deref().map(str::to_owned), Some(*row)),
+            Self::Section(section) => fields.section = Some(section.to_string()),
+        }
+        fields
+    }
+}
+
+/// The words that follow a file's name in a label, with a space before them.
+impl fmt::Display for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::File => Ok(()),
+            Self::Line(line) => write!(formatter, " line {line}"),
+            Self::Page(page) => write!(formatter, " page {page}"),
+            Self::Slide(slide) => write!(formatter, " slide {slide}"),
+            Self::Row { sheet: Some(sheet), row } => write!(formatter, " sheet {sheet} row {row}"),
+            Self::Row { sheet: None, row } => write!(formatter, " row {row}"),
+            Self::Section(section) => write!(formatter, " section {section}"),
+        }
+    }
+}
+
+/// Why a file cannot be read. `detail` never quotes the file, because it reaches Claude even for a private one.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub reason: SkippedReason,
+    pub detail: String,
+}
+
+impl Fault {
+    pub fn new(reason: SkippedReason, detail: impl Into<String>) -> Self {
+        Self { reason, detail: detail.into() }
+    }
+
+    pub fn unreadable(detail: impl Into<String>) -> Self {
+        Self::new(SkippedReason::Unreadable, detail)
+    }
+
+    /// `kind` is what the file should have been, such as "a PDF".
+    pub fn damaged(kind: &str) -> Self {
+        Self::unreadable(format!("it is damaged, or is not {kind}"))
+    }
+
+    pub fn encrypted() -> Self {
+        Self::new(SkippedReason::Encrypted, "it needs a password; save a copy without one")
+    }
+
+    pub fn too_large(what: &str, limit: usize) -> Self {
+        Self::new(SkippedReason::TooLarge, format!("{what} is over the limit of {}", limits::describe(limit)))
+    }
+
+    pub fn too_deep(what: &str, limit: usize) -> Self {
+        Self::new(SkippedReason::TooLarge, format!("{what} is nested deeper than the limit of {limit} levels"))
+    }
+}
+
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        error.downcast::<Self>().unwrap_or_else(|error| Self::unreadable(error.to_string()))
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.detail)
+    }
+}
+
+impl std::error::Error for Fault {}

@@ -1,0 +1,61 @@
+//! Request fields that help on some engines and are refused by others. A job goes on without one that is refused.
+
+use std::cell::RefCell;
+
+use serde_json::{Map, Value, json};
+
+use super::Kind;
+use crate::pico::Body;
+
+pub const RESPONSE_FORMAT: &str = "response_format";
+
+#[derive(Default)]
+pub struct OptionalFields {
+    refused: RefCell<Vec<&'static str>>,
+}
+
+impl OptionalFields {
+    /// Adds those that apply to `body`, and gives their names.
+    pub fn add(
+        &self,
+        body: &mut Body,
+        engine: Kind,
+        think: Option<bool>,
+        schema: Option<&Map<String, Value>>,
+    ) -> Vec<&'static str> {
+        let format =
+            schema.map(|schema| json!({"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}));
+        let may_be_pico = matches!(engine, Kind::Pico | Kind::Unknown);
+        let fields = [
+            (RESPONSE_FORMAT, format),
+            // Pico would otherwise offer the model tools of its own.
+            ("tool_choice", may_be_pico.then(|| json!("none"))),
+            // Ollama and LM Studio read this one. It has no value that means only "on".
+            ("reasoning_effort", (think == Some(false) && engine != Kind::Pico).then(|| json!("none"))),
+            // Pico, llama-server, mlx-lm and vLLM read this one.
+            ("chat_template_kwargs", think.map(|think| json!({"enable_thinking": think}))),
+            ("think", think.filter(|_| may_be_pico).map(Value::from)),
+        ];
+        let wanted =
+            fields.into_iter().filter(|(name, value)| value.is_some() && !self.refused.borrow().contains(name));
+        wanted.map(|(name, value)| (name, body.set(name, value)).0).collect()
+    }
+
+    pub fn refuse(&self, name: &'static str) {
+        self.refused.borrow_mut().push(name);
+    }
+}
+
+/// The field among `sent` that an error's `text` complains of.
+pub fn named_in(text: &str, sent: &[&'static str]) -> Option<&'static str> {
+    let words: Vec<&str> = text.split(|character: char| !character.is_alphanumeric() && character != '_').collect();
+    let is_named = |name: &&str| match *name {
+        // This one is also an ordinary word, which an error may quote from the prompt.
+        "think" => ["'think'", "\"think\\\"", "`think`", ": think"].iter().any(|quoted| text.contains(quoted)),
+        "reasoning_effort" => {
+            words.contains(name) || text.contains("reasoning value") || text.contains("support thinking")
+        }
+        _ => words.contains(name),
+    };
+    sent.iter().copied().find(is_named)
+}

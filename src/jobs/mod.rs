@@ -1,0 +1,197 @@
+//! A job is work that can outlast the call that started it.
+//! Each runs on a thread of its own, so that its file access never delays the protocol.
+
+mod pages;
+mod report;
+
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    thread,
+    time::{Duration, Instant},
+};
+
+use parking_lot::Mutex;
+pub use report::{Outcome, Report};
+use tokio::{
+    runtime::Handle,
+    select,
+    sync::{Semaphore, oneshot},
+};
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+use uuid::Uuid;
+
+use crate::{
+    base::{
+        limits,
+        progress::{Count, Progress},
+    },
+    contract::error::{Error, ErrorKind, Result},
+};
+
+/// A caller's schema is compiled and run on this stack.
+const STACK_BYTES: usize = 16 << 20;
+
+pub struct Jobs {
+    by_id: Mutex<HashMap<String, Arc<Job>>>,
+    threads: Arc<Semaphore>,
+    unfinished: TaskTracker,
+}
+
+pub struct Job {
+    pub id: String,
+    pub tool: &'static str,
+    pub control: Control,
+    created: Instant,
+    end: OnceLock<(Instant, Outcome)>,
+    ended: CancellationToken,
+    is_collected: AtomicBool,
+}
+
+/// What a job's work shares with those who wait for it.
+#[derive(Default)]
+pub struct Control {
+    pub progress: Progress,
+    pub stop: CancellationToken,
+    started: CancellationToken,
+}
+
+impl Control {
+    pub fn count(&self) -> Count {
+        self.progress.count().unwrap_or_default()
+    }
+
+    /// The arguments have proved good, and the total is known.
+    pub fn set_started(&self) {
+        self.started.cancel();
+    }
+
+    /// Drops `work` as soon as the job is cancelled. The error then says `is_stop`.
+    pub async fn unless_stopped<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        select! {
+            biased;
+            () = self.stop.cancelled() => Err(Error::shutting_down()),
+            outcome = work => outcome,
+        }
+    }
+}
+
+impl Job {
+    pub fn outcome(&self) -> Option<&Outcome> {
+        self.end.get().map(|(_, outcome)| outcome)
+    }
+
+    /// As `outcome`, for a caller who will now have seen it.
+    pub fn collect(&self) -> Option<&Outcome> {
+        self.outcome().inspect(|_| self.is_collected.store(true, Relaxed))
+    }
+
+    pub async fn started(&self) {
+        self.control.started.cancelled().await;
+    }
+
+    pub async fn ended(&self) {
+        self.ended.cancelled().await;
+    }
+}
+
+impl Default for Jobs {
+    fn default() -> Self {
+        Self {
+            by_id: Mutex::default(),
+            threads: Arc::new(Semaphore::new(limits::ACTIVE_JOBS)),
+            unfinished: TaskTracker::new(),
+        }
+    }
+}
+
+impl Jobs {
+    pub fn start(
+        &self,
+        tool: &'static str,
+        work: impl AsyncFnOnce(&Control) -> Outcome + Send + 'static,
+    ) -> Result<Arc<Job>> {
+        if self.unfinished.len() >= limits::WAITING_CALLS {
+            return Err(Error::new(
+                ErrorKind::TooManyCalls,
+                format!("The limit of {} unfinished jobs is reached.", limits::WAITING_CALLS),
+            ));
+        }
+        let (id, created) = (Uuid::new_v4().simple().to_string(), Instant::now());
+        let job = Arc::new(Job {
+            id,
+            tool,
+            control: Control::default(),
+            created,
+            end: OnceLock::new(),
+            ended: CancellationToken::new(),
+            is_collected: AtomicBool::new(false),
+        });
+        job.control.progress.set_activity("reading files");
+        self.by_id.lock().insert(job.id.clone(), job.clone());
+        self.unfinished.spawn(supervise(job.clone(), self.threads.clone(), work));
+        Ok(job)
+    }
+
+    pub fn find(&self, id: &str) -> Option<Arc<Job>> {
+        self.expire();
+        self.by_id.lock().get(id).cloned()
+    }
+
+    /// Oldest first.
+    pub fn list(&self) -> Vec<Arc<Job>> {
+        self.expire();
+        let mut jobs: Vec<_> = self.by_id.lock().values().cloned().collect();
+        jobs.sort_by_key(|job| job.created);
+        jobs
+    }
+
+    /// For a job whose id nobody was given.
+    pub fn forget(&self, job: &Job) {
+        self.by_id.lock().remove(&job.id);
+    }
+
+    /// Keeps only the latest of the ended jobs. One whose result nobody has seen yet outlasts the others.
+    pub fn expire(&self) {
+        let mut jobs = self.by_id.lock();
+        for (is_collected, retention) in [(true, limits::JOB_RETENTION), (false, Duration::MAX)] {
+            let end = |job: &Job| {
+                job.end.get().filter(|_| job.is_collected.load(Relaxed) == is_collected).map(|(end, _)| *end)
+            };
+            let mut ends: Vec<Instant> = jobs.values().filter_map(|job| end(job)).collect();
+            ends.sort_unstable();
+            let oldest_kept = ends.get(ends.len().saturating_sub(limits::KEPT_JOBS)).copied();
+            jobs.retain(|_, job| end(job).is_none_or(|end| Some(end) >= oldest_kept && end.elapsed() < retention));
+        }
+    }
+
+    pub fn cancel_all(&self) {
+        self.by_id.lock().values().for_each(|job| job.control.stop.cancel());
+    }
+
+    pub async fn ended(&self) {
+        self.unfinished.close();
+        self.unfinished.wait().await;
+    }
+}
+
+/// Runs `work` on a new thread and records how it ended, a panic included.
+async fn supervise(
+    job: Arc<Job>,
+    threads: Arc<Semaphore>,
+    work: impl AsyncFnOnce(&Control) -> Outcome + Send + 'static,
+) {
+    // A job that is cancelled while it waits goes ahead without a permit, since it ends at once.
+    let _permit = job.control.stop.run_until_cancelled(threads.acquire()).await;
+    let ((sender, receiver), runtime, shared) = (oneshot::channel(), Handle::current(), job.clone());
+    let run = move || sender.send(runtime.block_on(work(&shared.control))).is_ok();
+    // If the thread cannot start, `sender` is dropped and the job fails below.
+    let _ = thread::Builder::new().stack_size(STACK_BYTES).spawn(run);
+    let outcome = receiver.await.unwrap_or_else(|_| Error::internal().into());
+    job.end.get_or_init(|| (Instant::now(), outcome));
+    job.control.started.cancel();
+    job.ended.cancel();
+}

@@ -1,0 +1,89 @@
+//! What a job leaves behind.
+
+use serde::{Serialize, Serializer};
+
+use crate::{
+    base::{
+        seal::{Seal, Withhold},
+        secret::{Redact, Secret},
+    },
+    contract::{
+        error::Error,
+        results::{AskResult, Ending, FindResult, MapResult, MapRow, Plan},
+    },
+};
+
+/// A job that failed may have a report too, of what it had finished.
+pub struct Outcome {
+    pub report: Option<Report>,
+    pub error: Option<Error>,
+}
+
+#[derive(Clone)]
+pub enum Report {
+    Ask(AskResult),
+    /// The rows are kept apart, so that a page can be made without copying them all.
+    Map(MapResult, Option<Vec<MapRow>>),
+    Find(FindResult),
+    Plan(Plan),
+}
+
+impl Outcome {
+    pub fn status(&self) -> Ending {
+        match &self.report {
+            _ if self.error.is_some() => Ending::Failed,
+            Some(Report::Ask(AskResult { status, .. }) | Report::Find(FindResult { status, .. })) => *status,
+            Some(Report::Map(result, _)) => result.status,
+            Some(Report::Plan(_)) | None => Ending::Done,
+        }
+    }
+}
+
+impl From<Error> for Outcome {
+    fn from(error: Error) -> Self {
+        Self { report: None, error: Some(error) }
+    }
+}
+
+impl From<Report> for Outcome {
+    fn from(report: Report) -> Self {
+        Self { report: Some(report), error: None }
+    }
+}
+
+/// Applies `$action` to the result, whichever tool's it is.
+macro_rules! with_result {
+    ($report:expr, $result:ident => $action:expr) => {
+        match $report {
+            Report::Ask($result) => $action,
+            Report::Map($result, _) => $action,
+            Report::Find($result) => $action,
+            Report::Plan($result) => $action,
+        }
+    };
+}
+
+impl Redact for Report {
+    fn redact(&mut self, secret: &Secret) {
+        if let Self::Map(_, rows) = self {
+            rows.redact(secret);
+        }
+        with_result!(self, result => result.redact(secret));
+    }
+}
+
+impl Withhold for Report {
+    fn withhold(&mut self, seal: Seal) -> bool {
+        if let Self::Map(_, rows) = self {
+            *rows = None;
+        }
+        with_result!(self, result => result.withhold(seal))
+    }
+}
+
+/// For a page, which has its rows inside its result.
+impl Serialize for Report {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        with_result!(self, result => result.serialize(serializer))
+    }
+}
