@@ -74,7 +74,7 @@ fn main() {
         }
         None => Reply::says("ok"),
     });
-    let theirs = || Setup(Command::new("node")).args(&[&script]).env("OLLAMA_HOST", &pico.url);
+    let theirs = || Setup::of(Command::new("node")).args(&[&script]).env("OLLAMA_HOST", &pico.url);
     println!("| Measure | pico-ai-bridge | ollama-mcp | Ratio |\n| --- | --- | --- | --- |");
     start_and_idle([&|| pico.bridge(), &theirs]);
     added_time(&pico, theirs());

@@ -17,6 +17,8 @@ jobs:
         with:
           micromamba-binary-path: ${{ runner.temp }}/bin/micromamba
       - run: rustup default 1.95 && rustup component add clippy rustfmt
+      # Some tests make a network namespace of their own.
+      - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: PATH="$RUNNER_TEMP/bin:$PATH" .ci/run
 
   platforms:

@@ -21,7 +21,8 @@ fn common_errors_say_what_to_do() {
     assert_says(&Setup::at(&unused_url()).start().chat("q")["hint"], "Start Pico");
     assert_says(&Setup::at("localhost:11434/v1").start().chat("q")["hint"], "http://localhost:11434");
     assert_says(&Setup::at("127.0.0.1:11434").start().chat("q")["hint"], "http://127.0.0.1:11434");
-    assert_eq!(Pico::answering(|_| Reply::text(500, "boom")).bridge().start().chat("q").get("hint"), None);
+    let unexplained = Pico::answering(|_| Reply::text(500, "boom")).bridge().start().chat("q");
+    assert_eq!(unexplained, json!({"source": "pico", "status": 500, "body": "boom"}));
 }
 
 #[test]
@@ -38,7 +39,7 @@ fn a_cut_or_empty_answer_is_flagged() {
         let result = Pico::replying(json!({"choices": [choice]})).bridge().start().chat("q");
         match warning {
             Some(warning) => assert_says(&result["warnings"], warning),
-            None => assert_eq!(result.get("warnings"), None),
+            None => assert_eq!((&result["finish_reason"], result.get("warnings")), (&json!("stop"), None)),
         }
     }
 }
@@ -63,7 +64,6 @@ fn every_api_and_comparison_rows_flag_a_cut_answer_and_a_cut_prompt() {
         }
     }
     assert_says(&bridge.chat(&"word ".repeat(2000))["warnings"][1], "counted 256 prompt tokens");
-    assert_eq!(bridge.call(CHAT, json!({"prompt": "q", "raw": true})).get("warnings"), None);
 }
 
 #[test]

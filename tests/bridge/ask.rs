@@ -62,10 +62,13 @@ fn what_fits_takes_one_request_with_the_callers_settings() {
     let messages = json!([{"role": "system", "content": "S"}, {"role": "user", "content": "[a.txt lines 1-2]\none\ntwo\n[empty lines 1-1]\n\n\nQ"}]);
     assert_eq!(
         pico.last().body,
-        json!({"model": "usual", "messages": messages, "temperature": 0, "max_tokens": 9, "stream": false})
+        json!({"model": "usual", "messages": messages, "temperature": 0, "max_tokens": 9, "stream": false, "tool_choice": "none"})
     );
     bridge.call("pico_ask", json!({"prompt": "Q", "model": "other"}));
-    assert_eq!((pico.last().prompt(), &pico.last().body["model"]), ("Q", &json!("other")));
+    assert_eq!(
+        json!([pico.last().prompt(), pico.last().body["model"], pico.last().body["temperature"]]),
+        json!(["Q", "other", 0.2])
+    );
 }
 
 /// Pico reports no count, so the estimate alone must hold, even at a token for every byte.
@@ -131,7 +134,8 @@ fn each_sign_of_overflow_leads_to_smaller_parts_that_are_kept() {
         assert_eq!(pico.bridge().workspace(&folder).start().call("pico_ask", ask("app.log"))["answer"], "saw FATAL");
         let read_whole = read_whole.lock().unwrap();
         assert_all_sent(&text, &read_whole);
-        assert!((1..=3).contains(&(pico.count() - read_whole.len())));
+        let is_wasted = |seen: &&Seen| seen.body["max_tokens"] != 1 && seen.prompt().len() / 2 > context;
+        assert!((1..=3).contains(&pico.seen().iter().filter(is_wasted).count()));
     }
 }
 
@@ -153,7 +157,7 @@ fn no_room_is_an_error_and_never_a_cut() {
 }
 
 #[test]
-fn a_cut_or_empty_answer_is_reported_even_with_output() {
+fn a_cut_answer_or_one_from_no_notes_is_reported_even_with_output() {
     let folder = Folder::with(&[("app.log", &log(200))]);
     let cut =
         Pico::replying(json!({"choices": [{"message": {"role": "a", "content": "half"}, "finish_reason": "length"}]}));
@@ -163,10 +167,8 @@ fn a_cut_or_empty_answer_is_reported_even_with_output() {
         (None, &json!("new/a.md"), "half")
     );
     assert_says(&result["warnings"], "cut off");
-    let warnings =
-        Pico::saying("").bridge().workspace(&folder).start().call("pico_ask", ask("app.log"))["warnings"].take();
-    assert_says(&warnings[0], "The answer is empty");
-    assert_says(&warnings[1], "partial answers were empty");
+    let result = Pico::saying("NONE").bridge().workspace(&folder).start().call("pico_ask", ask("app.log"));
+    assert_says(&result["warnings"], "nothing relevant in any part");
 }
 
 #[test]

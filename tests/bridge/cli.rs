@@ -75,7 +75,7 @@ fn config_for_desktop_starts_the_same_bridge_without_the_key() {
     let mut command = std::process::Command::new(server["command"].as_str().unwrap());
     command.args(server["args"].as_array().unwrap().iter().map(|argument| argument.as_str().unwrap()));
     command.envs(server["env"].as_object().unwrap().iter().map(|(name, value)| (name, value.as_str().unwrap())));
-    assert_eq!(Setup(command).start().call("pico_ask", json!({"prompt": "q", "files": ["a"]}))["answer"], "ok");
+    assert_eq!(Setup::of(command).start().call("pico_ask", json!({"prompt": "q", "files": ["a"]}))["answer"], "ok");
     assert_eq!(pico.last().body["model"], "m");
 }
 
@@ -83,7 +83,12 @@ fn config_for_desktop_starts_the_same_bridge_without_the_key() {
 #[test]
 fn config_for_code_survives_a_shell() {
     let awkward = "it's $(a) `model`; \"x\"";
-    let printed = String::from_utf8(Setup::bare().run(&["config", "claude-code", "--model", awkward]).stdout).unwrap();
+    let printed = String::from_utf8(
+        Setup::bare()
+            .run(&["config", "claude-code", "--model", awkward, "--base-url", "http://localhost:11434"])
+            .stdout,
+    )
+    .unwrap();
     let words = std::process::Command::new("sh")
         .args(["-c", &format!("claude() {{ printf '%s\\n' \"$@\"; }}; {printed}")])
         .output()

@@ -34,7 +34,7 @@ fn a_healthy_server_fits_on_one_screen() {
     assert!(output.status.success());
     crate::contract::snapshot("doctor", &String::from_utf8(output.stdout).unwrap().replace(&pico.url, "http://pico"));
     assert_eq!(failures(pico.bridge().args(&["--model", "small"])), json!([]));
-    assert_eq!(pico.last().body["max_tokens"], 16);
+    assert!(pico.seen().iter().any(|seen| seen.body["model"] == "small" && seen.body["max_tokens"] == 16));
 }
 
 #[test]

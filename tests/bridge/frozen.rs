@@ -31,6 +31,11 @@ fn released_calls_still_work() {
         .iter()
         .for_each(|(name, text)| drop(folder.write(name, text.as_str().unwrap())));
     (0..51).for_each(|index| drop(folder.write(&format!("binary/{index:02}"), [0])));
+    folder.write("latin1.txt", b"caf\xe9");
+    folder.write("fox.pdf", files::pdf(&[files::text_at(50, 700, "fox")]));
+    folder.write("fox.pptx", files::pptx(&[("fox", "")]));
+    folder.write("fox.xlsx", files::xlsx("S", [vec!["fox".to_owned()]]));
+    folder.write("fox.ipynb", r#"{"cells": [{"source": "fox"}]}"#);
     let failing_route = Arc::new(Mutex::new(Value::Null));
     let failing = failing_route.clone();
     // A model's name picks its behaviour.
@@ -43,11 +48,16 @@ fn released_calls_still_work() {
             json!({"choices": [{"message": message, "finish_reason": "length"}], "message": message, "done_reason": "length"}).into()
         }
         Some("wordy") => Reply::says(&"x".repeat(50_000)),
-        Some("silent") => loop {
+        Some("busy") if seen.path == CHAT_PATH && seen.prompt().ends_with("two") => Reply::text(503, ""),
+        Some("wordy-quoting") => Reply::says(&"the quick brown fox jumps over the dog\n".repeat(1500)),
+        Some("silent") if seen.path == CHAT_PATH => loop {
             std::thread::park();
         },
+        Some("quoting") => Reply::says("It says \"the quick brown fox jumps over the dog\" and \"a cat sleeps on the mat\"."),
+        Some("labelling") => Reply::says(r#"{"kind": "bug", "who": "fox", "total": 99}"#),
         _ => replies[&seen.path].clone().into(),
-    });
+    })
+    .on_every_route();
     let (mut bridge, mut job) = (pico.bridge().workspace(&folder).permits(4).start(), json!(null));
     let mut samples = String::new();
     for call in frozen["calls"].as_array().unwrap() {
@@ -74,10 +84,10 @@ fn released_calls_still_work() {
     snapshot("sample_results", &samples);
 }
 
-/// Every field that `schema` leads to, as `Definition.field`. Errors have the same shape in every tool, and are left out.
+/// Every field that `schema` leads to, as `Definition.field`.
 fn result_fields(schema: &'static Value, owner: &str, found: &mut BTreeSet<(String, &'static str)>) {
     if let Some((name, defined)) = schema["$ref"].as_str().map(schemas::definition) {
-        return if name == "Failure" { () } else { result_fields(defined, name, found) };
+        return result_fields(defined, name, found);
     }
     for (field, inner) in schema["properties"].as_object().into_iter().flatten() {
         found.insert((owner.to_owned(), field));
@@ -96,11 +106,18 @@ fn keys(value: &Value, found: &mut HashSet<String>) {
     }
 }
 
+/// One piece of code fills each of these for every tool, so any tool's call may freeze their fields.
+const SHARED: [&str; 4] = ["BridgeError", "PicoError", "Running", "Place"];
+/// These come with a shared definition, and this tool's results never have them.
+const NEVER: [(&str, &str); 3] = [("pico_find", "output"), ("pico_find", "field"), ("pico_map", "written")];
+
 /// Tool by tool, so that a field which one tool loses is not excused by another that still has it.
 #[test]
 #[ignore = "CI runs it, so that a change can be tried before it is frozen"]
 fn every_argument_and_result_field_is_frozen() {
     let (all_calls, mut missing) = (read_json("tests/data/frozen-calls.json")["calls"].take(), Vec::new());
+    let mut named_by_any = HashSet::new();
+    keys(&pluck(&all_calls, "result"), &mut named_by_any);
     for (file, schema) in schemas::FILES.iter() {
         let Some(tool) = file.strip_prefix("tools/").map(|name| name.trim_end_matches(".json")) else { continue };
         let calls: Vec<_> = all_calls.as_array().unwrap().iter().filter(|call| call["tool"] == tool).collect();
@@ -117,7 +134,9 @@ fn every_argument_and_result_field_is_frozen() {
             results = schemas::definition("JobList").1;
         }
         result_fields(results, tool, &mut fields);
-        let unnamed = fields.iter().filter(|(_, field)| !named.contains(*field));
+        let is_named =
+            |owner: &str, field: &str| if SHARED.contains(&owner) { &named_by_any } else { &named }.contains(field);
+        let unnamed = fields.iter().filter(|(owner, field)| !is_named(owner, field) && !NEVER.contains(&(tool, field)));
         missing.extend(unnamed.map(|(owner, field)| format!("{tool}: {owner}.{field}")));
     }
     assert!(missing.is_empty(), "no frozen call has these: {missing:#?}");

@@ -94,11 +94,12 @@ fn rows_that_finished_before_a_fatal_error_can_still_be_had() {
     pico.next().say("one");
     pico.next().reply(Reply::text(401, ""));
     assert_says(&bridge.call("pico_job", json!({"job": job}))["hint"], "offset 0");
-    assert_eq!(pluck(&bridge.call("pico_job", json!({"job": job, "offset": 0}))["rows"], "answer"), json!(["one"]));
+    let page = bridge.call("pico_job", json!({"job": job, "offset": 0}));
+    assert_eq!((&page["status"], pluck(&page["rows"], "answer")), (&json!("failed"), json!(["one"])));
 }
 
 /// Every page of a call's result.
-fn pages(bridge: &mut Bridge, tool: &str, arguments: Value) -> Vec<Value> {
+pub fn pages(bridge: &mut Bridge, tool: &str, arguments: Value) -> Vec<Value> {
     let first = bridge.call(tool, arguments);
     let next = |page: &Value| {
         page.get("next_offset").map(|offset| bridge.call("pico_job", json!({"job": page["job"], "offset": offset})))
@@ -140,9 +141,11 @@ fn a_long_result_comes_in_pages_that_add_up() {
 }
 
 #[test]
-fn only_the_latest_hundred_ended_jobs_are_kept() {
+fn only_the_latest_hundred_collected_jobs_are_kept_and_they_push_out_no_other() {
     let (pico, folder) = (Pico::manual(), Folder::new());
     let mut bridge = pico.bridge().workspace(&folder).start();
+    let uncollected = bridge.call("pico_ask", json!({"prompt": "q", "wait_seconds": 0}))["job"].take();
+    pico.next().say("ok");
     let mut run = |_| {
         let job = json!({"job": bridge.call("pico_ask", json!({"prompt": "q", "wait_seconds": 0}))["job"]});
         pico.next().say("ok");
@@ -150,5 +153,5 @@ fn only_the_latest_hundred_ended_jobs_are_kept() {
         job["job"].clone()
     };
     let jobs: Vec<Value> = (0..102).map(&mut run).collect();
-    assert_eq!(pluck(&bridge.call("pico_job", json!({}))["jobs"], "job"), json!(jobs[2..]));
+    assert_eq!(pluck(&bridge.call("pico_job", json!({}))["jobs"], "job"), json!([&[uncollected], &jobs[2..]].concat()));
 }

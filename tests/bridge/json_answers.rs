@@ -83,8 +83,7 @@ fn a_bad_schema_fails_before_any_request_and_none_is_fetched() {
         json!({"$ref": "#"}),
         json!({"allOf": [{"$ref": "#/$defs/a"}], "$defs": {"a": {"not": {"not": {"$ref": "#"}}}}}),
     ] {
-        bridge.call("pico_ask", json!({"prompt": "q", "json_schema": circular}));
-        bridge.ping();
+        assert_eq!(bridge.call("pico_ask", json!({"prompt": "q", "json_schema": circular}))["json"], json!({}));
     }
 }
 
@@ -99,12 +98,17 @@ fn with_output_nothing_of_the_content_or_the_answer_gets_out() {
     ];
     for (reply, tool) in replies.into_iter().flat_map(|reply| [(reply, "pico_ask"), (reply, "pico_map")]) {
         let folder = Folder::with(&[("a.txt", "SECRET")]);
-        let mut bridge = Pico::answering(reply).bridge().workspace(&folder).start();
+        let pico = Pico::answering(reply);
+        let mut bridge = pico.bridge().workspace(&folder).start();
         let whole = bridge.call_whole(tool, with(&asking(), json!({"files": ["a.txt"], "output": "out"})));
-        assert!(whole["isError"] == true || whole["structuredContent"]["failed"] == 1);
+        // The call must have got as far as the model, and a failed row must store its cause.
+        assert!(pico.sent().contains("SECRET"));
+        assert!(
+            whole["isError"] == true
+                || whole["structuredContent"]["failed"] == 1 && folder.read("out").contains("SECRET")
+        );
         bridge.stdin = None;
-        let written = if folder.has("out") { folder.read("out") } else { String::new() };
-        let everything = format!("{whole}{}{written}", bridge.exit().1);
+        let everything = format!("{whole}{}", bridge.exit().1);
         assert!(!everything.contains("SECRET"), "{everything}");
     }
 }
@@ -118,4 +122,41 @@ fn the_key_is_redacted_in_what_is_written() {
     bridge.call("pico_map", json!({"prompt": "q", "files": ["a.txt"], "output": "rows"}));
     assert_eq!(folder.read("a.json"), "{\n  \"[Redacted]\": \"[Redacted]\"\n}\n");
     assert_eq!(folder.rows("rows")[0]["answer"], r#"{"[Redacted]": "[Redacted]"}"#);
+}
+
+#[test]
+fn formats_wrappers_and_stray_brackets_do_not_let_a_wrong_answer_pass() {
+    let (folder, list) = (Folder::new(), json!({"type": "array", "items": {"type": "integer"}}));
+    let wrapped = json!({"type": "json_schema", "json_schema": {"name": "n", "schema": asking()["json_schema"]}});
+    for (schema, reply, expected) in [
+        (json!({"type": "string", "format": "date"}), r#""next Friday""#, None),
+        (json!({"type": "string", "format": "date"}), r#""2026-02-28""#, Some(json!("2026-02-28"))),
+        (wrapped.clone(), r#"{"n": 0}"#, None),
+        (wrapped, r#"For x in [0, 1) it is {"n": 1}"#, Some(json!({"n": 1}))),
+        (list.clone(), r#"As noted [3], the list is [1, "2"]"#, None),
+        (list.clone(), "The list is [1, 2], as noted in [3].", Some(json!([1, 2]))),
+        (list, "Either [1, 2] or [3, 4].", None),
+    ] {
+        let result = Pico::saying(reply)
+            .bridge()
+            .workspace(&folder)
+            .start()
+            .call("pico_ask", json!({"prompt": "q", "json_schema": schema}));
+        assert_eq!(
+            (result.get("json"), result["kind"] == "schema_mismatch"),
+            (expected.as_ref(), expected.is_none()),
+            "{reply}"
+        );
+    }
+}
+
+/// Without a bound, each level doubles the work, and this would never end.
+#[test]
+fn a_deep_wrong_answer_to_a_recursive_schema_is_refused() {
+    let branch = |op| json!({"type": "object", "properties": {"args": {"type": "array", "items": {"$ref": "#"}}, "op": {"const": op}}});
+    let value = (0..50).fold(json!("x"), |inner, _| json!({"args": [inner], "op": "and"})).to_string();
+    let (pico, folder) = (Pico::answering(move |_| Reply::says(&value)), Folder::new());
+    let arguments =
+        json!({"prompt": "q", "json_schema": {"anyOf": [branch("and"), branch("or"), {"type": "boolean"}]}});
+    assert_eq!(pico.bridge().workspace(&folder).start().call("pico_ask", arguments)["kind"], "schema_mismatch");
 }

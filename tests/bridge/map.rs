@@ -5,7 +5,7 @@ use crate::support::*;
 /// Answers with the prompt's last line in capitals, and fails on "bad".
 fn shouting() -> Pico {
     Pico::answering(|seen| match seen.prompt().lines().last().unwrap() {
-        "bad" => Reply::text(500, "boom"),
+        "bad" => Reply::text(400, "boom"),
         line => Reply::says(&line.to_uppercase()),
     })
 }
@@ -43,11 +43,11 @@ fn each_line_gets_a_row_and_a_failure_stops_nothing() {
         .call("pico_map", json!({"prompt": "Shout.", "files": ["in.txt"], "each": "line"}));
     let rows = json!([
         {"path": "in.txt", "line": 1, "answer": "A"},
-        {"path": "in.txt", "line": 4, "error": {"source": "pico", "status": 500, "body": "boom"}},
+        {"path": "in.txt", "line": 4, "error": {"source": "pico", "status": 400, "body": "boom"}},
         {"path": "in.txt", "line": 5, "answer": "C"},
     ]);
     assert_eq!((&result["rows"], counts(&result)), (&rows, json!([3, 2, 1, 0])));
-    assert_eq!(result["warnings"], json!(["1 of 3 rows: Failed with HTTP 500."]));
+    assert_eq!(result["warnings"], json!(["1 of 3 rows: Failed with HTTP 400."]));
 }
 
 #[test]

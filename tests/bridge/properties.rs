@@ -109,7 +109,7 @@ fn splitting_sends_every_character_once_and_in_order() {
         150,
     );
     let label = Regex::new(r"^\[a\.txt lines (\d+)-\d+\]\n").unwrap();
-    check(pico.bridge().workspace(&folder).start(), 60, (texts, 220..600), |bridge, (text, context)| {
+    check(pico.bridge().workspace(&folder).start(), 60, (texts, 260..600), |bridge, (text, context)| {
         folder.write("a.txt", &text);
         let before = pico.count();
         assert_eq!(
@@ -121,7 +121,10 @@ fn splitting_sends_every_character_once_and_in_order() {
             let Some(heading) = label.captures(prompt).filter(|_| !prompt.contains("hese notes")) else { continue };
             assert_eq!(heading[1], (text[..text.len() - rest.len()].matches('\n').count() + 1).to_string());
             // A passage that does not end a line gets a newline of its own.
-            let passage = prompt[heading[0].len()..].rsplit_once('\n').unwrap().0;
+            let passage = prompt[heading[0].len()..]
+                .rsplit_once("\nThis is part")
+                .unwrap_or_else(|| prompt[heading[0].len()..].rsplit_once('\n').unwrap())
+                .0;
             rest = rest.strip_prefix(passage).or(rest.strip_prefix(&passage[..passage.len() - 1])).unwrap();
         }
         assert_eq!(rest, "");

@@ -85,3 +85,46 @@ fn a_signal_drains_the_http_server() {
     assert_eq!(http::response(first).json()["result"]["structuredContent"]["answer"], "ok");
     assert_eq!((bridge.exit().0.code(), pico.count()), (Some(0), 1));
 }
+
+/// Claude Code sends SIGINT, SIGTERM 100 ms later, and then SIGKILL.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_sent_request_outlives_a_hosts_three_signals_and_then_nothing_is_left() {
+    let (pico, folder) = (Pico::manual(), Folder::with(&[("in", "a\nb\n")]));
+    let mut bridge = pico.bridge().workspace(&folder).start();
+    bridge
+        .call("pico_map", json!({"prompt": "q", "files": ["in"], "each": "line", "output": "rows", "wait_seconds": 0}));
+    let (sent, worker) = (pico.next(), bridge.worker().unwrap());
+    bridge.start_chat(1, "queued");
+    bridge.ping();
+    bridge.signal("INT");
+    assert_eq!(bridge.result(1, CHAT)["kind"], "shutting_down");
+    ["TERM", "KILL"].iter().for_each(|signal| bridge.signal(signal));
+    // Its output closes while the request is still open, so the host need not wait.
+    assert!(bridge.try_receive().is_none() && sent.is_open() && is_alive(worker));
+    sent.say("saved");
+    eventually("the worker has gone", || !is_alive(worker));
+    assert_eq!((pluck(&folder.rows("rows"), "answer"), pico.count()), (json!(["saved"]), 1));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_second_ctrl_c_ends_the_worker_too() {
+    let pico = Pico::manual();
+    let mut bridge = pico.bridge().start();
+    (1..=2).for_each(|id| bridge.start_chat(id, "q"));
+    let (sent, worker) = (pico.next(), bridge.worker().unwrap());
+    bridge.ping();
+    bridge.signal("INT");
+    assert_eq!(bridge.result(2, CHAT)["kind"], "shutting_down");
+    bridge.signal("INT");
+    assert_eq!(bridge.exit().0.code(), Some(130));
+    sent.wait_until_closed();
+    eventually("the worker has gone", || !is_alive(worker));
+}
+
+/// A process that has ended stays listed, in state Z, until its parent collects it.
+#[cfg(target_os = "linux")]
+fn is_alive(id: u32) -> bool {
+    std::fs::read_to_string(format!("/proc/{id}/stat")).is_ok_and(|stat| !stat.contains(") Z"))
+}

@@ -7,7 +7,7 @@ fn map(files: Value) -> Value {
 }
 
 #[test]
-fn the_three_tools_are_listed_only_with_a_workspace() {
+fn the_delegation_tools_are_listed_only_with_a_workspace() {
     let count = |setup: Setup| setup.start().tools().as_array().unwrap().len();
     for unset in ["", " ", "${user_config.workspace}"] {
         assert_eq!(count(Setup::bare().env("PICO_WORKSPACE", unset)), 6);
@@ -15,7 +15,7 @@ fn the_three_tools_are_listed_only_with_a_workspace() {
     }
     assert_eq!(
         (count(Setup::bare().args(&["--workspace"])), count(Setup::bare().args(&["--workspace", ".", ".."]))),
-        (6, 9)
+        (6, 10)
     );
 }
 
@@ -205,7 +205,8 @@ fn what_is_left_out_or_mended_is_named() {
     assert_fails(&bridge.call("pico_ask", map(json!(["binary"]))), "invalid_arguments", "binary (binary)");
 
     (0..60).for_each(|index| drop(folder.write(&format!("many/{index}"), [0])));
-    let result = bridge.call("pico_map", map(json!(["many"])));
+    assert_fails(&bridge.call("pico_map", map(json!(["many"]))), "invalid_arguments", "every file was skipped");
+    let result = bridge.call("pico_map", map(json!(["many", "latin1.txt"])));
     assert_eq!((result["skipped"].as_array().unwrap().len(), &result["skipped_total"]), (50, &json!(60)));
 }
 
@@ -216,4 +217,26 @@ fn too_many_items_are_refused_before_any_request() {
         pico.bridge().workspace(&folder).start().call("pico_map", with(&map(json!(["a"])), json!({"each": "line"})));
     assert_fails(&result, "invalid_arguments", "limit of 100000");
     assert_eq!(pico.count(), 0);
+}
+
+#[test]
+fn what_a_gitignore_leaves_out_is_reported_and_one_above_the_workspace_does_not_apply() {
+    let folder =
+        Folder::with(&[(".gitignore", "*"), ("ws/.gitignore", "*.log\n"), ("ws/run/a.log", "a"), ("ws/run/b.md", "b")]);
+    let mut bridge = Pico::saying("ok").bridge().workspace(&folder).env("PICO_WORKSPACE", &folder.path("ws")).start();
+    let result = bridge.call("pico_map", map(json!(["run"])));
+    assert_eq!(pluck(&result["rows"], "path"), json!(["run/b.md"]));
+    assert_says(&result["warnings"], "A .gitignore left out run/a.log.");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_name_is_found_as_it_is_typed_and_a_link_does_not_bring_in_a_hidden_file() {
+    let folder =
+        Folder::with(&[("re\u{301}sume\u{301}/a.txt", "a"), ("Shot at 9.41\u{202F}AM.txt", "b"), (".env", "SECRET")]);
+    std::os::unix::fs::symlink(".env", folder.path("settings.txt")).unwrap();
+    let mut bridge = Pico::saying("ok").bridge().workspace(&folder).start();
+    for pattern in ["résumé/a.txt", "*é/*.txt", "Shot at 9.41 AM.txt", "*.txt"] {
+        assert_eq!(bridge.call("pico_map", map(json!([pattern])))["succeeded"], 1, "{pattern}");
+    }
 }

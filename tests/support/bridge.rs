@@ -3,14 +3,14 @@
 use std::{
     io::{BufRead, BufReader, Read, Write},
     process::{Child, ChildStderr, ChildStdin, Command, ExitStatus, Output, Stdio},
-    sync::mpsc,
+    sync::{Arc, mpsc},
     thread,
     time::Duration,
 };
 
 use serde_json::{Value, json};
 
-use super::{CHAT, Folder, PATIENCE, Pico, eventually, http, schemas};
+use super::{CHAT, Folder, PATIENCE, Pico, eventually, http, pico::State, schemas};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Transport {
@@ -22,7 +22,7 @@ impl Transport {
     pub const BOTH: [Self; 2] = [Self::Stdio, Self::Http];
 }
 
-pub struct Setup(pub Command);
+pub struct Setup(pub Command, Option<Arc<State>>);
 
 pub struct Bridge {
     pub process: Child,
@@ -56,7 +56,11 @@ impl Setup {
         for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("PICO_")) {
             command.env_remove(name);
         }
-        Self(command)
+        Self::of(command)
+    }
+
+    pub fn of(command: Command) -> Self {
+        Self(command, None)
     }
 
     pub fn at(url: &str) -> Self {
@@ -74,6 +78,7 @@ impl Setup {
     }
 
     pub fn workspace(self, folder: &Folder) -> Self {
+        self.1.iter().for_each(|pico| pico.expect_delegation());
         self.env("PICO_WORKSPACE", &folder.path(""))
     }
 
@@ -83,6 +88,15 @@ impl Setup {
 
     pub fn run(self, arguments: &[&str]) -> Output {
         self.args(arguments).0.output().unwrap()
+    }
+
+    /// Runs a command in `folder` as a person would, with `input` piped to it.
+    pub fn run_in(mut self, folder: &Folder, arguments: &[&str], input: &[u8]) -> Output {
+        self.1.iter().for_each(|pico| pico.expect_delegation());
+        let command = self.0.args(arguments).current_dir(folder.path(""));
+        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let _ = process.stdin.take().unwrap().write_all(input);
+        process.wait_with_output().unwrap()
     }
 
     /// Nothing reads its stdout until the first `receive`.
@@ -100,8 +114,7 @@ impl Setup {
 
     pub fn serve(self, flags: &[&str]) -> Bridge {
         let mut bridge = self.args(&["serve", "--http", "0"]).args(flags).spawn();
-        let mut line = String::new();
-        bridge.stderr.read_line(&mut line).unwrap();
+        let line = bridge.log_line();
         bridge.url = line[line.find("http://").unwrap_or_else(|| panic!("no URL in {line:?}"))..].trim().to_owned();
         bridge
     }
@@ -113,7 +126,7 @@ impl Setup {
 
 impl Pico {
     pub fn bridge(&self) -> Setup {
-        Setup::at(&self.url)
+        Setup(Setup::at(&self.url).0, Some(self.state.clone()))
     }
 }
 
@@ -217,6 +230,12 @@ impl Bridge {
         (self.process.wait().unwrap(), log)
     }
 
+    pub fn log_line(&mut self) -> String {
+        let mut line = String::new();
+        self.stderr.read_line(&mut line).unwrap();
+        line
+    }
+
     pub fn is_running(&mut self) -> bool {
         self.process.try_wait().unwrap().is_none()
     }
@@ -225,18 +244,31 @@ impl Bridge {
         assert!(Command::new("kill").args(["-s", name, &self.process.id().to_string()]).status().unwrap().success());
     }
 
-    /// The peak resident size. Only Linux tells.
-    pub fn peak_megabytes(&self) -> Option<f64> {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.id())).ok()?;
-        let kibibytes: f64 = status.split("VmHWM:").nth(1)?.split_whitespace().next()?.parse().ok()?;
-        Some(kibibytes * 1024.0 / 1e6)
+    /// The process that serves the calls, once there has been one. Only Linux tells.
+    pub fn worker(&self) -> Option<u32> {
+        let id = self.process.id();
+        std::fs::read_to_string(format!("/proc/{id}/task/{id}/children")).ok()?.split_whitespace().next()?.parse().ok()
     }
 
+    /// The peak resident size of the bridge, and of its worker if it has one. Only Linux tells.
+    fn peaks(&self) -> Option<Vec<f64>> {
+        let peak = |id: u32| {
+            let status = std::fs::read_to_string(format!("/proc/{id}/status")).ok()?;
+            Some(status.split("VmHWM:").nth(1)?.split_whitespace().next()?.parse::<f64>().ok()? * 1024.0 / 1e6)
+        };
+        [self.process.id()].into_iter().chain(self.worker()).map(peak).collect()
+    }
+
+    pub fn peak_megabytes(&self) -> Option<f64> {
+        Some(self.peaks()?.iter().sum())
+    }
+
+    /// For each process, because most of a debug build's size is its code, which the two share.
     #[track_caller]
     pub fn assert_peak_below(&self, megabytes: f64) {
-        let peak = self.peak_megabytes();
-        assert!(peak.is_some() || !cfg!(target_os = "linux"));
-        assert!(peak.is_none_or(|peak| peak < megabytes), "the peak was {peak:?} MB");
+        let peaks = self.peaks();
+        assert!(peaks.is_some() || !cfg!(target_os = "linux"));
+        assert!(peaks.iter().flatten().all(|peak| *peak < megabytes), "the peaks were {peaks:?} MB");
     }
 }
 

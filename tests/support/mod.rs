@@ -2,6 +2,7 @@
 #![allow(dead_code, unused_imports, reason = "each user needs a different part")]
 
 mod bridge;
+pub mod files;
 pub mod http;
 mod pico;
 pub mod schemas;
@@ -14,7 +15,7 @@ use std::{
 };
 
 pub use bridge::{Bridge, Setup, Transport, call_message, modern, request};
-pub use pico::{Exchange, Pico, Reply, Seen, chat_reply, unused_url};
+pub use pico::{CHAT_PATH, Exchange, Pico, Reply, Seen, chat_reply, unused_url};
 pub use serde_json::{Value, json};
 use tempfile::TempDir;
 

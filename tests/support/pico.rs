@@ -16,17 +16,22 @@ use serde_json::{Value, json};
 
 use super::{PATIENCE, eventually, http::read_head};
 
+pub const CHAT_PATH: &str = "/v1/chat/completions";
+
 pub struct Pico {
     pub url: String,
-    state: Arc<State>,
+    pub(super) state: Arc<State>,
     exchanges: Option<Mutex<mpsc::Receiver<Exchange>>>,
 }
 
 #[derive(Default)]
-struct State {
+pub struct State {
     seen: Mutex<Vec<Seen>>,
     unanswered: AtomicUsize,
     most_at_once: AtomicUsize,
+    /// It gets every request. Otherwise, once a bridge has a workspace, it gets only those for chat.
+    knows_routes: AtomicBool,
+    is_delegated_to: AtomicBool,
 }
 
 /// One request as it arrived.
@@ -40,6 +45,8 @@ pub struct Seen {
 pub struct Reply {
     pub status: u16,
     pub body: Vec<u8>,
+    /// Whole lines, each with its line end.
+    pub headers: String,
 }
 
 /// A request that the test has yet to answer.
@@ -61,13 +68,22 @@ pub fn unused_url() -> String {
     format!("http://{}", Box::leak(Box::new(socket)).local_addr().unwrap())
 }
 
+impl State {
+    pub(super) fn expect_delegation(&self) {
+        self.is_delegated_to.store(true, SeqCst);
+    }
+}
+
 impl Reply {
+    /// In place of a status: the connection is closed with no reply.
+    pub const HANG_UP: u16 = 0;
+
     pub fn json(status: u16, body: &Value) -> Self {
         Self::text(status, serde_json::to_vec(body).unwrap())
     }
 
     pub fn text(status: u16, body: impl Into<Vec<u8>>) -> Self {
-        Self { status, body: body.into() }
+        Self { status, body: body.into(), headers: String::new() }
     }
 
     pub fn says(content: &str) -> Self {
@@ -92,8 +108,15 @@ impl Seen {
 impl Exchange {
     pub fn reply(mut self, reply: Reply) {
         self.state.unanswered.fetch_sub(1, SeqCst);
-        let head =
-            format!("HTTP/1.1 {} X\r\nlocation: /moved\r\ncontent-length: {}\r\n\r\n", reply.status, reply.body.len());
+        if reply.status == Reply::HANG_UP {
+            return self.hang_up();
+        }
+        let head = format!(
+            "HTTP/1.1 {} X\r\n{}location: /moved\r\ncontent-length: {}\r\n\r\n",
+            reply.status,
+            reply.headers,
+            reply.body.len()
+        );
         let _ = self.stream.write_all(&[head.as_bytes(), &reply.body].concat());
     }
 
@@ -102,7 +125,7 @@ impl Exchange {
     }
 
     pub fn hang_up(self) {
-        self.stream.shutdown(Shutdown::Both).unwrap();
+        let _ = self.stream.shutdown(Shutdown::Both);
     }
 
     pub fn is_open(&self) -> bool {
@@ -143,6 +166,31 @@ impl Pico {
         Self::answering(move |seen| {
             routes.get(&seen.path).map_or(Reply::text(404, "404 page not found"), |body| body.clone().into())
         })
+        .on_every_route()
+    }
+
+    /// `chat` answers chat requests, and `routes` the others.
+    pub fn engine(routes: Value, chat: impl Fn(&Seen) -> Reply + Send + Sync + 'static) -> Self {
+        let answer = move |seen: &Seen| match routes.get(&seen.path) {
+            _ if seen.path == CHAT_PATH => chat(seen),
+            found => found.map_or(Reply::text(404, ""), |body| body.clone().into()),
+        };
+        Self::answering(answer).on_every_route()
+    }
+
+    pub fn on_every_route(self) -> Self {
+        self.state.knows_routes.store(true, SeqCst);
+        self
+    }
+
+    /// Answers with the prompt.
+    pub fn echoing() -> Self {
+        Self::answering(|seen| Reply::says(seen.prompt()))
+    }
+
+    /// All the text that reached the model.
+    pub fn sent(&self) -> String {
+        self.prompts().join("\n")
     }
 
     /// Answers nothing until the test does, so that a test needs no sleep to know what has happened.
@@ -198,6 +246,11 @@ fn converse(stream: &TcpStream, records: bool, state: &Arc<State>, handle: &dyn 
     let _ = stream.set_nodelay(true);
     let (mut reader, hung_up) = (BufReader::new(stream), Arc::new(AtomicBool::new(false)));
     while let Some(seen) = read_request(&mut reader) {
+        // A job first asks the server about itself. Most tests are not about that, and have a server that does not say.
+        if state.is_delegated_to.load(SeqCst) && !state.knows_routes.load(SeqCst) && seen.path != CHAT_PATH {
+            let _ = (&*stream).write_all(b"HTTP/1.1 404 X\r\ncontent-length: 0\r\n\r\n");
+            continue;
+        }
         state.seen.lock().unwrap().extend(records.then(|| seen.clone()));
         state.most_at_once.fetch_max(state.unanswered.fetch_add(1, SeqCst) + 1, SeqCst);
         handle(Exchange { seen, stream: stream.try_clone().unwrap(), hung_up: hung_up.clone(), state: state.clone() });

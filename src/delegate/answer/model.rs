@@ -44,6 +44,8 @@ use crate::{
 const TEMPERATURE: f64 = 0.2;
 /// The pauses before a request that got a plain 500 is sent again.
 const SERVER_ERROR_PAUSES: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(400)];
+/// The token limit of each try at checking a count. Some engines refuse a limit of 1.
+const PROBE_TOKENS: [usize; 3] = [1, 1, 16];
 /// How much text an engine that reports no counts is asked to count.
 const SAMPLE_BYTES: usize = 2000;
 /// An error's body may echo the whole prompt.
@@ -91,6 +93,14 @@ enum Attempt {
     Generated(Generation),
     /// With the context that the engine named, if it did.
     TooLong(Option<u64>),
+}
+
+/// How much of a prompt the engine read.
+enum Reading {
+    Whole,
+    Cut,
+    /// The check itself failed, so the prompt is taken for too long.
+    Unknown,
 }
 
 impl<'a> Model<'a> {
@@ -176,9 +186,10 @@ impl<'a> Model<'a> {
             Attempt::Generated(last) if !is_text => return Ok(Some(last.said)),
             Attempt::Generated(Generation { said, prompt_tokens, .. }) => {
                 self.learn_loaded_context().await;
-                match prompt_tokens {
-                    Some(count) if self.was_cut(turn, &prompt, count, planned).await? => Some(count),
-                    _ => {
+                match self.check_count(turn, &prompt, prompt_tokens, planned).await? {
+                    Reading::Cut => prompt_tokens,
+                    Reading::Unknown => None,
+                    Reading::Whole => {
                         self.meter.record(&prompt, prompt_tokens);
                         if prompt_tokens.is_none() && turn.purpose != Purpose::Answer {
                             self.count_sample(turn.text).await;
@@ -200,19 +211,29 @@ impl<'a> Model<'a> {
     }
 
     /// A prompt that was read whole counts more tokens when it is made longer. A cut one counts the same.
-    async fn was_cut(&self, turn: Turn<'_>, prompt: &str, count: u64, planned: usize) -> Result<bool> {
+    async fn check_count(&self, turn: Turn<'_>, prompt: &str, count: Option<u64>, planned: usize) -> Result<Reading> {
+        let Some(count) = count else { return Ok(Reading::Whole) };
         if count + 1 >= planned as u64 {
-            return Ok(true);
+            return Ok(Reading::Cut);
         }
         if !self.meter.doubts(prompt, count) {
-            return Ok(false);
+            return Ok(Reading::Whole);
         }
         let longer = format!("{} 0 1 2 3 4 5 6 7", turn.text);
-        match self.attempt(Turn { text: &longer, max_tokens: 1, ..turn }, self.task.question.think).await {
-            Ok(Attempt::Generated(probe)) => Ok(probe.prompt_tokens == Some(count)),
-            Err(error) if error.ends_job => Err(error),
-            _ => Ok(false),
+        for max_tokens in PROBE_TOKENS {
+            match self.attempt(Turn { text: &longer, max_tokens, ..turn }, self.task.question.think).await {
+                Ok(Attempt::Generated(Generation { prompt_tokens: Some(again), .. })) if again == count => {
+                    return Ok(Reading::Cut);
+                }
+                // An engine that refuses a long prompt does not cut one.
+                Ok(Attempt::Generated(Generation { prompt_tokens: Some(_), .. }) | Attempt::TooLong(_)) => {
+                    return Ok(Reading::Whole);
+                }
+                Err(error) if error.ends_job || error.kind() == Some(ErrorKind::Timeout) => return Err(error),
+                _ => {}
+            }
         }
+        Ok(Reading::Unknown)
     }
 
     /// An engine that loads a model on demand can tell its context only after the first answer.

@@ -21,8 +21,8 @@ use crate::{
     base::progress::Count,
     contract::{
         arguments::Find,
-        error::Result,
-        results::{Coverage, Ending, FindResult, JobReport, Support},
+        error::{ErrorKind, Result},
+        results::{Coverage, Ending, Evidence, FindResult, JobReport, Support},
     },
     documents::Shape,
     jobs::{Outcome, Report},
@@ -30,8 +30,9 @@ use crate::{
 
 const QUESTION: &str = "\nQuestion: ";
 const INSTRUCTIONS: &str = "\nAnswer from the text above, and quote the sentence that says so word for word. If it does not say, reply NOT FOUND.";
-/// The first request shows about this much, which is two or three paragraphs. Each later one shows this many times more.
-const FIRST_STEP_BYTES: usize = 2200;
+const FOR_QUOTE: &str = "\nCopy the sentence of the text above that shows this answer, word for word.";
+/// The least and the most that the first request shows. Each later one shows this many times more.
+const FIRST_STEP_BYTES: (usize, usize) = (900, 2400);
 const STEP_GROWTH: usize = 3;
 
 pub async fn run(task: &Task<'_>, arguments: &Find) -> Outcome {
@@ -71,8 +72,16 @@ async fn work(task: &Task<'_>, arguments: &Find, result: &mut FindResult) -> Res
     survey.note_engine(&engine);
     (result.job_report, result.coverage.total_bytes) = (survey.report(), ranking.total_bytes);
     let (has_hits, is_complete) = (ranking.has_hits(), ranking.is_complete);
+    let (passages, leaders) = ranking.into_best();
+    // Each passage more costs time and distracts a small model, so the first request has only those in the lead.
+    let step_bytes = passages
+        .iter()
+        .take(leaders)
+        .map(|passage| passage.as_str().len())
+        .sum::<usize>()
+        .clamp(FIRST_STEP_BYTES.0, FIRST_STEP_BYTES.1);
     let mut reader =
-        Reader { model: &model, passages: ranking.into_best().into(), tokens_left: arguments.read_tokens as usize };
+        Reader { model: &model, passages: passages.into(), tokens_left: arguments.read_tokens as usize, step_bytes };
     reader.read(result).await?;
     if !result.found {
         result.hint = Some(hint(has_hits, is_complete && reader.passages.is_empty()).into());
@@ -85,11 +94,12 @@ struct Reader<'a> {
     /// Best first.
     passages: VecDeque<Piece>,
     tokens_left: usize,
+    step_bytes: usize,
 }
 
 impl Reader<'_> {
     async fn read(&mut self, result: &mut FindResult) -> Result<()> {
-        let (model, mut step_bytes, mut completed) = (self.model, FIRST_STEP_BYTES, 0);
+        let (model, mut completed) = (self.model, 0);
         let report =
             |completed, total| model.task.control.progress.set_count(Count { completed, total, unit: "requests" });
         loop {
@@ -97,7 +107,7 @@ impl Reader<'_> {
             let waiting: usize = self.passages.iter().take(1000).map(|passage| estimate(passage.as_str())).sum();
             report(completed, completed + 1 + (waiting.min(self.tokens_left) / room) as u64);
             model.task.control.set_started();
-            let part = self.next_part(step_bytes, room.min(self.tokens_left), completed == 0)?;
+            let part = self.next_part(self.step_bytes, room.min(self.tokens_left), completed == 0)?;
             if part.pieces.is_empty() {
                 report(completed, completed);
                 return Ok(());
@@ -118,10 +128,17 @@ impl Reader<'_> {
                 part.pieces.into_iter().rev().for_each(|piece| self.passages.push_front(piece));
                 continue;
             };
-            (self.tokens_left, step_bytes, completed) =
-                (self.tokens_left.saturating_sub(part.tokens), step_bytes.saturating_mul(STEP_GROWTH), completed + 1);
+            (self.tokens_left, self.step_bytes, completed) = (
+                self.tokens_left.saturating_sub(part.tokens),
+                self.step_bytes.saturating_mul(STEP_GROWTH),
+                completed + 1,
+            );
             result.coverage.read_bytes = result.coverage.total_bytes.min(result.coverage.read_bytes + part.length());
-            let located = evidence::locate(&said.text, part.pieces.into_iter().map(Ok))?;
+            let mut located = evidence::locate(&said.text, part.pieces.iter().cloned().map(Ok))?;
+            if !located.is_denial && located.evidence.is_empty() {
+                located.evidence = self.ask_for_quote(&part, &said.text).await?;
+                result.requests = model.requests();
+            }
             if !located.is_denial && !located.evidence.is_empty() {
                 result.support = Support { evidence: Some(located.evidence), unverified: Some(located.unverified) };
                 result.job_report.warnings.extend(said.is_cut.then(|| CUT.into()));
@@ -130,6 +147,36 @@ impl Reader<'_> {
                 return Ok(());
             }
         }
+    }
+
+    /// A small model often answers rightly and forgets to quote. If all that is new in its answer stands in the text,
+    /// it is asked for the sentence, which is quick because the engine has the text cached. That sentence must hold
+    /// some of the answer.
+    async fn ask_for_quote(&self, part: &Part, answer: &str) -> Result<Vec<Evidence>> {
+        let (model, material) = (self.model, part.text());
+        let claimed = Query::of_new_terms(answer, &[&model.task.question.prompt, INSTRUCTIONS].concat());
+        let text = [&material, QUESTION, &model.task.question.prompt, "\nAnswer: ", answer.trim(), FOR_QUOTE].concat();
+        if claimed.len() == 0
+            || claimed.found_in(&material) < claimed.len()
+            || estimate(answer) > model.budget.context() / 16
+        {
+            return Ok(Vec::new());
+        }
+        let max_tokens = model.budget.answer_tokens(part.tokens + estimate(answer));
+        let said = match model
+            .generate(Turn { text: &text, part, budget: &model.budget, max_tokens, purpose: Purpose::Answer })
+            .await
+        {
+            Err(error) if error.kind() == Some(ErrorKind::NoAnswer) => None,
+            said => said?,
+        };
+        let located =
+            evidence::locate(&said.map(|said| said.text).unwrap_or_default(), part.pieces.iter().cloned().map(Ok))?;
+        Ok(located
+            .evidence
+            .into_iter()
+            .filter(|found| !located.is_denial && claimed.found_in(&found.quote) > 0)
+            .collect())
     }
 
     /// The next best passages, up to about `bytes` and at most `room` tokens.

@@ -40,9 +40,27 @@ impl Query {
         if terms.iter().any(|term| !filler.contains(term)) {
             terms.retain(|term| !filler.contains(term));
         }
+        Self::of(terms)
+    }
+
+    /// The terms that `answer` adds to those of `question`.
+    pub fn of_new_terms(answer: &str, question: &str) -> Self {
+        let mut known = Vec::new();
+        each_term(&[question, FILLER].join(" "), &mut |term| known.push(term));
+        Self::of(Self::new(answer, &[]).terms.into_iter().filter(|term| !known.contains(term)).collect())
+    }
+
+    fn of(terms: Vec<QuickHash>) -> Self {
         let mut filter = vec![false; 1 << FILTER_BITS];
         terms.iter().for_each(|term| filter[bucket(*term)] = true);
         Self { terms, filter }
+    }
+
+    /// How many of the terms are in `text`.
+    pub fn found_in(&self, text: &str) -> usize {
+        let mut hits = Hits::default();
+        self.count(text, &mut hits);
+        hits.counts.len()
     }
 
     pub fn len(&self) -> usize {

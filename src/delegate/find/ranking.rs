@@ -11,6 +11,8 @@ const K1: f32 = 1.2;
 const B: f32 = 0.75;
 /// The candidates that are kept hold several times what the model may read, within these bounds.
 const KEPT_BYTES: (usize, usize) = (2 << 20, 16 << 20);
+/// A passage with less than this share of the best score is seldom the right one.
+const LEAD: f32 = 0.7;
 const CANDIDATE_OVERHEAD: usize = 200;
 
 pub struct Ranking {
@@ -78,9 +80,12 @@ impl Ranking {
     }
 
     /// Best first. Of passages with the same text only the first is kept, since the model would learn nothing from more.
-    pub fn into_best(mut self) -> Vec<Piece> {
+    /// It also gives how many of them are in the lead, with nearly the best score.
+    pub fn into_best(mut self) -> (Vec<Piece>, usize) {
         self.sort();
-        self.candidates.into_iter().map(|candidate| candidate.piece).collect()
+        let best = self.candidates.first().map_or(0.0, |best| best.score);
+        let leaders = self.candidates.partition_point(|candidate| candidate.score >= LEAD * best);
+        (self.candidates.into_iter().map(|candidate| candidate.piece).collect(), leaders)
     }
 
     fn thin_out(&mut self) {

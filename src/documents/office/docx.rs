@@ -48,6 +48,7 @@ pub fn read(bytes: &Arc<Vec<u8>>, extract: &mut Extract) -> Result<(), Fault> {
             numbering: &mut numbering,
             roles: Vec::new(),
             note: None,
+            spanned: 0,
             in_text: false,
             is_hidden: false,
         };
@@ -94,6 +95,8 @@ struct Body<'a> {
     roles: Vec<Role>,
     /// The id of the footnote or endnote that is being read.
     note: Option<String>,
+    /// How many more columns the open cell covers.
+    spanned: usize,
     in_text: bool,
     is_hidden: bool,
 }
@@ -123,7 +126,15 @@ impl Body<'_> {
             Node::Open("noBreakHyphen", _) => flow.push("-"),
             Node::Open("br" | "cr", _) => flow.break_line(),
             Node::Open("tc", _) => flow.start_cell(),
-            Node::Close("tc") => flow.end_cell(),
+            // A merged cell, or a row that starts late, must not shift the later cells into other columns.
+            Node::Open("gridSpan", attributes) => {
+                self.spanned = attributes.number("val").unwrap_or(1).saturating_sub(1)
+            }
+            Node::Open("gridBefore", attributes) => flow.skip_cells(attributes.number("val").unwrap_or(0)),
+            Node::Close("tc") => {
+                flow.end_cell();
+                flow.skip_cells(std::mem::take(&mut self.spanned));
+            }
             Node::Close("tr") => flow.end_row(),
             Node::Close("tbl") => flow.end_table(),
             Node::Open("footnote" | "endnote", attributes) => self.note = attributes.get("id"),

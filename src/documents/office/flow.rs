@@ -58,6 +58,11 @@ impl Flow {
         self.end_with(&[' '], " | ");
     }
 
+    pub fn skip_cells(&mut self, count: usize) {
+        // Word allows 63 columns.
+        (0..count.min(63)).for_each(|_| self.end_with(&[' '], " | "));
+    }
+
     pub fn end_row(&mut self) {
         self.end_with(&[' ', '|'], if self.cells > 0 { "; " } else { "\n" });
     }

@@ -40,13 +40,12 @@ fn read_part(package: &mut Package, part: &str, place: Place, extract: &mut Extr
             }
             Node::Open(name @ ("note" | "annotation"), _) => {
                 asides += 1;
-                flow.push(if name == "note" { " [note: " } else { " [comment by " });
+                flow.push(if name == "note" { " [note: " } else { " [comment: " });
             }
             Node::Close("note" | "annotation") => {
                 asides = asides.saturating_sub(1);
                 flow.push("] ");
             }
-            Node::Close("creator") if asides > 0 => flow.push(": "),
             Node::Open("date", _) => in_timestamp = asides > 0,
             Node::Close("date") => in_timestamp = false,
             Node::Text(text) if paragraphs > 0 && !in_timestamp => flow.push(&text.replace(['\r', '\n'], " ")),

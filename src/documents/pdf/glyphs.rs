@@ -20,14 +20,17 @@ const UNITS: f64 = 1000.0;
 /// Gaps, in font sizes. A wider one than the first is a space, and than the second the end of a table cell.
 const SPACE: f64 = 0.13;
 pub const CELL_GAP: f64 = 1.2;
+/// In font sizes, and less than the narrowest letter.
+const SAME_SPOT: f64 = 0.1;
 /// A page with no text and more shapes than this is a drawing, or text that was turned into outlines.
 const BLANK_SHAPES: usize = 10;
 
 pub struct Collector {
     pub fragments: Vec<Fragment>,
-    /// Where the last glyph started, and whether a space has come since.
-    last_start: f64,
+    /// The first letter and the start of each glyph on the current line.
+    line: Vec<(Option<char>, f64)>,
     after_space: bool,
+    is_raised: bool,
     readable: usize,
     unreadable: usize,
     shapes: usize,
@@ -39,8 +42,9 @@ impl Collector {
     pub fn new(pulse: Pulse) -> Self {
         Self {
             fragments: Vec::new(),
-            last_start: 0.0,
+            line: Vec::new(),
             after_space: false,
+            is_raised: false,
             readable: 0,
             unreadable: 0,
             shapes: 0,
@@ -68,20 +72,39 @@ impl Collector {
             (false, _, false) => (3, -y, x),
         };
         let (size, end) = (c.hypot(d) * UNITS, start + a.hypot(b) * advance);
-        let after_space = std::mem::take(&mut self.after_space);
-        let last_start = std::mem::replace(&mut self.last_start, start);
+        let (letter, after_space) = (text.chars().next(), std::mem::take(&mut self.after_space));
+        let on_line = self
+            .fragments
+            .last_mut()
+            .filter(|last| last.turn == turn && (baseline - last.baseline).abs() < 0.5 * last.size.max(size));
+        match &on_line {
+            // Some writers make bold by drawing glyphs again in nearly the same spot.
+            Some(last) if start < last.right - SAME_SPOT * size => {
+                if self
+                    .line
+                    .iter()
+                    .rev()
+                    .take(256)
+                    .any(|drawn| drawn.0 == letter && (drawn.1 - start).abs() < SAME_SPOT * size)
+                {
+                    return;
+                }
+            }
+            Some(_) => {}
+            None => self.line.clear(),
+        }
+        self.line.push((letter, start));
         self.readable += 1;
-        if let Some(last) = self.fragments.last_mut()
+        if let Some(last) = on_line
             && let (em, gap) = (last.size.max(size), start - last.right)
-            && last.turn == turn
-            && (baseline - last.baseline).abs() < 0.5 * em
             && (-em..CELL_GAP * em).contains(&gap)
         {
-            // Some writers make bold by drawing each glyph twice.
-            if (start - last_start).abs() > 0.08 * em || !last.text.ends_with(text) {
-                last.text.extend((after_space || gap > SPACE * em).then_some(' '));
-                last.text += text;
-            }
+            let is_raised = size < 0.85 * last.size && last.baseline - baseline > 0.2 * last.size;
+            let was_raised = std::mem::replace(&mut self.is_raised, is_raised);
+            // A footnote mark or an exponent must not become one more digit of a number.
+            let is_mark = is_raised && !was_raised && letter.is_some_and(|letter| letter.is_ascii_digit());
+            last.text.extend((after_space || gap > SPACE * em).then_some(' ').or(is_mark.then_some('^')));
+            last.text += text;
             last.right = last.right.max(end);
         } else {
             self.fragments.push(Fragment { text: text.to_owned(), turn, left: start, right: end, baseline, size });

@@ -1,5 +1,5 @@
-//! Puts a page's fragments into reading order. Running text keeps the order in which it was written, which keeps
-//! columns apart. Whatever lies between, such as a table or a form, is sorted into rows.
+//! Puts a page's fragments into reading order. Running text stays in its blocks, which keeps columns apart.
+//! Whatever lies between, such as a table or a form, is sorted into rows.
 
 use super::glyphs::CELL_GAP;
 
@@ -18,24 +18,55 @@ pub struct Fragment {
     pub size: f64,
 }
 
+/// Fragments that were written one below the other.
+struct Block<'a> {
+    lines: &'a [Fragment],
+    is_prose: bool,
+}
+
 pub fn arrange(fragments: Vec<Fragment>) -> String {
-    let (mut page, mut loose) = (Page::default(), Vec::new());
-    let mut blocks = fragments.chunk_by(|above, below| below.continues(above)).peekable();
-    while let Some(block) = blocks.next() {
-        let wide = block.iter().filter(|line| line.right - line.left > PROSE_WIDTH * line.size).count();
-        // If the next fragment is beside the last line, that line is the first cell of a table's row.
-        let starts_row = blocks.peek().zip(block.last()).is_some_and(|(next, last)| next[0].is_beside(last));
-        let (lines, cell) = block.split_at(block.len() - usize::from(starts_row));
-        if wide >= PROSE_LINES && 2 * wide >= lines.len() {
-            page.add_rows(&mut loose);
-            lines.iter().for_each(|line| page.add_line(&[line]));
-            loose.extend(cell);
-        } else {
-            loose.extend(block);
+    let (blocks, mut page, mut loose) = (blocks(&fragments), Page::default(), Vec::new());
+    let mut prose: Vec<&[Fragment]> = blocks.iter().filter(|block| block.is_prose).map(|block| block.lines).collect();
+    prose.sort_by(|a, b| a[0].baseline.total_cmp(&b[0].baseline));
+    let has_columns = prose.windows(2).any(|pair| pair[0].iter().any(|line| line.baseline >= pair[1][0].baseline));
+    if has_columns {
+        for block in blocks {
+            if block.is_prose {
+                page.add_rows(&mut loose);
+                page.add_prose(block.lines);
+            } else {
+                loose.extend(block.lines);
+            }
+        }
+    } else {
+        // With one column, the order of writing says nothing. A letterhead is often written last.
+        loose.extend(blocks.iter().filter(|block| !block.is_prose).flat_map(|block| block.lines));
+        for lines in prose {
+            page.add_rows(
+                &mut loose
+                    .extract_if(.., |other| {
+                        other.baseline < lines[0].baseline || other.is_beside(&lines[0]) && other.left < lines[0].left
+                    })
+                    .collect(),
+            );
+            page.add_prose(lines);
         }
     }
     page.add_rows(&mut loose);
     page.text
+}
+
+fn blocks(fragments: &[Fragment]) -> Vec<Block<'_>> {
+    let (mut blocks, mut runs) = (Vec::new(), fragments.chunk_by(|above, below| below.continues(above)).peekable());
+    while let Some(run) = runs.next() {
+        // If the next fragment is beside the last line, that line is the first cell of a table's row.
+        let starts_row = runs.peek().zip(run.last()).is_some_and(|(next, last)| next[0].is_beside(last));
+        let (lines, cell) = run.split_at(run.len() - usize::from(starts_row));
+        let wide = lines.iter().filter(|line| line.right - line.left > PROSE_WIDTH * line.size).count();
+        blocks.push(Block { lines, is_prose: wide >= PROSE_LINES && 2 * wide >= lines.len() });
+        blocks.push(Block { lines: cell, is_prose: false });
+    }
+    blocks
 }
 
 impl Fragment {
@@ -53,6 +84,8 @@ impl Fragment {
 struct Page {
     text: String,
     last_baseline: Option<f64>,
+    /// The left and right of each cell in the last full row of a table.
+    columns: Vec<(f64, f64)>,
 }
 
 impl Page {
@@ -68,22 +101,56 @@ impl Page {
         loose.clear();
     }
 
+    fn add_prose(&mut self, lines: &[Fragment]) {
+        for line in lines {
+            // A word that was hyphenated at the end of the last line is joined again.
+            let is_split = self.text.strip_suffix("-\n").is_some_and(|before| before.ends_with(char::is_lowercase));
+            if is_split && line.text.starts_with(char::is_lowercase) {
+                self.text.truncate(self.text.len() - 2);
+            }
+            self.add_line(&[line]);
+        }
+    }
+
     fn add_line(&mut self, cells: &[&Fragment]) {
         let Some(first) = cells.first() else { return };
-        if self.last_baseline.replace(first.baseline).is_some_and(|last| first.baseline - last > 1.9 * first.size) {
+        let in_table = cells.len() > 1 && !self.columns.is_empty();
+        let gap = self.last_baseline.replace(first.baseline).map_or(0.0, |last| first.baseline - last);
+        if gap > if in_table { 3.0 } else { 1.9 } * first.size {
             self.text.push('\n');
         }
-        let mut line = first.text.clone();
-        for (before, cell) in cells.iter().zip(&cells[1..]) {
-            // A shadow or an outline repeats the text in the same spot.
-            if cell.text != before.text || cell.left - before.left > 0.3 * cell.size {
-                let gap = (cell.left - before.right) / cell.size;
-                line += if (-0.5..CELL_GAP).contains(&gap) { " " } else { " | " };
-                line += &cell.text;
-            }
+        let (mut line, mut before) = (String::new(), None::<&Fragment>);
+        for (cell, empty_cells) in cells.iter().zip(self.empty_cells_before(cells)) {
+            line += match before.replace(cell) {
+                None => "",
+                // A shadow or an outline repeats the text in the same spot.
+                Some(before) if cell.text == before.text && cell.left - before.left < 0.3 * cell.size => continue,
+                Some(before) if (-0.5..CELL_GAP).contains(&((cell.left - before.right) / cell.size)) => " ",
+                Some(_) => " | ",
+            };
+            line += &"| ".repeat(empty_cells);
+            line += &cell.text;
         }
         self.text += &in_logical_order(line);
         self.text.push('\n');
+    }
+
+    /// How many columns are empty before each cell, if the row lines up with a fuller one above.
+    /// Otherwise this row sets the columns.
+    fn empty_cells_before(&mut self, cells: &[&Fragment]) -> Vec<usize> {
+        let mut next = 0;
+        let skipped = |cell: &&Fragment| {
+            let is_over = |(left, right): &(f64, f64)| cell.left < right + cell.size && *left < cell.right + cell.size;
+            let skipped = self.columns.get(next..)?.iter().position(is_over)?;
+            next += skipped + 1;
+            Some(skipped)
+        };
+        let aligned = (cells.len() > 1 && cells.len() < self.columns.len())
+            .then(|| cells.iter().map(skipped).collect::<Option<Vec<_>>>());
+        aligned.flatten().unwrap_or_else(|| {
+            self.columns = cells.iter().filter(|_| cells.len() > 1).map(|cell| (cell.left, cell.right)).collect();
+            vec![0; cells.len()]
+        })
     }
 }
 

@@ -1,0 +1,196 @@
+//! `pico_find`, and the arguments that make `pico_ask` read less.
+
+use crate::support::{files::*, *};
+
+/// Quotes `passage` if it is shown it.
+fn reader(passage: &'static str) -> Pico {
+    Pico::answering(move |seen| {
+        Reply::says(&if seen.prompt().contains(passage) {
+            format!("It says \"{passage}\"")
+        } else {
+            "NOT FOUND".into()
+        })
+    })
+}
+
+fn haystack() -> Folder {
+    let folder = Folder::new();
+    let paragraph = |index: usize| {
+        format!(
+            "Report {index} is about the weather and the harvest of that year. {}\n\n",
+            "It was much as usual. ".repeat(9)
+        )
+    };
+    (0..20).for_each(|file| {
+        drop(folder.write(
+            &format!("reports/{file}.txt"),
+            (0..30).map(|index| paragraph(file * 30 + index)).collect::<String>(),
+        ))
+    });
+    folder
+}
+
+#[test]
+fn the_right_passage_is_read_first_in_any_language_and_format() {
+    let folder = haystack();
+    folder.write(
+        "lease.pdf",
+        pdf(&[text_at(50, 700, "Cover"), text_at(50, 700, "The lease ends on the last day of March.")]),
+    );
+    folder.write("code.js", "function parseHTTPHeader(line) { return line.split(colon); }\n");
+    folder.write("zh.txt", "备用钥匙挂在花园的水壶后面。\n");
+    folder.write("ru.txt", "Запасные ключи висят за лейкой в саду.\n");
+    folder.write("fr.txt", "Le re\u{301}sume\u{301} se trouve dans le tiroir du haut.\n");
+    folder.write(
+        "prices.xlsx",
+        xlsx("Tools", [vec!["name".into(), "price".into()], vec!["a long handled garden spade".into(), "31".into()]]),
+    );
+    for (question, passage, place) in [
+        (
+            "When do the leases end?",
+            "The lease ends on the last day of March.",
+            json!({"path": "lease.pdf", "page": 2}),
+        ),
+        (
+            "How is an http header parsed?",
+            "function parseHTTPHeader(line) { return line.split(colon); }",
+            json!({"path": "code.js", "line": 1}),
+        ),
+        ("钥匙在哪里？", "备用钥匙挂在花园的水壶后面。", json!({"path": "zh.txt", "line": 1})),
+        ("Где запасной ключ?", "Запасные ключи висят за лейкой в саду.", json!({"path": "ru.txt", "line": 1})),
+        (
+            "Où est le résumé ?",
+            "Le re\u{301}sume\u{301} se trouve dans le tiroir du haut.",
+            json!({"path": "fr.txt", "line": 1}),
+        ),
+        (
+            "What does a spade cost?",
+            "a long handled garden spade | 31",
+            json!({"path": "prices.xlsx", "sheet": "Tools", "row": 2}),
+        ),
+    ] {
+        let pico = reader(passage);
+        let result =
+            pico.bridge().workspace(&folder).start().call("pico_find", json!({"prompt": question, "files": ["."]}));
+        assert_eq!(
+            json!([result["evidence"], result["requests"]]),
+            json!([[with(&place, json!({"quote": passage}))], 1]),
+            "{question}"
+        );
+        assert!(pico.sent().len() * 30 < result["coverage"]["total_bytes"].as_u64().unwrap() as usize);
+    }
+}
+
+#[test]
+fn it_reads_on_in_larger_steps_until_read_tokens_is_spent() {
+    let (pico, folder) = (reader("never there"), haystack());
+    let result = pico
+        .bridge()
+        .workspace(&folder)
+        .start()
+        .call("pico_find", json!({"prompt": "How was the harvest?", "files": ["."], "read_tokens": 5000}));
+    assert_eq!(json!([result["found"], result.get("answer"), result["evidence"]]), json!([false, null, []]));
+    assert_says(&result["hint"], "read_tokens");
+    assert!(
+        pico.prompts()[1].len() > 2 * pico.prompts()[0].len()
+            && (5000..13_000).contains(&result["coverage"]["read_bytes"].as_u64().unwrap())
+    );
+}
+
+#[test]
+fn a_denial_is_not_found_even_with_a_quote_but_a_quoted_denial_is() {
+    let folder = Folder::with(&[("a.txt", "The page /pricing was NOT FOUND on the old server.\n")]);
+    for (reply, found) in [
+        ("The text does not mention it. It only says \"The page /pricing was NOT FOUND on the old server\".", false),
+        ("NOT FOUND. \"The page /pricing was NOT FOUND on the old server\"", false),
+        ("A missing page: \"The page /pricing was NOT FOUND on the old server\"", true),
+    ] {
+        assert_eq!(
+            Pico::saying(reply)
+                .bridge()
+                .workspace(&folder)
+                .start()
+                .call("pico_find", json!({"prompt": "What failed?", "files": ["."]}))["found"],
+            found,
+            "{reply}"
+        );
+    }
+}
+
+#[test]
+fn an_answer_with_no_quote_gets_one_more_request_if_it_could_be_right() {
+    let folder = Folder::with(&[("a.txt", "The crew gave up just 308 points. Their coach was new in the job.\n")]);
+    for (answer, quote, found, requests) in [
+        ("They conceded 308.", "The crew gave up just 308 points", true, 2),
+        ("They conceded 308.", "Their coach was new in the job", false, 2),
+        ("They conceded 500.", "The crew gave up just 308 points", false, 1),
+    ] {
+        let pico = Pico::answering(move |seen| {
+            Reply::says(if seen.prompt().contains("Copy the sentence") { quote } else { answer })
+        });
+        let result = pico
+            .bridge()
+            .workspace(&folder)
+            .start()
+            .call("pico_find", json!({"prompt": "How many points have they conceded?", "files": ["."]}));
+        assert_eq!(json!([result["found"], result["requests"]]), json!([found, requests]), "{answer} {quote}");
+    }
+}
+
+fn orders() -> Folder {
+    let line = |index: usize| match index {
+        700 => "12:00:00 FATAL the conveyor belt has come off its rollers\n".to_owned(),
+        _ => format!("12:00:{:02} shipped order A{index:05} to depot {} by night truck\n", index % 60, index % 7),
+    };
+    Folder::with(&[("a.log", &(0..3000).map(line).collect::<String>())])
+}
+
+#[test]
+fn in_a_log_the_named_line_and_the_severe_one_stand_out_from_the_folded_rest() {
+    let folder = orders();
+    for (question, passage, line) in [
+        ("Where did A01337 go?", "shipped order A01337 to depot 0", 1338),
+        ("What went wrong?", "the conveyor belt has come off", 701),
+    ] {
+        let pico = reader(passage);
+        let result =
+            pico.bridge().workspace(&folder).start().call("pico_find", json!({"prompt": question, "files": ["."]}));
+        assert!(result["evidence"][0]["line"] == line && pico.sent().len() < 600, "{result} {}", pico.sent());
+    }
+}
+
+#[test]
+fn fold_and_match_send_only_what_passes() {
+    let (pico, folder) = (Pico::echoing(), orders());
+    folder.write("vendor/b.log", "FATAL elsewhere\n");
+    let mut bridge = pico.bridge().workspace(&folder).start();
+    let mut ask =
+        |more| bridge.call("pico_ask", with(&json!({"prompt": "Q", "files": ["."], "exclude": ["vendor"]}), more));
+    let folded = "[a.log]\n[lines 1-3000, 2999 times] 12:00:00 shipped order A00000 to depot 0 by night truck\n\
+        [line 701] 12:00:00 FATAL the conveyor belt has come off its rollers\n\nQ";
+    assert_eq!(ask(json!({"fold": true}))["answer"], folded);
+    let matched = ask(json!({"match": "(?i)fatal|A02999", "around": 1}))["answer"].take();
+    let headings: Vec<&str> = matched.as_str().unwrap().lines().filter(|line| line.starts_with('[')).collect();
+    assert_eq!(headings, ["[a.log lines 700-702]", "[a.log lines 2999-3000]"]);
+    assert_fails(&ask(json!({"match": "absent"})), "invalid_arguments", "no line");
+    assert_fails(&ask(json!({"match": "("})), "invalid_arguments", "match");
+}
+
+#[test]
+fn a_dry_run_sends_and_writes_nothing_and_comes_close() {
+    let (pico, folder) = (Pico::saying("ok"), orders());
+    let mut bridge = pico.bridge().workspace(&folder).start();
+    for (tool, more) in
+        [("pico_ask", json!({"output": "out"})), ("pico_map", json!({"each": "line", "limit": 40, "table": "out.csv"}))]
+    {
+        let (arguments, before) = (with(&json!({"prompt": "Q", "files": ["a.log"]}), more), pico.count());
+        let plan = bridge.call(tool, with(&arguments, json!({"dry_run": true})));
+        assert_eq!(
+            json!([plan["status"], plan["largest"], pico.count() - before, folder.has("out.csv.jsonl")]),
+            json!(["planned", ["a.log"], 0, false])
+        );
+        bridge.call(tool, arguments);
+        let ratio = plan["estimated_requests"].as_f64().unwrap() / (pico.count() - before) as f64;
+        assert!((0.8..1.25).contains(&ratio), "{tool}: {ratio}");
+    }
+}

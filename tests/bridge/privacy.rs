@@ -1,0 +1,141 @@
+//! `PICO_PRIVATE`. Everything in the private folder holds a marker, which no path through any tool may show.
+
+use crate::support::{files::*, *};
+
+const MARKER: &str = "QUILLFEATHER";
+
+fn folder() -> Folder {
+    let folder = Folder::with(&[
+        ("open.txt", "public\n"),
+        ("hr/pay.txt", "QUILLFEATHER earns ninety one thousand a year\n"),
+        ("hr/pay.csv", "QUILLFEATHER title\n\nQUILLFEATHER,kind\nQUILLFEATHER,QUILLFEATHER\n"),
+        ("hr/broken.jsonl", "{QUILLFEATHER\n"),
+        ("hr/scan.png", MARKER),
+        ("hr/a.eml", &mail(MARKER, MARKER, &[("QUILLFEATHER.bin", b"\0\x01\0")])),
+    ]);
+    folder.write("hr/book.xlsx", xlsx(MARKER, [vec![MARKER.to_owned()], vec![MARKER.to_owned()]]));
+    folder
+}
+
+fn start(pico: &Pico, folder: &Folder) -> Bridge {
+    pico.bridge().workspace(folder).env("PICO_PRIVATE", &folder.path("hr")).env("PICO_RETRY_SECONDS", "1").start()
+}
+
+#[test]
+fn a_private_file_is_refused_before_any_request_unless_every_output_is_private() {
+    let (pico, folder) = (Pico::echoing(), folder());
+    let (mut bridge, ask) = (start(&pico, &folder), json!({"prompt": "q", "files": ["hr/pay.txt"]}));
+    let mut calls = vec![
+        ("pico_ask", ask.clone()),
+        ("pico_ask", with(&ask, json!({"dry_run": true}))),
+        ("pico_ask", with(&ask, json!({"output": "leak"}))),
+        ("pico_find", with(&ask, json!({"files": ["hr/*.txt"]}))),
+        ("pico_map", with(&ask, json!({"files": ["hr"], "output": "hr/rows", "table": "leak.csv"}))),
+        ("pico_map", with(&ask, json!({"output_dir": "leak"}))),
+        (
+            "pico_compare_models",
+            json!({"models": ["a", "b"], "prompt": "q", "images": [folder.path("hr/../hr/scan.png")]}),
+        ),
+    ];
+    calls.extend(
+        [CHAT, "pico_responses", "pico_ollama_chat"]
+            .map(|tool| (tool, json!({"images": [folder.path("hr/scan.png")]}))),
+    );
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("hr/pay.txt", folder.path("alias")).unwrap();
+        std::os::unix::fs::symlink("../leak", folder.path("hr/out.csv.jsonl")).unwrap();
+        calls.extend([
+            ("pico_ask", with(&ask, json!({"files": ["alias"]}))),
+            ("pico_map", with(&ask, json!({"table": "hr/out.csv"}))),
+        ]);
+    }
+    for (tool, arguments) in calls {
+        assert_eq!(bridge.call(tool, arguments.clone())["kind"], "private_input", "{tool} {arguments}");
+    }
+    assert_eq!(pico.count(), 0);
+    let result = bridge.call("pico_ask", with(&ask, json!({"files": ["**/*.txt"]})));
+    assert!(
+        result["skipped"][0]["reason"] == "private" && pico.sent().contains("public") && !pico.sent().contains(MARKER)
+    );
+}
+
+#[test]
+fn the_marker_shows_in_no_result_error_page_progress_or_log() {
+    let replies: [fn(&Seen) -> Reply; 6] = [
+        |_| Reply::says(r#"{"kind": "bug", "QUILLFEATHER": "QUILLFEATHER earns ninety one thousand"}"#),
+        |_| Reply::says(r#"{"kind": "QUILLFEATHER"}"#),
+        |_| Reply::text(400, MARKER),
+        |seen| if seen.prompt().contains("a.eml") { Reply::says(MARKER) } else { Reply::text(401, MARKER) },
+        |_| Reply::text(200, MARKER),
+        |_| json!({"choices": [{"message": {"content": "", "reasoning": MARKER}}]}).into(),
+    ];
+    let schema = json!({"type": "object", "properties": {"kind": {"enum": ["bug"]}}});
+    let calls = [
+        ("pico_ask", json!({"output": "hr/answer", "evidence": true})),
+        ("pico_ask", json!({"output": "hr/plan", "dry_run": true})),
+        ("pico_map", json!({"output": "hr/rows", "each": "page", "evidence": true, "json_schema": schema})),
+        ("pico_map", json!({"table": "hr/table.csv", "each": "row", "json_schema": schema})),
+        ("pico_map", json!({"table": "hr/other.csv", "each": "row", "columns": ["absent"]})),
+        ("pico_map", json!({"output_dir": "hr/new"})),
+    ];
+    for reply in replies {
+        let (pico, folder, mut shown) = (Pico::answering(reply), folder(), String::new());
+        let mut bridge = start(&pico, &folder);
+        for (tool, more) in &calls {
+            let mut result = bridge
+                .call_whole(tool, with(&json!({"prompt": "q", "files": ["hr"], "wait_seconds": 0}), more.clone()));
+            assert_ne!(result["structuredContent"]["kind"], "private_input");
+            if let Some(job) = result["structuredContent"].get("job").cloned() {
+                shown += &bridge.call_whole("pico_job", json!({"job": job})).to_string();
+                result = bridge.call_whole("pico_job", json!({"job": job, "offset": 0}));
+            }
+            assert_eq!(result["structuredContent"].get("counts"), None);
+            shown += &result.to_string();
+        }
+        shown += &bridge.call("pico_job", json!({})).to_string();
+        bridge.stdin = None;
+        shown += &bridge.exit().1;
+        assert!(pico.sent().contains(MARKER) && !shown.to_uppercase().contains(MARKER), "{shown}");
+    }
+}
+
+#[test]
+fn a_cloud_model_gets_no_private_file_and_a_warning_for_others() {
+    let folder = folder();
+    for routes in [
+        json!({"/api/show": {"remote_host": "cloud"}}),
+        json!({"/api/tags": {"models": [{"name": "m:latest", "remote_host": "cloud"}]}}),
+    ] {
+        let pico = Pico::engine(routes, |_| Reply::says("ok"));
+        let (mut bridge, ask) = (start(&pico, &folder), json!({"prompt": "q", "model": "m", "files": ["open.txt"]}));
+        assert_says(&bridge.call("pico_ask", ask.clone())["warnings"], "in the cloud");
+        assert_eq!(
+            bridge.call("pico_ask", with(&ask, json!({"files": ["hr"], "output": "hr/answer"})))["kind"],
+            "remote_model"
+        );
+        assert!(!pico.sent().contains(MARKER));
+    }
+}
+
+#[test]
+fn a_mistyped_private_folder_fails_closed_and_config_prints_both_guards() {
+    let (pico, folder) = (Pico::echoing(), folder());
+    let mistyped = || pico.bridge().workspace(&folder).env("PICO_PRIVATE", &folder.path("hrr"));
+    assert_fails(
+        &mistyped().start().call("pico_ask", json!({"prompt": "q", "files": ["hr"]})),
+        "invalid_configuration",
+        "PICO_PRIVATE",
+    );
+    assert_fails(
+        &mistyped().start().call(CHAT, json!({"images": [folder.path("hr/scan.png")]})),
+        "invalid_configuration",
+        "PICO_PRIVATE",
+    );
+    assert_says(&String::from_utf8(mistyped().run(&["doctor"]).stdout).unwrap().into(), "correct PICO_PRIVATE");
+
+    let printed = pico.bridge().run(&["config", "claude-code", "--scope", "user", "--private", &folder.path("hr")]);
+    let [command, advice] = [printed.stdout, printed.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    assert!(command.contains("--scope user") && command.contains("PICO_PRIVATE="), "{command}");
+    assert!(!cfg!(unix) || advice.contains(&format!("Read(/{}/**)", folder.path("hr"))), "{advice}");
+}
