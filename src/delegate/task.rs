@@ -49,7 +49,7 @@ pub struct Task<'a> {
     pub handling: &'a Handling,
     pub workspace: Workspace,
     /// It writes somewhere, and only into private folders, so it may read private files.
-    is_private: bool,
+    pub is_private: bool,
     seal: Option<Seal>,
 }
 

@@ -2,6 +2,7 @@
 //! so that a parser which panics or hangs costs only that file.
 
 use std::{
+    collections::HashMap,
     sync::{
         Arc,
         atomic::{AtomicU64, Ordering::Relaxed},
@@ -27,6 +28,8 @@ pub struct Extract {
     /// How many mails or attachments enclose what is being read.
     pub depth: usize,
     pub pulse: Pulse,
+    /// How many sections have had each title, and the title of the last.
+    titles: (HashMap<Arc<str>, usize>, Option<Arc<str>>),
 }
 
 /// How a reader shows that it is getting on, and learns that nobody is waiting any more.
@@ -53,7 +56,13 @@ impl Extract {
         if self.depth >= limits::ATTACHMENT_DEPTH {
             return Err(Fault::too_deep("an attachment", limits::ATTACHMENT_DEPTH));
         }
-        Ok(Self { segments: Vec::new(), depth: self.depth + 1, pulse: self.pulse.clone(), ..*self })
+        Ok(Self {
+            segments: Vec::new(),
+            depth: self.depth + 1,
+            pulse: self.pulse.clone(),
+            titles: Default::default(),
+            ..*self
+        })
     }
 
     pub fn push(&mut self, place: Place, content: Content) -> Result<(), Fault> {
@@ -65,8 +74,21 @@ impl Extract {
                     Content::Picture(_) | Content::Unread(_) => 0,
                 },
         )?;
-        self.segments.push(Segment { place, content });
+        self.push_weighed(place, content);
         Ok(())
+    }
+
+    /// As `push`, for content whose weight has been added. A section whose title was used before gets a number,
+    /// so that a place names one spot.
+    pub fn push_weighed(&mut self, mut place: Place, content: Content) {
+        if let (Place::Section(title), (counts, last)) = (&mut place, &mut self.titles) {
+            let count = counts.entry(title.clone()).or_default();
+            *count += usize::from(last.replace(title.clone()).as_ref() != Some(title));
+            if *count > 1 {
+                *title = format!("{title} ({count})").into();
+            }
+        }
+        self.segments.push(Segment { place, content });
     }
 
     /// Leaves out text that is blank, and ends any other with one line end.
@@ -93,7 +115,8 @@ pub fn convert_apart(
     stop: &CancellationToken,
 ) -> Result<Extract, Fault> {
     run_apart(stop, move |pulse| {
-        let mut extract = Extract { options, segments: Vec::new(), weight: 0, depth: 0, pulse };
+        let mut extract =
+            Extract { options, segments: Vec::new(), weight: 0, depth: 0, pulse, titles: Default::default() };
         convert(&bytes, &mut extract).map(|()| extract)
     })
 }

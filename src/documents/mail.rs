@@ -107,14 +107,14 @@ fn add_inner(
         return extract.push(Place::Section(name.into()), Content::Unread(why));
     }
     extract.add_weight(inner.weight - extract.weight)?;
-    extract.segments.extend(inner.segments.into_iter().map(|Segment { place, content }| {
+    for Segment { place, content } in inner.segments {
         let section = match place {
             Place::File | Place::Row { sheet: None, .. } => name.to_owned(),
             Place::Row { sheet: Some(sheet), .. } => format!("{name}, sheet {sheet}"),
             Place::Section(section) => format!("{name}, {section}"),
             other => format!("{name},{other}"),
         };
-        Segment { place: Place::Section(section.into()), content }
-    }));
+        extract.push_weighed(Place::Section(section.into()), content);
+    }
     Ok(())
 }

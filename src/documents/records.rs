@@ -65,7 +65,11 @@ fn header_index(rows: &[Row]) -> usize {
     let usual = rows.iter().map(|(_, cells)| cells.len()).max_by_key(|width| (count(*width), *width)).unwrap_or(0);
     let has_gap_above = |index: usize| rows.get(index).is_some_and(|(number, _)| *number > rows[index - 1].0 + 1);
     if usual == 1 {
-        return usize::from(rows.len() > 2 && rows[0].1.len() == 1 && has_gap_above(1) && !has_gap_above(2));
+        // With one column, width tells nothing. Only a mark or an empty row sets a line apart from the header.
+        let is_remark = |(_, cells): &&Row| ["sep=", "# ", "```"].iter().any(|mark| cells[0].starts_with(mark));
+        let first = rows.iter().take_while(is_remark).count() % rows.len();
+        let is_title = rows.len() > first + 2 && has_gap_above(first + 1) && !has_gap_above(first + 2);
+        return first + usize::from(is_title && rows[first].1.len() == 1);
     }
     let first_wide = rows.iter().position(|(_, cells)| cells.len() >= usual).unwrap_or(0);
     let is_full = |(_, cells): &Row| 2 * cells.iter().filter(|cell| !cell.trim().is_empty()).count() > usual;

@@ -79,6 +79,18 @@ fn a_page_with_no_text_is_drawn_for_a_model_that_sees_and_named_otherwise() {
 }
 
 #[test]
+fn a_scanners_stamp_does_not_pass_for_the_pages_text() {
+    let folder = Folder::new();
+    folder.write("a.pdf", pdf(&[SCAN.to_owned() + &text_at(50, 20, "Scanned with an app")]));
+    let result = text_only()
+        .bridge()
+        .workspace(&folder)
+        .start()
+        .call("pico_ask", json!({"prompt": "Q", "files": ["a.pdf"], "model": "m"}));
+    assert_says(&result["warnings"], "Not read: a.pdf page 1");
+}
+
+#[test]
 fn an_image_type_that_the_engine_would_not_take_is_named() {
     let folder = Folder::with(&[("a.heic", "ABC"), ("b.png", "ABC")]);
     let ollama = Pico::engine(json!({"/api/ps": {"models": []}, "/api/show": {"capabilities": ["vision"]}}), |_| {
@@ -192,6 +204,7 @@ fn html_notebooks_and_gzip_become_text() {
     let html =
         "<style>p{}</style><h1>Tides</h1><p>High &amp; <b>low</b></p><table><tr><td>1<td>2</table><script>x()</script>";
     assert_eq!(shown("a.html", html), "[a.html section Tides]\n# Tides\n\nHigh & low\n\n1 | 2\n");
+    assert_says(&shown("a.html", "<h1>Notes</h1><h1>More</h1><h1>Notes</h1>").into(), "[a.html section Notes (2)]");
     let outputs = json!([{"output_type": "stream", "text": ["41.5\n"]}, {"output_type": "display_data", "data": {"image/png": "AAAA"}}]);
     let notebook = json!({"cells": [{"source": ["mean(", "rain)"], "outputs": outputs}]}).to_string();
     assert_eq!(shown("a.ipynb", notebook), "[a.ipynb section cell 1]\nmean(rain)\nOutput:\n41.5\n");

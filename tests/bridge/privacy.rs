@@ -32,6 +32,8 @@ fn a_private_file_is_refused_before_any_request_unless_every_output_is_private()
         ("pico_find", with(&ask, json!({"files": ["hr/*.txt"]}))),
         ("pico_map", with(&ask, json!({"files": ["hr"], "output": "hr/rows", "table": "leak.csv"}))),
         ("pico_map", with(&ask, json!({"output_dir": "leak"}))),
+        // The rows that an earlier call stored there would be kept, and so reach the table.
+        ("pico_map", with(&ask, json!({"files": ["open.txt"], "output": "hr/rows", "table": "leak.csv"}))),
         (
             "pico_compare_models",
             json!({"models": ["a", "b"], "prompt": "q", "images": [folder.path("hr/../hr/scan.png")]}),

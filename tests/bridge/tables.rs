@@ -58,6 +58,16 @@ fn a_table_gives_the_same_requests_however_it_was_saved() {
 }
 
 #[test]
+fn a_table_of_one_column_has_its_header_below_any_remarks() {
+    for above in ["", "sep=,\n", "# Exported on Monday\n# by the shop\n", "Tickets\n\n"] {
+        let (pico, folder) =
+            (Pico::saying("ok"), Folder::with(&[("a.csv", &format!("{above}text\nlate\n# 2 is wet\n"))]));
+        pico.bridge().workspace(&folder).start().call("pico_map", rows_of("a.csv"));
+        assert_eq!(pico.prompts(), ["Q\n\ntext: late", "Q\n\ntext: # 2 is wet"], "{above}");
+    }
+}
+
+#[test]
 fn what_is_wrong_with_a_table_is_named() {
     let folder = Folder::with(&[
         ("a.csv", CLEAN),

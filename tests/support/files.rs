@@ -11,7 +11,7 @@ pub fn text_at(x: usize, y: usize, text: &str) -> String {
 }
 
 /// A page that is only an image.
-pub const SCAN: &str = "q 200 0 0 200 100 400 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 80> EI Q\n";
+pub const SCAN: &str = "q 600 0 0 780 6 6 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 80> EI Q\n";
 
 /// A PDF with these drawing commands on each page.
 pub fn pdf(pages: &[String]) -> Vec<u8> {

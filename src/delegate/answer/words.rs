@@ -47,7 +47,7 @@ pub fn split(text: &str) -> Vec<Word> {
             continue;
         }
         let is_unspaced = text::is_unspaced(character);
-        if (!is_open || is_unspaced) && !(is_mark && !words.is_empty()) {
+        if (!is_open || is_unspaced) && (!is_mark || words.is_empty()) {
             let weight = if is_unspaced { UNSPACED_LETTER } else { WORD };
             words.push(Word {
                 hash: QuickHash::EMPTY,

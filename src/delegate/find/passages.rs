@@ -54,7 +54,8 @@ pub fn offer_all(input: &Input, segments: Segments, query: &Query, ranking: &mut
         let segment = segment?;
         let (place, Content::Text(text)) = (segment.place, segment.content) else { continue };
         offering.ranking.total_bytes += text.len() as u64;
-        if index == 0 && matches!(place, Place::Line(_)) && !is_table && is_log(&text) {
+        if index == 0 && matches!(place, Place::Line(_)) && !is_table && (input.name.ends_with(".log") || is_log(&text))
+        {
             log = Some(Fold::default());
         }
         let starts_table = match (&place, &header) {

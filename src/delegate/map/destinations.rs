@@ -1,11 +1,11 @@
 //! The files and the folder that a map writes.
 
-use super::super::{Task, rows::Table};
 use crate::{
     contract::{
         arguments::Map,
-        error::{Error, Result},
+        error::{Error, ErrorKind, Result},
     },
+    delegate::{Task, rows::Table},
     workspace::{Entry, OutputFile},
 };
 
@@ -34,6 +34,14 @@ impl Destinations {
             }
             (None, None, None) => None,
         };
+        // Its rows would go into the table, or into the counts.
+        if let Some(journal) =
+            journal.as_ref().filter(|journal| task.workspace.is_private(&journal.entry) && !task.is_private)
+        {
+            let message =
+                format!("{:?} is in a private folder, so the call's other outputs must be too.", journal.name());
+            return Err(Error::new(ErrorKind::PrivateInput, message));
+        }
         if journal
             .as_ref()
             .zip(table.as_ref())

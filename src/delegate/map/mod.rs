@@ -275,7 +275,7 @@ impl<'a> Job<'a> {
         let Some(journal) = journal else { return Ok(has_resumed) };
         for slot in (0..roster.slots()).filter(|slot| roster.listed(*slot).is_selected) {
             let (Some(mut row), (model, item)) = (journal.row(roster, slot)?, roster.split(slot)) else { continue };
-            if self.rewriter.as_ref().is_some_and(|rewriter| !rewriter.is_written(roster.file(slot))) {
+            if self.rewriter.as_ref().is_some_and(|rewriter| !rewriter.is_written(roster.file(slot), &row)) {
                 journal.forget(slot);
                 continue;
             }

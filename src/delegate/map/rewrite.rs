@@ -14,7 +14,10 @@ use crate::{
         fingerprint::{self, Fingerprint},
         json, limits,
     },
-    contract::error::{Error, ErrorKind, Result},
+    contract::{
+        error::{Error, ErrorKind, Result},
+        results::MapRow,
+    },
     delegate::{
         Task,
         answer::{Model, Purpose, Turn},
@@ -85,10 +88,11 @@ impl Rewriter {
     }
 
     /// Whether the file that a stored row promises is there. The user may have corrected it since.
-    pub fn is_written(&self, file: usize) -> bool {
-        self.targets[file]
-            .as_ref()
-            .is_ok_and(|target| [Author::Request(self.request), Author::User].contains(&self.receipts.author(target)))
+    pub fn is_written(&self, file: usize, row: &MapRow) -> bool {
+        self.targets[file].as_ref().is_ok_and(|target| {
+            row.written.as_ref().is_some_and(|written| written.0 == target.name())
+                && [Author::Request(self.request), Author::User].contains(&self.receipts.author(target))
+        })
     }
 
     /// Gives the name of the new file, and a warning if there is one.

@@ -24,6 +24,7 @@ pub const CELL_GAP: f64 = 1.2;
 const SAME_SPOT: f64 = 0.1;
 /// A page with no text and more shapes than this is a drawing, or text that was turned into outlines.
 const BLANK_SHAPES: usize = 10;
+const STAMP_LETTERS: usize = 40;
 
 pub struct Collector {
     pub fragments: Vec<Fragment>,
@@ -34,7 +35,8 @@ pub struct Collector {
     readable: usize,
     unreadable: usize,
     shapes: usize,
-    images: usize,
+    /// The area that images cover.
+    pictured: f64,
     pulse: Pulse,
 }
 
@@ -48,14 +50,19 @@ impl Collector {
             readable: 0,
             unreadable: 0,
             shapes: 0,
-            images: 0,
+            pictured: 0.0,
             pulse,
         }
     }
 
     /// Whether the page shows something that its text does not give. Some fonts do not say which letter a glyph is.
     pub fn is_picture(&self) -> bool {
-        self.unreadable > self.readable || self.readable == 0 && (self.images > 0 || self.shapes > BLANK_SHAPES)
+        self.unreadable > self.readable || self.readable == 0 && (self.pictured > 0.0 || self.shapes > BLANK_SHAPES)
+    }
+
+    /// Whether the page is an image with only a few words on it, such as a scanner's stamp or a page number.
+    pub fn is_stamped_scan(&self, page_area: f64) -> bool {
+        self.readable < STAMP_LETTERS && self.pictured > page_area / 2.0
     }
 
     fn add(&mut self, text: &str, transform: Affine, advance: f64) {
@@ -147,8 +154,8 @@ impl Device<'_> for Collector {
         self.shapes += 1;
     }
 
-    fn draw_image(&mut self, _: Image<'_, '_>, _: ImageDrawProps<'_>) {
-        self.images += 1;
+    fn draw_image(&mut self, image: Image<'_, '_>, props: ImageDrawProps<'_>) {
+        self.pictured += props.transform.determinant().abs() * f64::from(image.width()) * f64::from(image.height());
     }
 
     fn push_clip_path(&mut self, _: &ClipPath) {

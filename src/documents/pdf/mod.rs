@@ -39,8 +39,11 @@ pub fn read(bytes: &Arc<Vec<u8>>, extract: &mut Extract) -> Result<(), Fault> {
         let mut collector = Collector::new(extract.pulse.clone());
         interpret_page(page, &mut context, &mut collector);
         let place = Place::Page(index as u64 + 1);
-        if !collector.is_picture() {
-            extract.push_text(place, &layout::arrange(collector.fragments))?;
+        let (has_text, is_stamped_scan) = (!collector.is_picture(), collector.is_stamped_scan(area.area()));
+        if has_text {
+            extract.push_text(place.clone(), &layout::arrange(collector.fragments))?;
+        }
+        if has_text && !is_stamped_scan {
             continue;
         }
         if file_hash.is_none() {
