@@ -29,6 +29,8 @@ pub const EXPANDED_WORKBOOK_BYTES: usize = 1024 * MIB;
 pub const EXTRACT_BYTES: usize = 1024 * MIB;
 pub const JSON_ARRAY_BYTES: usize = 128 * MIB;
 pub const XML_DEPTH: usize = 256;
+/// Real pages leave many elements unclosed, so this is far above the depth that their authors meant.
+pub const HTML_DEPTH: usize = 4096;
 pub const ATTACHMENT_DEPTH: usize = 16;
 /// How long a document's reader may go without progress.
 pub const READER_SILENCE: Duration = Duration::from_secs(30);

@@ -233,6 +233,7 @@ fn a_document_that_cannot_be_read_is_skipped_with_its_reason() {
     folder.write("locked.xlsx", [b"\xd0\xcf\x11\xe0", &stream_name[..]].concat());
     folder.write("locked.odt", zip(&[("META-INF/manifest.xml", "<m><manifest:encryption-data/></m>")]));
     folder.write("deep.docx", docx(&"<w:sdt>".repeat(100_000), &[]));
+    folder.write("deep.eml", format!("From: a@example.com\nContent-Type: text/html\n\n{}", "<div>".repeat(100_000)));
     folder.write("empty.docx", docx("", &[]));
     folder.write("half.gz", &gzip(&"line\n".repeat(9000))[..40]);
     // The archive's directory claims that its first part expands to 2 GiB.
@@ -248,7 +249,8 @@ fn a_document_that_cannot_be_read_is_skipped_with_its_reason() {
         .iter()
         .map(|skip| (skip["path"].as_str().unwrap(), skip["reason"].clone()))
         .collect();
-    let expected = json!({"cut.pdf": "unreadable", "deep.docx": "too large", "empty.docx": "no text", "half.gz": "unreadable",
+    let expected = json!({"cut.pdf": "unreadable", "deep.docx": "too large", "deep.eml": "too large",
+        "empty.docx": "no text", "half.gz": "unreadable",
         "locked.odt": "encrypted", "locked.xlsx": "encrypted", "text.docx": "unreadable", "vast.docx": "too large"});
     assert_eq!((reasons, &result["succeeded"]), (expected, &json!(1)));
 }

@@ -52,7 +52,8 @@ pub fn modern(mut request: Value) -> Value {
 impl Setup {
     /// With none of the developer's own settings.
     pub fn bare() -> Self {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_pico-ai-bridge"));
+        let mut command =
+            Command::new(std::env::var_os("BRIDGE_BINARY").unwrap_or(env!("CARGO_BIN_EXE_pico-ai-bridge").into()));
         for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("PICO_")) {
             command.env_remove(name);
         }

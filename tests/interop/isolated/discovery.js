@@ -21,7 +21,7 @@ async function startServer(t, host, port) {
   const requests = [];
   const server = createServer((request, response) => {
     requests.push(request.headers.authorization);
-    response.end(JSON.stringify({ data: [{ id: "small" }] }));
+    response.end(JSON.stringify({ data: [{ id: "small" }], models: [{ name: "small" }] }));
   });
   await once(server.listen(port, host), "listening");
   t.after(() => server.close().closeAllConnections());
