@@ -18,7 +18,7 @@ use super::{Content, Convert, Fault, Options, Place, Segment};
 use crate::base::limits;
 
 /// Parsers recurse. Only the pages that are touched take memory.
-const STACK_BYTES: usize = 256 << 20;
+pub const STACK_BYTES: usize = 256 << 20;
 
 pub struct Extract {
     pub options: Options,

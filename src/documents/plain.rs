@@ -1,7 +1,7 @@
 //! Plain text as a stream of segments, each a run of whole lines.
 
 use std::{
-    io::{Read, Take},
+    io::{BufReader, Read, Take},
     iter, mem, str,
 };
 
@@ -33,8 +33,12 @@ pub fn read(bytes: impl Read + 'static, encoding: &'static Encoding) -> Segments
 }
 
 /// A BOM outranks `encoding`. Bytes that do not decode become U+FFFD.
-pub fn decode<R: Read>(bytes: R, encoding: &'static Encoding) -> DecodeReaderBytes<R, Vec<u8>> {
-    DecodeReaderBytesBuilder::new().encoding(Some(encoding)).bom_override(true).strip_bom(true).build(bytes)
+pub fn decode<R: Read>(bytes: R, encoding: &'static Encoding) -> DecodeReaderBytes<BufReader<R>, Vec<u8>> {
+    DecodeReaderBytesBuilder::new()
+        .encoding(Some(encoding))
+        .bom_override(true)
+        .strip_bom(true)
+        .build(BufReader::with_capacity(READ_BYTES as usize, bytes))
 }
 
 pub fn line_end(bytes: impl Read, encoding: &'static Encoding) -> Result<&'static str, Fault> {
@@ -55,6 +59,7 @@ pub fn texts(segments: Segments) -> impl Iterator<Item = Result<String, Fault>> 
 impl<R: Read> Reader<R> {
     fn next(&mut self) -> Result<Option<Segment>, Fault> {
         while let Some(decoded) = &mut self.decoded {
+            self.pending.reserve(READ_BYTES as usize);
             let is_last = (decoded.take(READ_BYTES).read_to_end(&mut self.pending)? as u64) < READ_BYTES;
             if decoded.limit() == 0 {
                 return Err(Fault::too_large("its text", limits::TEXT_FILE_BYTES));

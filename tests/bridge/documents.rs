@@ -55,6 +55,13 @@ fn pdf_columns_are_read_one_after_the_other_and_split_words_are_joined() {
 }
 
 #[test]
+fn the_pages_of_a_long_pdf_stay_in_order() {
+    let pages: Vec<_> = (1..=67).map(|page| text_at(50, 700, &format!("Leaf {page}"))).collect();
+    let expected: String = (1..=67).map(|page| format!("[a.pdf page {page}]\nLeaf {page}\n")).collect();
+    assert_eq!(shown("a.pdf", pdf(&pages)), expected);
+}
+
+#[test]
 fn overprinted_bold_is_read_once_and_a_footnote_mark_is_no_digit() {
     let page = "BT /F 10 Tf 50 700 Td (Total 750) Tj 0.3 0 Td (Total 750) Tj /F 6 Tf 42 4 Td (1) Tj ET".to_owned();
     assert_eq!(shown("no-extension", pdf(&[page])), "[no-extension page 1]\nTotal 750^1\n");

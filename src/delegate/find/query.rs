@@ -11,6 +11,8 @@ const STEM_LETTERS: usize = 5;
 /// Terms are numbered by a byte.
 const MOST_TERMS: usize = 255;
 const FILTER_BITS: u32 = 12;
+/// How many bytes are tested at once.
+const WINDOW: usize = 16;
 /// These say nothing of the subject. In a log they are rare enough to outrank a fatal error.
 const FILLER: &str = "a an and any are as at be by can did do does for from had has have how i in is it its me my of on or \
     that the their there this to was were what when where which who whom whose why will with";
@@ -119,36 +121,55 @@ const WIDE: u8 = 8;
 fn each_term(text: &str, found: &mut impl FnMut(QuickHash)) {
     let (bytes, mut at) = (text.as_bytes(), 0);
     while at < bytes.len() {
-        let (start, first) = (at, CLASSES[bytes[at] as usize]);
-        at += 1;
-        if first == 0 {
+        if let Some(window) = bytes[at..].first_chunk()
+            && let length @ 1..WINDOW = leading_letters(window)
+            && CLASSES[window[length] as usize] == 0
+        {
+            found(stem_in(window, length));
+            at += length + 1;
             continue;
         }
-        let mut later = 0;
+        let (start, mut classes) = (at, 0);
         while at < bytes.len() && CLASSES[bytes[at] as usize] != 0 {
-            later |= CLASSES[bytes[at] as usize];
+            classes |= CLASSES[bytes[at] as usize];
             at += 1;
         }
-        if first <= UPPER && later <= LOWER {
-            found(stem(&bytes[start..at]));
-        } else if (first | later) & WIDE == 0 {
-            identifier_terms(&bytes[start..at], found);
-        } else {
-            wide_terms(&text[start..at], found);
+        match classes {
+            0 => {}
+            WIDE.. => wide_terms(&text[start..at], found),
+            _ if at == start + 1 && classes != DIGIT => found(stem(&bytes[start..at])),
+            _ => identifier_terms(&bytes[start..at], found),
         }
+        at += 1;
     }
+}
+
+/// How many lower-case letters the window starts with. The first may be a capital.
+///
+/// All bytes are tested at once, because a loop would cost a mispredicted branch at the end of every word.
+#[inline(always)]
+fn leading_letters(window: &[u8; WINDOW]) -> usize {
+    const EACH_BYTE: u128 = u128::MAX / 255;
+    let bytes = u128::from_le_bytes(*window) | 0x20;
+    let ascii = bytes & (EACH_BYTE * 0x7F);
+    // The top bit of a byte is set by the first sum from `a` on, and by the second after `z`.
+    let (from_a, after_z) = (ascii + EACH_BYTE * (0x80 - b'a' as u128), ascii + EACH_BYTE * (0x7F - b'z' as u128));
+    ((!from_a | after_z | bytes) & (EACH_BYTE * 0x80)).trailing_zeros() as usize / 8
 }
 
 /// The first few ASCII letters in lower case, packed into a number. A plural's `s` does not count.
 #[inline(always)]
+fn stem_in(window: &[u8; WINDOW], length: usize) -> QuickHash {
+    let is_s = |from_end: usize| window[length.wrapping_sub(from_end) % WINDOW] | 0x20 == b's';
+    let letters = STEM_LETTERS.min(length - usize::from((length > 3) & is_s(1) & !is_s(2)));
+    let first = (u128::from_be_bytes(*window) >> 64) as u64;
+    QuickHash((first | u64::from_be_bytes([0x20; 8])) >> (64 - 8 * letters))
+}
+
 fn stem(word: &[u8]) -> QuickHash {
-    let is_plural = word.len() > 3 && word[word.len() - 1] | 0x20 == b's' && word[word.len() - 2] | 0x20 != b's';
-    let (length, mut packed, mut index) = (STEM_LETTERS.min(word.len() - is_plural as usize), 0, 0);
-    while index < length {
-        packed = packed << 8 | (word[index] | 0x20) as u64;
-        index += 1;
-    }
-    QuickHash(packed)
+    let (mut window, length) = ([0; WINDOW], word.len().min(WINDOW));
+    window[..length].copy_from_slice(&word[..length]);
+    stem_in(&window, length)
 }
 
 fn whole(word: &[u8]) -> QuickHash {
@@ -205,5 +226,22 @@ fn wide_terms(run: &str, found: &mut impl FnMut(QuickHash)) {
             previous.into_iter().for_each(|previous: char| found(QuickHash::EMPTY.with(previous).with(character)));
         }
         previous = is_unspaced.then_some(character);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The last words of a text have no full window, so they go the long way.
+    #[test]
+    fn a_word_gives_the_same_terms_by_the_short_way_and_the_long() {
+        let words = ["a", "I", "7", "cats", "Class", "internationalisations", "fifteenlettersx", "parseHTTP", "café"];
+        for word in
+            words.into_iter().map(str::to_owned).chain((0..128).map(|byte| format!("{0}ab{0}c", byte as u8 as char)))
+        {
+            let terms = |text: &str| Query::new(text, &[]).terms;
+            assert!(terms(&word) == terms(&format!("{word}{:20}", "")), "{word:?}");
+        }
     }
 }

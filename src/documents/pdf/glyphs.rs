@@ -8,7 +8,7 @@ use hayro::{
         font::{Glyph, GlyphRun},
         hayro_cmap::BfString,
     },
-    kurbo::{Affine, BezPath},
+    kurbo::{Affine, BezPath, Vec2},
 };
 use unicode_normalization::UnicodeNormalization;
 
@@ -78,7 +78,7 @@ impl Collector {
             (false, _, true) => (1, y, -x),
             (false, _, false) => (3, -y, x),
         };
-        let (size, end) = (c.hypot(d) * UNITS, start + a.hypot(b) * advance);
+        let (size, end) = (Vec2::new(c, d).length() * UNITS, start + Vec2::new(a, b).length() * advance);
         let (letter, after_space) = (text.chars().next(), std::mem::take(&mut self.after_space));
         let on_line = self
             .fragments

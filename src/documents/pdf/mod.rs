@@ -3,23 +3,32 @@
 mod glyphs;
 mod layout;
 
-use std::sync::Arc;
+use std::{
+    sync::{Arc, mpsc},
+    thread,
+};
 
 use glyphs::Collector;
 use hayro::{
     PixmapSettings, RenderCache, RenderSettings,
     hayro_interpret::{Context, InterpreterCache, InterpreterSettings, TransformExt, interpret_page},
-    hayro_syntax::{LoadPdfError, Pdf},
+    hayro_syntax::{LoadPdfError, Pdf, page::Page},
     kurbo::Rect,
     vello_cpu::color::palette::css::WHITE,
 };
 use sha2::{Digest, Sha256};
 use tokio_util::sync::CancellationToken;
 
-use super::{Content, Extract, Fault, Picture, Place, extract::run_apart};
+use super::{
+    Content, Extract, Fault, Picture, Place,
+    extract::{Pulse, STACK_BYTES, run_apart},
+};
 
 /// The longer side of a drawn page. Small print is legible at this size, and vision models take no more.
 const SCAN_PIXELS: f32 = 1600.0;
+/// Each thread loads the fonts anew, so a short document gets only one.
+const PAGES_FOR_A_THREAD: usize = 16;
+const MOST_THREADS: usize = 4;
 
 /// A page that has to be looked at.
 #[derive(Clone)]
@@ -29,30 +38,54 @@ pub struct Scan {
     index: usize,
 }
 
+/// What one page gives. It may have both text and a picture, or neither.
+struct Contents {
+    text: Option<String>,
+    needs_looking_at: bool,
+}
+
+/// The threads take the pages in turn, and their results are collected in the same order.
 pub fn read(bytes: &Arc<Vec<u8>>, extract: &mut Extract) -> Result<(), Fault> {
-    let (pdf, cache, mut file_hash) = (open(bytes)?, InterpreterCache::new(), None);
-    for (index, page) in pdf.pages().iter().enumerate() {
-        let (width, height) = page.render_dimensions();
-        let (transform, area) =
-            (page.initial_transform(true).to_kurbo(), Rect::new(0.0, 0.0, width.into(), height.into()));
-        let mut context = Context::new(transform, area, &cache, pdf.xref(), InterpreterSettings::default());
-        let mut collector = Collector::new(extract.pulse.clone());
-        interpret_page(page, &mut context, &mut collector);
-        let place = Place::Page(index as u64 + 1);
-        let (has_text, is_stamped_scan) = (!collector.is_picture(), collector.is_stamped_scan(area.area()));
-        if has_text {
-            extract.push_text(place.clone(), &layout::arrange(collector.fragments))?;
+    let (pdf, pulse, mut file_hash) = (open(bytes)?, extract.pulse.clone(), None);
+    let (pages, pulse) = (pdf.pages(), &pulse);
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let threads = cores.min(MOST_THREADS).min(pages.len().div_ceil(PAGES_FOR_A_THREAD));
+    thread::scope(|scope| {
+        let start = |first: usize| {
+            let (sender, receiver) = mpsc::sync_channel(PAGES_FOR_A_THREAD);
+            let work = move || {
+                let cache = InterpreterCache::new();
+                let mut own = pages.iter().skip(first).step_by(threads);
+                own.try_for_each(|page| sender.send(contents(page, &cache, pulse)).ok())
+            };
+            thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).map(|_| receiver)
+        };
+        let receivers: Vec<_> = (0..threads).map(start).collect::<Result<_, _>>()?;
+        for (index, receiver) in receivers.iter().cycle().take(pages.len()).enumerate() {
+            let (page, place) = (receiver.recv().map_err(|_| Fault::damaged("a PDF"))?, Place::Page(index as u64 + 1));
+            if let Some(text) = page.text {
+                extract.push_text(place.clone(), &text)?;
+            }
+            if page.needs_looking_at {
+                if file_hash.is_none() {
+                    extract.add_weight(bytes.len())?;
+                }
+                let file_hash = *file_hash.get_or_insert_with(|| Sha256::digest(bytes.as_slice()).into());
+                extract.push(place, Content::Picture(Picture::Page(Scan { file: bytes.clone(), file_hash, index })))?;
+            }
         }
-        if has_text && !is_stamped_scan {
-            continue;
-        }
-        if file_hash.is_none() {
-            extract.add_weight(bytes.len())?;
-        }
-        let file_hash = *file_hash.get_or_insert_with(|| Sha256::digest(bytes.as_slice()).into());
-        extract.push(place, Content::Picture(Picture::Page(Scan { file: bytes.clone(), file_hash, index })))?;
-    }
-    Ok(())
+        Ok(())
+    })
+}
+
+fn contents<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>, pulse: &Pulse) -> Contents {
+    let (width, height) = page.render_dimensions();
+    let (transform, area) = (page.initial_transform(true).to_kurbo(), Rect::new(0.0, 0.0, width.into(), height.into()));
+    let mut context = Context::new(transform, area, cache, page.xref(), InterpreterSettings::default());
+    let mut collector = Collector::new(pulse.clone());
+    interpret_page(page, &mut context, &mut collector);
+    let needs_looking_at = collector.is_picture() || collector.is_stamped_scan(area.area());
+    Contents { text: (!collector.is_picture()).then(|| layout::arrange(collector.fragments)), needs_looking_at }
 }
 
 fn open(bytes: &Arc<Vec<u8>>) -> Result<Pdf, Fault> {
