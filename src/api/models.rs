@@ -51,7 +51,7 @@ pub fn merge(served: Models, tags: Tags) -> Vec<Model> {
     merged.into_values().collect()
 }
 
-/// One name a model, in `merge`'s order. Give the ids first: a later name replaces an earlier one.
+/// One name for each model, in the order that `merge` gives. If a model has two names, the later one is kept.
 pub fn distinct_names(names: impl Iterator<Item = String>) -> Vec<String> {
     names.map(|name| (key(&name), name)).collect::<IndexMap<_, _>>().into_values().collect()
 }

@@ -18,7 +18,7 @@ pub const SHORTEST_SHUTDOWN_WAIT: Duration = Duration::from_secs(5);
 pub const PATH_BYTES: usize = 4096;
 pub const FILES: usize = 100_000;
 pub const TEXT_FILE_BYTES: usize = 2048 * MIB;
-/// With `each: "line"`, where a line is held whole.
+/// The longest line that a map takes as an item, since it holds that line whole.
 pub const LINE_BYTES: usize = 8 * MIB;
 /// A PDF, an Office file, a mailbox or a notebook, which is held whole while it is converted.
 pub const DOCUMENT_BYTES: usize = 1024 * MIB;
@@ -45,9 +45,9 @@ pub const ITEMS_IN_MEMORY: usize = 100_000;
 pub const LISTED_SKIPS: usize = 50;
 pub const PAGE_CHARACTERS: usize = 40_000;
 const JOB_LANES: usize = 256;
-/// Each has a thread. Further jobs wait for one.
+/// How many jobs run at once, each on a thread. Further jobs wait.
 pub const ACTIVE_JOBS: usize = 256;
-/// Of those whose result was collected, and as many again of those whose result was not.
+/// How many finished jobs are kept. Those whose result nobody has collected are counted apart.
 pub const KEPT_JOBS: usize = 100;
 /// For a result that was collected.
 pub const JOB_RETENTION: Duration = Duration::from_secs(60 * 60);

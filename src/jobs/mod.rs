@@ -149,7 +149,7 @@ impl Jobs {
         jobs
     }
 
-    /// For a job whose id nobody was given.
+    /// Drops a job whose id was never given out, so that nobody can ask for it.
     pub fn forget(&self, job: &Job) {
         self.by_id.lock().remove(&job.id);
     }

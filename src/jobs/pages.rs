@@ -18,7 +18,7 @@ const JSON_AS_TEXT: &str = "The JSON is too long for one result, so answer holds
 impl Report {
     /// The page of job `id` that starts at `offset` and takes up to `limit` characters as JSON, and whether more follow.
     pub fn page(&self, id: &str, offset: usize, limit: usize) -> (Self, bool) {
-        // Even a result that is mostly skipped files must make headway.
+        // A quarter of each page is kept for rows or the answer, even if the list of skipped files is long.
         let room = |head: usize| limit.saturating_sub(head + PAGING_FIELDS).max(limit / 4);
         let mark = |report: &mut JobReport, next: Option<usize>| {
             report.next_offset = next.map(|next| next as u64);
@@ -104,7 +104,7 @@ fn fitting(sizes: impl Iterator<Item = usize>, room: usize) -> usize {
     totals.enumerate().take_while(|(index, total)| *index == 0 || *total <= room).count()
 }
 
-/// In characters as JavaScript counts them.
+/// The length of the value's JSON, in characters as JavaScript counts them.
 fn size(value: &impl Serialize) -> usize {
     json::to_text(value).encode_utf16().count()
 }

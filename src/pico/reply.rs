@@ -51,7 +51,7 @@ impl Reply {
         if self.is_success() { Ok(self) } else { Err(self.into_pico_error()) }
     }
 
-    /// As `success`, for a caller that passes the error on.
+    /// Like `success`, but Pico's error becomes the call's error.
     pub fn or_error(self) -> Result<Self> {
         if self.is_success() { Ok(self) } else { Err(self.into_error()) }
     }

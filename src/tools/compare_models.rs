@@ -50,7 +50,7 @@ pub async fn run(call: Call<'_>, mut arguments: CompareModels) -> Result<Output>
 fn request(arguments: CompareModels, access: ImageAccess) -> Result<(&'static str, Body)> {
     let CompareModels { prompt, messages, system, images, max_tokens, temperature, think, extra, .. } = arguments;
     let reasoning_effort = arguments.reasoning;
-    // A stand-in, so that `extra.model` conflicts.
+    // The real name is set later. Having one now makes a `model` in `extra` an error.
     let model = Some(String::new());
     Ok(match arguments.api {
         Api::ChatCompletions => {

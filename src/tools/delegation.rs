@@ -50,7 +50,7 @@ pub fn start(call: Call<'_>, assignment: Assignment, reach: Reach) -> Result<Arc
     toolbox.jobs.start(tool, async move |control| delegate::run(&environment, &assignment, control).await)
 }
 
-/// A job whose id the caller does not have yet. If the call ends that way, the job ends with it.
+/// A job whose id the caller does not have yet. If the call ends before it gives the id, the job is stopped.
 struct Unclaimed<'a> {
     jobs: &'a Jobs,
     job: Option<&'a Job>,
@@ -86,7 +86,7 @@ pub async fn wait(call: Call<'_>, job: &Job, seconds: &Number) {
     let _ = timeout(limit.filter(|_| !call.caller.waits_to_the_end).unwrap_or(Duration::MAX), job.ended()).await;
 }
 
-/// The job as it stands, and whether that tells the caller to come back to it.
+/// The job's result or progress, and whether the caller will need its id to get the rest.
 pub fn present(call: Call<'_>, job: &Job, offset: Option<u64>) -> (Output, bool) {
     let Some(outcome) = job.collect() else {
         let (count, progress) = (job.control.count(), &job.control.progress);

@@ -183,7 +183,7 @@ mod tests {
 
     use super::*;
 
-    /// No input is known to make a real tool panic, so this brings its own.
+    /// No input is known to make a real tool panic, so this test defines a tool that does.
     #[tokio::test]
     async fn a_panic_fails_one_call_and_frees_its_permit() {
         static PANICS: Tool = Tool {

@@ -107,7 +107,8 @@ impl JsonSchema {
     pub fn check(&self, reply: &Said) -> Result<Value, Mismatch> {
         let text = reply.text.trim();
         match json::parse_exact(text) {
-            // A cut text can still hold whole JSON, such as one item of its list. Only a closed whole is the answer.
+            // A reply that was cut off may still hold valid JSON, such as one item of its list.
+            // It counts only if all of it is one closed object or array.
             Ok(whole) if !reply.is_cut || whole.is_object() || whole.is_array() => return self.validate(whole),
             _ if reply.is_cut => return Err("it was cut off by the token limit".into()),
             _ => {}

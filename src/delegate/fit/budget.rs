@@ -61,7 +61,7 @@ impl Budget {
         self.room_in(self.context(), instructions)
     }
 
-    /// As `room`, for material that must be split.
+    /// Like `room`, but it fails if that is too little to split material into.
     pub fn room_for_parts(&self, instructions: usize) -> Result<usize> {
         Some(self.room(instructions)).filter(|room| *room >= LEAST_ROOM).ok_or_else(|| self.too_small())
     }
@@ -103,7 +103,7 @@ impl Budget {
         if self.room_in(halved, 0) < LEAST_ROOM {
             return Err(self.too_small());
         }
-        // Requests that overflow together shrink it once.
+        // Several requests may overflow at the same time, and the context must not be halved for each.
         self.own.set(self.own.get().min(halved));
         Ok(())
     }

@@ -8,10 +8,10 @@ use crate::{contract::error::Result, documents::Place};
 pub type Pieces<'a> = Box<dyn Iterator<Item = Result<Piece>> + 'a>;
 
 pub struct Packer<'a> {
-    /// Pieces taken from `source` or put back, each with how many of its bytes are dealt out.
+    /// Pieces taken from `source` or put back, each with how many of its bytes are already in a part.
     front: VecDeque<(Piece, usize)>,
     source: Pieces<'a>,
-    /// The sum of the lengths of all that is dealt out.
+    /// The total length of all the parts so far.
     pub position: u64,
 }
 

@@ -36,7 +36,8 @@ pub struct Journal {
     /// Where `file` will read next, if that is known.
     position: Option<u64>,
     request_hash: String,
-    /// Where the next row goes. What lies beyond is torn or is to be overwritten, and stays until there is a row.
+    /// Where the next row goes. After it there may be half a line, or a file that `overwrite` replaces.
+    /// That is removed only when there is a row to write.
     end: u64,
     /// The file's length as this job last left it.
     length: u64,
@@ -376,7 +377,7 @@ fn hash(place: &Place) -> u64 {
     hasher.finish()
 }
 
-/// Bounded, since the file may be anything. A row holds one reply, which escaping can at most triple.
+/// The length is limited, since the file may hold anything. A row holds one reply, which escaping can at most triple.
 fn read_line(reader: &mut impl BufRead) -> io::Result<Vec<u8>> {
     let mut line = Vec::new();
     reader.take(3 * limits::REPLY_BYTES as u64).read_until(b'\n', &mut line)?;
