@@ -209,7 +209,7 @@ impl Survey {
 
 impl Findings {
     fn admit(&mut self, segment: &Segment, sight: &Sight) -> bool {
-        let has_bad_bytes = |text: &String| !text.is_ascii() && text.contains('\u{FFFD}');
+        let has_bad_bytes = |text: &String| memchr::memmem::find(text.as_bytes(), "\u{FFFD}".as_bytes()).is_some();
         match &segment.content {
             Content::Text(text) => self.has_bad_bytes |= has_bad_bytes(text),
             Content::Record(record) => {

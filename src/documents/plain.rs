@@ -103,7 +103,7 @@ impl<R: Read> Reader<R> {
             if self.decoded.is_some() && text.bytes().all(|byte| byte == 0) {
                 return Ok(String::new());
             }
-            if is_binary(&text) {
+            if has(&text, 0) && is_binary(&text) {
                 return Err(Fault::new(SkippedReason::Binary, "if it is UTF-16 text with no BOM, pass encoding"));
             }
             self.line_end = Some(if has(&text, b'\r') && !has(&text, b'\n') { b'\r' } else { b'\n' });

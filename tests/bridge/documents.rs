@@ -42,6 +42,20 @@ fn a_pdf_table_keeps_its_rows_and_its_empty_cells_in_whatever_order_it_was_drawn
 }
 
 #[test]
+fn a_pdf_table_with_an_empty_corner_keeps_its_headers_over_their_columns() {
+    let rows = [["", "Hours", "Cost"], ["Parts", "", "90"], ["Labour", "2", "300"]];
+    let cell = |(index, text): (usize, &&str)| text_at(50 + index % 3 * 100, 700 - index / 3 * 15, text);
+    let page = rows.iter().flatten().enumerate().filter(|(_, text)| !text.is_empty()).map(cell).collect();
+    assert_eq!(shown("a.pdf", pdf(&[page])), "[a.pdf page 1]\n| Hours | Cost\nParts | | 90\nLabour | 2 | 300\n");
+}
+
+#[test]
+fn an_odt_list_item_has_one_mark_however_deep_it_is() {
+    let text = "<d><list><list-item><list><list-item><p>Deep</p></list-item></list></list-item></list><p>After</p></d>";
+    assert_eq!(shown("a.odt", zip(&[("content.xml", text)])), "[a.odt]\n- Deep\n\nAfter\n");
+}
+
+#[test]
 fn pdf_columns_are_read_one_after_the_other_and_split_words_are_joined() {
     let left = ["The left column starts with a long hyphen-", "ated word and then it goes on for a while."];
     let right = ["The right column is read only after that,", "although it stands on the very same lines."];

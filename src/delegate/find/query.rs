@@ -3,7 +3,10 @@
 //! A term is the start of a word, so that "ending" finds "endings". An identifier such as `parseHTTPHeader` also counts
 //! as its parts. In a script without spaces, each letter and each pair of letters is a term.
 
+use std::array;
+
 use unicode_normalization::char::{decompose_canonical, is_combining_mark};
+use wide::u8x16;
 
 use crate::base::{fingerprint::QuickHash, text};
 
@@ -11,11 +14,14 @@ const STEM_LETTERS: usize = 5;
 /// Terms are numbered by a byte.
 const MOST_TERMS: usize = 255;
 const FILTER_BITS: u32 = 12;
-/// How many bytes are tested at once.
-const WINDOW: usize = 16;
+/// How many bytes are searched for words at once.
+const BLOCK: usize = 64;
 /// These say nothing of the subject. In a log they are rare enough to outrank a fatal error.
 const FILLER: &str = "a an and any are as at be by can did do does for from had has have how i in is it its me my of on or \
     that the their there this to was were what when where which who whom whose why will with";
+
+/// It has eight bytes more, so that the start of any word in it can be read as one number.
+type Block = [u8; BLOCK + 8];
 
 pub struct Query {
     terms: Vec<QuickHash>,
@@ -96,99 +102,117 @@ fn bucket(term: QuickHash) -> usize {
     (term.0.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - FILTER_BITS)) as usize
 }
 
-/// What each byte is: nothing, a lower-case letter, a capital, a digit, or part of a character beyond ASCII.
-const CLASSES: [u8; 256] = {
-    let (mut classes, mut byte) = ([0; 256], 0);
-    while byte < 256 {
-        classes[byte] = match byte as u8 {
-            b'a'..=b'z' => LOWER,
-            b'A'..=b'Z' => UPPER,
-            b'0'..=b'9' => DIGIT,
-            0x80.. => WIDE,
-            _ => 0,
-        };
-        byte += 1;
-    }
-    classes
-};
-const LOWER: u8 = 1;
-const UPPER: u8 = 2;
-const DIGIT: u8 = 4;
-const WIDE: u8 = 8;
+/// Which bytes of a block belong to words, as a bit for each byte.
+#[derive(Default)]
+struct Marks {
+    letters: u64,
+    capitals: u64,
+    /// Digits, and the bytes of characters beyond ASCII.
+    others: u64,
+}
 
-/// Ranking spends its time here. A plain word takes the short way, and only the others are looked at more closely.
+impl Marks {
+    #[inline(always)]
+    fn of(block: &Block) -> Self {
+        let mut marks = Self::default();
+        for (index, lane) in block[..BLOCK].as_chunks().0.iter().enumerate() {
+            let bytes = u8x16::from_array(*lane);
+            let within = |first: u8, last: u8| {
+                let found = bytes.max(u8x16::splat(first)).min(u8x16::splat(last)).simd_eq(bytes);
+                u64::from(found.to_bitmask()) << (16 * index)
+            };
+            marks.capitals |= within(b'A', b'Z');
+            marks.letters |= within(b'a', b'z') | marks.capitals;
+            marks.others |= within(b'0', b'9') | within(0x80, 0xFF);
+        }
+        marks
+    }
+}
+
+/// Ranking spends its time here. Words are found a block at a time, because a loop over the bytes would cost a
+/// mispredicted branch at the end of every word. Only a word that is not plain letters is looked at more closely.
 #[inline(always)]
 fn each_term(text: &str, found: &mut impl FnMut(QuickHash)) {
-    let (bytes, mut at) = (text.as_bytes(), 0);
+    let (bytes, mut at, mut padded) = (text.as_bytes(), 0, [0; _]);
     while at < bytes.len() {
-        if let Some(window) = bytes[at..].first_chunk()
-            && let length @ 1..WINDOW = leading_letters(window)
-            && CLASSES[window[length] as usize] == 0
-        {
-            found(stem_in(window, length));
-            at += length + 1;
-            continue;
+        let block: &Block = bytes[at..].first_chunk().unwrap_or_else(|| {
+            padded.fill(0);
+            padded[..bytes.len() - at].copy_from_slice(&bytes[at..]);
+            &padded
+        });
+        let marks = Marks::of(block);
+        let in_word = marks.letters | marks.others;
+        let (mut starts, mut ends) = (in_word & !(in_word << 1), !in_word & (in_word << 1));
+        let unusual = marks.others | marks.capitals & !starts;
+        while ends != 0 {
+            let (start, end) = (starts.trailing_zeros() as usize % BLOCK, ends.trailing_zeros() as usize);
+            if unusual & ((1 << end) - (1 << start)) == 0 {
+                found(stem(&block[start..], end - start));
+            } else {
+                unusual_terms(&text[at + start..at + end], found);
+            }
+            (starts, ends) = (starts & (starts - 1), ends & (ends - 1));
         }
-        let (start, mut classes) = (at, 0);
-        while at < bytes.len() && CLASSES[bytes[at] as usize] != 0 {
-            classes |= CLASSES[bytes[at] as usize];
-            at += 1;
-        }
-        match classes {
-            0 => {}
-            WIDE.. => wide_terms(&text[start..at], found),
-            _ if at == start + 1 && classes != DIGIT => found(stem(&bytes[start..at])),
-            _ => identifier_terms(&bytes[start..at], found),
-        }
-        at += 1;
+        // A word that runs past the block starts the next one, unless it is longer than a block.
+        at += if starts == 1 {
+            let length = bytes[at..].iter().take_while(|byte| !byte.is_ascii() || byte.is_ascii_alphanumeric()).count();
+            unusual_terms(&text[at..at + length], found);
+            length
+        } else {
+            starts.trailing_zeros() as usize
+        };
     }
 }
 
-/// How many lower-case letters the window starts with. The first may be a capital.
-///
-/// All bytes are tested at once, because a loop would cost a mispredicted branch at the end of every word.
-#[inline(always)]
-fn leading_letters(window: &[u8; WINDOW]) -> usize {
-    const EACH_BYTE: u128 = u128::MAX / 255;
-    let bytes = u128::from_le_bytes(*window) | 0x20;
-    let ascii = bytes & (EACH_BYTE * 0x7F);
-    // The top bit of a byte is set by the first sum from `a` on, and by the second after `z`.
-    let (from_a, after_z) = (ascii + EACH_BYTE * (0x80 - b'a' as u128), ascii + EACH_BYTE * (0x7F - b'z' as u128));
-    ((!from_a | after_z | bytes) & (EACH_BYTE * 0x80)).trailing_zeros() as usize / 8
+#[inline(never)]
+fn unusual_terms(word: &str, found: &mut impl FnMut(QuickHash)) {
+    if word.is_ascii() { identifier_terms(word.as_bytes(), found) } else { wide_terms(word, found) }
 }
 
-/// The first few ASCII letters in lower case, packed into a number. A plural's `s` does not count.
+/// The first few of the `length` ASCII letters that `text` starts with, in lower case and packed into a number.
+/// A plural's `s` does not count.
 #[inline(always)]
-fn stem_in(window: &[u8; WINDOW], length: usize) -> QuickHash {
-    let is_s = |from_end: usize| window[length.wrapping_sub(from_end) % WINDOW] | 0x20 == b's';
-    let letters = STEM_LETTERS.min(length - usize::from((length > 3) & is_s(1) & !is_s(2)));
-    let first = (u128::from_be_bytes(*window) >> 64) as u64;
-    QuickHash((first | u64::from_be_bytes([0x20; 8])) >> (64 - 8 * letters))
-}
-
-fn stem(word: &[u8]) -> QuickHash {
-    let (mut window, length) = ([0; WINDOW], word.len().min(WINDOW));
-    window[..length].copy_from_slice(&word[..length]);
-    stem_in(&window, length)
+fn stem(text: &[u8], length: usize) -> QuickHash {
+    let eight = text.first_chunk().copied().unwrap_or_else(|| array::from_fn(|at| *text.get(at).unwrap_or(&0)));
+    // A longer word loses its last letter anyway.
+    let length = length.min(STEM_LETTERS + 1);
+    let letters = (u64::from_be_bytes(eight) | u64::from_be_bytes([0x20; 8])) >> (64 - 8 * length);
+    let is_plural = (length > 3) & (letters as u8 == b's') & ((letters >> 8) as u8 != b's');
+    QuickHash(letters >> (8 * u32::from(is_plural | (length > STEM_LETTERS))))
 }
 
 fn whole(word: &[u8]) -> QuickHash {
     word.iter().fold(QuickHash::EMPTY, |hash, byte| hash.with(byte | 0x20))
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Class {
+    Lower,
+    Upper,
+    Digit,
+    End,
+}
+
 /// The parts of an ASCII word with capitals or digits in it, and all of it if it has several.
 fn identifier_terms(word: &[u8], found: &mut impl FnMut(QuickHash)) {
-    let (class, mut start) = (|index: usize| word.get(index).map_or(0, |byte| CLASSES[*byte as usize]), 0);
+    use Class::{Digit, End, Lower, Upper};
+    let class = |index: usize| match word.get(index) {
+        Some(b'a'..) => Lower,
+        Some(b'A'..) => Upper,
+        Some(_) => Digit,
+        None => End,
+    };
+    let mut start = 0;
     for end in 1..=word.len() {
         let ends_part = match (class(end - 1), class(end)) {
-            (UPPER, UPPER) => class(end + 1) == LOWER && word[end + 1..] != *b"s",
-            (before, after) => before != after && (before, after) != (UPPER, LOWER),
+            (Upper, Upper) => class(end + 1) == Lower && word[end + 1..] != *b"s",
+            (before, after) => before != after && (before, after) != (Upper, Lower),
         };
         if ends_part {
             let part = &word[start..end];
             match class(start) {
-                DIGIT => found(whole(part)),
-                _ if part.len() > 1 => found(stem(part)),
+                Digit => found(whole(part)),
+                _ if part.len() > 1 => found(stem(&word[start..], part.len())),
                 _ => {}
             }
             if start > 0 && end == word.len() {
@@ -203,7 +227,7 @@ fn identifier_terms(word: &[u8], found: &mut impl FnMut(QuickHash)) {
 fn wide_terms(run: &str, found: &mut impl FnMut(QuickHash)) {
     let (mut word, mut previous) = (String::new(), None);
     for character in run.chars().chain([' ']) {
-        let is_unspaced = text::is_unspaced(character);
+        let is_unspaced = !character.is_ascii() && text::is_unspaced(character);
         if character.is_ascii_alphanumeric() {
             word.push(character);
         } else if !is_unspaced && (character.is_alphanumeric() || is_combining_mark(character)) {
@@ -233,15 +257,28 @@ fn wide_terms(run: &str, found: &mut impl FnMut(QuickHash)) {
 mod tests {
     use super::*;
 
-    /// The last words of a text have no full window, so they go the long way.
+    fn terms(text: &str) -> Vec<u64> {
+        let mut terms = Vec::new();
+        each_term(text, &mut |term| terms.push(term.0));
+        terms
+    }
+
     #[test]
-    fn a_word_gives_the_same_terms_by_the_short_way_and_the_long() {
-        let words = ["a", "I", "7", "cats", "Class", "internationalisations", "fifteenlettersx", "parseHTTP", "café"];
-        for word in
-            words.into_iter().map(str::to_owned).chain((0..128).map(|byte| format!("{0}ab{0}c", byte as u8 as char)))
-        {
-            let terms = |text: &str| Query::new(text, &[]).terms;
-            assert!(terms(&word) == terms(&format!("{word}{:20}", "")), "{word:?}");
+    fn a_word_gives_the_same_terms_wherever_the_blocks_end() {
+        let long = ["x".repeat(63), "x".repeat(64), "é".repeat(70), "語".repeat(30)];
+        let words = ["a", "7", "cats", "Class", "parseHTTP", "café"].into_iter().chain(long.iter().map(String::as_str));
+        for (word, indent) in words.flat_map(|word| (0..2 * BLOCK).map(move |indent| (word, indent))) {
+            assert!(!terms(word).is_empty());
+            assert_eq!(terms(&format!("{:indent$}{word},{word}", "")), terms(word).repeat(2), "{word} at {indent}");
+        }
+    }
+
+    #[test]
+    fn forms_of_a_word_are_one_term_and_only_letters_and_digits_make_words() {
+        assert_eq!(terms("Cats ending houses gas"), terms("cat endings HOUSE GAS"));
+        assert!(terms("class gas") != terms("clas ga") && terms("parseHeader").starts_with(&terms("parse header")));
+        for mark in (0..128).map(char::from) {
+            assert_eq!(terms(&format!("ab{mark}cd")) == terms("ab cd"), !mark.is_ascii_alphanumeric(), "{mark:?}");
         }
     }
 }

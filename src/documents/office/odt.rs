@@ -26,10 +26,15 @@ pub fn read(bytes: &Arc<Vec<u8>>, extract: &mut Extract) -> Result<(), Fault> {
 
 fn read_part(package: &mut Package, part: &str, place: Place, extract: &mut Extract) -> Result<(), Fault> {
     let (mut flow, mut paragraphs, mut asides) = (Flow::new(place), 0_usize, 0_usize);
-    let mut in_timestamp = false;
+    let (mut in_timestamp, mut starts_item) = (false, false);
     package.walk(part, UNSEEN, |node| {
         match node {
-            Node::Open("p" | "h", _) => paragraphs += 1,
+            Node::Open("p" | "h", _) => {
+                paragraphs += 1;
+                if std::mem::take(&mut starts_item) {
+                    flow.push("- ");
+                }
+            }
             Node::Close(name @ ("p" | "h")) => {
                 paragraphs = paragraphs.saturating_sub(1);
                 match name {
@@ -52,7 +57,9 @@ fn read_part(package: &mut Package, part: &str, place: Place, extract: &mut Extr
             Node::Open("s", _) => flow.push(" "),
             Node::Open("tab", _) => flow.push("\t"),
             Node::Open("line-break", _) => flow.break_line(),
-            Node::Open("list-item", _) => flow.push("- "),
+            // An item may hold nothing but a list of its own, so the mark waits for a paragraph.
+            Node::Open("list-item", _) => starts_item = true,
+            Node::Close("list-item") => starts_item = false,
             Node::Open("table-cell", _) => flow.start_cell(),
             Node::Close("table-cell") => flow.end_cell(),
             Node::Close("table-row") => flow.end_row(),

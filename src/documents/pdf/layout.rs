@@ -6,6 +6,8 @@ use super::glyphs::CELL_GAP;
 /// Running text has at least this many lines in a row that are this many font sizes wide.
 const PROSE_LINES: usize = 2;
 const PROSE_WIDTH: f64 = 14.0;
+/// A table's header often has an empty corner, so its columns are taken from one of the next few rows.
+const ROWS_AHEAD: usize = 3;
 
 /// Text on one line with no wide gap in it. `baseline` grows down the page.
 pub struct Fragment {
@@ -91,12 +93,15 @@ struct Page {
 impl Page {
     fn add_rows(&mut self, loose: &mut Vec<&Fragment>) {
         loose.sort_by(|a, b| a.turn.cmp(&b.turn).then(a.baseline.total_cmp(&b.baseline)));
-        let mut rest = loose.as_mut_slice();
+        let (mut rest, mut rows) = (loose.as_mut_slice(), Vec::new());
         while let Some(&first) = rest.first() {
             let row;
             (row, rest) = rest.split_at_mut(1 + rest[1..].iter().take_while(|cell| cell.is_beside(first)).count());
             row.sort_by(|a, b| a.left.total_cmp(&b.left));
-            self.add_line(row);
+            rows.push(&*row);
+        }
+        for (index, row) in rows.iter().enumerate() {
+            self.add_line(row, &rows[index + 1..]);
         }
         loose.clear();
     }
@@ -108,11 +113,11 @@ impl Page {
             if is_split && line.text.starts_with(char::is_lowercase) {
                 self.text.truncate(self.text.len() - 2);
             }
-            self.add_line(&[line]);
+            self.add_line(&[line], &[]);
         }
     }
 
-    fn add_line(&mut self, cells: &[&Fragment]) {
+    fn add_line(&mut self, cells: &[&Fragment], below: &[&[&Fragment]]) {
         let Some(first) = cells.first() else { return };
         let in_table = cells.len() > 1 && !self.columns.is_empty();
         let gap = self.last_baseline.replace(first.baseline).map_or(0.0, |last| first.baseline - last);
@@ -120,7 +125,7 @@ impl Page {
             self.text.push('\n');
         }
         let (mut line, mut before) = (String::new(), None::<&Fragment>);
-        for (cell, empty_cells) in cells.iter().zip(self.empty_cells_before(cells)) {
+        for (cell, empty_cells) in cells.iter().zip(self.empty_cells_before(cells, below)) {
             line += match before.replace(cell) {
                 None => "",
                 // A shadow or an outline repeats the text in the same spot.
@@ -135,23 +140,36 @@ impl Page {
         self.text.push('\n');
     }
 
-    /// How many columns are empty before each cell, if the row lines up with a fuller one above.
+    /// How many columns are empty before each cell, if the row lines up with a fuller one above or just below.
     /// Otherwise this row sets the columns.
-    fn empty_cells_before(&mut self, cells: &[&Fragment]) -> Vec<usize> {
-        let mut next = 0;
-        let skipped = |cell: &&Fragment| {
-            let is_over = |(left, right): &(f64, f64)| cell.left < right + cell.size && *left < cell.right + cell.size;
-            let skipped = self.columns.get(next..)?.iter().position(is_over)?;
-            next += skipped + 1;
-            Some(skipped)
-        };
-        let aligned = (cells.len() > 1 && cells.len() < self.columns.len())
-            .then(|| cells.iter().map(skipped).collect::<Option<Vec<_>>>());
-        aligned.flatten().unwrap_or_else(|| {
-            self.columns = cells.iter().filter(|_| cells.len() > 1).map(|cell| (cell.left, cell.right)).collect();
-            vec![0; cells.len()]
-        })
+    fn empty_cells_before(&mut self, cells: &[&Fragment], below: &[&[&Fragment]]) -> Vec<usize> {
+        if cells.len() == 1 {
+            self.columns.clear();
+            return vec![0];
+        }
+        let fuller =
+            below.iter().take(ROWS_AHEAD).take_while(|row| row.len() > 1).filter(|row| row.len() > cells.len());
+        let above = Some(std::mem::take(&mut self.columns)).filter(|columns| columns.len() > cells.len());
+        let spans = |row: &[&Fragment]| row.iter().map(|cell| (cell.left, cell.right)).collect::<Vec<_>>();
+        let aligned = above
+            .into_iter()
+            .chain(fuller.map(|row| spans(row)))
+            .find_map(|columns| Some((align(cells, &columns)?, columns)));
+        let empty_cells;
+        (empty_cells, self.columns) = aligned.unwrap_or_else(|| (vec![0; cells.len()], spans(cells)));
+        empty_cells
     }
+}
+
+/// How many of the columns each cell skips, or None if a cell is in none of them.
+fn align(cells: &[&Fragment], mut columns: &[(f64, f64)]) -> Option<Vec<usize>> {
+    let skipped = |cell: &&Fragment| {
+        let is_over = |(left, right): &(f64, f64)| cell.left < right + cell.size && *left < cell.right + cell.size;
+        let skipped = columns.iter().position(is_over)?;
+        columns = &columns[skipped + 1..];
+        Some(skipped)
+    };
+    cells.iter().map(skipped).collect()
 }
 
 /// Hebrew and Arabic are drawn from left to right like everything else, so they come out backwards.
