@@ -49,6 +49,37 @@ fn a_cut_answer_is_asked_for_again_in_smaller_parts() {
 }
 
 #[test]
+fn a_model_that_rambles_on_one_passage_gets_full_parts_again_after_it() {
+    let requests = |rambles: bool| {
+        let pico = Pico::answering(move |seen| match text_of(seen) {
+            text if rambles && text.contains("## part 1\n") && text.len() > 300 => {
+                json!({"choices": [{"message": {"content": "and so on ".repeat(300)}, "finish_reason": "length"}]})
+                    .into()
+            }
+            text => Reply::says(&text.to_uppercase()),
+        });
+        let folder = Folder::with(&[("docs/a.md", &manual())]);
+        let result = pico.bridge().workspace(&folder).start().call("pico_map", rewrite());
+        assert!(result["warnings"].as_array().is_none_or(Vec::is_empty), "{result}");
+        assert!(folder.read("loud/docs/a.md") == manual().to_uppercase());
+        pico.sent().matches("Shout.").count()
+    };
+    let (steady, rambling) = (requests(false), requests(true));
+    assert!((steady + 1..steady + 6).contains(&rambling), "{steady} and {rambling}");
+}
+
+#[test]
+fn an_answer_that_invents_text_or_drops_a_paragraph_gets_a_warning() {
+    for (source, answer, warning) in [
+        ("## Watering", "Invented. ".repeat(30), "far longer"),
+        ("## Watering\n\nWater in the morning.", "Arrosez le matin.".into(), "fewer paragraphs"),
+    ] {
+        let (pico, folder) = (Pico::answering(move |_| Reply::says(&answer)), Folder::with(&[("docs/a.md", source)]));
+        assert_says(&pico.bridge().workspace(&folder).start().call("pico_map", rewrite())["warnings"], warning);
+    }
+}
+
+#[test]
 fn a_failed_part_leaves_no_file_and_the_repeat_starts_there() {
     let folder = Folder::with(&[("docs/a.md", &manual())]);
     let failing = Pico::answering(|seen| {

@@ -1,6 +1,7 @@
 //! The job behind `pico_map`: list the items, resume those that have a row, ask about the rest, and sum up.
 
 mod destinations;
+mod doubts;
 mod items;
 mod listing;
 mod rewrite;
@@ -157,7 +158,7 @@ impl<'a> Job<'a> {
             .filter(|field| models.len() == 1 && schema.is_some_and(|schema| schema.is_choice(&[Some(field)])))
             .collect();
         let scored = models.iter().filter(|_| marker.is_some()).map(|model| model.name().unwrap_or_default()).collect();
-        let known_warnings = [&answer::WARNINGS[..], &[CONDENSED, rewrite::SHORT_ANSWER]].concat();
+        let known_warnings = [&answer::WARNINGS[..], &[CONDENSED], &doubts::WARNINGS].concat();
         let summary = Summary::new(known_warnings, task.handling.evidence, &choices, scored);
         let job = Self {
             task,

@@ -9,6 +9,7 @@ use std::{
 
 use futures_util::{StreamExt, stream};
 
+use super::doubts;
 use crate::{
     base::{
         fingerprint::{self, Fingerprint},
@@ -28,10 +29,9 @@ use crate::{
     workspace::{Author, Entry, OutputFile, Receipts},
 };
 
+/// The caller's prompt comes after this. A small model that reads "keep" last just copies the text.
 pub const INSTRUCTIONS: &str =
-    "\nReply with only the new text. Keep every paragraph, in order, and the formatting.\n\n";
-pub const SHORT_ANSWER: &str =
-    "The answer for a part is far shorter than its text, so the model may have left some out.";
+    "Do the task on all of the text. Keep its paragraphs and formatting, and reply with only the result.\nTask: ";
 /// It stands in the text for a page that goes to the model as an image.
 const PICTURE: &str = "\u{FFFC}\n\n";
 /// A part of fewer tokens is not split again when its answer is cut off.
@@ -49,6 +49,8 @@ pub struct Rewriter {
 struct Draft<'a> {
     /// The most tokens in a part. It drops when an answer is cut off.
     longest: Cell<usize>,
+    /// The length of the last answer that was cut off, which shows how much the model can write.
+    cut_bytes: Cell<usize>,
     model: &'a Model<'a>,
     budget: Budget,
     input: &'a Input,
@@ -107,11 +109,11 @@ impl Rewriter {
         self.receipts.check(target)?;
         let draft = Draft::open(self, model, input, surveyed).map_err(|fault| input.unreadable(&fault))?;
         draft.fill().await?;
-        let (text, has_short_answer) = draft.join();
+        let (text, warning) = draft.join();
         let text = text.replace('\n', input.document.line_end().map_err(|fault| input.unreadable(&fault))?);
         self.receipts.write(target, self.request, |file| file.write_all(text.as_bytes()))?;
         draft.progress.remove();
-        Ok((target.name(), has_short_answer.then_some(SHORT_ANSWER)))
+        Ok((target.name(), warning))
     }
 }
 
@@ -146,6 +148,7 @@ impl<'a> Draft<'a> {
         let answers = RefCell::new(parts.map(|(_, start, end, answer)| (start, (end, answer))).collect());
         Ok(Self {
             longest: Cell::new(usize::MAX),
+            cut_bytes: Cell::new(0),
             model,
             budget: model.budget.clone(),
             input,
@@ -214,7 +217,7 @@ impl<'a> Draft<'a> {
             || Piece { label: Label::Bare, ..Piece::text(self.input.name.clone(), Place::File, source.to_owned()) };
         let part =
             Part { pieces: vec![picture.cloned().unwrap_or_else(as_text)], tokens: self.model.ruler().measure(source) };
-        let text = format!("{}{INSTRUCTIONS}{}", self.model.task.question.prompt, part.text());
+        let text = format!("{INSTRUCTIONS}{}\n\n{}", self.model.task.question.prompt, part.text());
         let turn = Turn {
             text: &text,
             part: &part,
@@ -224,6 +227,9 @@ impl<'a> Draft<'a> {
         };
         match self.model.generate(turn).await? {
             Some(said) if !said.is_cut => {
+                // A model that rambled once must not get ever smaller parts, since it invents text for those.
+                let would_fit = part.tokens.saturating_mul(self.cut_bytes.get()) / said.text.len().max(1) * 2 / 3;
+                self.longest.set(self.longest.get().max(would_fit));
                 Ok(Some(self.model.task.redact(unfenced(said.text.trim(), source).replace("\r\n", "\n"))))
             }
             Some(_) if part.tokens < SMALLEST_PART || picture.is_some() => {
@@ -231,7 +237,8 @@ impl<'a> Draft<'a> {
                     Error::new(ErrorKind::NoAnswer, "The token limit cut off the answer even for the smallest part.");
                 Err(error.with_hint("Raise max_tokens, or use a model that does not run on."))
             }
-            Some(_) => {
+            Some(said) => {
+                self.cut_bytes.set(said.text.len());
                 self.longest.set(self.longest.get().min(part.tokens / 2));
                 Ok(None)
             }
@@ -239,18 +246,19 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// The answers, each with the white space that its source had around it. Also says whether one is suspiciously short.
-    fn join(&self) -> (String, bool) {
-        let (mut joined, mut has_short_answer, mut position, answers) =
-            (String::new(), false, 0, self.answers.borrow());
+    /// The answers, each with the white space that its source had around it. The warning is for the first doubtful one.
+    fn join(&self) -> (String, Option<&'static str>) {
+        let (mut joined, mut warning, mut position, answers) = (String::new(), None, 0, self.answers.borrow());
         while let Some((end, answer)) = answers.get(&position) {
             let source = &self.text[position..*end];
             let (before, rest) = source.split_at(source.len() - source.trim_start().len());
             joined.extend([before, answer, &rest[rest.trim_end().len()..]]);
-            has_short_answer |= rest.len() > 200 && answer.len() * 3 < rest.len();
+            if !self.pictures.contains_key(&position) {
+                warning = warning.or_else(|| doubts::about(answer, rest));
+            }
             position = *end;
         }
-        (joined, has_short_answer)
+        (joined, warning)
     }
 }
 
