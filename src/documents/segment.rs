@@ -53,7 +53,7 @@ impl Place {
     /// The place of what comes after `text`, if `text` starts here.
     pub fn after(&self, text: &str) -> Self {
         match self {
-            Self::Line(line) => Self::Line(line + memchr::memchr_iter(b'\n', text.as_bytes()).count() as u64),
+            Self::Line(line) => Self::Line(line + bytecount::count(text.as_bytes(), b'\n') as u64),
             other => other.clone(),
         }
     }

@@ -98,14 +98,21 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    /// How much more the model reads if it finds nothing.
+    fn tokens_to_read(&self) -> usize {
+        let add = |total: usize, passage: &Piece| {
+            Some(total + estimate(passage.as_str())).filter(|total| *total < self.tokens_left)
+        };
+        self.passages.iter().take(1000).try_fold(0, add).unwrap_or(self.tokens_left)
+    }
+
     async fn read(&mut self, result: &mut FindResult) -> Result<()> {
         let (model, mut completed) = (self.model, 0);
         let report =
             |completed, total| model.task.control.progress.set_count(Count { completed, total, unit: "requests" });
         loop {
             let room = model.budget.room_for_parts(0)?;
-            let waiting: usize = self.passages.iter().take(1000).map(|passage| estimate(passage.as_str())).sum();
-            report(completed, completed + 1 + (waiting.min(self.tokens_left) / room) as u64);
+            report(completed, completed + 1 + (self.tokens_to_read() / room) as u64);
             model.task.control.set_started();
             let part = self.next_part(self.step_bytes, room.min(self.tokens_left), completed == 0)?;
             if part.pieces.is_empty() {

@@ -26,7 +26,7 @@ type Block = [u8; BLOCK + 8];
 pub struct Query {
     terms: Vec<QuickHash>,
     /// Most words are ruled out by one look here.
-    filter: Vec<bool>,
+    filter: [bool; 1 << FILTER_BITS],
 }
 
 /// How often each term occurs in a text, and how many words that has.
@@ -59,7 +59,7 @@ impl Query {
     }
 
     fn of(terms: Vec<QuickHash>) -> Self {
-        let mut filter = vec![false; 1 << FILTER_BITS];
+        let mut filter = [false; _];
         terms.iter().for_each(|term| filter[bucket(*term)] = true);
         Self { terms, filter }
     }
@@ -196,6 +196,10 @@ enum Class {
 /// The parts of an ASCII word with capitals or digits in it, and all of it if it has several.
 fn identifier_terms(word: &[u8], found: &mut impl FnMut(QuickHash)) {
     use Class::{Digit, End, Lower, Upper};
+    // Most words that come here are plain numbers.
+    if word.iter().all(u8::is_ascii_digit) {
+        return found(whole(word));
+    }
     let class = |index: usize| match word.get(index) {
         Some(b'a'..) => Lower,
         Some(b'A'..) => Upper,

@@ -90,7 +90,7 @@ impl Piece {
 
     fn more_lines(&self) -> u64 {
         let text = self.as_str();
-        memchr::memchr_iter(b'\n', text.strip_suffix('\n').unwrap_or(text).as_bytes()).count() as u64
+        bytecount::count(text.strip_suffix('\n').unwrap_or(text).as_bytes(), b'\n') as u64
     }
 
     /// The words inside its heading.
