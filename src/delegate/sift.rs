@@ -1,6 +1,6 @@
 //! Two ways to send less of a file: only the lines around a match, or each kind of line once.
 
-use std::{collections::VecDeque, iter, rc::Rc};
+use std::{collections::VecDeque, iter, sync::Arc};
 
 use indexmap::IndexMap;
 use regex::Regex;
@@ -35,7 +35,7 @@ pub fn matching(segments: Segments, pattern: Regex, around: usize) -> Segments {
 }
 
 /// Each kind of line once, in the order in which the kinds first appear.
-pub fn folded(name: Rc<str>, segments: Segments) -> impl Iterator<Item = Result<Piece, Fault>> {
+pub fn folded(name: Arc<str>, segments: Segments) -> impl Iterator<Item = Result<Piece, Fault>> {
     let mut lines = lines::read(segments).fuse();
     let batches = iter::from_fn(move || {
         let mut fold = Fold::default();
@@ -93,7 +93,7 @@ impl<T> Fold<T> {
 }
 
 impl<T> Group<T> {
-    pub fn into_piece(self, name: Rc<str>) -> Piece {
+    pub fn into_piece(self, name: Arc<str>) -> Piece {
         let tag = match (&self.first, &self.last) {
             _ if self.count == 1 => self.first.to_string(),
             (Place::Line(first), Place::Line(last)) => format!("lines {first}-{last}, {} times", self.count),

@@ -1,6 +1,6 @@
 //! A survey reads each selected file once before anything is sent, and notes what had to be left out or mended.
 
-use std::{cell::RefCell, io, iter, path::PathBuf, rc::Rc};
+use std::{cell::RefCell, io, iter, path::PathBuf, rc::Rc, sync::Arc};
 
 use regex::Regex;
 
@@ -35,7 +35,7 @@ pub struct Survey {
 }
 
 pub struct Input {
-    pub name: Rc<str>,
+    pub name: Arc<str>,
     pub entry: Entry,
     /// Its path below `output_dir`.
     pub short: PathBuf,
@@ -94,7 +94,7 @@ impl Survey {
         let (mut survey, mut kept_bytes) =
             (Self { skips: selection.skips, ignored: selection.ignored, ..Self::default() }, 0);
         for file in selection.files {
-            let (name, stop) = (Rc::<str>::from(file.entry.name()), &task.control.stop);
+            let (name, stop) = (Arc::<str>::from(file.entry.name()), &task.control.stop);
             let read = Document::open(file.entry.path(), file.entry.location(), options, stop)
                 .map_err(Trouble::Skip)
                 .and_then(|document| {

@@ -4,6 +4,7 @@
 mod passages;
 mod query;
 mod ranking;
+mod search;
 
 use std::collections::VecDeque;
 
@@ -14,7 +15,6 @@ use super::{
     Task,
     answer::{Model, Purpose, Turn, evidence},
     fit::{Packer, Part, Piece, estimate},
-    survey::{Sight, Survey, Visited},
 };
 use crate::{
     api::warnings::CUT,
@@ -64,11 +64,7 @@ async fn work(task: &Task<'_>, arguments: &Find, result: &mut FindResult) -> Res
     let model = Model::new(task, engine.clone(), &[QUESTION, INSTRUCTIONS].concat())?;
     let query = Query::new(&task.question.prompt, arguments.terms.as_deref().unwrap_or_default());
     let mut ranking = Ranking::new(&query, arguments.read_tokens as usize);
-    let mut survey =
-        Survey::take(task, selection, options, Sight::Blind("pico_find ranks only text"), |_, input, segments| {
-            passages::offer_all(input, segments, &query, &mut ranking)?;
-            Ok(Visited { tokens: 0, is_enough: false })
-        })?;
+    let mut survey = search::read_and_rank(task, selection, options, &query, &mut ranking)?;
     survey.note_engine(&engine);
     (result.job_report, result.coverage.total_bytes) = (survey.report(), ranking.total_bytes);
     let (has_hits, is_complete) = (ranking.has_hits(), ranking.is_complete);

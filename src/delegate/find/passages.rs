@@ -1,6 +1,9 @@
 //! Cuts a file into the passages that are ranked: paragraphs of prose, runs of code or rows, and the kinds of line in a log.
 
-use std::{path::Path, sync::LazyLock};
+use std::{
+    path::Path,
+    sync::{Arc, LazyLock},
+};
 
 use regex::Regex;
 
@@ -13,9 +16,8 @@ use crate::{
     delegate::{
         fit::{Label, Piece},
         sift::{Fold, template},
-        survey::Input,
     },
-    documents::{Content, Fault, Place, Segments},
+    documents::{Content, Place, Segment},
 };
 
 /// A shorter paragraph, such as a heading, joins the next.
@@ -34,7 +36,7 @@ const SEVERITIES: [(&[&str], f32); 3] = [
 
 /// One file on its way into the ranking.
 struct Offering<'a> {
-    input: &'a Input,
+    name: &'a Arc<str>,
     query: &'a Query,
     ranking: &'a mut Ranking,
     /// The terms in the file's name, which count for each of its passages.
@@ -42,20 +44,18 @@ struct Offering<'a> {
     hits: Hits,
 }
 
-pub fn offer_all(input: &Input, segments: Segments, query: &Query, ranking: &mut Ranking) -> Result<(), Fault> {
-    let (path, mut in_name) = (Path::new(&*input.name), Hits::default());
+pub fn offer_all(name: &Arc<str>, segments: impl Iterator<Item = Segment>, query: &Query, ranking: &mut Ranking) {
+    let (path, mut in_name) = (Path::new(&**name), Hits::default());
     query.count(&path.file_stem().unwrap_or_default().to_string_lossy(), &mut in_name);
     let is_table = path
         .extension()
         .is_some_and(|extension| ["csv", "tsv"].iter().any(|table| extension.eq_ignore_ascii_case(table)));
-    let mut offering = Offering { input, query, ranking, in_name, hits: Hits::default() };
+    let mut offering = Offering { name, query, ranking, in_name, hits: Hits::default() };
     let (mut log, mut header): (_, Option<(Place, String)>) = (None, None);
     for (index, segment) in segments.enumerate() {
-        let segment = segment?;
         let (place, Content::Text(text)) = (segment.place, segment.content) else { continue };
         offering.ranking.total_bytes += text.len() as u64;
-        if index == 0 && matches!(place, Place::Line(_)) && !is_table && (input.name.ends_with(".log") || is_log(&text))
-        {
+        if index == 0 && matches!(place, Place::Line(_)) && !is_table && (name.ends_with(".log") || is_log(&text)) {
             log = Some(Fold::default());
         }
         let starts_table = match (&place, &header) {
@@ -72,7 +72,6 @@ pub fn offer_all(input: &Input, segments: Segments, query: &Query, ranking: &mut
         }
     }
     log.iter_mut().for_each(|fold| offering.offer_groups(fold));
-    Ok(())
 }
 
 /// Most of its first lines start with a time.
@@ -100,7 +99,7 @@ impl Offering<'_> {
                     let label = columns.map_or(Label::Heading, |columns| {
                         Label::Tag(format!("{}, under: {columns}", place.to_string().trim()))
                     });
-                    Piece { label, ..Piece::text(self.input.name.clone(), place.clone(), passage.to_owned()) }
+                    Piece { label, ..Piece::text(self.name.clone(), place.clone(), passage.to_owned()) }
                 });
             }
             place = place.after(passage);
@@ -131,7 +130,7 @@ impl Offering<'_> {
             let severity = SEVERITIES.iter().find(|(words, _)| words.iter().any(|word| lower.contains(word)));
             let bonus = severity.map_or(0.0, |(_, bonus)| *bonus) + 0.5 / group.count as f32;
             self.in_name.counts.iter().for_each(|(term, _)| hits.add(*term));
-            self.ranking.offer(&hits, bonus, || group.into_piece(self.input.name.clone()));
+            self.ranking.offer(&hits, bonus, || group.into_piece(self.name.clone()));
         }
     }
 }

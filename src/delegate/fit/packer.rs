@@ -1,6 +1,6 @@
 //! The packer deals out material in parts of a given size, in order, and drops none of it.
 
-use std::{collections::VecDeque, rc::Rc};
+use std::{collections::VecDeque, sync::Arc};
 
 use super::{Body, Label, Part, Piece, Ruler, estimate};
 use crate::{contract::error::Result, documents::Place};
@@ -68,7 +68,9 @@ impl<'a> Packer<'a> {
             let follows_on = matches!(piece.place, Place::Line(_))
                 && next_place.as_ref() == Some(&piece.place)
                 && last.is_some_and(|last| {
-                    Rc::ptr_eq(&last.name, &piece.name) && last.label == Label::Heading && piece.label == Label::Heading
+                    Arc::ptr_eq(&last.name, &piece.name)
+                        && last.label == Label::Heading
+                        && piece.label == Label::Heading
                 });
             // This stands for the heading's last line number, which is not known yet.
             let lead = if follows_on { 0 } else { estimate(&piece.lead(last, room as u64 * 2)) + 1 };

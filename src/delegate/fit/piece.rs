@@ -1,13 +1,13 @@
 //! A piece is a segment on its way to the model, with the label that it is shown under. A part is one request's pieces.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::documents::{Content, Picture, Place, Segment};
 
 #[derive(Clone)]
 pub struct Piece {
     /// The file's name. For the model's note on an earlier part, that part's label.
-    pub name: Rc<str>,
+    pub name: Arc<str>,
     pub place: Place,
     pub label: Label,
     pub body: Body,
@@ -39,7 +39,7 @@ pub struct Part {
 }
 
 impl Piece {
-    pub fn text(name: Rc<str>, place: Place, text: String) -> Self {
+    pub fn text(name: Arc<str>, place: Place, text: String) -> Self {
         Self {
             name,
             place,
@@ -48,7 +48,7 @@ impl Piece {
         }
     }
 
-    pub fn of(name: Rc<str>, Segment { place, content }: Segment) -> Option<Self> {
+    pub fn of(name: Arc<str>, Segment { place, content }: Segment) -> Option<Self> {
         match content {
             Content::Text(text) => Some(Self::text(name, place, text)),
             Content::Picture(picture) => {
@@ -70,7 +70,7 @@ impl Piece {
 
     /// What is written before the text, if the piece comes after `previous` and has `more_lines` after its first.
     pub(super) fn lead(&self, previous: Option<&Self>, more_lines: u64) -> String {
-        let previous = previous.filter(|previous| Rc::ptr_eq(&previous.name, &self.name));
+        let previous = previous.filter(|previous| Arc::ptr_eq(&previous.name, &self.name));
         let heading = match (&self.label, &self.place, previous.map(|previous| (&previous.label, &previous.place))) {
             (Label::Bare, ..) => return String::new(),
             (Label::Tag(tag), _, Some((Label::Tag(_), _))) => return format!("[{}] ", one_line(tag)),

@@ -1,7 +1,7 @@
 //! A roster lists a map's items in order, compactly enough for a million of them.
 //! Each item has a slot for each model, and a slot is what a row belongs to.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::{
     base::fingerprint::Fingerprint,
@@ -13,7 +13,7 @@ pub struct Roster {
     /// The names that rows carry. Without `models`, one None.
     pub models: Vec<Option<String>>,
     /// Of each file that was read.
-    pub paths: Vec<Rc<str>>,
+    pub paths: Vec<Arc<str>>,
     /// What neighbouring items have in common: the file, and the place without its line or row.
     frames: Vec<(usize, Place)>,
     items: Vec<Listed>,
