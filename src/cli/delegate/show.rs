@@ -78,7 +78,7 @@ fn remarks(report: &JobReport) {
 
 fn map(result: &MapResult, rows: Option<&[MapRow]>) -> io::Result<()> {
     rows.into_iter().flatten().try_for_each(|row| print(&screen::harmless_json(&json::to_text(row))))?;
-    let counts = result.counts.iter().flatten().map(|(field, values)| {
+    let counts = result.counts.iter().flatten().filter(|(_, values)| !values.is_empty()).map(|(field, values)| {
         let lines = values.iter().map(|(value, count)| vec![value.clone(), count.to_string()]);
         screen::columns([vec![field.to_uppercase(), "ROWS".to_owned()]].into_iter().chain(lines))
     });
