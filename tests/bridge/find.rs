@@ -194,3 +194,13 @@ fn a_dry_run_sends_and_writes_nothing_and_comes_close() {
         assert!((0.8..1.25).contains(&ratio), "{tool}: {ratio}");
     }
 }
+
+#[test]
+fn a_log_that_is_skipped_as_damaged_is_not_shown() {
+    let (pico, folder) = (Pico::saying("NOT FOUND"), Folder::with(&[("notes.txt", "The pump is in the shed.\n")]));
+    let log = gzip(&"10:00:00 the pump stalled\n".repeat(20_000));
+    folder.write("pump.log.gz", &log[..log.len() / 2]);
+    let result = pico.bridge().workspace(&folder).start().call("pico_find", json!({"prompt": "pump", "files": ["."]}));
+    assert_eq!(result["skipped"][0]["reason"], "unreadable", "{result}");
+    assert!(pico.sent().contains("in the shed") && !pico.sent().contains("stalled"), "{}", pico.sent());
+}

@@ -17,7 +17,7 @@ use crate::{
         fit::{Label, Piece},
         sift::{Fold, template},
     },
-    documents::{Content, Place, Segment},
+    documents::{Content, Fault, Place, Segment},
 };
 
 /// A shorter paragraph, such as a heading, joins the next.
@@ -44,7 +44,12 @@ struct Offering<'a> {
     hits: Hits,
 }
 
-pub fn offer_all(name: &Arc<str>, segments: impl Iterator<Item = Segment>, query: &Query, ranking: &mut Ranking) {
+pub fn offer_all(
+    name: &Arc<str>,
+    segments: impl Iterator<Item = Result<Segment, Fault>>,
+    query: &Query,
+    ranking: &mut Ranking,
+) {
     let (path, mut in_name) = (Path::new(&**name), Hits::default());
     query.count(&path.file_stem().unwrap_or_default().to_string_lossy(), &mut in_name);
     let is_table = path
@@ -53,6 +58,8 @@ pub fn offer_all(name: &Arc<str>, segments: impl Iterator<Item = Segment>, query
     let mut offering = Offering { name, query, ranking, in_name, hits: Hits::default() };
     let (mut log, mut header): (_, Option<(Place, String)>) = (None, None);
     for (index, segment) in segments.enumerate() {
+        // The file is reported as skipped, so its folded lines are not offered.
+        let Ok(segment) = segment else { return };
         let (place, Content::Text(text)) = (segment.place, segment.content) else { continue };
         offering.ranking.total_bytes += text.len() as u64;
         if index == 0 && matches!(place, Place::Line(_)) && !is_table && (name.ends_with(".log") || is_log(&text)) {

@@ -15,7 +15,7 @@ use crate::{
         Task,
         survey::{Sight, Survey, Trouble, Visited},
     },
-    documents::{Options, Segment},
+    documents::{Fault, Options, Segment},
     workspace::Selection,
 };
 
@@ -29,7 +29,7 @@ pub fn read_and_rank(
     query: &Query,
     ranking: &mut Ranking,
 ) -> Result<Survey> {
-    let (files, waiting) = sync_channel::<(Arc<str>, Receiver<Segment>)>(READ_AHEAD);
+    let (files, waiting) = sync_channel::<(Arc<str>, Receiver<Result<Segment, Fault>>)>(READ_AHEAD);
     let rank = move || {
         for (name, segments) in waiting {
             passages::offer_all(&name, segments.into_iter(), query, ranking);
@@ -43,7 +43,9 @@ pub fn read_and_rank(
             let (sender, receiver) = sync_channel(READ_AHEAD);
             files.send((input.name.clone(), receiver)).map_err(|_| lost())?;
             for segment in segments {
-                sender.send(segment?).map_err(|_| lost())?;
+                let fault = segment.as_ref().err().cloned();
+                sender.send(segment).map_err(|_| lost())?;
+                fault.map_or(Ok(()), Err)?;
             }
             Ok(Visited { tokens: 0, is_enough: false })
         })
