@@ -196,10 +196,6 @@ enum Class {
 /// The parts of an ASCII word with capitals or digits in it, and all of it if it has several.
 fn identifier_terms(word: &[u8], found: &mut impl FnMut(QuickHash)) {
     use Class::{Digit, End, Lower, Upper};
-    // Most words that come here are plain numbers.
-    if word.iter().all(u8::is_ascii_digit) {
-        return found(whole(word));
-    }
     let class = |index: usize| match word.get(index) {
         Some(b'a'..) => Lower,
         Some(b'A'..) => Upper,
