@@ -61,6 +61,8 @@ fn map_prints_rows_or_tables_and_fails_if_a_row_did() {
     let (status, printed, remarks) = map(&[]);
     assert_eq!((status, printed.lines().next()), (1, Some(r#"{"path":"stdin","row":2,"json":{"kind":"bug"}}"#)));
     assert!(printed.lines().count() == 2 && remarks.contains("KIND  ROWS\n  bug   1"), "{remarks}");
+    let (status, printed, remarks) = map(&["--match", "beta"]);
+    assert!(status == 1 && printed.lines().count() == 1 && !remarks.contains("ROWS"), "{printed}{remarks}");
     let (status, printed, _) = map(&["--limit", "1", "--expected", "kind", "--models", "a,b", "--table", "out.csv"]);
     assert!(
         status == 0 && printed.contains("  b      1 of 1   100%      21% to 100%") && folder.has("out.csv"),
