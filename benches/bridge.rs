@@ -116,7 +116,8 @@ fn added_time(pico: &Pico, theirs: Setup) {
         times.iter_mut().filter(|_| round == 0).for_each(Vec::clear);
     }
     let [ours, theirs, direct] = times.map(|times| median(times) * 1e6);
-    let (ours, theirs) = (ours - direct, theirs - direct);
+    let ours = ours - direct;
+    let theirs = theirs - direct;
     println!(
         "| Time added to a 1 KB chat call ({direct:.0} µs direct) | {ours:.0} µs | {theirs:.0} µs | 1/{:.1} |",
         theirs / ours

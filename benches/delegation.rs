@@ -66,7 +66,8 @@ impl Corpus {
                 paragraphs.iter().map(|paragraph| squeezed(paragraph["context"].as_str().unwrap())).collect();
             for (paragraph, text) in paragraphs.iter().zip(&texts) {
                 for asked in paragraph["qas"].as_array().unwrap() {
-                    let (context, answer) = (paragraph["context"].as_str().unwrap(), &asked["answers"][0]);
+                    let context = paragraph["context"].as_str().unwrap();
+                    let answer = &asked["answers"][0];
                     let at = context
                         .char_indices()
                         .nth(answer["answer_start"].as_u64().unwrap() as usize)
@@ -98,8 +99,8 @@ impl Corpus {
         let filler =
             "The market is held on the square by the river, and the road to the coast is closed in winter. ".repeat(7);
         let question = |index: usize| {
-            let (town, year) =
-                ([syllables[index % 16], syllables[index / 16], "by"].concat(), (1500 + index).to_string());
+            let town = [syllables[index % 16], syllables[index / 16], "by"].concat();
+            let year = (1500 + index).to_string();
             let sentence = format!("The old bridge of {town} was built in {year} by the guild of masons.");
             Question {
                 text: format!("When was the bridge of {town} built?"),
@@ -138,8 +139,8 @@ fn start(setup: Setup, folder: &Folder) -> Bridge {
 
 /// Gives the result and the seconds.
 fn call(bridge: &mut Bridge, tool: &str, more: Value) -> (Value, f64) {
-    let (arguments, start) =
-        (with(&json!({"prompt": "q", "files": ["in"], "wait_seconds": 3600}), more), Instant::now());
+    let arguments = with(&json!({"prompt": "q", "files": ["in"], "wait_seconds": 3600}), more);
+    let start = Instant::now();
     let result = bridge.exchange(&call_message(1, tool, arguments))["result"]["structuredContent"].take();
     assert!(result["status"] == "done" || result["status"] == "planned", "{result}");
     (result, start.elapsed().as_secs_f64())
@@ -162,20 +163,22 @@ fn time_program(program: &str, arguments: &[&str]) -> f64 {
 }
 
 fn finding(corpus: &Corpus) {
-    let (wanted, folder) = (Arc::new(Mutex::new(String::new())), corpus.folder());
+    let wanted = Arc::new(Mutex::new(String::new()));
+    let folder = corpus.folder();
     let sentence = wanted.clone();
     let pico = Pico::answering(move |seen| {
         let sentence = sentence.lock().unwrap();
         Reply::says(if seen.prompt().contains(&*sentence) { &sentence } else { "NOT FOUND" })
     });
     let usable: Vec<_> = corpus.questions.iter().filter(|question| question.sentence.len() >= 60).collect();
-    let (asked, mut bridge): (Vec<_>, _) =
-        (usable.iter().step_by((usable.len() / 100).max(1)).take(100).collect(), start(pico.bridge(), &folder));
+    let asked: Vec<_> = usable.iter().step_by((usable.len() / 100).max(1)).take(100).collect();
+    let mut bridge = start(pico.bridge(), &folder);
     let found = asked.iter().filter(|question| {
         wanted.lock().unwrap().clone_from(&question.sentence);
         call(&mut bridge, "pico_find", json!({"prompt": question.text})).0["found"] == true
     });
-    let (found, share) = (found.count(), asked.len() * corpus.text().len() / pico.sent().len());
+    let found = found.count();
+    let share = asked.len() * corpus.text().len() / pico.sent().len();
     println!(
         "| `pico_find` over {} | 1/{share} of the text sent; the right passage for {found} of {} |",
         corpus.name,
@@ -205,9 +208,11 @@ fn folding() {
         )
     }));
     for (name, [log, events]) in logs {
-        let (pico, folder) = (Pico::saying("ok"), Folder::with(&[("in", &log)]));
+        let pico = Pico::saying("ok");
+        let folder = Folder::with(&[("in", &log)]);
         call(&mut start(pico.bridge(), &folder), "pico_ask", json!({"fold": true}));
-        let (sent, all) = (squeezed(&pico.sent()), events.lines().collect::<HashSet<_>>().len());
+        let sent = squeezed(&pico.sent());
+        let all = events.lines().collect::<HashSet<_>>().len();
         let shown: HashSet<_> = log
             .lines()
             .zip(events.lines())
@@ -235,17 +240,20 @@ fn filling(corpus: &Corpus) {
 }
 
 fn ranking(corpus: &Corpus) {
-    let (pico, folder, text) = (Pico::saying("NOT FOUND"), Folder::new(), corpus.text());
+    let pico = Pico::saying("NOT FOUND");
+    let folder = Folder::new();
+    let text = corpus.text();
     (0..100_000_000 / text.len()).for_each(|index| drop(folder.write(&format!("in/{index}"), &text)));
-    let (mut bridge, question) = (start(pico.bridge(), &folder), &corpus.questions[0].text);
+    let mut bridge = start(pico.bridge(), &folder);
+    let question = &corpus.questions[0].text;
     let ours = fastest(|| call(&mut bridge, "pico_find", json!({"prompt": question})).1);
     let words = question
         .split(|letter: char| !letter.is_alphanumeric())
         .filter(|word| !word.is_empty())
         .collect::<Vec<_>>()
         .join("|");
-    let (theirs, peak) =
-        (time_program("rg", &["-i", "-c", &words, &folder.path("in")]), bridge.peak_megabytes().unwrap_or(f64::NAN));
+    let theirs = time_program("rg", &["-i", "-c", &words, &folder.path("in")]);
+    let peak = bridge.peak_megabytes().unwrap_or(f64::NAN);
     println!("| Ranking 100 MB | {ours:.2} s and {peak:.0} MB; {:.1} × the time of `rg -i -c` |", ours / theirs);
 }
 
@@ -256,7 +264,8 @@ fn long_pdf(corpus: &Corpus) {
     let pages: Vec<String> = (0..500)
         .map(|_| (0..50).map(|row| files::text_at(50, 740 - 13 * row, lines.next().unwrap())).collect())
         .collect();
-    let (pico, folder) = (Pico::saying("ok"), Folder::new());
+    let pico = Pico::saying("ok");
+    let folder = Folder::new();
     let path = folder.write("in/long.pdf", files::pdf(&pages));
     let ours = fastest(|| call(&mut start(pico.bridge(), &folder), "pico_ask", json!({"dry_run": true})).1);
     println!(
@@ -297,7 +306,8 @@ fn right_answers(corpus: &Corpus, url: &str, model: &str) {
         ("pico_find", "with `pico_find`", json!({"read_tokens": 2000})),
         ("pico_ask", "handed the right paragraph", json!({"files": ["one.md"]})),
     ] {
-        let (mut right, mut seconds) = (0, 0.0);
+        let mut right = 0;
+        let mut seconds = 0.0;
         for question in corpus.questions.iter().step_by(corpus.questions.len() / 20).take(20) {
             folder.write("one.md", &question.paragraph);
             let (result, took) = call(
@@ -309,7 +319,8 @@ fn right_answers(corpus: &Corpus, url: &str, model: &str) {
                 .as_str()
                 .is_some_and(|answer| answer.to_lowercase().contains(&question.answer.to_lowercase()));
             eprintln!("{is_right}: {:?} for {:?}", result["answer"].as_str(), question.answer);
-            (right, seconds) = (right + usize::from(is_right), seconds + took);
+            right = right + usize::from(is_right);
+            seconds = seconds + took;
         }
         println!("| {model}, {what} | {right} of 20 right, {:.0} s a question |", seconds / 20.0);
     }

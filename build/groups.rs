@@ -8,13 +8,15 @@ use crate::folder::referenced_name;
 /// The tool's schema with no references: the arguments of its groups, and then its own.
 pub fn inline(tool: &Map<String, Value>, definitions: &Map<String, Value>) -> Map<String, Value> {
     let listed = |schema: &Value, keyword: &str| schema[keyword].as_array().cloned().unwrap_or_default();
-    let (own, mut flat) = (Value::from(tool.clone()), tool.clone());
+    let own = Value::from(tool.clone());
+    let mut flat = tool.clone();
     let (groups, rules): (Vec<_>, Vec<_>) =
         listed(&own, "allOf").into_iter().partition(|entry| referenced_name(entry).is_some());
     if groups.is_empty() {
         return flat;
     }
-    let (mut arguments, mut required) = (Map::new(), Vec::new());
+    let mut arguments = Map::new();
+    let mut required = Vec::new();
     for part in groups.iter().filter_map(|group| definitions.get(referenced_name(group)?)).chain([&own]) {
         required.extend(listed(part, "required"));
         for (name, argument) in part["properties"].as_object().into_iter().flatten() {

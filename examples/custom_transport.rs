@@ -26,7 +26,8 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
 
 async fn carry(bridge: Bridge, mut incoming: mpsc::Receiver<String>, outgoing: mpsc::Sender<String>) {
     while let Some(message) = incoming.recv().await {
-        let (bridge, outgoing) = (bridge.clone(), outgoing.clone());
+        let bridge = bridge.clone();
+        let outgoing = outgoing.clone();
         // A task a message, so that a slow generation does not hold up a ping.
         tokio::spawn(async move {
             if let Some(reply) = bridge.handle(message).await {

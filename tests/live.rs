@@ -41,8 +41,9 @@ fn main() -> std::process::ExitCode {
             );
         }
         for model in models {
-            let (server, model, skipped) =
-                (server.clone(), model.clone(), if applies { "" } else { " (skipped: not for this engine)" });
+            let server = server.clone();
+            let model = model.clone();
+            let skipped = if applies { "" } else { " (skipped: not for this engine)" };
             let trial = Trial::test(format!("{name} [{model}]{skipped}"), move || {
                 test(&server, &model);
                 Ok(())
@@ -217,7 +218,8 @@ fn accepted_options(server: &Server, model: &str) {
 }
 
 fn comparison(server: &Server, model: &str) {
-    let (mut bridge, models) = (server.bridge(), json!([model, server.models.last()]));
+    let mut bridge = server.bridge();
+    let models = json!([model, server.models.last()]);
     for api in server.apis() {
         for input in [json!({"prompt": QUESTION}), json!({"messages": [{"role": "user", "content": QUESTION}]})] {
             server
@@ -297,7 +299,8 @@ fn tool_calls(server: &Server, model: &str) {
     let parameters = json!({"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]});
     let function =
         json!({"name": "get_weather", "description": "Gets the weather in a city.", "parameters": parameters});
-    let (question, weather) = ("What is the weather in Tokyo?", r#"{"temperature_c": 20}"#);
+    let question = "What is the weather in Tokyo?";
+    let weather = r#"{"temperature_c": 20}"#;
     let user = json!({"role": "user", "content": question});
     for api in server.apis() {
         let tool = if *api == "responses" {
@@ -332,11 +335,13 @@ fn tool_calls(server: &Server, model: &str) {
 }
 
 fn vision(server: &Server, model: &str) {
-    let (folder, mut image) = (Folder::new(), Vec::new());
+    let folder = Folder::new();
+    let mut image = Vec::new();
     let mut encoder = png::Encoder::new(&mut image, 64, 64);
     encoder.set_color(png::ColorType::Rgb);
     encoder.write_header().unwrap().write_image_data(&[255, 0, 0].repeat(64 * 64)).unwrap();
-    let (images, question) = (json!({"images": [folder.write("square.png", image)]}), "What colour is this image?");
+    let images = json!({"images": [folder.write("square.png", image)]});
+    let question = "What colour is this image?";
     for api in server.apis() {
         let answer = server.generate(api, model, Some(question), images.clone())["answer"].take();
         assert_says(&answer.as_str().unwrap().to_lowercase().into(), "red");

@@ -9,7 +9,8 @@ use crate::{
 /// Reads `bytes` as the reply from each route, and redacts what comes out.
 pub fn read_reply(status: u16, bytes: &[u8]) {
     static SECRET: std::sync::LazyLock<Secret> = std::sync::LazyLock::new(|| Secret::new(Some("k/\"e\\y".into())));
-    let (reply, body) = (|| Reply::new("/", status, bytes), Body::default());
+    let reply = || Reply::new("/", status, bytes);
+    let body = Body::default();
     let asked = Asked { body: &body, split_thinking: true };
     SECRET.hide(chat::read(reply(), asked).ok());
     SECRET.hide(responses::read(reply(), asked).ok());

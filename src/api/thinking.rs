@@ -17,7 +17,8 @@ pub fn separate(text: String, split: bool, fields: impl IntoIterator<Item = Stri
 }
 
 fn split_inline(mut rest: &str) -> (String, Vec<String>) {
-    let (mut answer, mut thoughts) = (String::new(), Vec::new());
+    let mut answer = String::new();
+    let mut thoughts = Vec::new();
     // Some templates open the block in the prompt, so that only its end is in the reply.
     if let Some((thought, after)) = rest.split_once(CLOSE).filter(|(before, _)| !before.contains(OPEN)) {
         thoughts.push(thought.trim().to_owned());

@@ -96,7 +96,9 @@ fn make_whole_numbers_integers(value: &mut Value) {
 /// Rewrites valid JSON that serde_json refuses, and says whether it was too deep.
 fn repair(text: &str) -> (String, bool) {
     let mut repaired = String::with_capacity(text.len());
-    let (mut rest, mut depth, mut too_deep) = (text, 0_usize, false);
+    let mut rest = text;
+    let mut depth = 0_usize;
+    let mut too_deep = false;
     while let Some(first) = rest.chars().next() {
         let length = match first {
             '"' => string_length(rest),

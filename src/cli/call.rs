@@ -35,7 +35,8 @@ pub async fn run(settings: &Settings, Arguments { tool, arguments }: Arguments) 
         return Err(format!("Unknown tool: {tool}. The tools are {}.{more}", names.join(", ")).into());
     };
     let arguments = parse(if arguments == "-" { read_stdin()? } else { arguments }.as_str())?;
-    let (stop, progress) = (signals::listen()?, Progress::default());
+    let stop = signals::listen()?;
+    let progress = Progress::default();
     let call = toolbox.call(tool, arguments, Caller::TERMINAL, &progress);
     let result = waiting::for_work(call, &toolbox, &progress, &stop).await;
     let printed = print(&screen::harmless_json(&format!("{:#}", result.structured)));

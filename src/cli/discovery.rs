@@ -38,7 +38,8 @@ pub async fn look() -> Vec<Found> {
 }
 
 async fn try_port(port: u16) -> Option<Found> {
-    let (url, mut settings) = (format!("http://localhost:{port}"), Settings::default());
+    let url = format!("http://localhost:{port}");
+    let mut settings = Settings::default();
     settings.set(table::BASE_URL, &url);
     let pico = Pico::new(settings.connection().ok()?);
     let reply = timeout(PATIENCE, pico.look_up(Request::get(MODELS_PATH))).await.ok()?.ok()?;
@@ -54,7 +55,9 @@ async fn try_port(port: u16) -> Option<Found> {
 
 fn browse() -> Vec<Found> {
     let Ok(daemon) = ServiceDaemon::new() else { return Vec::new() };
-    let (events, deadline, mut found) = (daemon.browse(SERVICE), Instant::now() + PATIENCE, Vec::<Found>::new());
+    let events = daemon.browse(SERVICE);
+    let deadline = Instant::now() + PATIENCE;
+    let mut found = Vec::<Found>::new();
     while let Some(event) = events.as_ref().ok().and_then(|events| events.recv_deadline(deadline).ok()) {
         let ServiceEvent::ServiceResolved(service) = event else { continue };
         // Pico gives the address to use in its TXT record.

@@ -30,7 +30,8 @@ pub struct Arguments {
 }
 
 pub async fn run(settings: &Settings, arguments: Arguments) -> Exit {
-    let (toolbox, stop) = (Arc::new(Toolbox::new(settings)), signals::listen()?);
+    let toolbox = Arc::new(Toolbox::new(settings));
+    let stop = signals::listen()?;
     let Some(address) = arguments.http else {
         return serve_stdio(toolbox, stop).await;
     };

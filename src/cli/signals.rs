@@ -12,7 +12,8 @@ static WORKER: std::sync::OnceLock<rustix::process::Pid> = std::sync::OnceLock::
 
 /// A token that the first signal cancels.
 pub fn listen() -> io::Result<CancellationToken> {
-    let (mut signals, stop) = (Signals::new()?, CancellationToken::new());
+    let mut signals = Signals::new()?;
+    let stop = CancellationToken::new();
     let asked = stop.clone();
     tokio::spawn(async move {
         let first = signals.next().await;

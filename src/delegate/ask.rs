@@ -55,7 +55,8 @@ pub async fn run(task: &Task<'_>, arguments: &Ask) -> Outcome {
         Ok(Some(plan)) => Report::Plan(plan).into(),
         Ok(None) => Report::Ask(result).into(),
         Err(error) if error.is_stop() => {
-            (result.status, result.job_report.completed) = (Ending::Cancelled, Some(task.control.count().completed));
+            result.status = Ending::Cancelled;
+            result.job_report.completed = Some(task.control.count().completed);
             Report::Ask(result).into()
         }
         Err(error) => error.into(),
@@ -65,16 +66,19 @@ pub async fn run(task: &Task<'_>, arguments: &Ask) -> Outcome {
 /// Fills in `result`, or for a dry run gives the plan.
 async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Result<Option<Plan>> {
     let sieve = Sieve { pattern: task.pattern()?, around: arguments.around as usize, folds: arguments.fold };
-    let (options, outputs) = (task.options(Shape::Text)?, Outputs::new(task)?);
+    let options = task.options(Shape::Text)?;
+    let outputs = Outputs::new(task)?;
     let selection = task.select(&outputs.all().map(|output| output.entry.clone()).collect::<Vec<_>>())?;
     let engine = task.engine(task.named_model().as_deref(), &selection).await?;
     let model = Model::new(task, engine.clone(), Condenser::instructions(task.handling))?;
     let sight =
         if sieve.is_by_line() { Sight::Blind("match and fold need lines") } else { Sight::Of([engine.clone()].into()) };
-    let (mut extent, mut fingerprints) = (Extent::default(), Vec::new());
+    let mut extent = Extent::default();
+    let mut fingerprints = Vec::new();
     let mut survey = Survey::take(task, selection, options, sight, |_, input, segments| {
         let own = sieve.measure(input, segments)?;
-        (extent.tokens, extent.pictures) = (extent.tokens + own.tokens, extent.pictures + own.pictures);
+        extent.tokens = extent.tokens + own.tokens;
+        extent.pictures = extent.pictures + own.pictures;
         fingerprints.push(own.fingerprint);
         Ok(Visited { tokens: own.tokens, is_enough: false })
     })?;
@@ -82,7 +86,8 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
     if sieve.pattern.is_some() && extent.tokens == 0 {
         return Err(Error::invalid_arguments("match: no line of the files matches"));
     }
-    (result.job_report, result.files) = (survey.report(), survey.inputs.len() as u64);
+    result.job_report = survey.report();
+    result.files = survey.inputs.len() as u64;
     result.bytes_read = survey.inputs.iter().map(|input| input.document.size).sum();
     if task.handling.dry_run {
         return plan(&model, &survey, extent).map(Some);
@@ -98,7 +103,8 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
         }))
     };
     let key = notebook_key(&model, arguments, &survey, &fingerprints);
-    let (notebook, pace) = (RefCell::new(task.environment.shelf.take(key)), Pace::start(&model, extent));
+    let notebook = RefCell::new(task.environment.shelf.take(key));
+    let pace = Pace::start(&model, extent);
     let on_note = |tokens| pace.advance(tokens);
     let answer = task.control.unless_stopped(Condenser::new(&model, &source, &notebook, Some(&on_note)).answer()).await;
     result.requests = model.requests();
@@ -251,7 +257,8 @@ impl<'a> Pace<'a> {
 
     fn advance(&self, tokens: usize) {
         let (parts, read) = self.read.get();
-        let (parts, read) = (parts + usize::from(tokens > 0), read + tokens);
+        let parts = parts + usize::from(tokens > 0);
+        let read = read + tokens;
         self.read.set((parts, read));
         self.completed.set(self.completed.get() + 1);
         let parts_left = (self.extent.tokens.saturating_sub(read) * parts).div_ceil(read.max(1));

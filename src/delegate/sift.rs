@@ -20,7 +20,8 @@ const DAYS_AND_MONTHS: &[u8; 57] = b"MonTueWedThuFriSatSunJanFebMarAprMayJunJulA
 
 /// The lines that match, each with `around` lines on either side.
 pub fn matching(segments: Segments, pattern: Regex, around: usize) -> Segments {
-    let (mut before, mut after) = (VecDeque::new(), 0);
+    let mut before = VecDeque::new();
+    let mut after = 0;
     let kept = lines::read_all(segments).flat_map(move |line: Result<Line, Fault>| {
         let is_match = line.as_ref().map_or(true, |line| pattern.is_match(&line.text));
         before.push_back(line);
@@ -80,7 +81,8 @@ impl<T> Fold<T> {
             self.bytes += text.len() + 2 * size_of::<Group<T>>();
             Group { text: text.to_owned(), count: 0, first: place.clone(), last: place.clone(), noted: note() }
         });
-        (group.count, group.last) = (group.count + 1, place.clone());
+        group.count = group.count + 1;
+        group.last = place.clone();
     }
 
     pub fn is_full(&self) -> bool {

@@ -91,10 +91,11 @@ impl Survey {
         sight: Sight,
         mut visit: impl FnMut(usize, &Input, Segments) -> Result<Visited, Trouble>,
     ) -> Result<Self> {
-        let (mut survey, mut kept_bytes) =
-            (Self { skips: selection.skips, ignored: selection.ignored, ..Self::default() }, 0);
+        let mut survey = Self { skips: selection.skips, ignored: selection.ignored, ..Self::default() };
+        let mut kept_bytes = 0;
         for file in selection.files {
-            let (name, stop) = (Arc::<str>::from(file.entry.name()), &task.control.stop);
+            let name = Arc::<str>::from(file.entry.name());
+            let stop = &task.control.stop;
             let read = Document::open(file.entry.path(), file.entry.location(), options, stop)
                 .map_err(Trouble::Skip)
                 .and_then(|document| {
@@ -169,7 +170,9 @@ impl Survey {
         visit: &mut impl FnMut(usize, &Input, Segments) -> Result<Visited, Trouble>,
     ) -> Result<Visited, Trouble> {
         let findings = Rc::new(RefCell::new(Findings::default()));
-        let (notes, sight, stop) = (findings.clone(), input.sight.clone(), task.control.stop.clone());
+        let notes = findings.clone();
+        let sight = input.sight.clone();
+        let stop = task.control.stop.clone();
         let segments = input.document.segments().take_while(move |_| !stop.is_cancelled());
         let mut segments = segments
             .filter(move |segment| segment.as_ref().map_or(true, |segment| notes.borrow_mut().admit(segment, &sight)))
@@ -181,7 +184,8 @@ impl Survey {
             return Err(Fault::new(reason, why.unwrap_or_else(|| "it is empty".to_owned())).into());
         }
         let visited = visit(self.inputs.len(), input, Box::new(segments))?;
-        let (findings, name) = (findings.take(), &input.name);
+        let findings = findings.take();
+        let name = &input.name;
         for gaps in findings.gaps.chunk_by(|a, b| a.1 == b.1) {
             let places = gaps.iter().map(|(place, _)| match place {
                 Place::Section(_) if task.is_sealed() => "an attachment".to_owned(),
@@ -248,7 +252,8 @@ impl Input {
 
     /// As `segments`, but it ends in a fault if the file no longer has the content that the survey saw.
     pub fn unchanged_segments(&self, surveyed: Fingerprint) -> Segments {
-        let (mut segments, mut digest) = (self.segments(), Some(Digest::new(&self.document)));
+        let mut segments = self.segments();
+        let mut digest = Some(Digest::new(&self.document));
         Box::new(iter::from_fn(move || match segments.next() {
             Some(segment) => {
                 Some(segment.and_then(|segment| {
@@ -316,7 +321,8 @@ impl Extent {
         segments: impl Iterator<Item = Result<Segment, Fault>>,
         pattern: Option<&Regex>,
     ) -> Result<Self, Fault> {
-        let (mut digest, mut extent) = (Digest::new(document), Self { is_match: pattern.is_none(), ..Self::default() });
+        let mut digest = Digest::new(document);
+        let mut extent = Self { is_match: pattern.is_none(), ..Self::default() };
         for segment in segments {
             let segment = segment?;
             digest.add(&segment)?;

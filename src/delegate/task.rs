@@ -69,7 +69,8 @@ impl<'a> Task<'a> {
         table: Option<&str>,
         output_dir: Option<&str>,
     ) -> Result<Self> {
-        let (settings, output) = (&environment.settings, handling.output.as_deref());
+        let settings = &environment.settings;
+        let output = handling.output.as_deref();
         settings.check()?;
         let private = settings.folders(table::PRIVATE);
         let workspace = match &environment.reach {

@@ -28,7 +28,9 @@ pub fn read(text: Segments, sample: &str, delimiter: Option<u8>) -> Segments {
         .terminator(csv::Terminator::Any(b'\n'))
         .from_reader(Joined { texts, current: Cursor::default() });
 
-    let (mut record, mut breaks_in_cells, mut row) = (csv::StringRecord::new(), 0, 0);
+    let mut record = csv::StringRecord::new();
+    let mut breaks_in_cells = 0;
+    let mut row = 0;
     let mut next = move || {
         let has_record = reader.read_record(&mut record).map_err(|error| match error.into_kind() {
             csv::ErrorKind::Io(error) => error.into(),

@@ -126,10 +126,13 @@ pub fn run_apart<T: Send + 'static>(
     stop: &CancellationToken,
     work: impl FnOnce(Pulse) -> Result<T, Fault> + Send + 'static,
 ) -> Result<T, Fault> {
-    let (pulse, (sender, receiver)) = (Pulse::default(), mpsc::channel());
-    let (shared, _abandon) = (pulse.clone(), pulse.abandoned.clone().drop_guard());
+    let pulse = Pulse::default();
+    let (sender, receiver) = mpsc::channel();
+    let shared = pulse.clone();
+    let _abandon = pulse.abandoned.clone().drop_guard();
     thread::Builder::new().stack_size(STACK_BYTES).spawn(move || drop(sender.send(work(shared))))?;
-    let (mut beats, mut last_change) = (0, Instant::now());
+    let mut beats = 0;
+    let mut last_change = Instant::now();
     while last_change.elapsed() < limits::READER_SILENCE && !stop.is_cancelled() {
         match receiver.recv_timeout(Duration::from_millis(50)) {
             Ok(outcome) => return outcome,

@@ -12,11 +12,13 @@ const CONTAINERS: [&str; 10] = ["div", "table", "ul", "ol", "dl", "blockquote", 
 
 pub fn read(bytes: &Arc<Vec<u8>>, extract: &mut Extract) -> Result<(), Fault> {
     let text = to_text(&io::read_to_string(plain::decode(bytes.as_slice(), extract.options.encoding))?)?;
-    let (mut place, mut section) = (Place::File, String::new());
+    let mut place = Place::File;
+    let mut section = String::new();
     for line in text.split_inclusive('\n') {
         if let Some(heading) = line.trim_start_matches('#').strip_prefix(' ').filter(|_| line.starts_with('#')) {
             extract.push_text(place, &section)?;
-            (place, section) = (Place::Section(text::clip(heading.trim(), 80).into()), String::new());
+            place = Place::Section(text::clip(heading.trim(), 80).into());
+            section = String::new();
         }
         section += line;
     }

@@ -58,7 +58,9 @@ impl Reader {
             if !matches!(segment.place, Place::Line(_)) && segment.place != self.place {
                 self.number = 0;
             }
-            (self.place, self.text, self.start) = (segment.place, text, 0);
+            self.place = segment.place;
+            self.text = text;
+            self.start = 0;
             return Ok(true);
         }
         Ok(false)

@@ -120,7 +120,8 @@ impl Jobs {
                 format!("The limit of {} unfinished jobs is reached.", limits::WAITING_CALLS),
             ));
         }
-        let (id, created) = (Uuid::new_v4().simple().to_string(), Instant::now());
+        let id = Uuid::new_v4().simple().to_string();
+        let created = Instant::now();
         let job = Arc::new(Job {
             id,
             tool,
@@ -186,7 +187,9 @@ async fn supervise(
 ) {
     // A job that is cancelled while it waits goes ahead without a permit, since it ends at once.
     let _permit = job.control.stop.run_until_cancelled(threads.acquire()).await;
-    let ((sender, receiver), runtime, shared) = (oneshot::channel(), Handle::current(), job.clone());
+    let (sender, receiver) = oneshot::channel();
+    let runtime = Handle::current();
+    let shared = job.clone();
     let run = move || sender.send(runtime.block_on(work(&shared.control))).is_ok();
     // If the thread cannot start, `sender` is dropped and the job fails below.
     let _ = thread::Builder::new().stack_size(STACK_BYTES).spawn(run);

@@ -62,7 +62,8 @@ impl Report {
 
 /// The rows for one page, and the next offset. A row that is too long for any page is given in slices.
 fn rows_from(rows: &[MapRow], offset: usize, room: usize) -> (Vec<MapRow>, Option<usize>) {
-    let (index, given) = (offset % ROW_SPAN, offset / ROW_SPAN);
+    let index = offset % ROW_SPAN;
+    let given = offset / ROW_SPAN;
     let rest = rows.get(index..).unwrap_or_default();
     let after = |count: usize| (count < rest.len()).then_some(index + count);
     let Some(mut row) = rest.first().filter(|row| size(row) > room).cloned() else {

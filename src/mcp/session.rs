@@ -145,7 +145,9 @@ impl Session {
             ("tools/list", true) => methods::cacheable(methods::list_tools(&self.toolbox, &request.params)?),
             ("tools/call", _) => {
                 let (tool, arguments) = methods::called_tool(&self.toolbox, &mut request.params)?;
-                let (toolbox, caller, notify) = (self.toolbox.clone(), self.caller, self.notify.clone());
+                let toolbox = self.toolbox.clone();
+                let caller = self.caller;
+                let notify = self.notify.clone();
                 let token = request.progress_token().cloned();
                 return Ok(self.track(request.id, is_modern, async move {
                     let progress = Progress::default();
@@ -170,7 +172,9 @@ impl Session {
 
     /// Makes `work` cancellable by `id`, and frees the id before the reply can be written.
     fn track(&self, id: Value, is_modern: bool, work: impl Future<Output = Value> + Send + 'static) -> Delivery {
-        let (key, cancellation, in_flight) = (id.to_string(), CancellationToken::new(), self.in_flight.clone());
+        let key = id.to_string();
+        let cancellation = CancellationToken::new();
+        let in_flight = self.in_flight.clone();
         in_flight.lock().insert(key.clone(), cancellation.clone());
         Delivery::Later(Box::pin(async move {
             select! {

@@ -60,7 +60,8 @@ impl Body {
         if self.images.is_empty() {
             return Ok(text.into_bytes());
         }
-        let (images, placeholder) = (self.images.clone(), self.placeholder.clone());
+        let images = self.images.clone();
+        let placeholder = self.placeholder.clone();
         let mut bytes = Vec::with_capacity(text.len() + self.image_bytes.div_ceil(3) as usize * 4);
         let splice = move || {
             let mut images = images.iter();

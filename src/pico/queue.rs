@@ -223,7 +223,8 @@ impl<T> Sent<T> {
         } else {
             "keeps its place in the queue until Pico finishes it"
         };
-        let (request, limit) = (&self.description, self.queue.timeout.as_millis());
+        let request = &self.description;
+        let limit = self.queue.timeout.as_millis();
         let message = format!("The request to {request} got no answer within {limit} ms, and {fate}.");
         Err(Error::new(ErrorKind::Timeout, message).with_hint("Ask for fewer tokens, or raise PICO_TIMEOUT_MS."))
     }

@@ -30,7 +30,9 @@ fn form_field(setting: &Setting) -> Value {
         Kind::Folders => field["type"] = json!("directory"),
         Kind::Switch => (field["type"], field["default"]) = (json!("boolean"), json!(false)),
         Kind::Count { default, most } => {
-            (field["type"], field["min"], field["max"]) = (json!("number"), json!(1), json!(most));
+            field["type"] = json!("number");
+            field["min"] = json!(1);
+            field["max"] = json!(most);
             field.as_object_mut().unwrap().extend(default.map(|default| ("default".to_owned(), json!(default))));
         }
     }
@@ -39,9 +41,12 @@ fn form_field(setting: &Setting) -> Value {
 
 /// Fills in a manifest's form, and how its values reach the server. A host expands a list only in `args`.
 fn fill(server: &mut Value, adjust: impl Fn(Kind, &mut Value)) -> Value {
-    let (mut form, mut args, mut variables) = (Map::new(), vec![server["args"][0].clone()], Map::new());
+    let mut form = Map::new();
+    let mut args = vec![server["args"][0].clone()];
+    let mut variables = Map::new();
     for setting in ALL {
-        let (mut field, value) = (form_field(setting), json!(format!("${{user_config.{}}}", setting.key())));
+        let mut field = form_field(setting);
+        let value = json!(format!("${{user_config.{}}}", setting.key()));
         adjust(setting.kind, &mut field);
         form.insert(setting.key(), field);
         match setting.kind {
@@ -49,7 +54,8 @@ fn fill(server: &mut Value, adjust: impl Fn(Kind, &mut Value)) -> Value {
             _ => drop(variables.insert(setting.variable.to_owned(), value)),
         }
     }
-    (server["args"], server["env"]) = (args.into(), variables.into());
+    server["args"] = args.into();
+    server["env"] = variables.into();
     form.into()
 }
 

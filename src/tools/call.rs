@@ -72,7 +72,8 @@ impl Call<'_> {
     }
 
     pub fn locate_image(self, path: &str) -> Result<Location> {
-        let (settings, anywhere) = (&self.toolbox.settings, expand_home(path.as_ref()));
+        let settings = &self.toolbox.settings;
+        let anywhere = expand_home(path.as_ref());
         let private = settings.folders(table::PRIVATE);
         if self.caller.reads_any_image {
             return PrivateFolders::open(&private)?.refuse(&anywhere).map(|()| Location::Anywhere(anywhere));

@@ -17,7 +17,8 @@ use crate::{
 };
 
 pub async fn run(call: Call<'_>, mut arguments: CompareModels) -> Result<Output> {
-    let (models, api) = (mem::take(&mut arguments.models), arguments.api);
+    let models = mem::take(&mut arguments.models);
+    let api = arguments.api;
     let mode = Mode { raw: arguments.raw, split_thinking: arguments.split_thinking };
     let (path, mut body) = request(arguments, &|path| call.locate_image(path))?;
     let mut results = Vec::new();

@@ -39,7 +39,8 @@ pub fn start(call: Call<'_>, assignment: Assignment, reach: Reach) -> Result<Arc
         Assignment::Map(_) => Map::NAME,
         Assignment::Find(_) => Find::NAME,
     };
-    let (toolbox, pico) = (call.toolbox, call.pico.clone());
+    let toolbox = call.toolbox;
+    let pico = call.pico.clone();
     let environment = Environment {
         pico,
         secret: toolbox.secret.clone(),
@@ -89,7 +90,8 @@ pub async fn wait(call: Call<'_>, job: &Job, seconds: &Number) {
 /// The job's result or progress, and whether the caller will need its id to get the rest.
 pub fn present(call: Call<'_>, job: &Job, offset: Option<u64>) -> (Output, bool) {
     let Some(outcome) = job.collect() else {
-        let (count, progress) = (job.control.count(), &job.control.progress);
+        let count = job.control.count();
+        let progress = &job.control.progress;
         let running = Running {
             status: RunningStatus::Running,
             job: job.id.as_str().into(),

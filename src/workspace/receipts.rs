@@ -75,7 +75,8 @@ impl Receipts {
         output.replace(|file| {
             let mut both = Both(file, Hasher::default());
             fill(&mut both)?;
-            let (name, content) = (self.name(output), both.1.finish());
+            let name = self.name(output);
+            let content = both.1.finish();
             self.known.borrow_mut().insert((name, content), request);
             self.file.append(&format!("{}\n", [name, content, request].map(hex::encode).join(" ")))
         })

@@ -36,7 +36,8 @@ fn ask(file: &str) -> Value {
 
 #[test]
 fn a_200_kb_log_is_read_whole_for_under_2_kb_of_traffic() {
-    let (pico, text) = (Pico::answering(|seen| Reply::says(spot_fatal(seen.prompt()))), log(3900));
+    let pico = Pico::answering(|seen| Reply::says(spot_fatal(seen.prompt())));
+    let text = log(3900);
     let folder = Folder::with(&[("app.log", &text)]);
     assert!(text.len() > 200_000);
     for transport in Transport::BOTH {
@@ -52,7 +53,8 @@ fn a_200_kb_log_is_read_whole_for_under_2_kb_of_traffic() {
 
 #[test]
 fn what_fits_takes_one_request_with_the_callers_settings() {
-    let (pico, folder) = (Pico::saying("<think>hm</think>ok"), Folder::with(&[("a.txt", "one\ntwo"), ("empty", "")]));
+    let pico = Pico::saying("<think>hm</think>ok");
+    let folder = Folder::with(&[("a.txt", "one\ntwo"), ("empty", "")]);
     let mut bridge = pico.bridge().workspace(&folder).env("PICO_MODEL", "usual").start();
     let result = bridge.call(
         "pico_ask",
@@ -75,7 +77,8 @@ fn what_fits_takes_one_request_with_the_callers_settings() {
 #[test]
 fn digits_and_japanese_fit_the_context_with_room_for_the_answer() {
     for text in ["1234567890,".repeat(900), "日本語の文章です。".repeat(400)] {
-        let (pico, folder) = (Pico::saying("1"), Folder::with(&[("1", &text)]));
+        let pico = Pico::saying("1");
+        let folder = Folder::with(&[("1", &text)]);
         let mut bridge = pico.bridge().workspace(&folder).env("PICO_CONTEXT_TOKENS", "1024").start();
         assert_eq!(bridge.call("pico_ask", json!({"prompt": "?", "files": ["1"]}))["answer"], "1");
         for seen in pico.seen() {
@@ -87,7 +90,8 @@ fn digits_and_japanese_fit_the_context_with_room_for_the_answer() {
 
 #[test]
 fn rounds_shrink_even_when_the_engine_ignores_max_tokens() {
-    let (pico, folder) = (Pico::answering(|_| Reply::says(&"9".repeat(5000))), Folder::with(&[("app.log", &log(300))]));
+    let pico = Pico::answering(|_| Reply::says(&"9".repeat(5000)));
+    let folder = Folder::with(&[("app.log", &log(300))]);
     let result = pico
         .bridge()
         .workspace(&folder)
@@ -129,7 +133,8 @@ fn each_sign_of_overflow_leads_to_smaller_parts_that_are_kept() {
         (512, 400, |_| with(&chat_reply("nothing"), json!({"usage": {"prompt_tokens": 20}})).into()),
     ];
     for (context, lines, overflow) in signs {
-        let ((pico, read_whole), text) = (small_engine(context, overflow), log(lines));
+        let (pico, read_whole) = small_engine(context, overflow);
+        let text = log(lines);
         let folder = Folder::with(&[("app.log", &text)]);
         assert_eq!(pico.bridge().workspace(&folder).start().call("pico_ask", ask("app.log"))["answer"], "saw FATAL");
         let read_whole = read_whole.lock().unwrap();
@@ -141,7 +146,8 @@ fn each_sign_of_overflow_leads_to_smaller_parts_that_are_kept() {
 
 #[test]
 fn no_room_is_an_error_and_never_a_cut() {
-    let (pico, folder) = (Pico::saying("ok"), Folder::with(&[("app.log", &log(100))]));
+    let pico = Pico::saying("ok");
+    let folder = Folder::with(&[("app.log", &log(100))]);
     let mut bridge = pico.bridge().workspace(&folder).start();
     for more in [json!({"prompt": "7".repeat(5000)}), json!({"context_tokens": 100}), json!({"max_tokens": 4096})] {
         assert_fails(&bridge.call("pico_ask", with(&ask("app.log"), more)), "context_too_small", "context of");
@@ -173,7 +179,8 @@ fn a_cut_answer_or_one_from_no_notes_is_reported_even_with_output() {
 
 #[test]
 fn an_image_among_the_files_is_shown_on_its_own() {
-    let (pico, folder) = (Pico::saying("ok"), Folder::with(&[("a.txt", "text"), ("b.png", "ABC")]));
+    let pico = Pico::saying("ok");
+    let folder = Folder::with(&[("a.txt", "text"), ("b.png", "ABC")]);
     assert_eq!(pico.bridge().workspace(&folder).start().call("pico_ask", ask("."))["requests"], 3);
     assert_eq!(pico.seen()[1].body["messages"][0]["content"][1]["image_url"]["url"], "data:image/png;base64,QUJD");
     assert_says(&pico.last().prompt().into(), "[a.txt lines 1-1]\nok\n[b.png]\nok\n");

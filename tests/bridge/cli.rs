@@ -31,7 +31,8 @@ fn call_prints_the_result_and_exits_by_it() {
 
 #[test]
 fn call_reads_stdin_and_sees_a_job_through_without_pages() {
-    let (long, folder) = ("x".repeat(100_000), Folder::new());
+    let long = "x".repeat(100_000);
+    let folder = Folder::new();
     let answer = long.clone();
     let pico = Pico::answering(move |_| Reply::says(&answer));
     let input =
@@ -59,7 +60,8 @@ fn help_and_version_work_and_no_flag_takes_a_secret() {
 
 #[test]
 fn config_for_desktop_starts_the_same_bridge_without_the_key() {
-    let (pico, folder) = (Pico::saying("ok"), Folder::with(&[("my files/a", "")]));
+    let pico = Pico::saying("ok");
+    let folder = Folder::with(&[("my files/a", "")]);
     let mut setup = pico.bridge().env("PICO_API_KEY", "hunter2").args(&[
         "config",
         "claude-desktop",

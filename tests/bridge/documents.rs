@@ -6,7 +6,8 @@ use crate::support::{files::*, *};
 
 /// The text that the model gets for one file, without the prompt.
 fn shown(name: &str, bytes: impl AsRef<[u8]>) -> String {
-    let (pico, folder) = (Pico::saying("ok"), Folder::new());
+    let pico = Pico::saying("ok");
+    let folder = Folder::new();
     folder.write(name, bytes);
     let result = pico
         .bridge()
@@ -304,7 +305,8 @@ fn logs_with_nuls_and_progress_bars_are_text_with_greps_line_numbers() {
 
 #[test]
 fn encoding_names_the_text_that_has_no_bom() {
-    let (pico, folder) = (Pico::echoing(), Folder::with(&[("bom.txt", "\u{FEFF}café")]));
+    let pico = Pico::echoing();
+    let folder = Folder::with(&[("bom.txt", "\u{FEFF}café")]);
     folder.write("old.txt", b"\x90\xbf\x8b\x81");
     let mut bridge = pico.bridge().workspace(&folder).start();
     let mut ask =

@@ -71,7 +71,8 @@ fn the_loaded_context_is_used_unless_a_smaller_one_is_configured_and_doctor_says
 fn an_engine_that_needs_a_model_gets_its_only_one_or_an_error_that_names_the_setting() {
     let needs_model =
         |seen: &Seen| seen.body["model"].as_str().map_or(Reply::text(400, "model is required"), Reply::says);
-    let (one, two) = (json!({"data": [{"id": "a"}]}), json!({"data": [{"id": "a"}, {"id": "b"}]}));
+    let one = json!({"data": [{"id": "a"}]});
+    let two = json!({"data": [{"id": "a"}, {"id": "b"}]});
     for (routes, answer) in [
         (json!({"/v1/models": one}), Some("a")),
         (json!({"/v1/models": two, "/api/ps": {"models": [{"name": "b"}]}}), Some("b")),
@@ -162,8 +163,8 @@ fn parts_grow_to_fill_the_context_from_usage_or_from_one_counted_sample() {
     let folder = Folder::with(&[("in", &"the river runs past the old mill and on to the sea\n".repeat(3500))]);
     let requests =
         |pico: Pico| pico.bridge().workspace(&folder).start().call("pico_ask", ask())["requests"].as_u64().unwrap();
-    let (cautious, with_usage) =
-        (requests(Pico::saying("ok")), requests(Pico::answering(|seen| counted("ok", seen.prompt().len() * 10 / 44))));
+    let cautious = requests(Pico::saying("ok"));
+    let with_usage = requests(Pico::answering(|seen| counted("ok", seen.prompt().len() * 10 / 44)));
     let pico_routes = json!({"/api/version": {"name": "Pico AI Server"}, "/v1/responses": {"output": [], "usage": {"input_tokens": 480}}});
     let with_sample = requests(Pico::engine(pico_routes, |_| Reply::says("ok")));
     let with_tokenizer = requests(Pico::engine(json!({"/tokenize": {"tokens": vec![0; 455]}}), |_| Reply::says("ok")));
@@ -178,13 +179,15 @@ fn an_outage_is_waited_out_and_shows_in_the_progress() {
     let replies: [fn() -> Reply; 4] =
         [|| Reply::text(503, ""), || Reply::text(502, ""), || Reply::text(429, ""), || Reply::text(Reply::HANG_UP, "")];
     for reply in replies {
-        let (pico, folder) = (failing(2..4, reply), lines(5));
+        let pico = failing(2..4, reply);
+        let folder = lines(5);
         assert_eq!(
             (&pico.bridge().workspace(&folder).start().call("pico_map", each_line())["succeeded"], pico.count()),
             (&json!(5), 7)
         );
     }
-    let (pico, folder) = (failing(1..usize::MAX, || Reply::text(503, "")), lines(2));
+    let pico = failing(1..usize::MAX, || Reply::text(503, ""));
+    let folder = lines(2);
     let mut bridge = pico.bridge().workspace(&folder).start();
     let job = json!({"job": bridge.call("pico_map", with(&each_line(), json!({"wait_seconds": 0})))["job"], "wait_seconds": 0});
     eventually("the wait is shown", || bridge.call("pico_job", job.clone()).get("waiting").is_some());
@@ -195,7 +198,8 @@ fn an_outage_is_waited_out_and_shows_in_the_progress() {
 
 #[test]
 fn retry_after_is_honoured_and_patience_has_an_end() {
-    let (folder, start) = (lines(1), Instant::now());
+    let folder = lines(1);
+    let start = Instant::now();
     let pico = failing(0..1, || Reply { headers: "retry-after: 1\r\n".into(), ..Reply::text(429, "") });
     assert_eq!(pico.bridge().workspace(&folder).start().call("pico_ask", ask())["answer"], "ok");
     assert!(start.elapsed() >= Duration::from_secs(1));
@@ -212,15 +216,16 @@ fn retry_after_is_honoured_and_patience_has_an_end() {
 
 #[test]
 fn items_that_keep_failing_stop_the_map_and_a_repeat_gets_past_bad_ones() {
-    let (broken, folder) = (failing(3..usize::MAX, || Reply::text(400, "the runner has stopped")), lines(500));
+    let broken = failing(3..usize::MAX, || Reply::text(400, "the runner has stopped"));
+    let folder = lines(500);
     let error = broken.bridge().workspace(&folder).start().call("pico_map", each_line());
     assert_eq!((&error["body"], broken.count()), (&json!("the runner has stopped"), 3 + 12 + 1));
 
     let folder = Folder::with(&[("in", &("bad\n".repeat(15) + "good\n"))]);
     let picky =
         Pico::answering(|seen| if seen.prompt().ends_with("bad") { Reply::text(400, "no") } else { Reply::says("ok") });
-    let (mut bridge, stored) =
-        (picky.bridge().workspace(&folder).start(), with(&each_line(), json!({"output": "rows"})));
+    let mut bridge = picky.bridge().workspace(&folder).start();
+    let stored = with(&each_line(), json!({"output": "rows"}));
     assert_says(&bridge.call("pico_map", stored.clone())["hint"], "12 items in a row");
     assert_eq!(bridge.call("pico_map", stored)["succeeded"], 1);
 }
@@ -237,10 +242,12 @@ fn a_404_for_a_listed_model_fails_only_its_row() {
 
 #[test]
 fn a_repeated_ask_pays_only_for_the_parts_that_had_no_notes() {
-    let (pico, folder) = (failing(6..7, || Reply::text(401, "")), Folder::with(&[("in", &prose(50_000))]));
+    let pico = failing(6..7, || Reply::text(401, ""));
+    let folder = Folder::with(&[("in", &prose(50_000))]);
     let mut bridge = pico.bridge().workspace(&folder).start();
     assert_eq!(bridge.call("pico_ask", ask())["status"], 401);
-    let (repeated, afresh) = (bridge.call("pico_ask", ask()), bridge.call("pico_ask", ask()));
+    let repeated = bridge.call("pico_ask", ask());
+    let afresh = bridge.call("pico_ask", ask());
     assert_eq!(repeated["requests"].as_u64().unwrap() + 6, afresh["requests"]);
     let rest = pico.prompts()[7..][..repeated["requests"].as_u64().unwrap() as usize].concat();
     assert!(prose(50_000).lines().all(|line| rest.contains(line) != pico.prompts()[..6].concat().contains(line)));
@@ -291,9 +298,10 @@ fn reasoning_is_stripped_in_each_notation_but_a_quoted_tag_stays() {
 
 #[test]
 fn a_reply_with_no_answer_is_asked_for_once_more_without_reasoning() {
-    let (folder, is_off) = (lines(1), |seen: &Seen| {
+    let folder = lines(1);
+    let is_off = |seen: &Seen| {
         seen.body["reasoning_effort"] == "none" && seen.body["chat_template_kwargs"]["enable_thinking"] == false
-    });
+    };
     let pico = Pico::answering(move |seen| Reply::says(if is_off(seen) { "Paris" } else { "<think>Rouen, or" }));
     let mut bridge = pico.bridge().workspace(&folder).start();
     for (more, requests) in [(json!({}), 2), (json!({"think": false}), 1)] {

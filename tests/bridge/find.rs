@@ -83,7 +83,8 @@ fn the_right_passage_is_read_first_in_any_language_and_format() {
 
 #[test]
 fn it_reads_on_in_larger_steps_until_read_tokens_is_spent() {
-    let (pico, folder) = (reader("never there"), haystack());
+    let pico = reader("never there");
+    let folder = haystack();
     let result = pico
         .bridge()
         .workspace(&folder)
@@ -161,7 +162,8 @@ fn in_a_log_the_named_line_and_the_severe_one_stand_out_from_the_folded_rest() {
 
 #[test]
 fn fold_and_match_send_only_what_passes() {
-    let (pico, folder) = (Pico::echoing(), orders());
+    let pico = Pico::echoing();
+    let folder = orders();
     folder.write("vendor/b.log", "FATAL elsewhere\n");
     let mut bridge = pico.bridge().workspace(&folder).start();
     let mut ask =
@@ -178,12 +180,14 @@ fn fold_and_match_send_only_what_passes() {
 
 #[test]
 fn a_dry_run_sends_and_writes_nothing_and_comes_close() {
-    let (pico, folder) = (Pico::saying("ok"), orders());
+    let pico = Pico::saying("ok");
+    let folder = orders();
     let mut bridge = pico.bridge().workspace(&folder).start();
     for (tool, more) in
         [("pico_ask", json!({"output": "out"})), ("pico_map", json!({"each": "line", "limit": 40, "table": "out.csv"}))]
     {
-        let (arguments, before) = (with(&json!({"prompt": "Q", "files": ["a.log"]}), more), pico.count());
+        let arguments = with(&json!({"prompt": "Q", "files": ["a.log"]}), more);
+        let before = pico.count();
         let plan = bridge.call(tool, with(&arguments, json!({"dry_run": true})));
         assert_eq!(
             json!([plan["status"], plan["largest"], pico.count() - before, folder.has("out.csv.jsonl")]),
@@ -197,7 +201,8 @@ fn a_dry_run_sends_and_writes_nothing_and_comes_close() {
 
 #[test]
 fn a_log_that_is_skipped_as_damaged_is_not_shown() {
-    let (pico, folder) = (Pico::saying("NOT FOUND"), Folder::with(&[("notes.txt", "The pump is in the shed.\n")]));
+    let pico = Pico::saying("NOT FOUND");
+    let folder = Folder::with(&[("notes.txt", "The pump is in the shed.\n")]);
     let log = gzip(&"10:00:00 the pump stalled\n".repeat(20_000));
     folder.write("pump.log.gz", &log[..log.len() / 2]);
     let result = pico.bridge().workspace(&folder).start().call("pico_find", json!({"prompt": "pump", "files": ["."]}));

@@ -24,7 +24,8 @@ fn satisfies(actual: &Value, frozen: &Value) -> bool {
 #[test]
 fn released_calls_still_work() {
     let frozen = read_json("tests/data/frozen-calls.json");
-    let (replies, folder) = (frozen["replies"].clone(), Folder::new());
+    let replies = frozen["replies"].clone();
+    let folder = Folder::new();
     frozen["files"]
         .as_object()
         .unwrap()
@@ -58,11 +59,13 @@ fn released_calls_still_work() {
         _ => replies[&seen.path].clone().into(),
     })
     .on_every_route();
-    let (mut bridge, mut job) = (pico.bridge().workspace(&folder).permits(4).start(), json!(null));
+    let mut bridge = pico.bridge().workspace(&folder).permits(4).start();
+    let mut job = json!(null);
     let mut samples = String::new();
     for call in frozen["calls"].as_array().unwrap() {
         *failing_route.lock().unwrap() = call["failing_route"].clone();
-        let (tool, before) = (call["tool"].as_str().unwrap(), pico.count());
+        let tool = call["tool"].as_str().unwrap();
+        let before = pico.count();
         let result = bridge.call(
             tool,
             serde_json::from_str(&call["arguments"].to_string().replace("\"{job}\"", &job.to_string())).unwrap(),
@@ -115,7 +118,8 @@ const NEVER: [(&str, &str); 3] = [("pico_find", "output"), ("pico_find", "field"
 #[test]
 #[ignore = "CI runs it, so that a change can be tried before it is frozen"]
 fn every_argument_and_result_field_is_frozen() {
-    let (all_calls, mut missing) = (read_json("tests/data/frozen-calls.json")["calls"].take(), Vec::new());
+    let all_calls = read_json("tests/data/frozen-calls.json")["calls"].take();
+    let mut missing = Vec::new();
     let mut named_by_any = HashSet::new();
     keys(&pluck(&all_calls, "result"), &mut named_by_any);
     for (file, schema) in schemas::FILES.iter() {
@@ -126,7 +130,8 @@ fn every_argument_and_result_field_is_frozen() {
                 missing.push(format!("{tool}: the argument {argument}"));
             }
         }
-        let (mut named, mut fields) = (HashSet::new(), BTreeSet::new());
+        let mut named = HashSet::new();
+        let mut fields = BTreeSet::new();
         calls.iter().for_each(|call| keys(&call["result"], &mut named));
         let mut results = &schemas::FILES[&format!("results/{tool}.json")];
         // Apart from its list, pico_job only hands over the results of the other tools.

@@ -214,7 +214,8 @@ fn silent_clients_are_dropped_but_a_slow_call_is_not() {
     let pico = Pico::manual();
     let bridge = pico.bridge().serve(&[]);
     let slow_call = start_post(&bridge.url, &[], &chat("q"));
-    let (never_speaks, mut half_a_head) = (connect(&bridge.url), connect(&bridge.url));
+    let never_speaks = connect(&bridge.url);
+    let mut half_a_head = connect(&bridge.url);
     half_a_head.write_all(b"POST /mcp HTTP/1.1\r\n").unwrap();
     let idles = start_post(&bridge.url, &[("connection", "keep-alive")], &ping());
     assert_eq!(response(send("POST", &bridge.url, &[("content-length", "9")], b"{")).status, 408);

@@ -4,7 +4,8 @@ use crate::support::*;
 
 #[test]
 fn each_api_gets_images_in_its_own_shape() {
-    let (pico, home) = (Pico::saying("ok"), Folder::with(&[("a.PNG", "ABC")]));
+    let pico = Pico::saying("ok");
+    let home = Folder::with(&[("a.PNG", "ABC")]);
     let mut bridge = pico.bridge().env("HOME", &home.path("")).env("USERPROFILE", &home.path("")).start();
     let images = json!(["~/a.PNG", "HTTP://images.invalid/b", "data:,a%20b"]);
     let urls = ["data:image/png;base64,QUJD", "HTTP://images.invalid/b", "data:,a%20b"];
@@ -50,7 +51,8 @@ fn arguments_are_checked_before_any_file_is_read() {
 
 #[test]
 fn what_is_no_image_file_is_refused_while_the_queue_is_busy() {
-    let (pico, folder) = (Pico::manual(), Folder::new());
+    let pico = Pico::manual();
+    let folder = Folder::new();
     let mut bridge = pico.bridge().start();
     bridge.start_chat(1, "holds the queue");
     let large = folder.sparse("large.png", 128 << 20);
@@ -70,7 +72,8 @@ fn what_is_no_image_file_is_refused_while_the_queue_is_busy() {
 
 #[test]
 fn a_file_is_read_only_when_its_turn_comes() {
-    let (pico, folder) = (Pico::manual(), Folder::with(&[("a.png", "old")]));
+    let pico = Pico::manual();
+    let folder = Folder::with(&[("a.png", "old")]);
     let mut bridge = pico.bridge().start();
     bridge.start_chat(1, "holds the queue");
     bridge.send(&call_message(2, "pico_ollama_chat", json!({"images": [folder.path("a.png")]})));
@@ -82,8 +85,9 @@ fn a_file_is_read_only_when_its_turn_comes() {
 
 #[test]
 fn over_http_a_path_must_lie_in_the_workspace() {
-    let (pico, inside, outside) =
-        (Pico::saying("ok"), Folder::with(&[("a.png", "ABC")]), Folder::with(&[("b.png", "no")]));
+    let pico = Pico::saying("ok");
+    let inside = Folder::with(&[("a.png", "ABC")]);
+    let outside = Folder::with(&[("b.png", "no")]);
     let image = |path: &str| json!({"images": [path]});
     assert_fails(&pico.bridge().serve(&[]).call(CHAT, image(&inside.path("a.png"))), "access_denied", "no workspace");
 

@@ -13,7 +13,8 @@ fn three_lines() -> (Pico, Folder, Value) {
 #[test]
 fn a_long_generation_is_collected_later() {
     for transport in Transport::BOTH {
-        let (pico, folder) = (Pico::manual(), Folder::new());
+        let pico = Pico::manual();
+        let folder = Folder::new();
         let mut bridge = pico.bridge().workspace(&folder).over(transport);
         let running = bridge.call("pico_ask", json!({"prompt": "q", "wait_seconds": 0.05}));
         let job = json!({"job": running["job"]});
@@ -112,7 +113,8 @@ pub fn pages(bridge: &mut Bridge, tool: &str, arguments: Value) -> Vec<Value> {
 #[test]
 fn a_long_result_comes_in_pages_that_add_up() {
     let long = json!("a \"line\"\n😀é".repeat(9000)).to_string();
-    let (folder, answer) = (Folder::with(&[("in.txt", &"line\n".repeat(300))]), long.clone());
+    let folder = Folder::with(&[("in.txt", &"line\n".repeat(300))]);
+    let answer = long.clone();
     let pico = Pico::answering(move |seen| {
         Reply::says(if seen.prompt().starts_with("long") {
             &answer
@@ -142,7 +144,8 @@ fn a_long_result_comes_in_pages_that_add_up() {
 
 #[test]
 fn only_the_latest_hundred_collected_jobs_are_kept_and_they_push_out_no_other() {
-    let (pico, folder) = (Pico::manual(), Folder::new());
+    let pico = Pico::manual();
+    let folder = Folder::new();
     let mut bridge = pico.bridge().workspace(&folder).start();
     let uncollected = bridge.call("pico_ask", json!({"prompt": "q", "wait_seconds": 0}))["job"].take();
     pico.next().say("ok");

@@ -34,7 +34,8 @@ fn json_is_asked_for_twice_and_found_wherever_models_put_it() {
 
 #[test]
 fn a_retry_is_told_the_error_and_there_are_at_most_two() {
-    let (pico, folder) = (in_turn(&["prose", r#"{"n": 0}"#, r#"{"n": 1}"#]), Folder::new());
+    let pico = in_turn(&["prose", r#"{"n": 0}"#, r#"{"n": 1}"#]);
+    let folder = Folder::new();
     assert_eq!(pico.bridge().workspace(&folder).start().call("pico_ask", asking())["json"], json!({"n": 1}));
     assert_says(&pico.prompts()[1].as_str().into(), "not valid JSON");
     assert_says(&pico.prompts()[2].as_str().into(), "n: the value is less than the minimum of 1");
@@ -63,7 +64,8 @@ fn a_whole_fragment_of_cut_off_json_is_not_the_answer() {
 
 #[test]
 fn a_bad_schema_fails_before_any_request_and_none_is_fetched() {
-    let (pico, folder) = (Pico::saying("{}"), Folder::with(&[("a", "a"), ("schema.json", "{}")]));
+    let pico = Pico::saying("{}");
+    let folder = Folder::with(&[("a", "a"), ("schema.json", "{}")]);
     let mut bridge = pico.bridge().workspace(&folder).start();
     let local = format!("file://{}", folder.path("schema.json"));
     for schema in [
@@ -126,7 +128,8 @@ fn the_key_is_redacted_in_what_is_written() {
 
 #[test]
 fn formats_wrappers_and_stray_brackets_do_not_let_a_wrong_answer_pass() {
-    let (folder, list) = (Folder::new(), json!({"type": "array", "items": {"type": "integer"}}));
+    let folder = Folder::new();
+    let list = json!({"type": "array", "items": {"type": "integer"}});
     let wrapped = json!({"type": "json_schema", "json_schema": {"name": "n", "schema": asking()["json_schema"]}});
     for (schema, reply, expected) in [
         (json!({"type": "string", "format": "date"}), r#""next Friday""#, None),
@@ -155,7 +158,8 @@ fn formats_wrappers_and_stray_brackets_do_not_let_a_wrong_answer_pass() {
 fn a_deep_wrong_answer_to_a_recursive_schema_is_refused() {
     let branch = |op| json!({"type": "object", "properties": {"args": {"type": "array", "items": {"$ref": "#"}}, "op": {"const": op}}});
     let value = (0..50).fold(json!("x"), |inner, _| json!({"args": [inner], "op": "and"})).to_string();
-    let (pico, folder) = (Pico::answering(move |_| Reply::says(&value)), Folder::new());
+    let pico = Pico::answering(move |_| Reply::says(&value));
+    let folder = Folder::new();
     let arguments =
         json!({"prompt": "q", "json_schema": {"anyOf": [branch("and"), branch("or"), {"type": "boolean"}]}});
     assert_eq!(pico.bridge().workspace(&folder).start().call("pico_ask", arguments)["kind"], "schema_mismatch");

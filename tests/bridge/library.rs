@@ -19,7 +19,8 @@ async fn post(url: &str, message: Value) -> Value {
 
 #[tokio::test]
 async fn handle_answers_messages_and_batches_without_a_session() {
-    let (pico, folder) = (Pico::saying("ok"), Folder::new());
+    let pico = Pico::saying("ok");
+    let folder = Folder::new();
     let bridge =
         Bridge::builder().base_url(&pico.url).api_key("key").workspace(folder.path("")).model("m").build().unwrap();
     let replies =
@@ -39,7 +40,8 @@ async fn handle_answers_messages_and_batches_without_a_session() {
 
 #[tokio::test]
 async fn image_paths_are_confined_unless_the_embedder_says_otherwise() {
-    let (pico, folder) = (Pico::saying("ok"), Folder::with(&[("a.png", "ABC")]));
+    let pico = Pico::saying("ok");
+    let folder = Folder::with(&[("a.png", "ABC")]);
     let call = call_message(1, CHAT, json!({"images": [folder.path("a.png")]}));
     for (allow, kind) in [(false, json!("access_denied")), (true, json!(null))] {
         let bridge = Bridge::builder().base_url(&pico.url).allow_any_image_path(allow).build().unwrap();
@@ -59,8 +61,8 @@ async fn image_paths_are_confined_unless_the_embedder_says_otherwise() {
 #[tokio::test]
 async fn closing_a_server_frees_its_port_and_leaves_the_bridge_until_it_is_shut_down() {
     let pico = Pico::saying("ok");
-    let (bridge, call) =
-        (Bridge::builder().base_url(&pico.url).build().unwrap(), call_message(1, CHAT, json!({"prompt": "q"})));
+    let bridge = Bridge::builder().base_url(&pico.url).build().unwrap();
+    let call = call_message(1, CHAT, json!({"prompt": "q"}));
     let server = bridge.serve(([127, 0, 0, 1], 0).into(), &HttpOptions::default()).await.unwrap();
     assert_eq!(post(server.url(), call.clone()).await["answer"], "ok");
     let address = server.url().split('/').nth(2).unwrap().parse().unwrap();

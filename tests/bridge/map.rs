@@ -20,7 +20,8 @@ fn counts(result: &Value) -> Value {
 
 #[test]
 fn forty_files_are_classified_for_under_4_kb_of_traffic() {
-    let (pico, folder) = (Pico::saying("complaint"), Folder::new());
+    let pico = Pico::saying("complaint");
+    let folder = Folder::new();
     (0..40)
         .for_each(|index| drop(folder.write(&format!("mail/{index:02}.txt"), format!("message {index} ").repeat(60))));
     let arguments = json!({"prompt": "Label as complaint, question or praise.", "files": ["mail"]});
@@ -52,7 +53,8 @@ fn each_line_gets_a_row_and_a_failure_stops_nothing() {
 
 #[test]
 fn an_item_too_large_for_the_context_is_read_in_parts() {
-    let (pico, folder) = (Pico::saying("ok"), Folder::with(&[("in.txt", &format!("short\n{}\n", "7".repeat(10_000)))]));
+    let pico = Pico::saying("ok");
+    let folder = Folder::with(&[("in.txt", &format!("short\n{}\n", "7".repeat(10_000)))]);
     let mut bridge = pico.bridge().workspace(&folder).start();
     for each in ["file", "line"] {
         let before = pico.count();
@@ -85,7 +87,8 @@ fn images_go_only_to_a_model_that_may_see_them() {
 
 #[test]
 fn a_repeat_keeps_good_rows_and_redoes_the_rest() {
-    let (pico, folder) = (shouting(), Folder::with(&[("in.txt", "a\nbad\nc\nc\nd\n")]));
+    let pico = shouting();
+    let folder = Folder::with(&[("in.txt", "a\nbad\nc\nc\nd\n")]);
     let mut bridge = pico.bridge().workspace(&folder).start();
     let result = bridge.call("pico_map", lines_to_file());
     assert_eq!(
@@ -112,8 +115,8 @@ fn a_file_of_format_1_resumes_even_as_an_editor_saves_it() {
     for saved in
         [stored.to_owned(), format!("\u{FEFF}{}\r\n", stored.replace('\n', "\r\n")), stored.trim_end().to_owned()]
     {
-        let (pico, folder) =
-            (Pico::saying("\"new\""), Folder::with(&[("in.txt", "a\nbad\n日本語\n"), ("rows.jsonl", &saved)]));
+        let pico = Pico::saying("\"new\"");
+        let folder = Folder::with(&[("in.txt", "a\nbad\n日本語\n"), ("rows.jsonl", &saved)]);
         assert_eq!(
             counts(&pico.bridge().workspace(&folder).start().call("pico_map", arguments.clone())),
             json!([3, 3, 0, 2])
@@ -150,7 +153,8 @@ fn another_file_is_replaced_only_with_overwrite_and_only_by_a_row() {
 
 #[test]
 fn after_a_kill_no_finished_row_is_lost_or_repeated() {
-    let (pico, folder) = (Pico::manual(), Folder::with(&[("in.txt", "a\nb\nc\nd\n")]));
+    let pico = Pico::manual();
+    let folder = Folder::with(&[("in.txt", "a\nb\nc\nd\n")]);
     let mut bridge = pico.bridge().workspace(&folder).start();
     bridge.send(&call_message(1, "pico_map", lines_to_file()));
     (0..2).for_each(|_| pico.next().say("before"));
@@ -170,7 +174,8 @@ fn after_a_kill_no_finished_row_is_lost_or_repeated() {
 
 #[test]
 fn a_map_fills_the_permits_and_a_short_call_goes_next() {
-    let (pico, folder) = (Pico::manual(), Folder::with(&[("in.txt", "1\n2\n3\n4\n5\n")]));
+    let pico = Pico::manual();
+    let folder = Folder::with(&[("in.txt", "1\n2\n3\n4\n5\n")]);
     let mut bridge = pico.bridge().workspace(&folder).permits(3).start();
     bridge.send(&call_message(1, "pico_map", lines_to_file()));
     let mut sent = vec![pico.next(), pico.next(), pico.next()];
@@ -194,7 +199,8 @@ fn a_map_fills_the_permits_and_a_short_call_goes_next() {
 
 #[test]
 fn an_items_timeout_starts_when_it_is_sent_and_a_stuck_server_ends_the_job() {
-    let (pico, folder) = (Pico::manual(), Folder::with(&[("in.txt", "slow\nwaits\nstuck\nnever\n")]));
+    let pico = Pico::manual();
+    let folder = Folder::with(&[("in.txt", "slow\nwaits\nstuck\nnever\n")]);
     let mut bridge = pico.bridge().workspace(&folder).env("PICO_TIMEOUT_MS", "1000").start();
     bridge.send(&call_message(1, "pico_map", lines_to_file()));
     let slow = pico.next();
@@ -223,7 +229,8 @@ fn a_fault_that_would_hit_every_item_ends_the_job_at_once() {
 
 #[test]
 fn a_line_that_changes_under_the_job_gets_no_answer_for_its_old_text() {
-    let (pico, folder) = (Pico::manual(), Folder::with(&[("a", "first\n"), ("b", "old\n")]));
+    let pico = Pico::manual();
+    let folder = Folder::with(&[("a", "first\n"), ("b", "old\n")]);
     let mut bridge = pico.bridge().workspace(&folder).start();
     bridge.send(&call_message(1, "pico_map", json!({"prompt": "q", "files": ["."], "each": "line"})));
     let first = pico.next();

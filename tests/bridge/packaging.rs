@@ -4,8 +4,8 @@ use crate::{contract::published_tools, support::*};
 
 #[test]
 fn the_manifests_have_the_crates_version_and_tools() {
-    let (extension, plugin) =
-        (read_json("packaging/mcpb/manifest.json"), read_json("packaging/plugin/.claude-plugin/plugin.json"));
+    let extension = read_json("packaging/mcpb/manifest.json");
+    let plugin = read_json("packaging/plugin/.claude-plugin/plugin.json");
     for manifest in [&extension, &plugin] {
         assert_eq!(
             json!([manifest["name"], manifest["version"]]),

@@ -23,8 +23,10 @@ fn start(pico: &Pico, folder: &Folder) -> Bridge {
 
 #[test]
 fn a_private_file_is_refused_before_any_request_unless_every_output_is_private() {
-    let (pico, folder) = (Pico::echoing(), folder());
-    let (mut bridge, ask) = (start(&pico, &folder), json!({"prompt": "q", "files": ["hr/pay.txt"]}));
+    let pico = Pico::echoing();
+    let folder = folder();
+    let mut bridge = start(&pico, &folder);
+    let ask = json!({"prompt": "q", "files": ["hr/pay.txt"]});
     let mut calls = vec![
         ("pico_ask", ask.clone()),
         ("pico_ask", with(&ask, json!({"dry_run": true}))),
@@ -82,7 +84,9 @@ fn the_marker_shows_in_no_result_error_page_progress_or_log() {
         ("pico_map", json!({"output_dir": "hr/new"})),
     ];
     for reply in replies {
-        let (pico, folder, mut shown) = (Pico::answering(reply), folder(), String::new());
+        let pico = Pico::answering(reply);
+        let folder = folder();
+        let mut shown = String::new();
         let mut bridge = start(&pico, &folder);
         for (tool, more) in &calls {
             let mut result = bridge
@@ -110,7 +114,8 @@ fn a_cloud_model_gets_no_private_file_and_a_warning_for_others() {
         json!({"/api/tags": {"models": [{"name": "m:latest", "remote_host": "cloud"}]}}),
     ] {
         let pico = Pico::engine(routes, |_| Reply::says("ok"));
-        let (mut bridge, ask) = (start(&pico, &folder), json!({"prompt": "q", "model": "m", "files": ["open.txt"]}));
+        let mut bridge = start(&pico, &folder);
+        let ask = json!({"prompt": "q", "model": "m", "files": ["open.txt"]});
         assert_says(&bridge.call("pico_ask", ask.clone())["warnings"], "in the cloud");
         assert_eq!(
             bridge.call("pico_ask", with(&ask, json!({"files": ["hr"], "output": "hr/answer"})))["kind"],
@@ -122,7 +127,8 @@ fn a_cloud_model_gets_no_private_file_and_a_warning_for_others() {
 
 #[test]
 fn a_mistyped_private_folder_fails_closed_and_config_prints_both_guards() {
-    let (pico, folder) = (Pico::echoing(), folder());
+    let pico = Pico::echoing();
+    let folder = folder();
     let mistyped = || pico.bridge().workspace(&folder).env("PICO_PRIVATE", &folder.path("hrr"));
     assert_fails(
         &mistyped().start().call("pico_ask", json!({"prompt": "q", "files": ["hr"]})),

@@ -13,10 +13,8 @@ use regex::Regex;
 use crate::support::*;
 
 fn check<S: Strategy>(bridge: Bridge, cases: u32, strategy: S, property: impl Fn(&mut Bridge, S::Value)) {
-    let (config, bridge) = (
-        Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() },
-        RefCell::new(bridge),
-    );
+    let config = Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() };
+    let bridge = RefCell::new(bridge);
     let run = |value| {
         property(&mut bridge.borrow_mut(), value);
         Ok(())
@@ -69,7 +67,8 @@ fn the_key_never_comes_back_however_it_is_spelled() {
         200,
         (padding(), spelling, padding()),
         |bridge, (before, key, after)| {
-            let (text, redacted) = (format!("{before}{key}{after}"), format!("{before}[Redacted]{after}"));
+            let text = format!("{before}{key}{after}");
+            let redacted = format!("{before}[Redacted]{after}");
             assert_eq!(bridge.call(CHAT, json!({"prompt": text, "raw": true}))["body"], redacted);
             assert_eq!(
                 bridge.call(CHAT, json!({"prompt": format!(r#"{{"{text}": ["{text}"]}}"#), "raw": true}))["body"],
@@ -87,7 +86,8 @@ fn a_number_passes_exactly_or_not_at_all() {
         .prop_map(|(step, negative)| (((1 << 53) + step) * if negative { -1 } else { 1 }).to_string());
     let spellings = prop_oneof![near_the_edge, "-?(0|[1-9][0-9]{0,22})(\\.[0-9]{1,20})?([eE][+-]?[0-9]{1,3})?"];
     check(pico.bridge().start(), 400, spellings, |bridge, spelling| {
-        let (value, body) = (spelling.parse::<f64>().unwrap(), format!("[{spelling}]"));
+        let value = spelling.parse::<f64>().unwrap();
+        let body = format!("[{spelling}]");
         let replied = bridge.call(CHAT, json!({"prompt": body, "raw": true}))["body"].take();
         let call = call_message(1, CHAT, json!({"prompt": "{}", "extra": {"n": "HERE"}})).to_string();
         bridge.write(call.replace("\"HERE\"", &spelling) + "\n");
@@ -103,7 +103,8 @@ fn a_number_passes_exactly_or_not_at_all() {
 
 #[test]
 fn splitting_sends_every_character_once_and_in_order() {
-    let (pico, folder) = (Pico::saying("ok"), Folder::new());
+    let pico = Pico::saying("ok");
+    let folder = Folder::new();
     let texts = text_of(
         &["word ", "\n", "\n\n", "0123456789", "日本語", "😀", "a long run of words with no end of line in it "],
         150,

@@ -113,7 +113,8 @@ fn progress_says_what_a_call_is_doing_and_stops_with_it() {
             .unwrap()
     };
     assert_eq!(next_report(2)["message"], "queued");
-    let (first, later) = (next_report(1), next_report(1));
+    let first = next_report(1);
+    let later = next_report(1);
     assert_eq!(later["message"], "model 2 of 3, generating");
     assert!(later["progress"].as_u64() > first["progress"].as_u64());
 
@@ -130,8 +131,8 @@ fn progress_says_what_a_call_is_doing_and_stops_with_it() {
 #[test]
 fn stdin_and_stdout_may_be_files() {
     let folder = Folder::with(&[("in", r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#)]);
-    let (input, output) =
-        (std::fs::File::open(folder.path("in")).unwrap(), std::fs::File::create(folder.path("out")).unwrap());
+    let input = std::fs::File::open(folder.path("in")).unwrap();
+    let output = std::fs::File::create(folder.path("out")).unwrap();
     assert!(Setup::bare().0.stdin(input).stdout(output).output().unwrap().status.success());
     assert_eq!(folder.read("out"), "{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":{}}\n");
 }

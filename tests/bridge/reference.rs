@@ -27,8 +27,8 @@ struct Reference {
 
 impl Reference {
     fn add_tool(&mut self, name: &str) {
-        let (arguments, result) =
-            (&schemas::FILES[&format!("tools/{name}.json")], &schemas::FILES[&format!("results/{name}.json")]);
+        let arguments = &schemas::FILES[&format!("tools/{name}.json")];
+        let result = &schemas::FILES[&format!("results/{name}.json")];
         self.text += &format!(
             "\n## {name}\n\n{}\n\n| Argument | Type | Default | Meaning |\n| --- | --- | --- | --- |\n",
             prose(arguments)

@@ -28,7 +28,8 @@ fn rewrite() -> Value {
 #[test]
 fn every_paragraph_comes_back_in_order_with_the_sources_spacing_and_line_ends() {
     for text in [manual(), manual().replace('\n', "\r\n"), "one line with no end. ".repeat(400)] {
-        let (pico, folder) = (shouting(), Folder::with(&[("docs/a.md", &text)]));
+        let pico = shouting();
+        let folder = Folder::with(&[("docs/a.md", &text)]);
         let result = pico.bridge().workspace(&folder).permits(4).start().call("pico_map", rewrite());
         assert!(folder.read("loud/docs/a.md") == text.to_uppercase() && result.get("warnings").is_none(), "{result}");
         assert!(pico.count() > 8 && pico.prompts().iter().all(|prompt| prompt.matches("```").count() % 2 == 0));
@@ -64,7 +65,8 @@ fn a_model_that_rambles_on_one_passage_gets_full_parts_again_after_it() {
         assert!(folder.read("loud/docs/a.md") == manual().to_uppercase());
         pico.sent().matches("Shout.").count()
     };
-    let (steady, rambling) = (requests(false), requests(true));
+    let steady = requests(false);
+    let rambling = requests(true);
     assert!((steady + 1..steady + 6).contains(&rambling), "{steady} and {rambling}");
 }
 
@@ -74,7 +76,8 @@ fn an_answer_that_invents_text_or_drops_a_paragraph_gets_a_warning() {
         ("## Watering", "Invented. ".repeat(30), "far longer"),
         ("## Watering\n\nWater in the morning.", "Arrosez le matin.".into(), "fewer paragraphs"),
     ] {
-        let (pico, folder) = (Pico::answering(move |_| Reply::says(&answer)), Folder::with(&[("docs/a.md", source)]));
+        let pico = Pico::answering(move |_| Reply::says(&answer));
+        let folder = Folder::with(&[("docs/a.md", source)]);
         assert_says(&pico.bridge().workspace(&folder).start().call("pico_map", rewrite())["warnings"], warning);
     }
 }

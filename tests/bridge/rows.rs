@@ -29,9 +29,10 @@ fn rows_of_files_that_were_not_read_stay_in_place_unless_overwrite_is_given() {
 
 #[test]
 fn limit_and_match_remove_no_row_even_when_lines_have_moved() {
-    let (pico, folder) = (last_line(), Folder::with(&[("in", "a\nb\nc\n")]));
-    let (mut bridge, lines) =
-        (pico.bridge().workspace(&folder).start(), with(&to_file(json!(["in"])), json!({"each": "line"})));
+    let pico = last_line();
+    let folder = Folder::with(&[("in", "a\nb\nc\n")]);
+    let mut bridge = pico.bridge().workspace(&folder).start();
+    let lines = with(&to_file(json!(["in"])), json!({"each": "line"}));
     bridge.call("pico_map", lines.clone());
     folder.write("in", "new\na\nb\nc\nlast\n");
     assert_eq!(bridge.call("pico_map", with(&lines, json!({"limit": 1, "overwrite": true})))["total"], 1);
@@ -44,7 +45,8 @@ fn limit_and_match_remove_no_row_even_when_lines_have_moved() {
 
 #[test]
 fn one_damaged_line_costs_one_row_and_an_edited_warning_stays_in_the_file() {
-    let (pico, folder) = (last_line(), Folder::with(&[("in/a", "a"), ("in/b", "b"), ("in/c", "c")]));
+    let pico = last_line();
+    let folder = Folder::with(&[("in/a", "a"), ("in/b", "b"), ("in/c", "c")]);
     let mut bridge = pico.bridge().workspace(&folder).start();
     bridge.call("pico_map", to_file(json!(["in"])));
     folder.write(
@@ -68,9 +70,10 @@ fn an_output_that_is_touched_during_a_job_ends_it_and_the_repeat_is_whole() {
         |folder| drop(folder.write("rows", folder.read("rows").split_inclusive('\n').rev().collect::<String>())),
     ];
     for touch in touches {
-        let (pico, folder) = (Pico::manual(), Folder::with(&[("in", "a\nb\nc\n")]));
-        let (mut bridge, lines) =
-            (pico.bridge().workspace(&folder).start(), with(&to_file(json!(["in"])), json!({"each": "line"})));
+        let pico = Pico::manual();
+        let folder = Folder::with(&[("in", "a\nb\nc\n")]);
+        let mut bridge = pico.bridge().workspace(&folder).start();
+        let lines = with(&to_file(json!(["in"])), json!({"each": "line"}));
         bridge.send(&call_message(1, "pico_map", lines.clone()));
         ["a", "b"].iter().for_each(|answer| pico.next().say(answer));
         let third = pico.next();
@@ -85,7 +88,8 @@ fn an_output_that_is_touched_during_a_job_ends_it_and_the_repeat_is_whole() {
 #[test]
 fn a_file_that_changes_during_a_job_fails_but_one_that_grows_does_not() {
     for (new_text, fails) in [("other\n", true), ("", true), ("old\nmore\n", false)] {
-        let (pico, folder) = (Pico::manual(), Folder::with(&[("a", "first\n"), ("b", "old\n")]));
+        let pico = Pico::manual();
+        let folder = Folder::with(&[("a", "first\n"), ("b", "old\n")]);
         let mut bridge = pico.bridge().workspace(&folder).start();
         bridge.send(&call_message(1, "pico_map", json!({"prompt": "q", "files": ["."]})));
         let first = pico.next();
@@ -124,9 +128,8 @@ fn new_outputs_are_for_their_owner_alone_and_an_old_one_keeps_its_mode() {
     use std::os::unix::fs::PermissionsExt;
 
     let folder = Folder::with(&[("in", "a")]);
-    let (mut bridge, mode) = (last_line().bridge().workspace(&folder).start(), |name| {
-        std::fs::metadata(folder.path(name)).unwrap().permissions().mode() & 0o777
-    });
+    let mut bridge = last_line().bridge().workspace(&folder).start();
+    let mode = |name| std::fs::metadata(folder.path(name)).unwrap().permissions().mode() & 0o777;
     let both = with(&to_file(json!(["in"])), json!({"table": "out.csv"}));
     bridge.call("pico_map", both.clone());
     bridge.call("pico_ask", json!({"prompt": "Q", "output": "answer"}));
@@ -138,7 +141,8 @@ fn new_outputs_are_for_their_owner_alone_and_an_old_one_keeps_its_mode() {
 
 #[test]
 fn a_row_that_is_too_long_for_a_page_comes_in_slices() {
-    let (folder, long) = (Folder::with(&[("in", "a\nlong\nc\n")]), "é\"".repeat(40_000));
+    let folder = Folder::with(&[("in", "a\nlong\nc\n")]);
+    let long = "é\"".repeat(40_000);
     let answer = long.clone();
     let pico = Pico::answering(move |seen| Reply::says(if seen.prompt().ends_with("long") { &answer } else { "-" }));
     let pages = crate::jobs::pages(

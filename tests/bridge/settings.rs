@@ -57,7 +57,9 @@ fn flags_outrank_variables_and_placeholders_mean_unset() {
 
 #[test]
 fn proxy_variables_and_missing_roots_do_not_affect_plain_http() {
-    let (pico, proxy, empty) = (Pico::saying("ok"), Pico::saying("diverted"), Folder::with(&[("none.pem", "")]));
+    let pico = Pico::saying("ok");
+    let proxy = Pico::saying("diverted");
+    let empty = Folder::with(&[("none.pem", "")]);
     let setup = pico
         .bridge()
         .env("http_proxy", &proxy.url)

@@ -20,7 +20,8 @@ fn a_pico_that_never_answers_is_waited_for_five_seconds() {
         let pico = Pico::manual();
         let mut bridge = pico.bridge().env("PICO_TIMEOUT_MS", "500").start();
         bridge.send(&call_message(1, tool, arguments));
-        let (_unanswered, start) = (pico.next(), std::time::Instant::now());
+        let _unanswered = pico.next();
+        let start = std::time::Instant::now();
         assert_says(&bridge.finish()[0], "timeout");
         assert!(start.elapsed().as_secs() >= 5);
         assert_eq!(pico.count(), 1);
@@ -30,7 +31,8 @@ fn a_pico_that_never_answers_is_waited_for_five_seconds() {
 #[cfg(unix)]
 #[test]
 fn closing_stdout_drops_queued_work_and_lets_the_sent_request_finish() {
-    let (pico, folder) = (Pico::manual(), Folder::with(&[("a", "")]));
+    let pico = Pico::manual();
+    let folder = Folder::with(&[("a", "")]);
     let mut bridge = pico.bridge().workspace(&folder).spawn();
     bridge.send(&modern(call_message(1, CHAT, json!({"prompt": "sent"}))));
     let sent = pico.next();
@@ -78,7 +80,8 @@ fn a_signal_drains_the_http_server() {
     let first = http::start_post(&bridge.url, &[], &call);
     let sent = pico.next();
     call["params"]["_meta"] = json!({"progressToken": 1});
-    let (mut queued, _idle) = (http::post(&bridge.url, &[], &call), http::connect(&bridge.url));
+    let mut queued = http::post(&bridge.url, &[], &call);
+    let _idle = http::connect(&bridge.url);
     bridge.signal("TERM");
     assert_says(&std::iter::from_fn(|| queued.event()).last().unwrap(), "shutting_down");
     sent.say("ok");
@@ -90,11 +93,13 @@ fn a_signal_drains_the_http_server() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_sent_request_outlives_a_hosts_three_signals_and_then_nothing_is_left() {
-    let (pico, folder) = (Pico::manual(), Folder::with(&[("in", "a\nb\n")]));
+    let pico = Pico::manual();
+    let folder = Folder::with(&[("in", "a\nb\n")]);
     let mut bridge = pico.bridge().workspace(&folder).start();
     bridge
         .call("pico_map", json!({"prompt": "q", "files": ["in"], "each": "line", "output": "rows", "wait_seconds": 0}));
-    let (sent, worker) = (pico.next(), bridge.worker().unwrap());
+    let sent = pico.next();
+    let worker = bridge.worker().unwrap();
     bridge.start_chat(1, "queued");
     bridge.ping();
     bridge.signal("INT");
@@ -113,7 +118,8 @@ fn a_second_ctrl_c_ends_the_worker_too() {
     let pico = Pico::manual();
     let mut bridge = pico.bridge().start();
     (1..=2).for_each(|id| bridge.start_chat(id, "q"));
-    let (sent, worker) = (pico.next(), bridge.worker().unwrap());
+    let sent = pico.next();
+    let worker = bridge.worker().unwrap();
     bridge.ping();
     bridge.signal("INT");
     assert_eq!(bridge.result(2, CHAT)["kind"], "shutting_down");

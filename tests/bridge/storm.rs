@@ -43,7 +43,8 @@ fn stormy_engine(random: Arc<Mutex<Random>>) -> Pico {
 #[test]
 fn every_item_ends_with_exactly_one_right_row() {
     for seed in 1..=3 {
-        let (folder, mut random) = (Folder::new(), Random(seed));
+        let folder = Folder::new();
+        let mut random = Random(seed);
         let write = |index: usize, version: usize, lines: usize| {
             folder.write(
                 &format!("in/{index:02}"),
@@ -51,15 +52,11 @@ fn every_item_ends_with_exactly_one_right_row() {
             )
         };
         (0..FILES).for_each(|index| drop(write(index, 0, [1, 5, 170][random.below(3)])));
-        let (pico, map) = (
-            stormy_engine(Arc::new(Mutex::new(Random(seed)))),
-            json!({"prompt": "List.", "files": ["in"], "output": "rows", "wait_seconds": 600}),
-        );
+        let pico = stormy_engine(Arc::new(Mutex::new(Random(seed))));
+        let map = json!({"prompt": "List.", "files": ["in"], "output": "rows", "wait_seconds": 600});
         for round in 1..=4 {
-            let (mut bridge, until) = (
-                pico.bridge().workspace(&folder).permits(1 + random.below(4)).start(),
-                pico.count() + 1 + random.below(10),
-            );
+            let mut bridge = pico.bridge().workspace(&folder).permits(1 + random.below(4)).start();
+            let until = pico.count() + 1 + random.below(10);
             bridge.send(&call_message(1, "pico_map", map.clone()));
             eventually("the job is under way", || pico.count() >= until);
             // Dropping it sends SIGKILL.

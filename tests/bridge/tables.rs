@@ -41,7 +41,8 @@ fn a_table_gives_the_same_requests_however_it_was_saved() {
         ),
     ];
     for (name, bytes, numbers) in saved {
-        let (pico, folder) = (Pico::saying("ok"), Folder::new());
+        let pico = Pico::saying("ok");
+        let folder = Folder::new();
         folder.write(name, bytes);
         assert_eq!(
             pluck(&pico.bridge().workspace(&folder).start().call("pico_map", rows_of(name))["rows"], "row"),
@@ -60,8 +61,8 @@ fn a_table_gives_the_same_requests_however_it_was_saved() {
 #[test]
 fn a_table_of_one_column_has_its_header_below_any_remarks() {
     for above in ["", "sep=,\n", "# Exported on Monday\n# by the shop\n", "Tickets\n\n"] {
-        let (pico, folder) =
-            (Pico::saying("ok"), Folder::with(&[("a.csv", &format!("{above}text\nlate\n# 2 is wet\n"))]));
+        let pico = Pico::saying("ok");
+        let folder = Folder::with(&[("a.csv", &format!("{above}text\nlate\n# 2 is wet\n"))]);
         pico.bridge().workspace(&folder).start().call("pico_map", rows_of("a.csv"));
         assert_eq!(pico.prompts(), ["Q\n\ntext: late", "Q\n\ntext: # 2 is wet"], "{above}");
     }
@@ -97,10 +98,8 @@ fn a_table_has_the_input_the_fields_and_the_errors_and_formulas_stay_text() {
         _ => Reply::says(r#"{"text": "=1+1", "late": true, "days": 2}"#),
     });
     let schema = json!({"type": "object", "properties": {"late": {"type": "boolean"}, "text": {"type": "string"}}});
-    let (mut bridge, map) = (
-        pico.bridge().workspace(&folder).start(),
-        with(&rows_of("a.csv"), json!({"columns": ["TEXT"], "json_schema": schema})),
-    );
+    let mut bridge = pico.bridge().workspace(&folder).start();
+    let map = with(&rows_of("a.csv"), json!({"columns": ["TEXT"], "json_schema": schema}));
     let result = bridge.call("pico_map", with(&map, json!({"table": "out.csv"})));
     assert_eq!(
         json!([result["counts"], result["output"], result.get("rows")]),
@@ -122,9 +121,10 @@ fn a_table_has_the_input_the_fields_and_the_errors_and_formulas_stay_text() {
 
 #[test]
 fn a_table_is_replaced_only_if_the_bridge_wrote_it_and_nobody_has_edited_it() {
-    let (pico, folder) = (Pico::saying("ok"), Folder::with(&[("in/a", "a"), ("in/b", "b")]));
-    let (mut bridge, map) =
-        (pico.bridge().workspace(&folder).start(), json!({"prompt": "Q", "files": ["in"], "table": "out.csv"}));
+    let pico = Pico::saying("ok");
+    let folder = Folder::with(&[("in/a", "a"), ("in/b", "b")]);
+    let mut bridge = pico.bridge().workspace(&folder).start();
+    let map = json!({"prompt": "Q", "files": ["in"], "table": "out.csv"});
     bridge.call("pico_map", with(&map, json!({"limit": 1})));
     assert_eq!(table(&folder, "out.csv"), "path,answer\nin/a,ok\n");
     bridge.call("pico_map", with(&map, json!({"files": ["in/b"]})));

@@ -15,7 +15,8 @@ fn seen(output: Output) -> (i32, String, String) {
 
 #[test]
 fn ask_reads_a_pipe_and_prints_only_the_answer_without_control_characters() {
-    let (pico, folder) = (Pico::saying("Fix\u{1b}[2J it\u{9b}."), Folder::new());
+    let pico = Pico::saying("Fix\u{1b}[2J it\u{9b}.");
+    let folder = Folder::new();
     let flags = ["ask", "Q", "--max-tokens", "9", "--think", "false", "--model", "m"];
     assert_eq!(
         seen(pico.bridge().run_in(&folder, &flags, b"a diff\n")),
@@ -37,8 +38,8 @@ fn ask_reads_a_pipe_and_prints_only_the_answer_without_control_characters() {
 
 #[test]
 fn find_reads_any_path_and_prints_its_sources_as_grep_does() {
-    let (here, elsewhere) =
-        (Folder::new(), Folder::with(&[("notes.txt", "Nothing.\n\nThe spare key hangs behind the can.\n")]));
+    let here = Folder::new();
+    let elsewhere = Folder::with(&[("notes.txt", "Nothing.\n\nThe spare key hangs behind the can.\n")]);
     let find = |reply| {
         seen(Pico::saying(reply).bridge().run_in(&here, &["find", "Where is the key?", &elsewhere.path("")], b""))
     };
@@ -72,7 +73,8 @@ fn map_prints_rows_or_tables_and_fails_if_a_row_did() {
 
 #[test]
 fn a_wrong_command_exits_with_2() {
-    let (pico, folder) = (Pico::saying("ok"), Folder::with(&[("a", "a")]));
+    let pico = Pico::saying("ok");
+    let folder = Folder::with(&[("a", "a")]);
     for arguments in [
         &["find", "Q"][..],
         &["ask", "Q", "a", "--max-tokens", "many"],
@@ -128,7 +130,8 @@ fn every_argument_is_a_flag_with_help_and_completion() {
 #[cfg(unix)]
 #[test]
 fn ctrl_c_keeps_what_is_finished_and_says_how_to_resume() {
-    let (pico, folder) = (Pico::manual(), Folder::with(&[("in", "a\nb\nc\n")]));
+    let pico = Pico::manual();
+    let folder = Folder::with(&[("in", "a\nb\nc\n")]);
     let mut command = pico
         .bridge()
         .workspace(&folder)

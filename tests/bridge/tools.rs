@@ -10,7 +10,8 @@ fn on_both(pico: &Pico, test: impl Fn(&mut Bridge)) {
 fn chat_sends_only_what_was_given() {
     let pico = Pico::saying("ok");
     on_both(&pico, |bridge| {
-        let (system, user) = (json!({"role": "system", "content": "s"}), json!({"role": "user", "content": "q"}));
+        let system = json!({"role": "system", "content": "s"});
+        let user = json!({"role": "user", "content": "q"});
         for (arguments, messages) in [
             (json!({"prompt": "q"}), json!([user])),
             (json!({"system": "s"}), json!([system])),

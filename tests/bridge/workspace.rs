@@ -21,7 +21,8 @@ fn the_delegation_tools_are_listed_only_with_a_workspace() {
 
 #[test]
 fn a_bad_delegation_setting_spares_the_six_tools() {
-    let (pico, folder) = (Pico::saying("ok"), Folder::new());
+    let pico = Pico::saying("ok");
+    let folder = Folder::new();
     for (name, value, phrase) in
         [("PICO_WORKSPACE", folder.path("gone"), "gone"), ("PICO_CONTEXT_TOKENS", "big".into(), "PICO_CONTEXT_TOKENS")]
     {
@@ -117,7 +118,8 @@ fn nothing_outside_is_read_or_written() {
 
 #[test]
 fn output_is_never_hidden_never_an_input_and_replaces_only_with_leave() {
-    let (pico, folder) = (Pico::saying("new"), Folder::with(&[("a.txt", "a"), ("old.md", "old"), (".git/config", "")]));
+    let pico = Pico::saying("new");
+    let folder = Folder::with(&[("a.txt", "a"), ("old.md", "old"), (".git/config", "")]);
     let mut bridge = pico.bridge().workspace(&folder).start();
     let mut ask = |output: &str, overwrite: bool| {
         bridge.call("pico_ask", with(&map(json!(["a.txt"])), json!({"output": output, "overwrite": overwrite})))
@@ -173,7 +175,8 @@ fn every_way_of_saving_a_text_gives_the_same_requests() {
         utf16(&text, u16::to_be_bytes),
     ];
     let requests = saved.map(|bytes| {
-        let (pico, folder) = (Pico::saying("ok"), Folder::new());
+        let pico = Pico::saying("ok");
+        let folder = Folder::new();
         folder.write("a.txt", bytes);
         assert_eq!(
             pico.bridge().workspace(&folder).start().call("pico_ask", map(json!(["a.txt"]))).get("warnings"),
@@ -186,8 +189,8 @@ fn every_way_of_saving_a_text_gives_the_same_requests() {
 
 #[test]
 fn what_is_left_out_or_mended_is_named() {
-    let (pico, folder) =
-        (Pico::saying("ok"), Folder::with(&[("binary", "a\0b"), ("long-line", &"x".repeat((8 << 20) + 1))]));
+    let pico = Pico::saying("ok");
+    let folder = Folder::with(&[("binary", "a\0b"), ("long-line", &"x".repeat((8 << 20) + 1))]);
     folder.write("latin1.txt", b"caf\xe9");
     if cfg!(unix) {
         folder.sparse("huge", (2 << 30) + 1);
@@ -212,7 +215,8 @@ fn what_is_left_out_or_mended_is_named() {
 
 #[test]
 fn too_many_items_are_refused_before_any_request() {
-    let (pico, folder) = (Pico::saying("ok"), Folder::with(&[("a", &"x\n".repeat(100_001))]));
+    let pico = Pico::saying("ok");
+    let folder = Folder::with(&[("a", &"x\n".repeat(100_001))]);
     let result =
         pico.bridge().workspace(&folder).start().call("pico_map", with(&map(json!(["a"])), json!({"each": "line"})));
     assert_fails(&result, "invalid_arguments", "limit of 100000");

@@ -103,7 +103,8 @@ impl Setup {
     /// Nothing reads its stdout until the first `receive`.
     pub fn spawn(mut self) -> Bridge {
         let mut process = self.0.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let (stdin, stderr) = (process.stdin.take(), BufReader::new(process.stderr.take().unwrap()));
+        let stdin = process.stdin.take();
+        let stderr = BufReader::new(process.stderr.take().unwrap());
         Bridge { process, url: String::new(), stdin, patience: PATIENCE, stderr, lines: None }
     }
 
@@ -155,7 +156,8 @@ impl Bridge {
     /// None at the end of stdout.
     pub fn try_receive(&mut self) -> Option<Value> {
         let lines = self.lines.get_or_insert_with(|| {
-            let (stdout, (sender, lines)) = (self.process.stdout.take().unwrap(), mpsc::channel());
+            let stdout = self.process.stdout.take().unwrap();
+            let (sender, lines) = mpsc::channel();
             thread::spawn(move || BufReader::new(stdout).lines().try_for_each(|line| sender.send(line.unwrap())));
             lines
         });
@@ -283,7 +285,8 @@ impl Drop for Bridge {
 /// What holds for every result: it fits its schema, and its text says as much as its structure.
 fn checked(tool: &str, mut reply: Value) -> Value {
     let result = reply["result"].take();
-    let (structured, text) = (&result["structuredContent"], result["content"][0]["text"].as_str());
+    let structured = &result["structuredContent"];
+    let text = result["content"][0]["text"].as_str();
     let text = text.unwrap_or_else(|| panic!("not a tool result: {reply}"));
     schemas::check(&format!("results/{tool}.json"), structured);
     assert!(structured.get("source").is_none() || result["isError"] == true);

@@ -26,12 +26,14 @@ pub fn pdf(pages: &[String]) -> Vec<u8> {
         objects.push(format!("<< /Type /Page /Parent 2 0 R {resources} /Contents {} 0 R >>", objects.len() + 2));
         objects.push(format!("<< /Length {} >>\nstream\n{page}\nendstream", page.len()));
     }
-    let (mut file, mut table) = ("%PDF-1.4\n".to_owned(), String::new());
+    let mut file = "%PDF-1.4\n".to_owned();
+    let mut table = String::new();
     for (number, object) in (1..).zip(&objects) {
         table += &format!("{:010} 00000 n \n", file.len());
         file += &format!("{number} 0 obj\n{object}\nendobj\n");
     }
-    let (size, start) = (objects.len() + 1, file.len());
+    let size = objects.len() + 1;
+    let start = file.len();
     format!("{file}xref\n0 {size}\n0000000000 65535 f \n{table}trailer\n<< /Size {size} /Root 1 0 R >>\nstartxref\n{start}\n%%EOF\n").into()
 }
 
@@ -64,10 +66,8 @@ pub fn docx(body: &str, more: &[(&str, &str)]) -> Vec<u8> {
     let related = relationships(
         &more.iter().zip(&names).map(|((kind, _), (target, _))| (*kind, target.as_str())).collect::<Vec<_>>(),
     );
-    let (root, document) = (
-        relationships(&[("officeDocument", "word/document.xml")]),
-        format!("<w:document><w:body>{body}</w:body></w:document>"),
-    );
+    let root = relationships(&[("officeDocument", "word/document.xml")]);
+    let document = format!("<w:document><w:body>{body}</w:body></w:document>");
     let parts =
         [("_rels/.rels", root.as_str()), ("word/document.xml", &document), ("word/_rels/document.xml.rels", &related)];
     zip(&parts

@@ -231,10 +231,12 @@ impl Pico {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let pico =
             Self { url: format!("http://{}", listener.local_addr().unwrap()), state: Arc::default(), exchanges: None };
-        let (state, handle) = (pico.state.clone(), Arc::new(handle));
+        let state = pico.state.clone();
+        let handle = Arc::new(handle);
         thread::spawn(move || {
             for stream in listener.incoming().flatten() {
-                let (state, handle) = (state.clone(), handle.clone());
+                let state = state.clone();
+                let handle = handle.clone();
                 thread::spawn(move || converse(&stream, records, &state, &*handle));
             }
         });
@@ -244,7 +246,8 @@ impl Pico {
 
 fn converse(stream: &TcpStream, records: bool, state: &Arc<State>, handle: &dyn Fn(Exchange)) {
     let _ = stream.set_nodelay(true);
-    let (mut reader, hung_up) = (BufReader::new(stream), Arc::new(AtomicBool::new(false)));
+    let mut reader = BufReader::new(stream);
+    let hung_up = Arc::new(AtomicBool::new(false));
     while let Some(seen) = read_request(&mut reader) {
         // A job first asks the server about itself. Most tests are not about that, and have a server that does not say.
         if state.is_delegated_to.load(SeqCst) && !state.knows_routes.load(SeqCst) && seen.path != CHAT_PATH {

@@ -70,7 +70,9 @@ pub async fn run(mut settings: Settings, command: &str, matches: &ArgMatches) ->
     };
     let assignment = assignment.map_err(|error| error.failure.cause())?;
 
-    let (toolbox, stop, progress) = (Toolbox::new(&settings), signals::listen()?, Progress::default());
+    let toolbox = Toolbox::new(&settings);
+    let stop = signals::listen()?;
+    let progress = Progress::default();
     let reach = Reach::Everywhere { piped: piped.as_ref().map(|folder| folder.path().to_owned()) };
     let job =
         match toolbox.begin(Caller::TERMINAL, &progress).and_then(|call| delegation::start(call, assignment, reach)) {

@@ -35,7 +35,8 @@ pub struct Doctor {
 
 impl Doctor {
     pub async fn new(settings: Settings) -> Self {
-        let (mut tried, mut found) = (settings.clone(), None);
+        let mut tried = settings.clone();
+        let mut found = None;
         if settings.text(table::BASE_URL).is_none() {
             let servers = found.insert(discovery::look().await);
             tried.set(
@@ -205,7 +206,8 @@ impl Doctor {
                 ));
             }
         };
-        let (tokens, name) = (planned_context(configured, engine.context), engine.kind.name());
+        let tokens = planned_context(configured, engine.context);
+        let name = engine.kind.name();
         let source = match (configured, engine.context) {
             _ if configured == Some(tokens) => "from PICO_CONTEXT_TOKENS".to_owned(),
             (Some(_), _) => format!("as loaded in {name}, which is less than PICO_CONTEXT_TOKENS"),

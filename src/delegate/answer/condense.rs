@@ -79,7 +79,8 @@ impl<'a> Condenser<'a> {
     }
 
     pub async fn answer(&self) -> Result<Answer> {
-        let (mut material, ruler) = (Packer::new((self.source)()), self.model.ruler());
+        let mut material = Packer::new((self.source)());
+        let ruler = self.model.ruler();
         while self.notebook.borrow().stretches.is_empty() {
             let part = material.pack(ruler, self.budget.room(1))?;
             let is_all = material.is_empty()?;
@@ -113,7 +114,8 @@ impl<'a> Condenser<'a> {
 
     /// Asks for the answer itself. None if the part did not fit.
     async fn conclude(&self, part: &Part, lead: &str) -> Result<Option<Answer>> {
-        let (task, schema) = (self.model.task, self.model.schema.as_ref());
+        let task = self.model.task;
+        let schema = self.model.schema.as_ref();
         let question = [
             task.question.prompt.as_str(),
             Self::instructions(task.handling),
@@ -131,8 +133,8 @@ impl<'a> Condenser<'a> {
         };
         let mut feedback = String::new();
         for attempt in 1.. {
-            let (text, max_tokens) =
-                (format!("{request}{feedback}"), self.budget.answer_tokens(part.tokens + estimate(lead)));
+            let text = format!("{request}{feedback}");
+            let max_tokens = self.budget.answer_tokens(part.tokens + estimate(lead));
             let turn = Turn { text: &text, part, budget: &self.budget, max_tokens, purpose: Purpose::Answer };
             let Some(said) = self.model.generate(turn).await? else { break };
             let (given, warnings) = match schema.map(|schema| (schema, schema.check(&said))) {
@@ -180,7 +182,8 @@ impl<'a> Condenser<'a> {
             let parts = iter::from_fn(|| self.next_new_part(material).transpose()).take(count);
             let noting = stream::iter(parts).map(async |part| {
                 let (start, part) = part?;
-                let (end, notes) = (start + part.length(), self.notes_on(part).await?);
+                let end = start + part.length();
+                let notes = self.notes_on(part).await?;
                 self.notebook.borrow_mut().stretches.insert(start, Stretch { end, level: 0, notes });
                 Result::<()>::Ok(())
             });
@@ -219,13 +222,15 @@ impl<'a> Condenser<'a> {
 
     /// One round: neighbouring stretches that are `chosen` are joined, as many as fit in a request.
     async fn merge(&self, chosen: impl Fn(&Stretch) -> bool) -> Result<()> {
-        let (room, mut groups) = (Self::room(&self.budget)?, Vec::<(u64, Stretch, usize)>::new());
+        let room = Self::room(&self.budget)?;
+        let mut groups = Vec::<(u64, Stretch, usize)>::new();
         for (start, stretch) in self.notebook.borrow().stretches.iter().filter(|(_, stretch)| chosen(stretch)) {
             let tokens = stretch.notes.iter().map(|note| self.note_size(&note.title, &note.text)).sum();
             match groups.last_mut() {
                 Some((_, group, total)) if group.end == *start && *total + tokens <= room => {
                     group.notes.extend_from_slice(&stretch.notes);
-                    (group.end, *total) = (stretch.end, *total + tokens);
+                    group.end = stretch.end;
+                    *total = *total + tokens;
                 }
                 _ => groups.push((*start, stretch.clone(), tokens)),
             }
@@ -268,7 +273,9 @@ impl<'a> Condenser<'a> {
 
     /// None if the part did not fit, and `Some(None)` if it held nothing that matters.
     async fn note(&self, part: &Part) -> Result<Option<Option<Note>>> {
-        let (task, is_merge, material) = (self.model.task, part.has_label(&Label::Note), part.text());
+        let task = self.model.task;
+        let is_merge = part.has_label(&Label::Note);
+        let material = part.text();
         let (lead, tail) = if is_merge { (ON_NOTES, "") } else { (ON_PART, IF_NOTHING) };
         let text = [&material, lead, &task.question.prompt, Self::instructions(task.handling), tail].concat();
         let room = Self::room(&self.budget)?;
@@ -276,7 +283,8 @@ impl<'a> Condenser<'a> {
         let turn = Turn { text: &text, part, budget: &self.budget, max_tokens, purpose: Purpose::Note };
         let Some(said) = self.model.generate(turn).await? else { return Ok(None) };
         self.on_note.inspect(|on_note| on_note(if is_merge { 0 } else { estimate(&material) }));
-        let (written, mut notebook) = (said.text.trim(), self.notebook.borrow_mut());
+        let written = said.text.trim();
+        let mut notebook = self.notebook.borrow_mut();
         let bare = written.trim_matches(|character: char| !character.is_alphanumeric());
         if ["none", "not found"].iter().any(|word| bare.eq_ignore_ascii_case(word)) {
             return Ok(Some(None));

@@ -87,7 +87,8 @@ pub fn locate(reply: &str, source: impl Iterator<Item = Result<Piece>>) -> Resul
 
 impl<'a> Locator<'a> {
     pub(super) fn new(reply: &'a str, quoted: impl Iterator<Item = Range<usize>>) -> Self {
-        let (words, mut pairs) = (words::split(reply), HashMap::<_, Vec<usize>>::new());
+        let words = words::split(reply);
+        let mut pairs = HashMap::<_, Vec<usize>>::new();
         for (index, pair) in words.windows(2).enumerate() {
             let starts = pairs.entry((pair[0].hash, pair[1].hash)).or_default();
             starts.extend((starts.len() < STARTS_A_PAIR).then_some(index));
@@ -123,7 +124,8 @@ impl<'a> Locator<'a> {
 
     /// The passage that starts at these two words, if it is long enough and heavier than `to_beat`.
     fn follow(&self, source: &Source, reply_start: usize, source_start: usize, to_beat: usize) -> Option<Passage> {
-        let (reply, found) = (&self.words, &source.words);
+        let reply = &self.words;
+        let found = &source.words;
         let pair = |i: usize, j: usize| reply.get(i).zip(found.get(j));
         let is_same = |i, j| pair(i, j).is_some_and(|(a, b)| a.hash == b.hash);
         // Lines that are quoted one below the other are passages of their own.
@@ -132,10 +134,15 @@ impl<'a> Locator<'a> {
         if before.is_some_and(|(i, j)| is_same(i, j)) && !starts_lines(reply_start, source_start) {
             return None;
         }
-        let (mut i, mut j, mut weight, mut loose) = (reply_start, source_start, 0, 0);
+        let mut i = reply_start;
+        let mut j = source_start;
+        let mut weight = 0;
+        let mut loose = 0;
         while i == reply_start || !starts_lines(i, j) {
             if is_same(i, j) {
-                (weight, i, j) = (weight + reply[i].weight, i + 1, j + 1);
+                weight = weight + reply[i].weight;
+                i = i + 1;
+                j = j + 1;
                 continue;
             }
             let can_skip = |&&(a, b): &&(usize, usize)| {
@@ -147,7 +154,9 @@ impl<'a> Locator<'a> {
                     && !reply[i..i + a].iter().chain(&found[j..j + b]).any(|word| word.has_digit)
             };
             let Some((a, b)) = SKIPS.iter().find(can_skip) else { break };
-            (i, j, loose) = (i + a, j + b, loose + a.max(b));
+            i = i + a;
+            j = j + b;
+            loose = loose + a.max(b);
         }
         let is_whole_line = found[source_start].starts_line && found.get(j).is_none_or(|next| next.starts_line);
         if weight <= to_beat || weight < if is_whole_line { WHOLE_LINE } else { PASSAGE } {
@@ -161,8 +170,8 @@ impl<'a> Locator<'a> {
 
     /// The heaviest passages that do not repeat each other's words, in the order of the reply.
     fn best_passages(&self) -> Vec<&Passage> {
-        let (mut passages, mut is_taken): (Vec<_>, _) =
-            (self.passages.values().collect(), vec![false; self.words.len()]);
+        let mut passages: Vec<_> = self.passages.values().collect();
+        let mut is_taken = vec![false; self.words.len()];
         passages.sort_by_key(|passage| std::cmp::Reverse(passage.weight));
         passages.retain(|passage| {
             let words = &mut is_taken[passage.words.clone()];
@@ -192,7 +201,9 @@ impl<'a> Locator<'a> {
     }
 
     fn finish(self) -> Located {
-        let (passages, mut evidence, mut unverified) = (self.best_passages(), Vec::new(), Vec::new());
+        let passages = self.best_passages();
+        let mut evidence = Vec::new();
+        let mut unverified = Vec::new();
         passages.iter().for_each(|passage| add(&mut evidence, passage.evidence.clone()));
         let mut is_quoted = vec![false; self.words.len()];
         passages.iter().for_each(|passage| is_quoted[passage.words.clone()].fill(true));
@@ -207,7 +218,8 @@ impl<'a> Locator<'a> {
             }
         }
         // A log may itself say "not found", so only the model's own words count.
-        let (mut own_words, mut kept_from) = (String::new(), 0);
+        let mut own_words = String::new();
+        let mut kept_from = 0;
         for (word, _) in self.words.iter().zip(is_quoted).filter(|(_, is_quoted)| *is_quoted) {
             own_words += &self.reply[kept_from..word.bytes.start];
             own_words.push('x');

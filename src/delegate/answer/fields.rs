@@ -53,7 +53,8 @@ pub fn locate(answer: &Value, schema: &JsonSchema, source: impl Iterator<Item = 
             }
         }
     }
-    let (mut evidence, mut unverified) = (Vec::new(), Vec::new());
+    let mut evidence = Vec::new();
+    let mut unverified = Vec::new();
     for (pointer, value) in sought {
         let found = match value {
             Sought::Text(locator) => locator.verify_all(),

@@ -94,7 +94,8 @@ impl JsonSchema {
 
     /// `schema`, and those that it refers to or combines.
     fn variants<'a>(&'a self, schema: &'a Value) -> Vec<&'a Value> {
-        let (mut found, mut index) = (vec![schema], 0);
+        let mut found = vec![schema];
+        let mut index = 0;
         // The bound ends a circle of references.
         while let Some(&schema) = found.get(index).filter(|_| index < 64) {
             found.extend(schema["$ref"].as_str().and_then(|target| self.root.pointer(target.strip_prefix('#')?)));

@@ -106,7 +106,9 @@ enum Reading {
 impl<'a> Model<'a> {
     /// `instructions` is what the bridge adds to every prompt of this job.
     pub fn new(task: &'a Task<'a>, engine: Engine, instructions: &str) -> Result<Self> {
-        let (question, handling, environment) = (task.question, task.handling, task.environment);
+        let question = task.question;
+        let handling = task.handling;
+        let environment = task.environment;
         let configured_context = question.context_tokens.or(environment.settings.count(table::CONTEXT_TOKENS)?);
         let context = planned_context(configured_context, engine.context);
         let schema = handling.json_schema.as_ref().map(|schema| JsonSchema::new(schema, context)).transpose()?;
@@ -161,7 +163,8 @@ impl<'a> Model<'a> {
 
     /// None if the turn did not fit. Its budget has then shrunk, and the caller packs again.
     pub async fn generate(&self, turn: Turn<'_>) -> Result<Option<Said>> {
-        let (planned, is_text) = (turn.budget.context(), turn.part.picture().is_none());
+        let planned = turn.budget.context();
+        let is_text = turn.part.picture().is_none();
         let prompt = format!("{}{}", self.task.handling.system.as_deref().unwrap_or_default(), turn.text);
         let is_note = turn.purpose == Purpose::Note;
         let think = self.task.question.think.or((is_note && self.are_notes_starved.get()).then_some(false));
@@ -275,14 +278,16 @@ impl<'a> Model<'a> {
 
     /// Sends the turn until the engine generates or refuses it for good.
     async fn attempt(&self, turn: Turn<'_>, think: Option<bool>) -> Result<Attempt> {
-        let (mut pauses, mut tries_without_format) = (SERVER_ERROR_PAUSES.iter(), false);
+        let mut pauses = SERVER_ERROR_PAUSES.iter();
+        let mut tries_without_format = false;
         let schema = self.schema.as_ref().filter(|_| turn.purpose == Purpose::Answer).map(|schema| &schema.source);
         loop {
-            let (mut body, kind) = (self.body(turn)?, self.engine.borrow().kind);
+            let mut body = self.body(turn)?;
+            let kind = self.engine.borrow().kind;
             let optional = self.fields.add(&mut body, kind, think, schema.filter(|_| !tries_without_format));
             let reply = self.sender.send(chat::PATH, &body).await?;
-            let (status, completion) =
-                (reply.status, reply.is_success().then(|| reply.peek::<DelegatedCompletion>().ok()).flatten());
+            let status = reply.status;
+            let completion = reply.is_success().then(|| reply.peek::<DelegatedCompletion>().ok()).flatten();
             if let Some(generation) =
                 completion.and_then(|completion| Generation::read(completion, turn.text, schema.is_some()))
             {
@@ -343,7 +348,8 @@ impl<'a> Model<'a> {
             );
             return error.with_hint("Check that PICO_BASE_URL is the server's root.").quoting(quote);
         }
-        let (mut error, name) = (reply.into_error(), self.name());
+        let mut error = reply.into_error();
+        let name = self.name();
         if let Failure::PicoError(refusal) = &mut *error.failure {
             // mlx-lm answers any fault in generation with 404, so that alone does not show that the model is unknown.
             if let Some(name) = name.filter(|_| refusal.status == 404)
@@ -352,7 +358,8 @@ impl<'a> Model<'a> {
                     .iter()
                     .any(|listed| models::is_same(listed, &name))
             {
-                (error.ends_job, refusal.hint) = (false, None);
+                error.ends_job = false;
+                refusal.hint = None;
             }
             if let body = json::to_text(&refusal.body)
                 && body.len() > ERROR_BYTES

@@ -32,14 +32,17 @@ pub struct Sender<'a> {
 
 impl<'a> Sender<'a> {
     pub fn new(pico: &'a Pico, progress: &'a Progress, width: usize, patience: Duration, has_answered: bool) -> Self {
-        let (has_answered, not_before) = (Cell::new(has_answered), Cell::new(Instant::now()));
+        let has_answered = Cell::new(has_answered);
+        let not_before = Cell::new(Instant::now());
         Self { pico, progress, lanes: Lanes::new(width), patience, has_answered, not_before, requests: Cell::new(0) }
     }
 
     /// The reply may be an error, but not one that passes. A request that timed out is never sent again,
     /// because the engine may still be working on it.
     pub async fn send(&self, path: &'static str, body: &Body) -> Result<Reply> {
-        let (mut pause, mut deadline, mut drops) = (FIRST_PAUSE, None, 0);
+        let mut pause = FIRST_PAUSE;
+        let mut deadline = None;
+        let mut drops = 0;
         loop {
             let (asked_for, error) = match self.send_once(path, body).await {
                 Ok(reply) if refusal::is_busy(reply.status) => (reply.retry_after, reply.into_error()),
@@ -62,7 +65,8 @@ impl<'a> Sender<'a> {
             }
             let wait = asked_for.unwrap_or_default().max(pause.min(left));
             self.not_before.set(self.not_before.get().max(Instant::now() + wait));
-            let (cause, seconds) = (error.failure.name(), left.as_secs_f32().ceil());
+            let cause = error.failure.name();
+            let seconds = left.as_secs_f32().ceil();
             self.progress.set_wait(Some(format!("waiting for the engine after {cause}, for up to {seconds} s more")));
             pause = LONGEST_PAUSE.min(pause * 2);
         }

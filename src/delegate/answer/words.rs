@@ -32,7 +32,10 @@ pub struct Source<'a> {
 }
 
 pub fn split(text: &str) -> Vec<Word> {
-    let (mut words, mut is_open, mut starts_line, mut starts_phrase) = (Vec::<Word>::new(), false, true, true);
+    let mut words = Vec::<Word>::new();
+    let mut is_open = false;
+    let mut starts_line = true;
+    let mut starts_phrase = true;
     for (at, character) in text.char_indices() {
         let end = at + character.len_utf8();
         let is_digit_at = |index: usize| text.as_bytes().get(index).is_some_and(u8::is_ascii_digit);
@@ -57,11 +60,13 @@ pub fn split(text: &str) -> Vec<Word> {
                 starts_line,
                 starts_phrase,
             });
-            (starts_line, starts_phrase) = (false, false);
+            starts_line = false;
+            starts_phrase = false;
         }
         if let Some(word) = words.last_mut() {
             decompose_compatible(character, |part| word.hash = part.to_lowercase().fold(word.hash, QuickHash::with));
-            (word.bytes.end, word.has_digit) = (end, word.has_digit || character.is_numeric());
+            word.bytes.end = end;
+            word.has_digit = word.has_digit || character.is_numeric();
         }
         is_open = !is_unspaced;
     }

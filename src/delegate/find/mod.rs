@@ -37,7 +37,8 @@ const STEP_GROWTH: usize = 3;
 
 pub async fn run(task: &Task<'_>, arguments: &Find) -> Outcome {
     let support = Support { evidence: Some(Vec::new()), unverified: Some(Vec::new()) };
-    let (coverage, job_report) = (Coverage { read_bytes: 0, total_bytes: 0 }, JobReport::default());
+    let coverage = Coverage { read_bytes: 0, total_bytes: 0 };
+    let job_report = JobReport::default();
     let mut result = FindResult {
         status: Ending::Done,
         found: false,
@@ -51,7 +52,8 @@ pub async fn run(task: &Task<'_>, arguments: &Find) -> Outcome {
     match task.control.unless_stopped(work(task, arguments, &mut result)).await {
         Ok(()) => Report::Find(result).into(),
         Err(error) if error.is_stop() => {
-            (result.status, result.job_report.completed) = (Ending::Cancelled, Some(result.requests));
+            result.status = Ending::Cancelled;
+            result.job_report.completed = Some(result.requests);
             Report::Find(result).into()
         }
         Err(error) => error.into(),
@@ -59,15 +61,18 @@ pub async fn run(task: &Task<'_>, arguments: &Find) -> Outcome {
 }
 
 async fn work(task: &Task<'_>, arguments: &Find, result: &mut FindResult) -> Result<()> {
-    let (options, selection) = (task.options(Shape::Text)?, task.select(&[])?);
+    let options = task.options(Shape::Text)?;
+    let selection = task.select(&[])?;
     let engine = task.engine(task.named_model().as_deref(), &selection).await?;
     let model = Model::new(task, engine.clone(), &[QUESTION, INSTRUCTIONS].concat())?;
     let query = Query::new(&task.question.prompt, arguments.terms.as_deref().unwrap_or_default());
     let mut ranking = Ranking::new(&query, arguments.read_tokens as usize);
     let mut survey = search::read_and_rank(task, selection, options, &query, &mut ranking)?;
     survey.note_engine(&engine);
-    (result.job_report, result.coverage.total_bytes) = (survey.report(), ranking.total_bytes);
-    let (has_hits, is_complete) = (ranking.has_hits(), ranking.is_complete);
+    result.job_report = survey.report();
+    result.coverage.total_bytes = ranking.total_bytes;
+    let has_hits = ranking.has_hits();
+    let is_complete = ranking.is_complete;
     let (passages, leaders) = ranking.into_best();
     // Each passage more costs time and distracts a small model, so the first request has only those in the lead.
     let step_bytes = passages
@@ -103,7 +108,8 @@ impl Reader<'_> {
     }
 
     async fn read(&mut self, result: &mut FindResult) -> Result<()> {
-        let (model, mut completed) = (self.model, 0);
+        let model = self.model;
+        let mut completed = 0;
         let report =
             |completed, total| model.task.control.progress.set_count(Count { completed, total, unit: "requests" });
         loop {
@@ -131,11 +137,9 @@ impl Reader<'_> {
                 part.pieces.into_iter().rev().for_each(|piece| self.passages.push_front(piece));
                 continue;
             };
-            (self.tokens_left, self.step_bytes, completed) = (
-                self.tokens_left.saturating_sub(part.tokens),
-                self.step_bytes.saturating_mul(STEP_GROWTH),
-                completed + 1,
-            );
+            self.tokens_left = self.tokens_left.saturating_sub(part.tokens);
+            self.step_bytes = self.step_bytes.saturating_mul(STEP_GROWTH);
+            completed = completed + 1;
             result.coverage.read_bytes = result.coverage.total_bytes.min(result.coverage.read_bytes + part.length());
             let mut located = evidence::locate(&said.text, part.pieces.iter().cloned().map(Ok))?;
             if !located.is_denial && located.evidence.is_empty() {
@@ -145,7 +149,8 @@ impl Reader<'_> {
             if !located.is_denial && !located.evidence.is_empty() {
                 result.support = Support { evidence: Some(located.evidence), unverified: Some(located.unverified) };
                 result.job_report.warnings.extend(said.is_cut.then(|| CUT.into()));
-                (result.found, result.answer) = (true, Some(said.text));
+                result.found = true;
+                result.answer = Some(said.text);
                 report(completed, completed);
                 return Ok(());
             }
@@ -156,7 +161,8 @@ impl Reader<'_> {
     /// it is asked for the sentence, which is quick because the engine has the text cached. That sentence must hold
     /// some of the answer.
     async fn ask_for_quote(&self, part: &Part, answer: &str) -> Result<Vec<Evidence>> {
-        let (model, material) = (self.model, part.text());
+        let model = self.model;
+        let material = part.text();
         let claimed = Query::of_new_terms(answer, &[&model.task.question.prompt, INSTRUCTIONS].concat());
         let text = [&material, QUESTION, &model.task.question.prompt, "\nAnswer: ", answer.trim(), FOR_QUOTE].concat();
         if claimed.len() == 0
@@ -185,9 +191,11 @@ impl Reader<'_> {
     /// The next best passages, up to about `bytes` and at most `room` tokens.
     /// A passage is split only if it fits in no request, or if `must_read` says that something has to be shown.
     fn next_part(&mut self, bytes: usize, room: usize, must_read: bool) -> Result<Part> {
-        let (ruler, mut part) = (self.model.ruler(), Part::default());
+        let ruler = self.model.ruler();
+        let mut part = Part::default();
         while let Some(passage) = self.passages.pop_front() {
-            let (is_first, mut packer) = (part.pieces.is_empty(), Packer::of(vec![passage.clone()]));
+            let is_first = part.pieces.is_empty();
+            let mut packer = Packer::of(vec![passage.clone()]);
             let packed = packer.pack(ruler, room.saturating_sub(part.tokens))?;
             let is_whole = packer.is_empty()?;
             let may_split = is_first && (must_read || room < self.tokens_left);

@@ -50,13 +50,15 @@ pub fn offer_all(
     query: &Query,
     ranking: &mut Ranking,
 ) {
-    let (path, mut in_name) = (Path::new(&**name), Hits::default());
+    let path = Path::new(&**name);
+    let mut in_name = Hits::default();
     query.count(&path.file_stem().unwrap_or_default().to_string_lossy(), &mut in_name);
     let is_table = path
         .extension()
         .is_some_and(|extension| ["csv", "tsv"].iter().any(|table| extension.eq_ignore_ascii_case(table)));
     let mut offering = Offering { name, query, ranking, in_name, hits: Hits::default() };
-    let (mut log, mut header): (_, Option<(Place, String)>) = (None, None);
+    let mut log = None;
+    let mut header: Option<(Place, String)> = None;
     for (index, segment) in segments.enumerate() {
         // The file is reported as skipped, so its folded lines are not offered.
         let Ok(segment) = segment else { return };
@@ -95,7 +97,8 @@ impl Offering<'_> {
     fn offer_paragraphs(&mut self, mut place: Place, mut rest: &str, columns: Option<&str>) {
         while !rest.is_empty() {
             let blank = rest.len() - rest.trim_start_matches('\n').len();
-            (place, rest) = (place.after(&rest[..blank]), &rest[blank..]);
+            place = place.after(&rest[..blank]);
+            rest = &rest[blank..];
             let passage;
             (passage, rest) =
                 rest.split_at(passage_length(rest, if columns.is_some() { LONGEST_OF_ROWS } else { LONGEST }));
@@ -133,7 +136,8 @@ impl Offering<'_> {
     /// After the lines that the question names come the severe ones, and then the rare ones.
     fn offer_groups(&mut self, fold: &mut Fold<Hits>) {
         for mut group in fold.take() {
-            let (lower, mut hits) = (group.text.to_ascii_lowercase(), std::mem::take(&mut group.noted));
+            let lower = group.text.to_ascii_lowercase();
+            let mut hits = std::mem::take(&mut group.noted);
             let severity = SEVERITIES.iter().find(|(words, _)| words.iter().any(|word| lower.contains(word)));
             let bonus = severity.map_or(0.0, |(_, bonus)| *bonus) + 0.5 / group.count as f32;
             self.in_name.counts.iter().for_each(|(term, _)| hits.add(*term));
@@ -152,7 +156,8 @@ fn passage_length(text: &str, longest: usize) -> usize {
     if start.len() == text.len() {
         return text.len();
     }
-    let (sentence, line) = (text::sentence_ends(start).next_back(), start.rfind('\n').map(|at| at + 1));
+    let sentence = text::sentence_ends(start).next_back();
+    let line = start.rfind('\n').map(|at| at + 1);
     let ends = if longest == LONGEST { [sentence, line] } else { [line, sentence] };
     ends.into_iter()
         .chain([start.rfind(' ').map(|at| at + 1)])

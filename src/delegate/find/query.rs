@@ -38,7 +38,8 @@ pub struct Hits {
 
 impl Query {
     pub fn new(question: &str, more: &[String]) -> Self {
-        let (mut filler, mut terms) = (Vec::new(), Vec::new());
+        let mut filler = Vec::new();
+        let mut terms = Vec::new();
         each_term(FILLER, &mut |term| filler.push(term));
         for text in more.iter().map(String::as_str).chain([question]) {
             each_term(text, &mut |term| {
@@ -133,7 +134,9 @@ impl Marks {
 /// mispredicted branch at the end of every word. Only a word that is not plain letters is looked at more closely.
 #[inline(always)]
 fn each_term(text: &str, found: &mut impl FnMut(QuickHash)) {
-    let (bytes, mut at, mut padded) = (text.as_bytes(), 0, [0; _]);
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    let mut padded = [0; _];
     while at < bytes.len() {
         let block: &Block = bytes[at..].first_chunk().unwrap_or_else(|| {
             padded.fill(0);
@@ -142,16 +145,19 @@ fn each_term(text: &str, found: &mut impl FnMut(QuickHash)) {
         });
         let marks = Marks::of(block);
         let in_word = marks.letters | marks.others;
-        let (mut starts, mut ends) = (in_word & !(in_word << 1), !in_word & (in_word << 1));
+        let mut starts = in_word & !(in_word << 1);
+        let mut ends = !in_word & (in_word << 1);
         let unusual = marks.others | marks.capitals & !starts;
         while ends != 0 {
-            let (start, end) = (starts.trailing_zeros() as usize % BLOCK, ends.trailing_zeros() as usize);
+            let start = starts.trailing_zeros() as usize % BLOCK;
+            let end = ends.trailing_zeros() as usize;
             if unusual & ((1 << end) - (1 << start)) == 0 {
                 found(stem(&block[start..], end - start));
             } else {
                 unusual_terms(&text[at + start..at + end], found);
             }
-            (starts, ends) = (starts & (starts - 1), ends & (ends - 1));
+            starts = starts & (starts - 1);
+            ends = ends & (ends - 1);
         }
         // A word that runs past the block starts the next one, unless it is longer than a block.
         at += if starts == 1 {
@@ -225,7 +231,8 @@ fn identifier_terms(word: &[u8], found: &mut impl FnMut(QuickHash)) {
 
 /// The terms of a run that has characters beyond ASCII: letters of any script, and punctuation too.
 fn wide_terms(run: &str, found: &mut impl FnMut(QuickHash)) {
-    let (mut word, mut previous) = (String::new(), None);
+    let mut word = String::new();
+    let mut previous = None;
     for character in run.chars().chain([' ']) {
         let is_unspaced = !character.is_ascii() && text::is_unspaced(character);
         if character.is_ascii_alphanumeric() {

@@ -62,7 +62,8 @@ impl Ranking {
     /// `bonus` is added to the passage's score.
     pub fn offer(&mut self, hits: &Hits, bonus: f32, piece: impl FnOnce() -> Piece) {
         hits.counts.iter().for_each(|(term, _)| self.frequencies[*term as usize] += 1);
-        (self.passages, self.words) = (self.passages.saturating_add(1), self.words + u64::from(hits.words));
+        self.passages = self.passages.saturating_add(1);
+        self.words = self.words + u64::from(hits.words);
         // A term that was unseen when the bar was set has the greatest weight there, so it gets in.
         if self.bar.as_ref().is_some_and(|(weights, lowest)| weights.score(hits) + bonus <= *lowest) {
             return;
@@ -90,7 +91,8 @@ impl Ranking {
 
     fn thin_out(&mut self) {
         let weights = self.sort();
-        let (count, mut bytes) = (self.candidates.len(), 0);
+        let count = self.candidates.len();
+        let mut bytes = 0;
         self.candidates.retain(|candidate| {
             let is_kept = bytes < self.kept_bytes;
             bytes += if is_kept { candidate.piece.as_str().len() + CANDIDATE_OVERHEAD } else { 0 };
@@ -98,7 +100,8 @@ impl Ranking {
         });
         self.bytes = bytes;
         if self.candidates.len() < count {
-            (self.bar, self.is_complete) = (self.candidates.last().map(|lowest| (weights, lowest.score)), false);
+            self.bar = self.candidates.last().map(|lowest| (weights, lowest.score));
+            self.is_complete = false;
         }
     }
 

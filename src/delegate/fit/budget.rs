@@ -109,7 +109,8 @@ impl Budget {
     }
 
     pub fn too_small(&self) -> Error {
-        let (context, fixed) = (self.context(), self.fixed);
+        let context = self.context();
+        let fixed = self.fixed;
         let message = format!(
             "The input cannot be made to fit: of a context of {context} tokens, the prompt takes about {fixed} and the answer {}.",
             self.reserve(context)

@@ -53,7 +53,8 @@ impl<'a> Packer<'a> {
 
     /// As `pack`, but the part ends at `position` at the latest.
     pub fn pack_until(&mut self, ruler: &Ruler, room: usize, position: u64) -> Result<Part> {
-        let (mut part, mut next_place) = (Part::default(), None);
+        let mut part = Part::default();
+        let mut next_place = None;
         while self.position < position && !self.is_empty()? {
             let Some((piece, dealt)) = self.front.front() else { break };
             let is_first = part.pieces.is_empty();

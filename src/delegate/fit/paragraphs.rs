@@ -13,8 +13,11 @@ pub fn next_part(text: &str, fits: usize) -> usize {
     {
         return text.len();
     }
-    let (mut end, mut fence) = (0, None);
-    let (mut paragraph, mut line, mut fenced_line) = (None, None, None);
+    let mut end = 0;
+    let mut fence = None;
+    let mut paragraph = None;
+    let mut line = None;
+    let mut fenced_line = None;
     for current in text[..text.ceil_char_boundary(fits + 2)].split_inclusive('\n').filter(|line| line.ends_with('\n')) {
         if end + current.trim_end().len() > fits {
             break;

@@ -111,7 +111,8 @@ fn one_line(name: &str) -> String {
 
 impl Part {
     pub fn text(&self) -> String {
-        let (mut rendered, mut previous) = (String::new(), None);
+        let mut rendered = String::new();
+        let mut previous = None;
         for piece in &self.pieces {
             rendered += &piece.lead(previous.replace(piece), piece.more_lines());
             rendered += piece.as_str();
@@ -139,7 +140,8 @@ impl Part {
     pub fn title(&self) -> String {
         match &self.pieces[..] {
             [first, .., last] => {
-                let (first, last) = (first.title(), last.title());
+                let first = first.title();
+                let last = last.title();
                 format!(
                     "{} … {}",
                     first.split(" … ").next().unwrap_or(&first),

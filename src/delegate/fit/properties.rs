@@ -36,7 +36,9 @@ proptest! {
 
     #[test]
     fn parts_fit_and_add_up_with_true_line_numbers(texts in vec(text(), 1..4), room in 40..400_usize, retries in 0..5_usize) {
-        let (ruler, mut packer, mut rebuilt) = (Ruler::default(), Packer::of(pieces(&texts)), vec![String::new(); texts.len()]);
+let ruler = Ruler::default();
+let mut packer = Packer::of(pieces(&texts));
+let mut rebuilt = vec![String::new(); texts.len()];
         for round in 0.. {
             if packer.is_empty().unwrap() {
                 break;
@@ -59,7 +61,9 @@ proptest! {
 
     #[test]
     fn skipping_to_the_end_of_a_part_leaves_the_same_rest(texts in vec(text(), 1..4), room in 40..400_usize) {
-        let (ruler, mut read, mut skipped) = (Ruler::default(), Packer::of(pieces(&texts)), Packer::of(pieces(&texts)));
+let ruler = Ruler::default();
+let mut read = Packer::of(pieces(&texts));
+let mut skipped = Packer::of(pieces(&texts));
         read.pack(&ruler, room).unwrap();
         skipped.skip_to(read.position).unwrap();
         prop_assert_eq!(skipped.pack(&ruler, 1 << 20).unwrap().text(), read.pack(&ruler, 1 << 20).unwrap().text());
@@ -69,7 +73,8 @@ proptest! {
     fn a_request_and_its_answer_stay_within_the_context(context in 64..40_000_u64, prompt in 0..2000_usize, limit in proptest::option::of(1..3000_u64)) {
         let budget = Budget::new(context, prompt, limit);
         while let Ok(room) = budget.room_for_parts(10) {
-            let (planned, sent) = (budget.context(), room + 10);
+let planned = budget.context();
+let sent = room + 10;
             prop_assert!(budget.prompt_tokens() + sent + budget.answer_tokens(sent).max(budget.note_tokens(sent, room)) <= planned);
             if budget.shrink(planned, None).is_err() {
                 break;
@@ -88,7 +93,9 @@ proptest! {
 
 #[test]
 fn what_is_learned_of_english_is_not_applied_to_numbers() {
-    let (ruler, english, numbers) = (Ruler::default(), "the river runs to the sea ".repeat(200), "12345,".repeat(800));
+    let ruler = Ruler::default();
+    let english = "the river runs to the sea ".repeat(200);
+    let numbers = "12345,".repeat(800);
     ruler.learn(&english, 1200);
     assert!((1200..1400).contains(&ruler.measure(&english)) && estimate(&english) > 1800);
     assert_eq!(ruler.measure(&numbers), numbers.len());

@@ -49,7 +49,8 @@ impl Ruler {
             let length = if budget < text.len() { prefix_within(text, budget) } else { text.len() };
             return (length, estimate(&text[..length]));
         }
-        let (mut length, mut tokens) = (0, 0);
+        let mut length = 0;
+        let mut tokens = 0;
         for (window, cautious) in windows(text) {
             let rate = rates.get(&kind(window, cautious)).map_or(1.0, |rate| rate.high * MARGIN);
             let cost = |cautious: usize| (cautious as f64 * rate).ceil() as usize;
@@ -57,14 +58,16 @@ impl Ruler {
                 let last = prefix_within(window, ((budget - tokens) as f64 / rate) as usize);
                 return (length + last, budget.min(tokens + cost(estimate(&window[..last]))));
             }
-            (length, tokens) = (length + window.len(), tokens + cost(cautious));
+            length = length + window.len();
+            tokens = tokens + cost(cautious);
         }
         (length, tokens)
     }
 
     /// The engine read all of `text`, and made `count` tokens of it.
     pub fn learn(&self, text: &str, count: u64) {
-        let (shares, mut rates) = (shares(text), self.rates.borrow_mut());
+        let shares = shares(text);
+        let mut rates = self.rates.borrow_mut();
         let Some((main, share)) = main_kind(&shares).filter(|_| count >= LEAST_LESSON) else { return };
         let overall = count as f64 / shares.values().sum::<usize>() as f64;
         let others = shares.iter().filter(|(kind, _)| **kind != main);
@@ -72,12 +75,14 @@ impl Ruler {
             others.map(|(kind, share)| *share as f64 * rates.get(kind).map_or(overall, |rate| rate.low)).sum();
         let seen = ((count as f64 - explained) / share as f64).max(overall);
         let rate = rates.entry(main).or_insert(Rate { low: seen, high: seen });
-        (rate.low, rate.high) = (rate.low.min(overall), rate.high.max(seen));
+        rate.low = rate.low.min(overall);
+        rate.high = rate.high.max(seen);
     }
 
     /// `text` did not fit after all, so its kinds are measured cautiously again. False if they already were.
     pub fn distrust(&self, text: &str) -> bool {
-        let (shares, mut rates) = (shares(text), self.rates.borrow_mut());
+        let shares = shares(text);
+        let mut rates = self.rates.borrow_mut();
         let hopeful = rates.iter_mut().filter(|(kind, rate)| shares.contains_key(kind) && rate.high * MARGIN < 0.99);
         hopeful.map(|(_, rate)| rate.high = 1.0 / MARGIN).count() > 0
     }
@@ -89,7 +94,8 @@ impl Ruler {
 
     /// The fewest tokens that `text` should have, going by what was learned. None if it is of a new kind.
     pub fn fewest(&self, text: &str) -> Option<f64> {
-        let (shares, rates) = (shares(text), self.rates.borrow());
+        let shares = shares(text);
+        let rates = self.rates.borrow();
         let main = rates.get(&main_kind(&shares)?.0)?;
         Some(shares.iter().map(|(kind, share)| *share as f64 * rates.get(kind).unwrap_or(main).low).sum())
     }

@@ -48,7 +48,8 @@ impl<'a> Listing<'a> {
     }
 
     pub fn visit(&mut self, file: usize, input: &Input, segments: Segments) -> Result<Visited, Trouble> {
-        let (count, selected) = (self.listed.roster.items().len(), self.listed.selected);
+        let count = self.listed.roster.items().len();
+        let selected = self.listed.selected;
         self.add_items(file, input, segments).inspect_err(|_| {
             self.listed.roster.truncate(count);
             self.listed.expected.truncate(count);
@@ -58,7 +59,8 @@ impl<'a> Listing<'a> {
     }
 
     fn add_items(&mut self, file: usize, input: &Input, segments: Segments) -> Result<Visited, Trouble> {
-        let (mut tokens, mut columns) = (0, IndexSet::<String>::new());
+        let mut tokens = 0;
+        let mut columns = IndexSet::<String>::new();
         let is_scored = self.cutter.required_columns().any(|(argument, _)| argument == "expected");
         for (ordinal, item) in self.cutter.cut(input, segments).enumerate() {
             let item = item?;
@@ -76,10 +78,8 @@ impl<'a> Listing<'a> {
             }
             self.listed.roster.add(file, item.place, ordinal, item.extent.fingerprint, is_selected);
             self.extents.iter_mut().for_each(|extents| extents.push(item.extent));
-            (self.listed.selected, tokens) = (
-                self.listed.selected + usize::from(is_selected),
-                tokens + item.extent.tokens * usize::from(is_selected),
-            );
+            self.listed.selected = self.listed.selected + usize::from(is_selected);
+            tokens = tokens + item.extent.tokens * usize::from(is_selected);
             if self.listed.selected > self.most_items {
                 let error = Error::invalid_arguments(format!(
                     "files: there are more items than the limit of {}",

@@ -97,7 +97,8 @@ impl<'a> Job<'a> {
         arguments: &'a Map,
         cutter: &'a Cutter<'a>,
     ) -> Result<(Self, Ledger, Option<Vec<Extent>>)> {
-        let (options, destinations) = (task.options(cutter.shape())?, Destinations::new(task, arguments)?);
+        let options = task.options(cutter.shape())?;
+        let destinations = Destinations::new(task, arguments)?;
         let selection = task.select(&destinations.entries())?;
         let names: Vec<_> = arguments
             .models
@@ -105,7 +106,8 @@ impl<'a> Job<'a> {
             .map_or(vec![task.named_model()], |names| names.iter().cloned().map(Some).collect());
         let instructions =
             if arguments.output_dir.is_some() { rewrite::INSTRUCTIONS } else { Condenser::instructions(task.handling) };
-        let (mut engines, mut models) = (Vec::new(), Vec::new());
+        let mut engines = Vec::new();
+        let mut models = Vec::new();
         for name in &names {
             let engine = task.engine(name.as_deref(), &selection).await?;
             let model = Model::new(task, engine.clone(), instructions)?;
@@ -115,7 +117,8 @@ impl<'a> Job<'a> {
             engines.push(engine);
             models.push(model);
         }
-        let (schema, request) = (models[0].schema.as_ref(), request_fingerprint(task, arguments, models[0].name()));
+        let schema = models[0].schema.as_ref();
+        let request = request_fingerprint(task, arguments, models[0].name());
         let fields = schema.map(JsonSchema::fields).unwrap_or_default();
         let mut marker = arguments.expected.as_ref().map(|column| Marker::new(column, &fields)).transpose()?;
         destinations.table.as_ref().map(|table| table.check()).transpose()?;
@@ -209,10 +212,12 @@ impl<'a> Job<'a> {
     }
 
     fn plan(&self, ledger: &Ledger, extents: &[Extent]) -> Result<Plan> {
-        let (mut estimated_requests, mut estimated_tokens) = (0, 0);
+        let mut estimated_requests = 0;
+        let mut estimated_tokens = 0;
         for slot in (0..self.roster().slots()).filter(|slot| self.is_pending(ledger, *slot)) {
             let (model, item) = self.roster().split(slot);
-            let (budget, extent) = (&self.models[model].budget, extents[item]);
+            let budget = &self.models[model].budget;
+            let extent = extents[item];
             let requests = match self.rewriter {
                 Some(_) => (extent.pictures + extent.tokens.div_ceil(budget.room_for_rewriting()?)) as u64,
                 None if extent.tokens <= budget.room(1) => extent.requests(usize::MAX),
@@ -223,7 +228,9 @@ impl<'a> Job<'a> {
         }
         let mut job_report = self.survey.report();
         job_report.warnings.extend(ledger.warnings.iter().map(Into::into));
-        let (files, total, largest) = (self.survey.inputs.len() as u64, Some(self.total()), self.survey.largest());
+        let files = self.survey.inputs.len() as u64;
+        let total = Some(self.total());
+        let largest = self.survey.largest();
         Ok(Plan {
             status: PlanStatus::Planned,
             files,
@@ -244,7 +251,8 @@ impl<'a> Job<'a> {
             self.ask_model(model, has_resumed, ledger).await?;
         }
         let Some(journal) = &mut ledger.journal else { return Ok(()) };
-        let (roster, marker) = (self.roster(), self.marker.as_ref());
+        let roster = self.roster();
+        let marker = self.marker.as_ref();
         journal.compact(roster, |slot, row| {
             marker.map(|marker| marker.mark(roster.split(slot).1, row["answer"].as_str(), row.get("json")))
         })?;
@@ -272,7 +280,8 @@ impl<'a> Job<'a> {
 
     /// Counts the stored rows that stand. Says for each model whether it has any.
     fn resume(&self, Ledger { journal, summary, .. }: &mut Ledger) -> Result<Vec<bool>> {
-        let (roster, mut has_resumed) = (self.roster(), vec![false; self.models.len()]);
+        let roster = self.roster();
+        let mut has_resumed = vec![false; self.models.len()];
         let Some(journal) = journal else { return Ok(has_resumed) };
         for slot in (0..roster.slots()).filter(|slot| roster.listed(*slot).is_selected) {
             let (Some(mut row), (model, item)) = (journal.row(roster, slot)?, roster.split(slot)) else { continue };
@@ -282,22 +291,27 @@ impl<'a> Job<'a> {
             }
             self.mark(item, &mut row);
             summary.add(model, &row);
-            (summary.resumed, has_resumed[model]) = (summary.resumed + 1, true);
+            summary.resumed = summary.resumed + 1;
+            has_resumed[model] = true;
         }
         Ok(has_resumed)
     }
 
     async fn ask_model(&self, index: usize, has_resumed: bool, ledger: &mut Ledger) -> Result<()> {
-        let (roster, model, mut streak) = (self.roster(), &self.models[index], Streak::default());
+        let roster = self.roster();
+        let model = &self.models[index];
+        let mut streak = Streak::default();
         if has_resumed {
             streak.succeed();
         }
         let is_pending: Vec<bool> =
             (0..roster.items().len()).map(|item| self.is_pending(ledger, roster.slot(index, item))).collect();
-        let (mut cursor, stopped) = (Cursor::new(self.cutter, &self.survey.inputs), OnceCell::new());
+        let mut cursor = Cursor::new(self.cutter, &self.survey.inputs);
+        let stopped = OnceCell::new();
         let pending = (0..is_pending.len()).filter(|item| is_pending[*item]).take_while(|_| stopped.get().is_none());
         let answers = stream::iter(pending).map(|item| {
-            let (slot, body) = (roster.slot(index, item), self.read(&mut cursor, item));
+            let slot = roster.slot(index, item);
+            let body = self.read(&mut cursor, item);
             async move { (item, slot, Instant::now(), async { self.answer(model, slot, body?).await }.await) }
         });
         let mut answers = answers.buffer_unordered(model.width);
@@ -339,8 +353,10 @@ impl<'a> Job<'a> {
     }
 
     async fn answer(&self, model: &Model<'a>, slot: usize, body: Body) -> Result<MapRow> {
-        let (file, fingerprint) = (self.roster().file(slot), self.roster().listed(slot).fingerprint);
-        let (input, mut row): (&Input, _) = (&self.survey.inputs[file], blank_row(self.roster().key(slot)));
+        let file = self.roster().file(slot);
+        let fingerprint = self.roster().listed(slot).fingerprint;
+        let input: &Input = &self.survey.inputs[file];
+        let mut row = blank_row(self.roster().key(slot));
         if let Some(rewriter) = &self.rewriter {
             let (written, warning) = rewriter.rewrite(model, file, input, fingerprint).await?;
             return Ok(MapRow {
@@ -349,7 +365,8 @@ impl<'a> Job<'a> {
                 ..row
             });
         }
-        let (source, notebook) = (|| body.pieces(input, fingerprint, model.budget.room(0)), RefCell::default());
+        let source = || body.pieces(input, fingerprint, model.budget.room(0));
+        let notebook = RefCell::default();
         let answer = Condenser::new(model, &source, &notebook, None).answer().await?;
         match answer.given {
             Given::Text(text) => row.answer = Some(text),
@@ -397,7 +414,9 @@ impl<'a> Job<'a> {
 /// Covers what shapes an answer. Users' files store it, so for the same arguments it must never change.
 /// That is why later arguments enter it only when they are given, and why the default temperature does not.
 fn request_fingerprint(task: &Task, arguments: &Map, model: Option<String>) -> Fingerprint {
-    let (question, handling, model) = (task.question, task.handling, model.filter(|_| arguments.models.is_none()));
+    let question = task.question;
+    let handling = task.handling;
+    let model = model.filter(|_| arguments.models.is_none());
     let mut request = json!([
         arguments.each,
         question.prompt,

@@ -71,8 +71,8 @@ impl Rewriter {
             task.output("output_dir", &format!("{}{suffix}", folder.path().join(&input.short).display()))
         };
         let targets: Vec<_> = inputs.iter().map(target).collect();
-        let (sources, mut taken): (HashSet<_>, _) =
-            (inputs.iter().map(|input| input.entry.path()).collect(), HashSet::new());
+        let sources: HashSet<_> = inputs.iter().map(|input| input.entry.path()).collect();
+        let mut taken = HashSet::new();
         for target in targets.iter().flatten() {
             if sources.contains(&target.entry.path()) {
                 return Err(Error::invalid_arguments(format!(
@@ -119,7 +119,9 @@ impl Rewriter {
 
 impl<'a> Draft<'a> {
     fn open(rewriter: &Rewriter, model: &'a Model<'a>, input: &'a Input, surveyed: Fingerprint) -> Result<Self, Fault> {
-        let (mut text, mut pictures, mut last_place) = (String::new(), BTreeMap::new(), None);
+        let mut text = String::new();
+        let mut pictures = BTreeMap::new();
+        let mut last_place = None;
         for segment in input.unchanged_segments(surveyed) {
             let segment = segment?;
             // A page or a section is a paragraph of its own. The lines of a text and the rows of a sheet run on.
@@ -162,7 +164,8 @@ impl<'a> Draft<'a> {
 
     /// Gets an answer for all of the text that has none yet. Parts go side by side.
     async fn fill(&self) -> Result<()> {
-        let (mut position, failure) = (0, RefCell::new(None));
+        let mut position = 0;
+        let failure = RefCell::new(None);
         let parts = iter::from_fn(|| {
             while let Some((end, _)) = self.answers.borrow().get(&position) {
                 position = *end;
@@ -188,7 +191,8 @@ impl<'a> Draft<'a> {
             Some((at, _)) if *at == rest.start => return Ok(rest.start..rest.start + PICTURE.len()),
             picture => picture.map_or(rest.end, |(at, _)| *at),
         };
-        let (text, room) = (&self.text[rest.start..end], self.budget.room_for_rewriting()?.min(self.longest.get()));
+        let text = &self.text[rest.start..end];
+        let room = self.budget.room_for_rewriting()?.min(self.longest.get());
         Ok(rest.start..rest.start + paragraphs::next_part(text, self.model.ruler().fit(text, room).0))
     }
 
@@ -209,7 +213,8 @@ impl<'a> Draft<'a> {
 
     /// None if the part or its answer was too long. Later parts are then shorter.
     async fn ask(&self, range: Range<usize>) -> Result<Option<String>> {
-        let (picture, source) = (self.pictures.get(&range.start), self.text[range].trim_start_matches('\n').trim_end());
+        let picture = self.pictures.get(&range.start);
+        let source = self.text[range].trim_start_matches('\n').trim_end();
         if source.is_empty() {
             return Ok(Some(String::new()));
         }
@@ -248,7 +253,10 @@ impl<'a> Draft<'a> {
 
     /// The answers, each with the white space that its source had around it. The warning is for the first doubtful one.
     fn join(&self) -> (String, Option<&'static str>) {
-        let (mut joined, mut warning, mut position, answers) = (String::new(), None, 0, self.answers.borrow());
+        let mut joined = String::new();
+        let mut warning = None;
+        let mut position = 0;
+        let answers = self.answers.borrow();
         while let Some((end, answer)) = answers.get(&position) {
             let source = &self.text[position..*end];
             let (before, rest) = source.split_at(source.len() - source.trim_start().len());

@@ -34,9 +34,12 @@ impl Streak {
         }
         let kind = error.failure.name();
         if kind != self.kind {
-            (self.kind, self.length, self.new) = (kind, 0, 0);
+            self.kind = kind;
+            self.length = 0;
+            self.new = 0;
         }
-        (self.length, self.new) = (self.length + 1, self.new + usize::from(!failed_before));
+        self.length = self.length + 1;
+        self.new = self.new + usize::from(!failed_before);
         self.length.is_multiple_of(SUSPICIOUS)
     }
 

@@ -118,7 +118,8 @@ impl Journal {
         let mut has_foreign_line = false;
         loop {
             let line = read_line(&mut self.file)?;
-            let (is_whole, value) = (line.ends_with(b"\n"), parse(&line));
+            let is_whole = line.ends_with(b"\n");
+            let value = parse(&line);
             let is_newer = value.as_ref().and_then(|row| row["format_version"].as_u64()) > Some(FORMAT_VERSION);
             let starts_as_row = line.iter().zip(ROW_START).all(|(a, b)| a == b);
             match value.and_then(|row| StoredRow::decode(row).ok()) {
@@ -133,7 +134,8 @@ impl Journal {
                         (self.leftovers.damaged + 1, has_foreign_line || !starts_as_row)
                 }
             }
-            (self.end, self.lacks_newline) = (self.end + line.len() as u64, !is_whole);
+            self.end = self.end + line.len() as u64;
+            self.lacks_newline = !is_whole;
             if self.stored.is_empty() && self.leftovers.damaged > FOREIGN_LINES {
                 return Ok(Some(FOREIGN));
             }
@@ -191,7 +193,8 @@ impl Journal {
             if let Some(row) =
                 stored[..end].last_mut().filter(|row| (row.fingerprint, row.owner, row.place) == key && row.is_answer)
             {
-                (row.is_taken, self.offsets[slot]) = (true, row.offset);
+                row.is_taken = true;
+                self.offsets[slot] = row.offset;
             }
         }
         stored.retain(|row| !row.is_taken);
@@ -206,7 +209,9 @@ impl Journal {
                 if let Some(row) =
                     stored.get_mut(*next).filter(|row| (row.fingerprint, row.owner) == key && row.is_answer)
                 {
-                    (row.is_taken, self.offsets[slot], *next) = (true, row.offset, *next + 1);
+                    row.is_taken = true;
+                    self.offsets[slot] = row.offset;
+                    *next = *next + 1;
                 }
             }
         }
@@ -261,7 +266,8 @@ impl Journal {
 
     pub fn append(&mut self, slot: usize, input: Fingerprint, row: MapRow) -> Result<()> {
         self.check_untouched()?;
-        let (request_hash, input_hash) = (Verbatim(self.request_hash.clone()), Verbatim(hex::encode(input)));
+        let request_hash = Verbatim(self.request_hash.clone());
+        let input_hash = Verbatim(hex::encode(input));
         let row = StoredRow { format_version: FORMAT_VERSION, request_hash, input_hash, map_row: row };
         let separator = if mem::take(&mut self.lacks_newline) { "\n" } else { "" };
         let line = format!("{separator}{}\n", json::to_text(&row));
@@ -305,7 +311,8 @@ impl Journal {
         if !self.has_row(slot) {
             return Ok(None);
         }
-        let (mut row, key) = (self.read_at(self.offsets[slot])?, roster.key(slot));
+        let mut row = self.read_at(self.offsets[slot])?;
+        let key = roster.key(slot);
         let is_its_own = row["input_hash"] == hex::encode(roster.listed(slot).fingerprint)
             && row["path"] == key.path.0
             && row["model"].as_str() == key.model.as_ref().map(|model| model.0.as_str());

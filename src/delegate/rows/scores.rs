@@ -83,15 +83,17 @@ impl Marks {
         if self.total == 0 {
             return [0.0, 1.0];
         }
-        let (p, n) = (self.accuracy(), self.total as f64);
-        let (centre, spread) = (p + Z * Z / (2.0 * n), Z * (p * (1.0 - p) / n + Z * Z / (4.0 * n * n)).sqrt());
+        let p = self.accuracy();
+        let n = self.total as f64;
+        let centre = p + Z * Z / (2.0 * n);
+        let spread = Z * (p * (1.0 - p) / n + Z * Z / (4.0 * n * n)).sqrt();
         [centre - spread, centre + spread].map(|end| (end / (1.0 + Z * Z / n)).clamp(0.0, 1.0))
     }
 
     pub fn score(&self, model: &str) -> Score {
         let Self { correct, total, failed, seconds } = *self;
-        let (accuracy, interval) =
-            (json::rounded(self.accuracy(), 4), self.interval().map(|end| json::rounded(end, 4)).to_vec());
+        let accuracy = json::rounded(self.accuracy(), 4);
+        let interval = self.interval().map(|end| json::rounded(end, 4)).to_vec();
         Score { model: model.into(), correct, total, failed, accuracy, interval, seconds: json::rounded(seconds, 1) }
     }
 }

@@ -83,8 +83,9 @@ fn write_csv(file: &mut dyn Write, rows: Rows) -> io::Result<()> {
 #[cfg(feature = "documents")]
 fn write_xlsx(file: &mut dyn Write, rows: Rows) -> io::Result<usize> {
     const CELL_CHARACTERS: usize = 32_767;
-    let (mut workbook, bold, mut cut_cells) =
-        (rust_xlsxwriter::Workbook::new(), rust_xlsxwriter::Format::new().set_bold(), 0);
+    let mut workbook = rust_xlsxwriter::Workbook::new();
+    let bold = rust_xlsxwriter::Format::new().set_bold();
+    let mut cut_cells = 0;
     let sheet = workbook.add_worksheet_with_constant_memory().map_err(io::Error::other)?;
     sheet.set_freeze_panes(1, 0).map_err(io::Error::other)?;
     for (row, cells) in (0..).zip(rows) {

@@ -93,7 +93,9 @@ impl Summary {
         }
         result.job_report.warnings.extend(warnings.into_iter().map(Into::into));
         self.counts.values_mut().for_each(|counts| counts.sort_by(|_, a, _, b| b.cmp(a)));
-        (result.succeeded, result.failed, result.resumed) = (self.succeeded, self.failed, self.resumed);
+        result.succeeded = self.succeeded;
+        result.failed = self.failed;
+        result.resumed = self.resumed;
         result.unverified_rows = self.unverified_rows;
         result.counts = Some(self.counts).filter(|counts| !counts.is_empty());
         result.scores =

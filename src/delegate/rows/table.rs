@@ -61,16 +61,16 @@ impl Table {
         mut contents: Contents,
         mut record: impl FnMut(usize) -> Result<Option<Record>>,
     ) -> Result<usize> {
-        let (roster, columns) = (contents.roster, contents.columns);
+        let roster = contents.roster;
+        let columns = contents.columns;
         let read: HashSet<&str> = roster.paths.iter().map(|path| &**path).collect();
         let kept = if roster.models == [None] { contents.journal.others() } else { Vec::new() };
         let origins = || (0..roster.items().len()).map(Origin::Item).chain(kept.iter().copied().map(Origin::Kept));
 
-        let (mut places, mut answers) = (
-            IndexMap::<String, (Value, bool)>::new(),
-            IndexSet::<String>::from_iter(contents.fields.iter().map(|field| (*field).to_owned())),
-        );
-        let (mut extras, mut has_kept) = ([false; EXTRAS.len()], false);
+        let mut places = IndexMap::<String, (Value, bool)>::new();
+        let mut answers = IndexSet::<String>::from_iter(contents.fields.iter().map(|field| (*field).to_owned()));
+        let mut extras = [false; EXTRAS.len()];
+        let mut has_kept = false;
         for origin in origins() {
             for row in contents.rows(origin, &read)?.into_iter().flatten() {
                 has_kept |= matches!(origin, Origin::Kept(_));
@@ -127,8 +127,8 @@ impl Table {
             }
             Ok(Some(cells))
         };
-        let (mut lines, mut cut_cells) =
-            (iter::once(Ok(header)).chain(origins().filter_map(|origin| line(origin).transpose())), 0);
+        let mut lines = iter::once(Ok(header)).chain(origins().filter_map(|origin| line(origin).transpose()));
+        let mut cut_cells = 0;
         self.receipts
             .write(&self.output, request, |file| self.format.write(file, &mut lines).map(|cut| cut_cells = cut))?;
         Ok(cut_cells)

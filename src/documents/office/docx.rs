@@ -71,7 +71,8 @@ impl Role {
 
 /// A style's id is in the writer's language, but the built-in names are always English.
 fn read_styles(package: &mut Package, part: &str) -> Result<HashMap<String, Role>, Fault> {
-    let (mut styles, mut id) = (HashMap::<String, Role>::new(), String::new());
+    let mut styles = HashMap::<String, Role>::new();
+    let mut id = String::new();
     package.walk_if_present(part, &["latentStyles"], |node| {
         match node {
             Node::Open("style", attributes) => id = attributes.get("styleId").unwrap_or_default(),

@@ -43,7 +43,8 @@ impl Flow {
         if self.cells == 0 && !title.is_empty() {
             let before = mem::replace(&mut self.place, Place::Section(text::clip(&title, 80).into()));
             extract.push_text(before, &self.text[..self.paragraph])?;
-            (self.text, self.paragraph) = (title, 0);
+            self.text = title;
+            self.paragraph = 0;
         }
         self.end_paragraph();
         Ok(())

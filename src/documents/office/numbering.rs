@@ -28,7 +28,10 @@ struct Level {
 
 impl Numbering {
     pub fn read(package: &mut Package, part: &str) -> Result<Self, Fault> {
-        let (mut numbering, mut definition, mut list, mut level) = (Self::default(), 0, 0, 0);
+        let mut numbering = Self::default();
+        let mut definition = 0;
+        let mut list = 0;
+        let mut level = 0;
         package.walk_if_present(part, &["Fallback"], |node| {
             let Node::Open(name, attributes) = node else { return Ok(()) };
             let current = &mut numbering.definitions.entry(definition).or_default()[level];
@@ -57,7 +60,8 @@ impl Numbering {
     pub fn next_label(&mut self, list: usize, level: usize) -> Option<String> {
         let levels = self.definitions.get_mut(self.lists.get(&list)?)?;
         for (level, start) in self.restarts.remove(&list).unwrap_or_default() {
-            (levels[level].start, levels[level].current) = (start, None);
+            levels[level].start = start;
+            levels[level].current = None;
         }
         let own = levels.get_mut(level)?;
         own.current = Some(own.current.map_or(own.start, |number| number.saturating_add(1)));

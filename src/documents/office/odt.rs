@@ -25,8 +25,11 @@ pub fn read(bytes: &Arc<Vec<u8>>, extract: &mut Extract) -> Result<(), Fault> {
 }
 
 fn read_part(package: &mut Package, part: &str, place: Place, extract: &mut Extract) -> Result<(), Fault> {
-    let (mut flow, mut paragraphs, mut asides) = (Flow::new(place), 0_usize, 0_usize);
-    let (mut in_timestamp, mut starts_item) = (false, false);
+    let mut flow = Flow::new(place);
+    let mut paragraphs = 0_usize;
+    let mut asides = 0_usize;
+    let mut in_timestamp = false;
+    let mut starts_item = false;
     package.walk(part, UNSEEN, |node| {
         match node {
             Node::Open("p" | "h", _) => {

@@ -73,7 +73,8 @@ impl<'a> Package<'a> {
         if expanded > limit as u64 {
             return Err(Fault::too_large("its expanded size", limit));
         }
-        let (mut package, mut has_password) = (Self { archive, kind, pulse: pulse.clone() }, false);
+        let mut package = Self { archive, kind, pulse: pulse.clone() };
+        let mut has_password = false;
         package.walk_if_present("META-INF/manifest.xml", &[], |node| {
             has_password |= matches!(node, Node::Open("encryption-data", _));
             Ok(())
@@ -107,7 +108,9 @@ impl<'a> Package<'a> {
         let size = file.size().min(limits::EXPANDED_BYTES as u64);
         let mut reader = Reader::from_reader(BufReader::new(plain::decode(file.take(size), encoding_rs::UTF_8)));
         reader.config_mut().expand_empty_elements = true;
-        let (mut buffer, mut depth, mut unseen_from) = (Vec::new(), 0, None);
+        let mut buffer = Vec::new();
+        let mut depth = 0;
+        let mut unseen_from = None;
         loop {
             buffer.clear();
             match reader.read_event_into(&mut buffer).map_err(|_| damaged())? {

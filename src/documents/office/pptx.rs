@@ -20,7 +20,8 @@ pub fn read(bytes: &Arc<Vec<u8>>, extract: &mut Extract) -> Result<(), Fault> {
     const KIND: &str = "a PowerPoint file";
     let mut package = Package::open(bytes, KIND, limits::EXPANDED_BYTES, &extract.pulse)?;
     let main = package.main_part()?;
-    let (related, mut order) = (package.relationships(&main)?, Vec::new());
+    let related = package.relationships(&main)?;
+    let mut order = Vec::new();
     // The files' names do not give the order of the slides. This list does.
     package.walk(&main, &["extLst"], |node| {
         if let Node::Open("sldId", attributes) = node {
@@ -30,7 +31,8 @@ pub fn read(bytes: &Arc<Vec<u8>>, extract: &mut Extract) -> Result<(), Fault> {
     })?;
     for (number, id) in (1..).zip(order) {
         let slide = &related.iter().find(|part| part.id == id).ok_or_else(|| Fault::damaged(KIND))?.part;
-        let (mut flow, belongings) = (Flow::new(Place::Slide(number)), package.relationships(slide)?);
+        let mut flow = Flow::new(Place::Slide(number));
+        let belongings = package.relationships(slide)?;
         read_part(&mut package, slide, "", &mut flow)?;
         for (kind, lead) in OTHER_PARTS {
             for related in belongings.iter().filter(|related| related.kind == kind) {
@@ -47,7 +49,8 @@ pub fn read(bytes: &Arc<Vec<u8>>, extract: &mut Extract) -> Result<(), Fault> {
 
 /// `lead` is written before the part's first text, if it has any.
 fn read_part(package: &mut Package, part: &str, mut lead: &str, flow: &mut Flow) -> Result<(), Fault> {
-    let (mut in_text, mut in_slide_number) = (false, false);
+    let mut in_text = false;
+    let mut in_slide_number = false;
     package.walk_if_present(part, UNSEEN, |node| {
         match node {
             Node::Open("fld", attributes) => in_slide_number = attributes.get("type").as_deref() == Some("slidenum"),

@@ -65,7 +65,8 @@ fn read_cells(mut book: Xlsx<Cursor<&[u8]>>, extract: &mut Extract) -> Result<()
             let cell = reader.next_cell_with_style_id().map_err(damaged).transpose()?;
             Some(cell.map(|(cell, style)| {
                 let format = reader.styles().get(style).and_then(|style| style.number_format.as_ref());
-                let ((row, column), value) = (cell.get_position(), Data::from(cell.get_value().clone()));
+                let (row, column) = cell.get_position();
+                let value = Data::from(cell.get_value().clone());
                 (row.into(), column as usize, show(&value, format.map_or("", |format| &format.format_code)))
             }))
         });
@@ -75,7 +76,8 @@ fn read_cells(mut book: Xlsx<Cursor<&[u8]>>, extract: &mut Extract) -> Result<()
 }
 
 fn add_sheet(name: &str, cells: impl Iterator<Item = Result<Cell, Fault>>, extract: &mut Extract) -> Result<(), Fault> {
-    let (sheet, mut rows) = (Some(Arc::<str>::from(name)), rows(cells));
+    let sheet = Some(Arc::<str>::from(name));
+    let mut rows = rows(cells);
     if extract.options.shape == Shape::Records {
         return records::read(rows, sheet)?
             .try_for_each(|record| record.and_then(|record| extract.push(record.place, record.content)));
@@ -93,7 +95,8 @@ fn rows(cells: impl Iterator<Item = Result<Cell, Fault>>) -> impl Iterator<Item 
     let mut cells = cells.filter(|cell| !cell.as_ref().is_ok_and(|(.., text)| text.is_empty())).peekable();
     iter::from_fn(move || {
         Some(cells.next()?.map(|first| {
-            let (row, mut texts) = (first.0, Vec::new());
+            let row = first.0;
+            let mut texts = Vec::new();
             let same_row = iter::from_fn(|| cells.next_if(|cell| cell.as_ref().is_ok_and(|cell| cell.0 == row))?.ok());
             for (_, column, text) in iter::once(first).chain(same_row) {
                 texts.resize(texts.len().max(column + 1), String::new());
@@ -125,7 +128,8 @@ fn show(value: &Data, format: &str) -> String {
 fn show_moment(moment: &ExcelDateTime) -> String {
     if moment.is_duration() || moment.as_f64() < 1.0 {
         let seconds = (moment.as_f64() * 86_400.0).round() as i64;
-        let (sign, seconds) = (if seconds < 0 { "-" } else { "" }, seconds.unsigned_abs());
+        let sign = if seconds < 0 { "-" } else { "" };
+        let seconds = seconds.unsigned_abs();
         return format!("{sign}{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
     }
     match moment.to_ymd_hms_milli() {

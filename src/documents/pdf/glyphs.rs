@@ -78,8 +78,10 @@ impl Collector {
             (false, _, true) => (1, y, -x),
             (false, _, false) => (3, -y, x),
         };
-        let (size, end) = (Vec2::new(c, d).length() * UNITS, start + Vec2::new(a, b).length() * advance);
-        let (letter, after_space) = (text.chars().next(), std::mem::take(&mut self.after_space));
+        let size = Vec2::new(c, d).length() * UNITS;
+        let end = start + Vec2::new(a, b).length() * advance;
+        let letter = text.chars().next();
+        let after_space = std::mem::take(&mut self.after_space);
         let on_line = self
             .fragments
             .last_mut()
@@ -134,7 +136,8 @@ impl Device<'_> for Collector {
                 Glyph::Outline(outline) => outline.advance_width(),
                 Glyph::Type3(drawn) => drawn.advance_width(),
             };
-            let (transform, advance) = (props.transform * glyph.transform(), advance.map_or(UNITS / 2.0, f64::from));
+            let transform = props.transform * glyph.transform();
+            let advance = advance.map_or(UNITS / 2.0, f64::from);
             match glyph.as_unicode() {
                 // Ligatures and the joined forms of Arabic letters.
                 Some(BfString::Char(joined @ '\u{FB00}'..='\u{FEFC}')) => {

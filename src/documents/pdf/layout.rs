@@ -27,7 +27,9 @@ struct Block<'a> {
 }
 
 pub fn arrange(fragments: Vec<Fragment>) -> String {
-    let (blocks, mut page, mut loose) = (blocks(&fragments), Page::default(), Vec::new());
+    let blocks = blocks(&fragments);
+    let mut page = Page::default();
+    let mut loose = Vec::new();
     let mut prose: Vec<&[Fragment]> = blocks.iter().filter(|block| block.is_prose).map(|block| block.lines).collect();
     prose.sort_by(|a, b| a[0].baseline.total_cmp(&b[0].baseline));
     let has_columns = prose.windows(2).any(|pair| pair[0].iter().any(|line| line.baseline >= pair[1][0].baseline));
@@ -59,7 +61,8 @@ pub fn arrange(fragments: Vec<Fragment>) -> String {
 }
 
 fn blocks(fragments: &[Fragment]) -> Vec<Block<'_>> {
-    let (mut blocks, mut runs) = (Vec::new(), fragments.chunk_by(|above, below| below.continues(above)).peekable());
+    let mut blocks = Vec::new();
+    let mut runs = fragments.chunk_by(|above, below| below.continues(above)).peekable();
     while let Some(run) = runs.next() {
         // If the next fragment is beside the last line, that line is the first cell of a table's row.
         let starts_row = runs.peek().zip(run.last()).is_some_and(|(next, last)| next[0].is_beside(last));
@@ -93,7 +96,8 @@ struct Page {
 impl Page {
     fn add_rows(&mut self, loose: &mut Vec<&Fragment>) {
         loose.sort_by(|a, b| a.turn.cmp(&b.turn).then(a.baseline.total_cmp(&b.baseline)));
-        let (mut rest, mut rows) = (loose.as_mut_slice(), Vec::new());
+        let mut rest = loose.as_mut_slice();
+        let mut rows = Vec::new();
         while let Some(&first) = rest.first() {
             let row;
             (row, rest) = rest.split_at_mut(1 + rest[1..].iter().take_while(|cell| cell.is_beside(first)).count());
@@ -124,7 +128,8 @@ impl Page {
         if gap > if in_table { 3.0 } else { 1.9 } * first.size {
             self.text.push('\n');
         }
-        let (mut line, mut before) = (String::new(), None::<&Fragment>);
+        let mut line = String::new();
+        let mut before = None::<&Fragment>;
         for (cell, empty_cells) in cells.iter().zip(self.empty_cells_before(cells, below)) {
             line += match before.replace(cell) {
                 None => "",

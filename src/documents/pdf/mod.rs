@@ -46,8 +46,11 @@ struct Contents {
 
 /// The threads take the pages in turn, and their results are collected in the same order.
 pub fn read(bytes: &Arc<Vec<u8>>, extract: &mut Extract) -> Result<(), Fault> {
-    let (pdf, pulse, mut file_hash) = (open(bytes)?, extract.pulse.clone(), None);
-    let (pages, pulse) = (pdf.pages(), &pulse);
+    let pdf = open(bytes)?;
+    let pulse = extract.pulse.clone();
+    let mut file_hash = None;
+    let pages = pdf.pages();
+    let pulse = &pulse;
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let threads = cores.min(MOST_THREADS).min(pages.len().div_ceil(PAGES_FOR_A_THREAD));
     thread::scope(|scope| {
@@ -62,7 +65,8 @@ pub fn read(bytes: &Arc<Vec<u8>>, extract: &mut Extract) -> Result<(), Fault> {
         };
         let receivers: Vec<_> = (0..threads).map(start).collect::<Result<_, _>>()?;
         for (index, receiver) in receivers.iter().cycle().take(pages.len()).enumerate() {
-            let (page, place) = (receiver.recv().map_err(|_| Fault::damaged("a PDF"))?, Place::Page(index as u64 + 1));
+            let page = receiver.recv().map_err(|_| Fault::damaged("a PDF"))?;
+            let place = Place::Page(index as u64 + 1);
             if let Some(text) = page.text {
                 extract.push_text(place.clone(), &text)?;
             }
@@ -80,7 +84,8 @@ pub fn read(bytes: &Arc<Vec<u8>>, extract: &mut Extract) -> Result<(), Fault> {
 
 fn contents<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>, pulse: &Pulse) -> Contents {
     let (width, height) = page.render_dimensions();
-    let (transform, area) = (page.initial_transform(true).to_kurbo(), Rect::new(0.0, 0.0, width.into(), height.into()));
+    let transform = page.initial_transform(true).to_kurbo();
+    let area = Rect::new(0.0, 0.0, width.into(), height.into());
     let mut context = Context::new(transform, area, cache, page.xref(), InterpreterSettings::default());
     let mut collector = Collector::new(pulse.clone());
     interpret_page(page, &mut context, &mut collector);

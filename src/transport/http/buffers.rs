@@ -32,7 +32,9 @@ impl Buffers {
         if body.size_hint().lower() > limits::REQUEST_BYTES as u64 {
             return Err(too_large());
         }
-        let (mut chunks, mut bytes, mut charge) = (body.into_data_stream(), Vec::new(), self.count(0));
+        let mut chunks = body.into_data_stream();
+        let mut bytes = Vec::new();
+        let mut charge = self.count(0);
         let deadline = Instant::now() + limits::HTTP_BODY_TIME;
         loop {
             let chunk = match timeout_at(deadline.min(Instant::now() + limits::HTTP_SILENCE), chunks.next()).await {

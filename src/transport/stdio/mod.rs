@@ -35,7 +35,8 @@ pub struct Position {
 pub async fn serve(toolbox: Arc<Toolbox>, stop: CancellationToken, start: Position, yields: bool) -> Option<Position> {
     let streams = streams::open();
     let (outbox, _writer) = Outbox::start(streams.output, toolbox.clone(), stop.clone());
-    let (ending, calls) = (CancellationToken::new(), TaskTracker::new());
+    let ending = CancellationToken::new();
+    let calls = TaskTracker::new();
     let notifications = outbox.clone();
     let notify = Arc::new(move |message| notifications.notify(&message));
     let mut session = Session::new(toolbox.clone(), Caller::STDIO, notify, ending.clone());

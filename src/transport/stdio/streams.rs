@@ -72,7 +72,8 @@ mod unix {
         if let Some(stdin) = Polled::new(&io::stdin())
             && let Some(input) = stdin.register(pipe::Receiver::from_owned_fd_unchecked)
         {
-            (streams.input, streams.is_piped) = (Box::new(input), true);
+            streams.input = Box::new(input);
+            streams.is_piped = true;
             streams._polled.push(stdin);
         }
         if let Some(stdout) = Polled::new(&io::stdout())
