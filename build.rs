@@ -27,7 +27,10 @@ fn main() -> Result<()> {
         let types = types::generate(&folder)?;
         let mut impls = impls::validators(&folder);
         match name {
-            "tools" => fs::write(out.join("definitions.rs"), definitions::generate(&folder).to_string())?,
+            "tools" => {
+                impls.extend(definitions::generate(&folder));
+                fs::write(out.join("tools.json"), definitions::standing_alone(&folder).to_string())?;
+            }
             "results" => impls.extend(impls::screening(&types)),
             _ => {}
         }

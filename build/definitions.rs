@@ -1,4 +1,4 @@
-//! The tool definitions that `tools/list` publishes.
+//! What is published of each tool: its definition in `tools/list`, and its schema as a file that stands alone.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -36,4 +36,15 @@ pub fn generate(tools: &Folder) -> TokenStream {
         });
     }
     impls
+}
+
+/// Each tool's schema with its shared arguments copied in, by the tool's name. A test compares them with `schemas/tools`.
+pub fn standing_alone(tools: &Folder) -> Value {
+    let file = |(name, schema)| {
+        let mut file = groups::inline(schema, &tools.definitions);
+        let extras = tools.extras.get(name).into_iter().flatten();
+        file.insert("$defs".into(), extras.map(|(key, value)| (key, json!({"const": value}))).collect());
+        (name, file)
+    };
+    tools.roots.iter().map(file).collect()
 }

@@ -1,6 +1,6 @@
 //! A folder is one directory of `schemas/`. Its files share one namespace of definitions.
 
-use std::{collections::BTreeMap, fs, mem};
+use std::{collections::BTreeMap, fs, mem, path::PathBuf};
 
 use heck::ToPascalCase;
 use serde_json::{Map, Value};
@@ -20,13 +20,14 @@ pub struct Folder {
 impl Folder {
     pub fn read(name: &'static str) -> Result<Self> {
         let mut folder = Self { name, roots: BTreeMap::new(), definitions: Map::new(), extras: BTreeMap::new() };
-        let shared = if name == "tools" { Some(fs::read_dir("schemas/arguments")?) } else { None };
-        for entry in fs::read_dir(format!("schemas/{name}"))?.chain(shared.into_iter().flatten()) {
-            let path = entry?.path();
-            if let Some(stem) = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".json")) {
-                let added = folder.add(stem, &fs::read_to_string(&path)?);
-                added.map_err(|error| format!("{}: {error}", path.display()))?;
-            }
+        let mut files = files_in(name)?;
+        if name == "tools" {
+            // A tool with a file in `arguments` has its source there. Its file in `tools` is made from that.
+            files.extend(files_in("arguments")?);
+        }
+        for (stem, path) in files {
+            let added = folder.add(&stem, &fs::read_to_string(&path)?);
+            added.map_err(|error| format!("{}: {error}", path.display()))?;
         }
         folder.definitions.sort_keys();
         folder.inline_lists();
@@ -65,6 +66,18 @@ impl Folder {
         }
         Ok(())
     }
+}
+
+/// The schema files of a directory, by their stems.
+fn files_in(directory: &str) -> Result<BTreeMap<String, PathBuf>> {
+    let mut files = BTreeMap::new();
+    for entry in fs::read_dir(format!("schemas/{directory}"))? {
+        let path = entry?.path();
+        if let Some(stem) = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".json")) {
+            files.insert(stem.to_owned(), path);
+        }
+    }
+    Ok(files)
 }
 
 /// The Rust name of a file's root: `pico_list_models` gives `ListModels`.

@@ -23,7 +23,6 @@ macro_rules! generated {
 #[allow(clippy::all, reason = "generated")]
 pub mod arguments {
     generated!("tools");
-    include!(concat!(env!("OUT_DIR"), "/definitions.rs"));
 }
 
 /// Pico's replies, from `schemas/pico`.

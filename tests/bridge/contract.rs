@@ -30,6 +30,35 @@ fn tool_definitions() {
 }
 
 #[test]
+fn the_files_of_tools_with_shared_arguments_are_fresh() {
+    let generated: Value = serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/tools.json"))).unwrap();
+    for (tool, schema) in generated.as_object().unwrap() {
+        if repository(&format!("schemas/arguments/{tool}.json")).exists() {
+            assert_fresh(&format!("schemas/tools/{tool}.json"), &format!("{schema:#}\n"));
+        }
+    }
+}
+
+/// A client in another language copies one file, and reads the arguments from its `properties`.
+#[test]
+fn each_tools_file_stands_alone() {
+    let samples = read_json("tests/data/samples.json");
+    let names = |schema: &Value| schema["properties"].as_object().unwrap().keys().cloned().collect::<Vec<_>>();
+    for tool in published_tools() {
+        let file = format!("tools/{}.json", tool["name"].as_str().unwrap());
+        let schema = &schemas::FILES[&file];
+        assert_eq!(names(schema), names(&tool["inputSchema"]), "{file}");
+        let alone = jsonschema::validator_for(schema).unwrap_or_else(|error| panic!("{file}: {error}"));
+        for sample in samples[&file]["invalid"].as_array().into_iter().flatten() {
+            assert!(!alone.is_valid(sample), "{file} accepts {sample}");
+        }
+    }
+    let rules = jsonschema::validator_for(&schemas::FILES["tools/pico_map.json"]).unwrap();
+    let call = json!({"prompt": "q", "files": ["a"], "model": "m"});
+    assert!(rules.is_valid(&call) && !rules.is_valid(&with(&call, json!({"models": ["m"]}))));
+}
+
+#[test]
 fn tool_definitions_are_small_and_plain() {
     let tools = published_tools();
     let six = json!(tools[..6]).to_string();
