@@ -12,9 +12,9 @@ use serde_json::json;
 use super::{
     Task,
     answer::{Answer, Condenser, Given, Model},
-    fit::{Body, Piece, Pieces, estimate},
+    fit::{Piece, PieceContent, Pieces, estimate},
     sift,
-    survey::{Digest, Extent, Input, Sight, Survey, Visited},
+    survey::{Digest, Extent, Input, Survey, Vision, Visited},
 };
 use crate::{
     base::{
@@ -71,11 +71,11 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
     let selection = task.select(&outputs.all().map(|output| output.entry.clone()).collect::<Vec<_>>())?;
     let engine = task.engine(task.named_model().as_deref(), &selection).await?;
     let model = Model::new(task, engine.clone(), Condenser::instructions(task.handling))?;
-    let sight =
-        if sieve.is_by_line() { Sight::Blind("match and fold need lines") } else { Sight::Of([engine.clone()].into()) };
+    let vision =
+        if sieve.is_by_line() { Vision::Off("match and fold need lines") } else { Vision::Of([engine.clone()].into()) };
     let mut extent = Extent::default();
     let mut fingerprints = Vec::new();
-    let mut survey = Survey::take(task, selection, options, sight, |_, input, segments| {
+    let mut survey = Survey::take(task, selection, options, vision, |_, input, segments| {
         let own = sieve.measure(input, segments)?;
         extent.tokens = extent.tokens + own.tokens;
         extent.pictures = extent.pictures + own.pictures;
@@ -103,7 +103,7 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
         }))
     };
     let key = notebook_key(&model, arguments, &survey, &fingerprints);
-    let notebook = RefCell::new(task.environment.shelf.take(key));
+    let notebook = RefCell::new(task.environment.unfinished_asks.take(key));
     let pace = Pace::start(&model, extent);
     let on_note = |tokens| pace.advance(tokens);
     let answer = task.control.unless_stopped(Condenser::new(&model, &source, &notebook, Some(&on_note)).answer()).await;
@@ -111,7 +111,7 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
     let delivered = answer.and_then(|answer| outputs.deliver(task, answer, result));
     match delivered {
         Ok(()) => pace.finish(),
-        Err(_) => task.environment.shelf.put(key, notebook.take()),
+        Err(_) => task.environment.unfinished_asks.put(key, notebook.take()),
     }
     delivered.map(|()| None)
 }
@@ -176,9 +176,11 @@ impl Sieve {
             .map(move |segment| segment.and_then(|segment| shared.borrow_mut().add(&segment).map(|()| segment)));
         let mut extent = Extent::default();
         for piece in self.apply(input, Box::new(segments)) {
-            match piece?.body {
-                Body::Text(text) => extent.tokens += estimate(&text) + if self.folds { FOLD_TAG_TOKENS } else { 0 },
-                Body::Picture(_) => extent.pictures += 1,
+            match piece?.content {
+                PieceContent::Text(text) => {
+                    extent.tokens += estimate(&text) + if self.folds { FOLD_TAG_TOKENS } else { 0 }
+                }
+                PieceContent::Picture(_) => extent.pictures += 1,
             }
         }
         Ok(Extent { fingerprint: digest.replace(Digest::new(&input.document)).finish(), ..extent })

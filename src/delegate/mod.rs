@@ -11,7 +11,7 @@ mod sift;
 mod survey;
 mod task;
 
-pub use answer::Shelf;
+pub use answer::UnfinishedAsks;
 use task::Task;
 pub use task::{Environment, Reach};
 

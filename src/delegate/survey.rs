@@ -42,14 +42,14 @@ pub struct Input {
     pub document: Document,
     /// The estimate for the text that the call sends of it.
     pub tokens: usize,
-    sight: Sight,
+    vision: Vision,
 }
 
 /// Whether pictures can be used.
 #[derive(Clone)]
-pub enum Sight {
+pub enum Vision {
     /// The words say why not.
-    Blind(&'static str),
+    Off(&'static str),
     /// If each of these takes them.
     Of(Rc<[Engine]>),
 }
@@ -88,7 +88,7 @@ impl Survey {
         task: &Task,
         selection: Selection,
         options: Options,
-        sight: Sight,
+        vision: Vision,
         mut visit: impl FnMut(usize, &Input, Segments) -> Result<Visited, Trouble>,
     ) -> Result<Self> {
         let mut survey = Self { skips: selection.skips, ignored: selection.ignored, ..Self::default() };
@@ -105,7 +105,7 @@ impl Survey {
                         short: file.short,
                         document,
                         tokens: 0,
-                        sight: sight.clone(),
+                        vision: vision.clone(),
                     };
                     survey.read(task, &input, &mut visit).map(|visited| (input, visited))
                 });
@@ -171,15 +171,15 @@ impl Survey {
     ) -> Result<Visited, Trouble> {
         let findings = Rc::new(RefCell::new(Findings::default()));
         let notes = findings.clone();
-        let sight = input.sight.clone();
+        let vision = input.vision.clone();
         let stop = task.control.stop.clone();
         let segments = input.document.segments().take_while(move |_| !stop.is_cancelled());
         let mut segments = segments
-            .filter(move |segment| segment.as_ref().map_or(true, |segment| notes.borrow_mut().admit(segment, &sight)))
+            .filter(move |segment| segment.as_ref().map_or(true, |segment| notes.borrow_mut().admit(segment, &vision)))
             .peekable();
         if segments.peek().is_none() && input.document.is_converted() {
             let why = findings.borrow().gaps.first().map(|(_, why)| format!("it {why}"));
-            let is_unseen = input.document.is_image() && matches!(input.sight, Sight::Of(_));
+            let is_unseen = input.document.is_image() && matches!(input.vision, Vision::Of(_));
             let reason = if is_unseen { SkippedReason::NoVision } else { SkippedReason::NoText };
             return Err(Fault::new(reason, why.unwrap_or_else(|| "it is empty".to_owned())).into());
         }
@@ -212,7 +212,7 @@ impl Survey {
 }
 
 impl Findings {
-    fn admit(&mut self, segment: &Segment, sight: &Sight) -> bool {
+    fn admit(&mut self, segment: &Segment, vision: &Vision) -> bool {
         let has_bad_bytes = |text: &String| memchr::memmem::find(text.as_bytes(), "\u{FFFD}".as_bytes()).is_some();
         match &segment.content {
             Content::Text(text) => self.has_bad_bytes |= has_bad_bytes(text),
@@ -222,16 +222,16 @@ impl Findings {
             }
             Content::Picture(_) | Content::Unread(_) => {}
         }
-        let gap = sight.objection_to(&segment.content).map(|why| (segment.place.clone(), why));
+        let gap = vision.objection_to(&segment.content).map(|why| (segment.place.clone(), why));
         gap.map(|gap| self.gaps.push(gap)).is_none()
     }
 }
 
-impl Sight {
+impl Vision {
     fn objection_to(&self, content: &Content) -> Option<String> {
         let why = match (content, self) {
             (Content::Unread(why), _) => return Some((*why).to_owned()),
-            (Content::Picture(_), Self::Blind(why)) => why,
+            (Content::Picture(_), Self::Off(why)) => why,
             (Content::Picture(picture), Self::Of(engines)) => {
                 engines.iter().find_map(|engine| engine.objection_to(picture.media_type()))?
             }
@@ -244,9 +244,9 @@ impl Sight {
 impl Input {
     /// The segments that the model can be given.
     pub fn segments(&self) -> Segments {
-        let sight = self.sight.clone();
+        let vision = self.vision.clone();
         Box::new(self.document.segments().filter(move |segment| {
-            segment.as_ref().map_or(true, |segment| sight.objection_to(&segment.content).is_none())
+            segment.as_ref().map_or(true, |segment| vision.objection_to(&segment.content).is_none())
         }))
     }
 

@@ -5,7 +5,7 @@ use std::{path::PathBuf, sync::Arc};
 use encoding_rs::Encoding;
 use regex::{Regex, RegexBuilder};
 
-use super::Shelf;
+use super::UnfinishedAsks;
 use crate::{
     base::{
         seal::{Seal, Withhold},
@@ -29,7 +29,7 @@ pub struct Environment {
     pub pico: Arc<Pico>,
     pub secret: Arc<Secret>,
     pub settings: Settings,
-    pub shelf: Arc<Shelf>,
+    pub unfinished_asks: Arc<UnfinishedAsks>,
     pub reach: Reach,
 }
 

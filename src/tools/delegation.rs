@@ -45,7 +45,7 @@ pub fn start(call: Call<'_>, assignment: Assignment, reach: Reach) -> Result<Arc
         pico,
         secret: toolbox.secret.clone(),
         settings: toolbox.settings.clone(),
-        shelf: toolbox.shelf.clone(),
+        unfinished_asks: toolbox.unfinished_asks.clone(),
         reach,
     };
     toolbox.jobs.start(tool, async move |control| delegate::run(&environment, &assignment, control).await)

@@ -31,7 +31,7 @@ use crate::{
         error::{Error, ErrorKind, Result},
         leniency,
     },
-    delegate::Shelf,
+    delegate::UnfinishedAsks,
     jobs::Jobs,
     pico::Pico,
     settings::{Settings, table},
@@ -74,7 +74,7 @@ static WORKSPACE_TOOLS: [Tool; 4] = [
 pub struct Toolbox {
     settings: Settings,
     jobs: Jobs,
-    shelf: Arc<Shelf>,
+    unfinished_asks: Arc<UnfinishedAsks>,
     pico: Result<Arc<Pico>>,
     secret: Arc<Secret>,
     calls: Semaphore,
@@ -85,7 +85,7 @@ impl Toolbox {
         Self {
             settings: settings.clone(),
             jobs: Jobs::default(),
-            shelf: Arc::default(),
+            unfinished_asks: Arc::default(),
             pico: settings.connection().map(|connection| Arc::new(Pico::new(connection))),
             secret: Arc::new(Secret::new(settings.text(table::API_KEY))),
             calls: Semaphore::new(limits::WAITING_CALLS),

@@ -15,4 +15,4 @@ mod words;
 pub use condense::{Answer, Condenser, Given, WARNINGS};
 pub use json_answer::JsonSchema;
 pub use model::{Model, Purpose, Turn};
-pub use notebook::{Notebook, Shelf};
+pub use notebook::{Notebook, UnfinishedAsks};

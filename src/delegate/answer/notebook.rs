@@ -44,9 +44,9 @@ impl Note {
 
 /// The notebooks of the latest asks that did not finish, by the fingerprint of the question and its files.
 #[derive(Default)]
-pub struct Shelf(Mutex<IndexMap<Fingerprint, Notebook>>);
+pub struct UnfinishedAsks(Mutex<IndexMap<Fingerprint, Notebook>>);
 
-impl Shelf {
+impl UnfinishedAsks {
     pub fn take(&self, key: Fingerprint) -> Notebook {
         self.0.lock().shift_remove(&key).unwrap_or_default()
     }

@@ -13,7 +13,7 @@ use crate::{
     contract::error::{Error, Result},
     delegate::{
         Task,
-        survey::{Sight, Survey, Trouble, Visited},
+        survey::{Survey, Trouble, Vision, Visited},
     },
     documents::{Fault, Options, Segment},
     workspace::Selection,
@@ -39,7 +39,7 @@ pub fn read_and_rank(
     thread::scope(move |scope| {
         thread::Builder::new().spawn_scoped(scope, rank).map_err(|_| Error::internal())?;
         let lost = || Trouble::Fatal(Error::internal());
-        Survey::take(task, selection, options, Sight::Blind("pico_find ranks only text"), |_, input, segments| {
+        Survey::take(task, selection, options, Vision::Off("pico_find ranks only text"), |_, input, segments| {
             let (sender, receiver) = sync_channel(READ_AHEAD);
             files.send((input.name.clone(), receiver)).map_err(|_| lost())?;
             for segment in segments {

@@ -9,7 +9,7 @@ mod tokens;
 
 pub use budget::Budget;
 pub use packer::{Packer, Pieces};
-pub use piece::{Body, Label, Part, Piece};
+pub use piece::{Label, Part, Piece, PieceContent};
 pub use ruler::{Kind, LEAST_LESSON, Ruler};
 pub use tokens::{estimate, prefix_within};
 

@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
-use super::{Body, Label, Part, Piece, Ruler, estimate};
+use super::{Label, Part, Piece, PieceContent, Ruler, estimate};
 use crate::{contract::error::Result, documents::Place};
 
 pub type Pieces<'a> = Box<dyn Iterator<Item = Result<Piece>> + 'a>;
@@ -58,7 +58,7 @@ impl<'a> Packer<'a> {
         while self.position < position && !self.is_empty()? {
             let Some((piece, dealt)) = self.front.front() else { break };
             let is_first = part.pieces.is_empty();
-            let Body::Text(text) = &piece.body else {
+            let PieceContent::Text(text) = &piece.content else {
                 if is_first {
                     part.pieces.push(piece.clone());
                     self.advance(0);
@@ -85,7 +85,7 @@ impl<'a> Packer<'a> {
             }
             part.tokens += lead + if taken.len() == fits { tokens } else { ruler.measure(taken).min(tokens) };
             match part.pieces.last_mut().filter(|_| follows_on) {
-                Some(Piece { body: Body::Text(text), .. }) => *text += taken,
+                Some(Piece { content: PieceContent::Text(text), .. }) => *text += taken,
                 _ => part.pieces.push(Piece {
                     label: piece.label.clone(),
                     ..Piece::text(piece.name.clone(), piece.place.clone(), taken.to_owned())

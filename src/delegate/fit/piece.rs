@@ -10,11 +10,11 @@ pub struct Piece {
     pub name: Arc<str>,
     pub place: Place,
     pub label: Label,
-    pub body: Body,
+    pub content: PieceContent,
 }
 
 #[derive(Clone)]
-pub enum Body {
+pub enum PieceContent {
     /// Never empty.
     Text(String),
     Picture(Picture),
@@ -44,7 +44,7 @@ impl Piece {
             name,
             place,
             label: Label::Heading,
-            body: Body::Text(if text.is_empty() { "\n".to_owned() } else { text }),
+            content: PieceContent::Text(if text.is_empty() { "\n".to_owned() } else { text }),
         }
     }
 
@@ -52,7 +52,7 @@ impl Piece {
         match content {
             Content::Text(text) => Some(Self::text(name, place, text)),
             Content::Picture(picture) => {
-                Some(Self { name, place, label: Label::Heading, body: Body::Picture(picture) })
+                Some(Self { name, place, label: Label::Heading, content: PieceContent::Picture(picture) })
             }
             Content::Record(_) | Content::Unread(_) => None,
         }
@@ -60,7 +60,7 @@ impl Piece {
 
     /// Empty for a picture.
     pub fn as_str(&self) -> &str {
-        if let Body::Text(text) = &self.body { text } else { "" }
+        if let PieceContent::Text(text) = &self.content { text } else { "" }
     }
 
     /// How far it moves the position in the material.
@@ -125,7 +125,7 @@ impl Part {
 
     pub fn picture(&self) -> Option<(&str, &Picture)> {
         let piece = self.pieces.first()?;
-        if let Body::Picture(picture) = &piece.body { Some((&piece.name, picture)) } else { None }
+        if let PieceContent::Picture(picture) = &piece.content { Some((&piece.name, picture)) } else { None }
     }
 
     pub fn has_label(&self, label: &Label) -> bool {

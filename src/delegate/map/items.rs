@@ -29,10 +29,10 @@ pub struct Cutter<'a> {
 pub struct Item {
     pub place: results::Place,
     pub extent: Extent,
-    pub body: Body,
+    pub content: ItemContent,
 }
 
-pub enum Body {
+pub enum ItemContent {
     /// All of the file. It may be too large to hold, so it is read again when its turn comes.
     File,
     Page(Vec<Segment>),
@@ -89,7 +89,7 @@ impl<'a> Cutter<'a> {
             MapEach::Line => Box::new(lines::read(Box::new(segments)).map(|line| {
                 let line = line?;
                 let place = results::Place { line: Some(line.number), ..line.place.fields() };
-                Ok(Item { place, extent: self.extent(&line.text), body: Body::Line(line.place, line.text) })
+                Ok(Item { place, extent: self.extent(&line.text), content: ItemContent::Line(line.place, line.text) })
             })),
             MapEach::Row => Box::new(segments.filter_map(|segment| match segment {
                 Ok(Segment { place, content: Content::Record(record) }) => Some(Ok(self.record(place, record))),
@@ -103,7 +103,11 @@ impl<'a> Cutter<'a> {
                     });
                     let page: Vec<Segment> = iter::once(first).chain(rest).collect();
                     let extent = Extent::of(&input.document, page.iter().cloned().map(Ok), self.pattern)?;
-                    Ok(Item { place: results::Place { row: None, ..place.fields() }, extent, body: Body::Page(page) })
+                    Ok(Item {
+                        place: results::Place { row: None, ..place.fields() },
+                        extent,
+                        content: ItemContent::Page(page),
+                    })
                 }))
             })),
             MapEach::File | MapEach::Page => {
@@ -111,7 +115,7 @@ impl<'a> Cutter<'a> {
                 Box::new(iter::once(extent.map(|extent| Item {
                     place: results::Place::default(),
                     extent,
-                    body: Body::File,
+                    content: ItemContent::File,
                 })))
             }
         }
@@ -129,7 +133,7 @@ impl<'a> Cutter<'a> {
         let lines =
             record.fields().filter(|(name, _)| is_shown(name)).map(|(name, value)| format!("{name}: {}", value.trim()));
         let text = lines.collect::<Vec<_>>().join("\n");
-        Item { place: place.fields(), extent: self.extent(&text), body: Body::Record(place, text, record) }
+        Item { place: place.fields(), extent: self.extent(&text), content: ItemContent::Record(place, text, record) }
     }
 
     fn extent(&self, text: &str) -> Extent {
@@ -146,7 +150,7 @@ fn is_same_page(a: &Place, b: &Place) -> bool {
     }
 }
 
-impl Body {
+impl ItemContent {
     /// What the model is to read. A line or a record goes without a label if it fits in `room`.
     pub fn pieces<'a>(&self, input: &'a Input, surveyed: Fingerprint, room: usize) -> Pieces<'a> {
         let name = input.name.clone();
@@ -181,10 +185,10 @@ impl<'a> Cursor<'a> {
     }
 
     /// It fails if the item is no longer what the survey saw.
-    pub fn read(&mut self, file: usize, ordinal: u32, surveyed: Fingerprint) -> Result<Body> {
+    pub fn read(&mut self, file: usize, ordinal: u32, surveyed: Fingerprint) -> Result<ItemContent> {
         let input = &self.inputs[file];
         if self.cutter.each == MapEach::File {
-            return Ok(Body::File);
+            return Ok(ItemContent::File);
         }
         let (_, next, items) = match self.open.take() {
             Some(open) if open.0 == file => self.open.insert(open),
@@ -195,6 +199,6 @@ impl<'a> Cursor<'a> {
         let item = item
             .unwrap_or_else(|| Err(changed()))
             .and_then(|item| if item.extent.fingerprint == surveyed { Ok(item) } else { Err(changed()) });
-        item.map(|item| item.body).map_err(|fault| input.unreadable(&fault))
+        item.map(|item| item.content).map_err(|fault| input.unreadable(&fault))
     }
 }

@@ -2,12 +2,12 @@
 
 use indexmap::IndexSet;
 
-use super::items::{Body, Cutter, folded};
+use super::items::{Cutter, ItemContent, folded};
 use crate::{
     base::{limits, text},
     contract::error::{Error, Result},
     delegate::{
-        rows::{Journal, Roster},
+        rows::{ItemList, Journal},
         survey::{Extent, Input, Trouble, Visited},
     },
     documents::Segments,
@@ -25,7 +25,7 @@ pub struct Listing<'a> {
 
 #[derive(Default)]
 pub struct Listed {
-    pub roster: Roster,
+    pub list: ItemList,
     /// How many items `match` and `limit` let through.
     pub selected: usize,
     /// The names of all columns, if the items are records.
@@ -48,10 +48,10 @@ impl<'a> Listing<'a> {
     }
 
     pub fn visit(&mut self, file: usize, input: &Input, segments: Segments) -> Result<Visited, Trouble> {
-        let count = self.listed.roster.items().len();
+        let count = self.listed.list.items().len();
         let selected = self.listed.selected;
         self.add_items(file, input, segments).inspect_err(|_| {
-            self.listed.roster.truncate(count);
+            self.listed.list.truncate(count);
             self.listed.expected.truncate(count);
             self.listed.selected = selected;
             self.extents.iter_mut().for_each(|extents| extents.truncate(count));
@@ -65,7 +65,7 @@ impl<'a> Listing<'a> {
         for (ordinal, item) in self.cutter.cut(input, segments).enumerate() {
             let item = item?;
             let is_selected = item.extent.is_match && self.listed.selected < self.limit;
-            if let Body::Record(.., record) = &item.body {
+            if let ItemContent::Record(.., record) = &item.content {
                 record
                     .fields()
                     .for_each(|(name, _)| columns.extend((!columns.contains(&*name)).then(|| name.into_owned())));
@@ -73,10 +73,10 @@ impl<'a> Listing<'a> {
             if !is_selected && !self.journal.is_some_and(|journal| journal.knows(item.extent.fingerprint)) {
                 continue;
             }
-            if let (true, Body::Record(.., record)) = (is_scored, &item.body) {
+            if let (true, ItemContent::Record(.., record)) = (is_scored, &item.content) {
                 self.listed.expected.push(self.cutter.expected_in(record).unwrap_or_default().into());
             }
-            self.listed.roster.add(file, item.place, ordinal, item.extent.fingerprint, is_selected);
+            self.listed.list.add(file, item.place, ordinal, item.extent.fingerprint, is_selected);
             self.extents.iter_mut().for_each(|extents| extents.push(item.extent));
             self.listed.selected = self.listed.selected + usize::from(is_selected);
             tokens = tokens + item.extent.tokens * usize::from(is_selected);

@@ -15,7 +15,7 @@ use std::{
 
 use destinations::Destinations;
 use futures_util::{StreamExt, stream};
-use items::{Body, Cursor, Cutter};
+use items::{Cursor, Cutter, ItemContent};
 use listing::{Listed, Listing};
 use rewrite::Rewriter;
 use serde_json::{Value, json};
@@ -24,8 +24,8 @@ use streak::Streak;
 use super::{
     Task,
     answer::{self, Condenser, Given, JsonSchema, Model},
-    rows::{Contents, Journal, Marker, Roster, Summary},
-    survey::{Extent, Input, Sight, Survey},
+    rows::{Contents, ItemList, Journal, Marker, Summary},
+    survey::{Extent, Input, Survey, Vision},
 };
 use crate::{
     base::{
@@ -134,18 +134,18 @@ impl<'a> Job<'a> {
         };
         let mut listing = Listing::new(cutter, journal.as_ref(), arguments.limit, most_items);
         listing.extents = task.handling.dry_run.then(Vec::new);
-        let sight = if arguments.each == MapEach::Line {
-            Sight::Blind("each: \"line\" needs lines")
+        let vision = if arguments.each == MapEach::Line {
+            Vision::Off("each: \"line\" needs lines")
         } else {
-            Sight::Of(engines.as_slice().into())
+            Vision::Of(engines.as_slice().into())
         };
-        let mut survey = Survey::take(task, selection, options, sight, |file, input, segments| {
+        let mut survey = Survey::take(task, selection, options, vision, |file, input, segments| {
             listing.visit(file, input, segments)
         })?;
         engines.iter().for_each(|engine| survey.note_engine(engine));
         let Listing { mut listed, extents, .. } = listing;
-        listed.roster.paths = survey.inputs.iter().map(|input| input.name.clone()).collect();
-        listed.roster.models = if arguments.models.is_some() { names } else { vec![None] };
+        listed.list.paths = survey.inputs.iter().map(|input| input.name.clone()).collect();
+        listed.list.models = if arguments.models.is_some() { names } else { vec![None] };
         marker.iter_mut().for_each(|marker| marker.expected = std::mem::take(&mut listed.expected));
         let rewriter = destinations
             .folder
@@ -154,7 +154,7 @@ impl<'a> Job<'a> {
             .transpose()?;
         let is_partial = arguments.limit.is_some() || task.handling.match_.is_some();
         let failed_before =
-            journal.as_mut().map(|journal| journal.assign(&listed.roster, is_partial)).unwrap_or_default();
+            journal.as_mut().map(|journal| journal.assign(&listed.list, is_partial)).unwrap_or_default();
 
         let choices: Vec<&str> = fields
             .into_iter()
@@ -199,8 +199,8 @@ impl<'a> Job<'a> {
         warnings.into_iter().flatten().collect()
     }
 
-    fn roster(&self) -> &Roster {
-        &self.listed.roster
+    fn list(&self) -> &ItemList {
+        &self.listed.list
     }
 
     fn total(&self) -> u64 {
@@ -208,14 +208,14 @@ impl<'a> Job<'a> {
     }
 
     fn is_pending(&self, ledger: &Ledger, slot: usize) -> bool {
-        self.roster().listed(slot).is_selected && !ledger.journal.as_ref().is_some_and(|journal| journal.has_row(slot))
+        self.list().listed(slot).is_selected && !ledger.journal.as_ref().is_some_and(|journal| journal.has_row(slot))
     }
 
     fn plan(&self, ledger: &Ledger, extents: &[Extent]) -> Result<Plan> {
         let mut estimated_requests = 0;
         let mut estimated_tokens = 0;
-        for slot in (0..self.roster().slots()).filter(|slot| self.is_pending(ledger, *slot)) {
-            let (model, item) = self.roster().split(slot);
+        for slot in (0..self.list().slots()).filter(|slot| self.is_pending(ledger, *slot)) {
+            let (model, item) = self.list().split(slot);
             let budget = &self.models[model].budget;
             let extent = extents[item];
             let requests = match self.rewriter {
@@ -251,15 +251,15 @@ impl<'a> Job<'a> {
             self.ask_model(model, has_resumed, ledger).await?;
         }
         let Some(journal) = &mut ledger.journal else { return Ok(()) };
-        let roster = self.roster();
+        let list = self.list();
         let marker = self.marker.as_ref();
-        journal.compact(roster, |slot, row| {
-            marker.map(|marker| marker.mark(roster.split(slot).1, row["answer"].as_str(), row.get("json")))
+        journal.compact(list, |slot, row| {
+            marker.map(|marker| marker.mark(list.split(slot).1, row["answer"].as_str(), row.get("json")))
         })?;
         let Some(table) = &self.destinations.table else { return Ok(()) };
         let fields = self.models[0].schema.as_ref().map(JsonSchema::fields).unwrap_or_default();
         let contents = Contents {
-            roster,
+            list,
             journal,
             columns: &self.listed.columns,
             fields: &fields,
@@ -268,7 +268,7 @@ impl<'a> Job<'a> {
         let mut cursor = Cursor::new(self.cutter, &self.survey.inputs);
         let record = |item: usize| {
             self.read(&mut cursor, item)
-                .map(|body| if let Body::Record(.., record) = body { Some(record) } else { None })
+                .map(|content| if let ItemContent::Record(.., record) = content { Some(record) } else { None })
         };
         if let cut @ 1.. = table.write(self.request, contents, record)? {
             ledger.warnings.push(format!(
@@ -280,12 +280,12 @@ impl<'a> Job<'a> {
 
     /// Counts the stored rows that stand. Says for each model whether it has any.
     fn resume(&self, Ledger { journal, summary, .. }: &mut Ledger) -> Result<Vec<bool>> {
-        let roster = self.roster();
+        let list = self.list();
         let mut has_resumed = vec![false; self.models.len()];
         let Some(journal) = journal else { return Ok(has_resumed) };
-        for slot in (0..roster.slots()).filter(|slot| roster.listed(*slot).is_selected) {
-            let (Some(mut row), (model, item)) = (journal.row(roster, slot)?, roster.split(slot)) else { continue };
-            if self.rewriter.as_ref().is_some_and(|rewriter| !rewriter.is_written(roster.file(slot), &row)) {
+        for slot in (0..list.slots()).filter(|slot| list.listed(*slot).is_selected) {
+            let (Some(mut row), (model, item)) = (journal.row(list, slot)?, list.split(slot)) else { continue };
+            if self.rewriter.as_ref().is_some_and(|rewriter| !rewriter.is_written(list.file(slot), &row)) {
                 journal.forget(slot);
                 continue;
             }
@@ -298,21 +298,21 @@ impl<'a> Job<'a> {
     }
 
     async fn ask_model(&self, index: usize, has_resumed: bool, ledger: &mut Ledger) -> Result<()> {
-        let roster = self.roster();
+        let list = self.list();
         let model = &self.models[index];
         let mut streak = Streak::default();
         if has_resumed {
             streak.succeed();
         }
         let is_pending: Vec<bool> =
-            (0..roster.items().len()).map(|item| self.is_pending(ledger, roster.slot(index, item))).collect();
+            (0..list.items().len()).map(|item| self.is_pending(ledger, list.slot(index, item))).collect();
         let mut cursor = Cursor::new(self.cutter, &self.survey.inputs);
         let stopped = OnceCell::new();
         let pending = (0..is_pending.len()).filter(|item| is_pending[*item]).take_while(|_| stopped.get().is_none());
         let answers = stream::iter(pending).map(|item| {
-            let slot = roster.slot(index, item);
-            let body = self.read(&mut cursor, item);
-            async move { (item, slot, Instant::now(), async { self.answer(model, slot, body?).await }.await) }
+            let slot = list.slot(index, item);
+            let content = self.read(&mut cursor, item);
+            async move { (item, slot, Instant::now(), async { self.answer(model, slot, content?).await }.await) }
         });
         let mut answers = answers.buffer_unordered(model.width);
         while let Some((item, slot, start, answer)) = answers.next().await {
@@ -332,14 +332,14 @@ impl<'a> Job<'a> {
                     {
                         stopped.get_or_init(|| streak.explain(error.clone()));
                     }
-                    MapRow { error: Some(*error.told().failure), ..blank_row(roster.key(slot)) }
+                    MapRow { error: Some(*error.told().failure), ..blank_row(list.key(slot)) }
                 }
             };
             self.mark(item, &mut row);
             row.seconds = self.marker.as_ref().map(|_| json::rounded(start.elapsed().as_secs_f64(), 3));
             ledger.summary.add(index, &row);
             match &mut ledger.journal {
-                Some(journal) => journal.append(slot, roster.listed(slot).fingerprint, self.task.redact(row))?,
+                Some(journal) => journal.append(slot, list.listed(slot).fingerprint, self.task.redact(row))?,
                 None => drop(ledger.rows.insert(slot, row)),
             }
             self.report_progress(ledger);
@@ -347,16 +347,16 @@ impl<'a> Job<'a> {
         stopped.get().cloned().map_or(Ok(()), Err)
     }
 
-    fn read(&self, cursor: &mut Cursor, item: usize) -> Result<Body> {
-        let listed = self.roster().listed(item);
-        cursor.read(self.roster().file(item), listed.ordinal, listed.fingerprint)
+    fn read(&self, cursor: &mut Cursor, item: usize) -> Result<ItemContent> {
+        let listed = self.list().listed(item);
+        cursor.read(self.list().file(item), listed.ordinal, listed.fingerprint)
     }
 
-    async fn answer(&self, model: &Model<'a>, slot: usize, body: Body) -> Result<MapRow> {
-        let file = self.roster().file(slot);
-        let fingerprint = self.roster().listed(slot).fingerprint;
+    async fn answer(&self, model: &Model<'a>, slot: usize, content: ItemContent) -> Result<MapRow> {
+        let file = self.list().file(slot);
+        let fingerprint = self.list().listed(slot).fingerprint;
         let input: &Input = &self.survey.inputs[file];
-        let mut row = blank_row(self.roster().key(slot));
+        let mut row = blank_row(self.list().key(slot));
         if let Some(rewriter) = &self.rewriter {
             let (written, warning) = rewriter.rewrite(model, file, input, fingerprint).await?;
             return Ok(MapRow {
@@ -365,7 +365,7 @@ impl<'a> Job<'a> {
                 ..row
             });
         }
-        let source = || body.pieces(input, fingerprint, model.budget.room(0));
+        let source = || content.pieces(input, fingerprint, model.budget.room(0));
         let notebook = RefCell::default();
         let answer = Condenser::new(model, &source, &notebook, None).answer().await?;
         match answer.given {

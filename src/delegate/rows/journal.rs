@@ -13,7 +13,7 @@ use indexmap::IndexSet;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Roster;
+use super::ItemList;
 use crate::{
     base::{fingerprint::Fingerprint, json, limits, text},
     contract::{
@@ -173,22 +173,18 @@ impl Journal {
 
     /// Gives each slot its stored answer: first the one at the same place, and else wherever the same text was.
     /// `is_partial` says that `match` or `limit` left items out. Gives the slots whose last try failed.
-    pub fn assign(&mut self, roster: &Roster, is_partial: bool) -> HashSet<usize> {
+    pub fn assign(&mut self, list: &ItemList, is_partial: bool) -> HashSet<usize> {
         let mut stored = mem::take(&mut self.stored);
-        self.offsets = vec![NO_ROW; roster.slots()];
+        self.offsets = vec![NO_ROW; list.slots()];
         let owner_index = |model: &Option<String>, path: &str| {
             Some(self.owners.get_index_of(&(path.to_owned(), model.clone()))? as u32)
         };
-        let owners: Vec<Vec<_>> = roster
-            .models
-            .iter()
-            .map(|model| roster.paths.iter().map(|path| owner_index(model, path)).collect())
-            .collect();
-        let slots =
-            || (0..roster.slots()).filter_map(|slot| Some((slot, owners[roster.split(slot).0][roster.file(slot)]?)));
+        let owners: Vec<Vec<_>> =
+            list.models.iter().map(|model| list.paths.iter().map(|path| owner_index(model, path)).collect()).collect();
+        let slots = || (0..list.slots()).filter_map(|slot| Some((slot, owners[list.split(slot).0][list.file(slot)]?)));
 
         for (slot, owner) in slots() {
-            let key = (roster.listed(slot).fingerprint, owner, hash(&roster.key(slot).place));
+            let key = (list.listed(slot).fingerprint, owner, hash(&list.key(slot).place));
             let end = stored.partition_point(|row| (row.fingerprint, row.owner, row.place) <= key);
             if let Some(row) =
                 stored[..end].last_mut().filter(|row| (row.fingerprint, row.owner, row.place) == key && row.is_answer)
@@ -201,7 +197,7 @@ impl Journal {
         // Many lines may have the same text. Each search for it goes on where the last one stopped.
         let mut searched = HashMap::new();
         for (slot, owner) in slots() {
-            let key = (roster.listed(slot).fingerprint, owner);
+            let key = (list.listed(slot).fingerprint, owner);
             let first = stored.partition_point(|row| (row.fingerprint, row.owner) < key);
             if self.offsets[slot] == NO_ROW && stored.get(first).is_some_and(|row| (row.fingerprint, row.owner) == key)
             {
@@ -223,7 +219,7 @@ impl Journal {
             stored.into_iter().map(|row| ((row.owner, row.place), row)).collect();
         let mut failed_before = HashSet::new();
         for (slot, owner) in slots().take(if left.is_empty() { 0 } else { usize::MAX }) {
-            match left.remove(&(owner, hash(&roster.key(slot).place))).filter(|_| self.offsets[slot] == NO_ROW) {
+            match left.remove(&(owner, hash(&list.key(slot).place))).filter(|_| self.offsets[slot] == NO_ROW) {
                 Some(row) if row.is_answer => self.leftovers.changed += 1,
                 Some(_) => drop(failed_before.insert(slot)),
                 None => {}
@@ -251,8 +247,8 @@ impl Journal {
         self.offsets[slot] = NO_ROW;
     }
 
-    pub fn row(&mut self, roster: &Roster, slot: usize) -> Result<Option<MapRow>> {
-        self.value(roster, slot)?.map(|value| self.typed(&value)).transpose()
+    pub fn row(&mut self, list: &ItemList, slot: usize) -> Result<Option<MapRow>> {
+        self.value(list, slot)?.map(|value| self.typed(&value)).transpose()
     }
 
     /// The rows that stay, though their files were not read.
@@ -280,19 +276,19 @@ impl Journal {
 
     /// Rewrites the file with one row a slot, in input order. `mark` gives a row's `correct`, which is worked out afresh.
     /// Rows can still be read afterwards, from the file as it was.
-    pub fn compact(&mut self, roster: &Roster, mark: impl Fn(usize, &Value) -> Option<bool>) -> Result<()> {
+    pub fn compact(&mut self, list: &ItemList, mark: impl Fn(usize, &Value) -> Option<bool>) -> Result<()> {
         self.check_untouched()?;
         let mut others = self.others().into_iter().peekable();
         self.output.clone().replace(|compacted| {
-            for slot in 0..=roster.slots() {
+            for slot in 0..=list.slots() {
                 // A row of another file keeps its position among those that resumed.
                 let before =
                     self.offsets.get(slot).copied().map_or(NO_ROW, |offset| if offset == NO_ROW { 0 } else { offset });
                 while let Some(other) = others.next_if(|other| *other < before) {
                     writeln!(compacted, "{}", json::to_text(&self.read_at(other).map_err(io::Error::other)?))?;
                 }
-                if slot < roster.slots()
-                    && let Some(mut row) = self.value(roster, slot).map_err(io::Error::other)?
+                if slot < list.slots()
+                    && let Some(mut row) = self.value(list, slot).map_err(io::Error::other)?
                 {
                     if let Some(is_correct) = mark(slot, &row) {
                         row["correct"] = is_correct.into();
@@ -307,13 +303,13 @@ impl Journal {
     }
 
     /// A slot's row, at the place that its item has now. Fields that the user added to it are kept.
-    fn value(&mut self, roster: &Roster, slot: usize) -> Result<Option<Value>> {
+    fn value(&mut self, list: &ItemList, slot: usize) -> Result<Option<Value>> {
         if !self.has_row(slot) {
             return Ok(None);
         }
         let mut row = self.read_at(self.offsets[slot])?;
-        let key = roster.key(slot);
-        let is_its_own = row["input_hash"] == hex::encode(roster.listed(slot).fingerprint)
+        let key = list.key(slot);
+        let is_its_own = row["input_hash"] == hex::encode(list.listed(slot).fingerprint)
             && row["path"] == key.path.0
             && row["model"].as_str() == key.model.as_ref().map(|model| model.0.as_str());
         if let (true, Value::Object(place)) = (is_its_own, json::value(key.place)) {

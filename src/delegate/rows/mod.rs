@@ -1,14 +1,14 @@
 //! A map's rows: the journal that stores them, and what is derived from it. Nothing here knows how items are cut.
 
+mod item_list;
 mod journal;
-mod roster;
 mod scores;
 mod sheet;
 mod summary;
 mod table;
 
+pub use item_list::ItemList;
 pub use journal::{Journal, Leftovers};
-pub use roster::Roster;
 pub use scores::Marker;
 pub use summary::Summary;
 pub use table::{Contents, Table};

@@ -6,7 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use super::{
-    Journal, Roster,
+    ItemList, Journal,
     sheet::{Cell, Format},
 };
 use crate::{
@@ -27,7 +27,7 @@ pub struct Table {
 
 /// What a table is made from.
 pub struct Contents<'a> {
-    pub roster: &'a Roster,
+    pub list: &'a ItemList,
     pub journal: &'a mut Journal,
     /// The names of the input's columns. Empty unless the items are records.
     pub columns: &'a IndexSet<String>,
@@ -61,11 +61,11 @@ impl Table {
         mut contents: Contents,
         mut record: impl FnMut(usize) -> Result<Option<Record>>,
     ) -> Result<usize> {
-        let roster = contents.roster;
+        let list = contents.list;
         let columns = contents.columns;
-        let read: HashSet<&str> = roster.paths.iter().map(|path| &**path).collect();
-        let kept = if roster.models == [None] { contents.journal.others() } else { Vec::new() };
-        let origins = || (0..roster.items().len()).map(Origin::Item).chain(kept.iter().copied().map(Origin::Kept));
+        let read: HashSet<&str> = list.paths.iter().map(|path| &**path).collect();
+        let kept = if list.models == [None] { contents.journal.others() } else { Vec::new() };
+        let origins = || (0..list.items().len()).map(Origin::Item).chain(kept.iter().copied().map(Origin::Kept));
 
         let mut places = IndexMap::<String, (Value, bool)>::new();
         let mut answers = IndexSet::<String>::from_iter(contents.fields.iter().map(|field| (*field).to_owned()));
@@ -96,7 +96,7 @@ impl Table {
             None if own.iter().any(|own| own.eq_ignore_ascii_case(name)) => format!("{name} (answer)"),
             None => name.to_owned(),
         };
-        let names = roster.models.iter().flat_map(|model| answer_names().map(|name| named_for(model, name)));
+        let names = list.models.iter().flat_map(|model| answer_names().map(|name| named_for(model, name)));
         let header: Vec<Cell> = own.iter().map(|name| (*name).clone()).chain(names).map(Cell::Text).collect();
 
         let mut line = |origin: Origin| {
@@ -142,9 +142,9 @@ impl Contents<'_> {
             Origin::Kept(offset) => Ok(vec![
                 Some(self.journal.other_row(offset)?).filter(|row| !read.contains(row.row_key.path.0.as_str())),
             ]),
-            Origin::Item(item) => (0..self.roster.models.len())
+            Origin::Item(item) => (0..self.list.models.len())
                 .map(|model| {
-                    let mut row = self.journal.row(self.roster, self.roster.slot(model, item))?;
+                    let mut row = self.journal.row(self.list, self.list.slot(model, item))?;
                     row.iter_mut().for_each(|row| (self.mark)(item, row));
                     Ok(row)
                 })

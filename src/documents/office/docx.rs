@@ -1,4 +1,4 @@
-//! A Word document: its body by heading, then its headers, footers, notes and comments.
+//! A Word document: its reader by heading, then its headers, footers, notes and comments.
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -42,7 +42,7 @@ pub fn read(bytes: &Arc<Vec<u8>>, extract: &mut Extract) -> Result<(), Fault> {
         OTHER_PARTS.iter().flat_map(|(kind, title)| parts(kind).map(|part| (part, Place::Section((*title).into()))));
     let others: Vec<_> = others.filter(|(part, _)| package.has(part)).collect();
     for (part, place) in [(main.as_str(), Place::File)].into_iter().chain(others) {
-        let mut body = Body {
+        let mut reader = Reader {
             flow: Flow::new(place),
             styles: &styles,
             numbering: &mut numbering,
@@ -52,8 +52,8 @@ pub fn read(bytes: &Arc<Vec<u8>>, extract: &mut Extract) -> Result<(), Fault> {
             in_text: false,
             is_hidden: false,
         };
-        package.walk(part, UNSEEN, |node| body.visit(node, extract))?;
-        body.flow.finish(extract)?;
+        package.walk(part, UNSEEN, |node| reader.visit(node, extract))?;
+        reader.flow.finish(extract)?;
     }
     Ok(())
 }
@@ -88,7 +88,7 @@ fn read_styles(package: &mut Package, part: &str) -> Result<HashMap<String, Role
     Ok(styles)
 }
 
-struct Body<'a> {
+struct Reader<'a> {
     flow: Flow,
     styles: &'a HashMap<String, Role>,
     numbering: &'a mut Numbering,
@@ -102,7 +102,7 @@ struct Body<'a> {
     is_hidden: bool,
 }
 
-impl Body<'_> {
+impl Reader<'_> {
     fn visit(&mut self, node: Node, extract: &mut Extract) -> Result<(), Fault> {
         let flow = &mut self.flow;
         match node {

@@ -1,4 +1,4 @@
-//! A roster lists a map's items in order, compactly enough for a million of them.
+//! The list of a map's items, in order and compact enough for a million of them.
 //! Each item has a slot for each model, and a slot is what a row belongs to.
 
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use crate::{
 };
 
 #[derive(Default)]
-pub struct Roster {
+pub struct ItemList {
     /// The names that rows carry. Without `models`, one None.
     pub models: Vec<Option<String>>,
     /// Of each file that was read.
@@ -33,7 +33,7 @@ fn varying(place: &mut Place) -> Option<&mut u64> {
     place.line.as_mut().or(place.row.as_mut())
 }
 
-impl Roster {
+impl ItemList {
     pub fn add(&mut self, file: usize, mut place: Place, ordinal: usize, fingerprint: Fingerprint, is_selected: bool) {
         let number = varying(&mut place).map_or(0, std::mem::take) as u32;
         if self.frames.last().is_none_or(|(last_file, last)| *last_file != file || !is_same(last, &place)) {
