@@ -8,6 +8,8 @@ mod folder;
 mod groups;
 #[path = "build/impls.rs"]
 mod impls;
+#[path = "build/request_hash.rs"]
+mod request_hash;
 #[path = "build/simplify.rs"]
 mod simplify;
 #[path = "build/types.rs"]
@@ -29,6 +31,7 @@ fn main() -> Result<()> {
         match name {
             "tools" => {
                 impls.extend(definitions::generate(&folder));
+                impls.extend(request_hash::generate(&folder)?);
                 fs::write(out.join("tools.json"), definitions::standing_alone(&folder).to_string())?;
             }
             "results" => impls.extend(impls::screening(&types)),

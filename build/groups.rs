@@ -25,7 +25,7 @@ pub fn inline(tool: &Map<String, Value>, definitions: &Map<String, Value>) -> Ma
             let keywords = referenced.into_iter().chain([argument]).filter_map(Value::as_object).flatten();
             let merged = arguments.entry(name).or_insert(json!({}));
             keywords
-                .filter(|(keyword, _)| *keyword != "$ref")
+                .filter(|(keyword, _)| !["$ref", "$defs"].contains(&keyword.as_str()))
                 .for_each(|(keyword, value)| merged[keyword] = value.clone());
         }
     }

@@ -9,7 +9,8 @@ use crate::folder::referenced_name;
 /// Marks a property that stands for `"allOf": [{"$ref": …}]` beside `properties`, and becomes a flattened field.
 pub const FLATTEN: &str = "flatten_";
 
-const VALIDATION_ONLY: [&str; 13] = [
+const VALIDATION_ONLY: [&str; 14] = [
+    "$defs",
     "maxItems",
     "uniqueItems",
     "$comment",

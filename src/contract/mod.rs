@@ -48,6 +48,19 @@ pub trait Published {
     const DEFINITION: &str;
 }
 
+/// How an argument enters a map's `request_hash`.
+#[derive(Clone, Copy)]
+pub enum Hashed {
+    /// Always, at this position. The first release's arguments are hashed so.
+    At(u64),
+    /// When it is given.
+    Value,
+    /// When it is given, as names whose case and outer spaces do not count.
+    Names,
+    /// Only whether it is given.
+    Presence,
+}
+
 /// A type that has a schema file of its own.
 pub trait Checked: DeserializeOwned {
     /// The schema, for arguments; an empty one otherwise.

@@ -27,6 +27,31 @@ fn rows_of_files_that_were_not_read_stay_in_place_unless_overwrite_is_given() {
     assert_eq!(answers(&folder), json!(["changed"]));
 }
 
+/// The hashes are those that the released program wrote for these calls.
+#[test]
+fn request_hashes_are_those_of_the_releases() {
+    let schema = json!({"type": "object", "required": []});
+    let calls = [
+        (json!({}), "b64861c662368140ba217c5fa3618576"),
+        (
+            json!({"system": "s", "temperature": 0.5, "max_tokens": 9, "json_schema": schema}),
+            "d6ab9fb1e442fa30de8c2859d1f8b472",
+        ),
+        (json!({"think": false, "evidence": true, "convert": "auto"}), "0f24ab4f8f7635ff36918bbdfab83fd8"),
+        (
+            json!({"evidence": false, "each": "row", "columns": [" TEXT "], "models": ["a"]}),
+            "416d77ac7ad380ab6b46e05f4662e9d8",
+        ),
+        (json!({"output_dir": "out"}), "86bc80f309f07d2551acd2364da86c9c"),
+    ];
+    for (more, hash) in calls {
+        let folder = Folder::with(&[("in.csv", "Text,gold\nhello,a\n")]);
+        let mut bridge = Pico::saying("{}").bridge().env("PICO_MODEL", "m").workspace(&folder).start();
+        bridge.call("pico_map", with(&json!({"prompt": "q", "files": ["in.csv"], "output": "rows"}), more));
+        assert_eq!(folder.rows("rows")[0]["request_hash"], hash);
+    }
+}
+
 #[test]
 fn limit_and_match_remove_no_row_even_when_lines_have_moved() {
     let pico = last_line();

@@ -4,6 +4,7 @@ mod destinations;
 mod doubts;
 mod items;
 mod listing;
+mod request_hash;
 mod rewrite;
 mod streak;
 
@@ -18,7 +19,6 @@ use futures_util::{StreamExt, stream};
 use items::{Cursor, Cutter, ItemContent};
 use listing::{Listed, Listing};
 use rewrite::Rewriter;
-use serde_json::{Value, json};
 use streak::Streak;
 
 use super::{
@@ -28,11 +28,7 @@ use super::{
     survey::{Extent, Input, Survey, Vision},
 };
 use crate::{
-    base::{
-        fingerprint::{self, Fingerprint},
-        json, limits,
-        progress::Count,
-    },
+    base::{fingerprint::Fingerprint, json, limits, progress::Count},
     contract::{
         arguments::{Map, MapEach},
         error::{Error, Result},
@@ -118,7 +114,7 @@ impl<'a> Job<'a> {
             models.push(model);
         }
         let schema = models[0].schema.as_ref();
-        let request = request_fingerprint(task, arguments, models[0].name());
+        let request = request_hash::of(arguments, models[0].name().as_deref());
         let fields = schema.map(JsonSchema::fields).unwrap_or_default();
         let mut marker = arguments.expected.as_ref().map(|column| Marker::new(column, &fields)).transpose()?;
         destinations.table.as_ref().map(|table| table.check()).transpose()?;
@@ -409,46 +405,6 @@ impl<'a> Job<'a> {
         summary.report(journal.as_ref().map(|journal| journal.leftovers).unwrap_or_default(), &mut result);
         Outcome { report: Some(Report::Map(result, journal.is_none().then(|| rows.into_values().collect()))), error }
     }
-}
-
-/// Covers what shapes an answer. Users' files store it, so for the same arguments it must never change.
-/// That is why later arguments enter it only when they are given, and why the default temperature does not.
-fn request_fingerprint(task: &Task, arguments: &Map, model: Option<String>) -> Fingerprint {
-    let question = task.question;
-    let handling = task.handling;
-    let model = model.filter(|_| arguments.models.is_none());
-    let mut request = json!([
-        arguments.each,
-        question.prompt,
-        handling.system,
-        model,
-        question.temperature,
-        question.max_tokens,
-        handling.json_schema
-    ]);
-    let later = [
-        ("think", json!(question.think)),
-        ("evidence", json!(handling.evidence.then_some(true))),
-        (
-            "columns",
-            json!(
-                arguments
-                    .columns
-                    .as_ref()
-                    .map(|names| names.iter().map(|name| items::folded(name)).collect::<Vec<_>>())
-            ),
-        ),
-        ("convert", json!(question.convert)),
-        ("models", json!(arguments.models.as_ref().map(|_| true))),
-        ("output_dir", json!(arguments.output_dir.as_ref().map(|_| true))),
-    ];
-    let given: serde_json::Map<String, Value> =
-        later.into_iter().filter(|(_, value)| !value.is_null()).map(|(name, value)| (name.to_owned(), value)).collect();
-    if let (Value::Array(request), false) = (&mut request, given.is_empty()) {
-        request.push(given.into());
-    }
-    request.sort_all_objects();
-    fingerprint::of(json::to_text(&request))
 }
 
 fn blank_row(row_key: RowKey) -> MapRow {

@@ -1,4 +1,4 @@
-//! A Word document: its reader by heading, then its headers, footers, notes and comments.
+//! A Word document: its body by heading, then its headers, footers, notes and comments.
 
 use std::{collections::HashMap, sync::Arc};
 
