@@ -20,16 +20,21 @@ impl Secret {
         Self { key, escaped: OnceLock::new() }
     }
 
+    /// The secret for a job's answers, which keep a key that is only a placeholder.
+    pub fn for_answers(&self) -> Self {
+        Self::new(self.key.clone().filter(|_| !self.is_placeholder()))
+    }
+
     /// Local servers are often given a word such as "none" or "lm-studio", because a client insists on some key.
     /// That is no secret, and removing it from a model's answers would damage them.
-    pub fn is_placeholder(&self) -> bool {
+    fn is_placeholder(&self) -> bool {
         let is_words = |key: &str| key.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-_/".contains(&byte));
         self.key
             .as_deref()
             .is_some_and(|key| key.len() <= 4 || key.len() <= 12 && is_words(key) || key == "sk-no-key-required")
     }
 
-    /// `value` without the key.
+    /// `value` without the key. Results go through this in `tools/output.rs`, and files in `workspace/output.rs`.
     pub fn hide<T: Redact>(&self, mut value: T) -> T {
         if self.key.is_some() {
             value.redact(self);

@@ -108,7 +108,7 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
     let on_note = |tokens| pace.advance(tokens);
     let answer = task.control.unless_stopped(Condenser::new(&model, &source, &notebook, Some(&on_note)).answer()).await;
     result.requests = model.requests();
-    let delivered = answer.and_then(|answer| outputs.deliver(task, answer, result));
+    let delivered = answer.and_then(|answer| outputs.deliver(answer, result));
     match delivered {
         Ok(()) => pace.finish(),
         Err(_) => task.environment.unfinished_asks.put(key, notebook.take()),
@@ -209,7 +209,7 @@ impl Outputs {
         self.answer.iter().chain(&self.evidence)
     }
 
-    fn deliver(&self, task: &Task, answer: Answer, result: &mut AskResult) -> Result<()> {
+    fn deliver(&self, answer: Answer, result: &mut AskResult) -> Result<()> {
         let report: &mut JobReport = &mut result.job_report;
         report.warnings.extend(answer.warnings.into_iter().map(Into::into));
         let Some(output) = &self.answer else {
@@ -229,11 +229,11 @@ impl Outputs {
                         .into(),
                 );
             }
-            file.write(&format!("{:#}\n", json::value(task.redact(answer.support))))?;
+            file.write_json(answer.support)?;
         }
         match answer.given {
-            Given::Text(text) => output.write(&task.redact(text))?,
-            Given::Json(value) => output.write(&format!("{:#}\n", task.redact(value)))?,
+            Given::Text(text) => output.write_text(text)?,
+            Given::Json(value) => output.write_json(value)?,
         }
         report.output = Some(Verbatim(output.name()));
         Ok(())

@@ -46,7 +46,7 @@ pub async fn run(environment: &Environment, assignment: &Assignment, control: &C
     let task = match Task::new(environment, control, assignment.question(), handling, table, output_dir) {
         Ok(task) => task,
         // Nothing has been read yet.
-        Err(error) => return environment.redact_error(error).into(),
+        Err(error) => return error.into(),
     };
     task.release(match assignment {
         Assignment::Ask(arguments) => ask::run(&task, arguments).await,

@@ -9,7 +9,7 @@ use super::UnfinishedAsks;
 use crate::{
     base::{
         seal::{Seal, Withhold},
-        secret::{Redact, Secret},
+        secret::Secret,
         text,
     },
     contract::{
@@ -27,6 +27,7 @@ use crate::{
 /// What the bridge lends to a job.
 pub struct Environment {
     pub pico: Arc<Pico>,
+    /// What the files that it writes must not hold.
     pub secret: Arc<Secret>,
     pub settings: Settings,
     pub unfinished_asks: Arc<UnfinishedAsks>,
@@ -51,13 +52,6 @@ pub struct Task<'a> {
     /// It writes somewhere, and only into private folders, so it may read private files.
     pub is_private: bool,
     seal: Option<Seal>,
-}
-
-impl Environment {
-    pub(super) fn redact_error(&self, mut error: Error) -> Error {
-        *error.failure = self.secret.hide(*error.failure);
-        error
-    }
 }
 
 impl<'a> Task<'a> {
@@ -92,7 +86,7 @@ impl<'a> Task<'a> {
         Ok(Self { environment, control, question, handling, workspace, is_private, seal })
     }
 
-    /// The outcome as the caller may see it. Redaction and privacy are enforced here, and nowhere else.
+    /// The outcome as the caller may see it. Privacy is enforced here, and nowhere else.
     pub fn release(&self, outcome: Outcome) -> Outcome {
         let Outcome { mut report, mut error } = outcome;
         if let Some(seal) = self.seal {
@@ -101,13 +95,7 @@ impl<'a> Task<'a> {
                 if error.failure.withhold(seal) { Error { quote: None, ..error } } else { Error::internal() }
             });
         }
-        Outcome { report: self.redact(report), error: error.map(|error| self.environment.redact_error(error.told())) }
-    }
-
-    /// Removes the API key from what leaves the job: its report, and what it writes to a file.
-    pub fn redact<T: Redact>(&self, value: T) -> T {
-        let secret = &self.environment.secret;
-        if secret.is_placeholder() { value } else { secret.hide(value) }
+        Outcome { report, error: error.map(Error::told) }
     }
 
     /// Whether the result must not quote the files, not even a heading or an attachment's name.
@@ -117,7 +105,7 @@ impl<'a> Task<'a> {
 
     /// A file to write. `argument` names its path in messages.
     pub fn output(&self, argument: &str, path: &str) -> Result<OutputFile> {
-        let output = self.workspace.output(argument, path, self.handling.overwrite)?;
+        let output = self.workspace.output(argument, path, self.handling.overwrite, self.environment.secret.clone())?;
         if self.is_private && !self.workspace.is_private(&output.entry) {
             return Err(Error::new(
                 ErrorKind::PrivateInput,
@@ -125,6 +113,11 @@ impl<'a> Task<'a> {
             ));
         }
         Ok(output)
+    }
+
+    /// One of the hidden files in which the bridge keeps its own records.
+    pub fn own_file(&self, folder: &Entry, name: &str) -> OutputFile {
+        OutputFile::own(folder, name, self.environment.secret.clone())
     }
 
     /// `outputs` are the files and folders that the job writes.

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use serde_json::Number;
 use tokio::time::timeout;
 
-use super::{Call, Output};
+use super::{Call, Output, output::redacted_outcome};
 use crate::{
     base::limits,
     contract::{
@@ -43,12 +43,15 @@ pub fn start(call: Call<'_>, assignment: Assignment, reach: Reach) -> Result<Arc
     let pico = call.pico.clone();
     let environment = Environment {
         pico,
-        secret: toolbox.secret.clone(),
+        secret: Arc::new(toolbox.secret.for_answers()),
         settings: toolbox.settings.clone(),
         unfinished_asks: toolbox.unfinished_asks.clone(),
         reach,
     };
-    toolbox.jobs.start(tool, async move |control| delegate::run(&environment, &assignment, control).await)
+    let secret = toolbox.secret.clone();
+    toolbox.jobs.start(tool, async move |control| {
+        redacted_outcome(delegate::run(&environment, &assignment, control).await, &secret)
+    })
 }
 
 /// A job whose id the caller does not have yet. If the call ends before it gives the id, the job is stopped.

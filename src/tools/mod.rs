@@ -20,7 +20,7 @@ use futures_util::{
     FutureExt,
     future::{BoxFuture, join},
 };
-pub use output::{Output, ToolResult};
+pub use output::{Output, ToolResult, redacted};
 use serde_json::Value;
 use tokio::sync::Semaphore;
 

@@ -1,4 +1,4 @@
-//! A tool's output, and the one place where it is redacted and becomes JSON and text.
+//! The one way out for results: here they are redacted, and become JSON and text.
 
 use serde::Serialize;
 use serde_json::Value;
@@ -31,7 +31,7 @@ impl Output {
         T: Redact + Serialize + Send + 'static,
     {
         Self(Box::new(move |secret| {
-            let result = secret.hide(result);
+            let result = redacted(result, secret);
             ToolResult { text: text(&result), structured: json::value(result), is_error }
         }))
     }
@@ -49,7 +49,7 @@ impl Output {
         Self::new(reply, false, |reply| reply.body.as_str().map_or_else(|| json::to_text(&reply.body), str::to_owned))
     }
 
-    /// A job has redacted its own outcome, before it was cut into pages.
+    /// For a page of an outcome that `redacted_outcome` gave.
     pub fn of_job(outcome: Result<Report, Error>) -> Self {
         let result = match outcome {
             Ok(page) => ToolResult { text: json::to_text(&page), structured: json::value(page), is_error: false },
@@ -73,6 +73,16 @@ impl Output {
     pub(super) fn finish(self, secret: &Secret) -> ToolResult {
         (self.0)(secret)
     }
+}
+
+pub fn redacted<T: Redact>(result: T, secret: &Secret) -> T {
+    secret.hide(result)
+}
+
+/// A job's outcome is redacted whole, since the end of a page could cut the key in two.
+pub fn redacted_outcome(Outcome { report, mut error }: Outcome, secret: &Secret) -> Outcome {
+    error.iter_mut().for_each(|error| error.failure.redact(secret));
+    Outcome { report: redacted(report, &secret.for_answers()), error }
 }
 
 impl From<Error> for Output {

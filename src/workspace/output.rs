@@ -1,9 +1,11 @@
 //! An output file is a path that a job may write. It replaces nothing of the user's without `overwrite`.
+//! This is the one way out for a model's words to a file, so here they are redacted.
 
 use std::{
     fs::{File, TryLockError},
     io::{self, BufWriter, Write},
     path::Path,
+    sync::Arc,
     thread,
     time::{Duration, Instant},
 };
@@ -11,9 +13,16 @@ use std::{
 use cap_std::fs::{Dir, OpenOptions};
 use cap_tempfile::TempFile;
 use same_file::Handle;
+use serde::Serialize;
 
 use super::{Entry, Workspace, is_hidden};
-use crate::contract::error::{Error, ErrorKind, Result};
+use crate::{
+    base::{
+        json,
+        secret::{Redact, Secret},
+    },
+    contract::error::{Error, ErrorKind, Result},
+};
 
 /// An output holds text from the user's files, so a new one is for its owner alone.
 #[cfg(unix)]
@@ -25,16 +34,17 @@ const LOCK_WAIT: Duration = Duration::from_millis(500);
 pub struct OutputFile {
     pub entry: Entry,
     pub overwrite: bool,
+    secret: Arc<Secret>,
 }
 
 impl Workspace {
     /// `argument` names the path in messages.
-    pub fn output(&self, argument: &str, path: &str, overwrite: bool) -> Result<OutputFile> {
+    pub fn output(&self, argument: &str, path: &str, overwrite: bool, secret: Arc<Secret>) -> Result<OutputFile> {
         let entry = self.writable(argument, path)?;
         if path.ends_with(std::path::is_separator) || entry.path().metadata().is_ok_and(|found| !found.is_file()) {
             return Err(Error::invalid_arguments(format!("{argument}: {path:?} is not a regular file")));
         }
-        Ok(OutputFile { entry, overwrite })
+        Ok(OutputFile { entry, overwrite, secret })
     }
 
     pub fn writable(&self, argument: &str, path: &str) -> Result<Entry> {
@@ -49,8 +59,18 @@ impl Workspace {
 
 impl OutputFile {
     /// One of the hidden files in which the bridge keeps its own records.
-    pub fn own(folder: &Entry, name: &str) -> Self {
-        Self { entry: Entry { root: folder.root.clone(), relative: folder.relative.join(name) }, overwrite: false }
+    pub fn own(folder: &Entry, name: &str, secret: Arc<Secret>) -> Self {
+        let entry = Entry { root: folder.root.clone(), relative: folder.relative.join(name) };
+        Self { entry, overwrite: false, secret }
+    }
+
+    /// `value` as a line of JSON for this file, without the line's end.
+    pub fn json_line(&self, value: impl Redact + Serialize) -> String {
+        json::to_text(&self.redacted(value))
+    }
+
+    pub(super) fn redacted<T: Redact>(&self, value: T) -> T {
+        self.secret.hide(value)
     }
 
     pub fn read(&self) -> io::Result<File> {
@@ -86,7 +106,15 @@ impl OutputFile {
         self.folder().and_then(|folder| TempFile::new(&folder).map(drop)).map_err(|error| self.write_failed(&error))
     }
 
-    pub fn write(&self, text: &str) -> Result<()> {
+    pub fn write_text(&self, text: String) -> Result<()> {
+        self.write(&self.redacted(text))
+    }
+
+    pub fn write_json(&self, value: impl Redact + Serialize) -> Result<()> {
+        self.write(&format!("{:#}\n", json::value(self.redacted(value))))
+    }
+
+    fn write(&self, text: &str) -> Result<()> {
         let _lock = self.claim()?;
         self.replace(|file| file.write_all(text.as_bytes()))
     }

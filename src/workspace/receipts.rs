@@ -5,6 +5,7 @@ use std::{
     cell::RefCell,
     collections::HashMap,
     io::{self, Write},
+    sync::Arc,
 };
 
 use super::{Entry, OutputFile};
@@ -33,7 +34,7 @@ pub enum Author {
 impl Receipts {
     /// For the files in and below `folder`.
     pub fn open(folder: Entry) -> Self {
-        let file = OutputFile::own(&folder, FILE_NAME);
+        let file = OutputFile::own(&folder, FILE_NAME, Arc::default());
         let parse = |line: &str| {
             let mut fields = line.split(' ').map(|field| Fingerprint::try_from(hex::decode(field).ok()?).ok());
             Some(((fields.next()??, fields.next()??), fields.next()??))
@@ -62,6 +63,10 @@ impl Receipts {
             return Ok(());
         }
         Err(output.exists("was not written by the bridge, or has been edited since"))
+    }
+
+    pub fn write_text(&self, output: &OutputFile, request: Fingerprint, text: String) -> Result<()> {
+        self.write(output, request, |file| file.write_all(output.redacted(text).as_bytes()))
     }
 
     /// Replaces `output` in one step. The receipt is written first, so a crash cannot leave the file without one.

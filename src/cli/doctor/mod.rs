@@ -9,6 +9,7 @@ use super::{Exit, print, screen, signals};
 use crate::{
     base::{json, secret::Secret},
     settings::{Settings, table},
+    tools,
 };
 
 #[derive(clap::Args)]
@@ -22,7 +23,7 @@ pub async fn run(settings: Settings, arguments: &Arguments) -> Exit {
     let secret = Secret::new(settings.text(table::API_KEY));
     let doctor = checks::Doctor::new(settings).await;
     let stop = signals::listen()?;
-    let report = stop.run_until_cancelled(doctor.examine()).await.map(|report| secret.hide(report));
+    let report = stop.run_until_cancelled(doctor.examine()).await.map(|report| tools::redacted(report, &secret));
     let printed = report.as_ref().map(|report| {
         print(&if arguments.json {
             screen::harmless_json(&format!("{:#}", json::value(report)))

@@ -30,7 +30,9 @@ impl Destinations {
             (Some(path), ..) => Some(task.output("output", path)?),
             (None, Some(table), _) => Some(task.output("table", &format!("{table}.jsonl"))?),
             (None, None, Some(folder)) => {
-                Some(OutputFile { overwrite: task.handling.overwrite, ..OutputFile::own(folder, REWRITING_JOURNAL) })
+                let mut own = task.own_file(folder, REWRITING_JOURNAL);
+                own.overwrite = task.handling.overwrite;
+                Some(own)
             }
             (None, None, None) => None,
         };

@@ -335,7 +335,7 @@ impl<'a> Job<'a> {
             row.seconds = self.marker.as_ref().map(|_| json::rounded(start.elapsed().as_secs_f64(), 3));
             ledger.summary.add(index, &row);
             match &mut ledger.journal {
-                Some(journal) => journal.append(slot, list.listed(slot).fingerprint, self.task.redact(row))?,
+                Some(journal) => journal.append(slot, list.listed(slot).fingerprint, row)?,
                 None => drop(ledger.rows.insert(slot, row)),
             }
             self.report_progress(ledger);

@@ -8,12 +8,13 @@ use std::{
 };
 
 use futures_util::{StreamExt, stream};
+use serde_json::json;
 
 use super::doubts;
 use crate::{
     base::{
         fingerprint::{self, Fingerprint},
-        json, limits,
+        limits,
     },
     contract::{
         error::{Error, ErrorKind, Result},
@@ -111,7 +112,7 @@ impl Rewriter {
         draft.fill().await?;
         let (text, warning) = draft.join();
         let text = text.replace('\n', input.document.line_end().map_err(|fault| input.unreadable(&fault))?);
-        self.receipts.write(target, self.request, |file| file.write_all(text.as_bytes()))?;
+        self.receipts.write_text(target, self.request, text)?;
         draft.progress.remove();
         Ok((target.name(), warning))
     }
@@ -141,7 +142,7 @@ impl<'a> Draft<'a> {
             }
         }
         let name = fingerprint::of([&rewriter.request[..], input.name.as_bytes()].concat());
-        let progress = OutputFile::own(&rewriter.folder, &format!(".pico-parts-{}", hex::encode(name)));
+        let progress = model.task.own_file(&rewriter.folder, &format!(".pico-parts-{}", hex::encode(name)));
         let stored = progress.read().and_then(io::read_to_string).unwrap_or_default();
         let parts =
             stored.lines().filter_map(|line| serde_json::from_str::<(Fingerprint, usize, usize, String)>(line).ok());
@@ -201,7 +202,7 @@ impl<'a> Draft<'a> {
         while !range.is_empty() {
             let part = self.next_part(range.clone())?;
             if let Some(answer) = self.ask(part.clone()).await? {
-                let line = json::to_text(&(self.source, part.start, part.end, &answer));
+                let line = self.progress.json_line(json!([self.source, part.start, part.end, &answer]));
                 // The line end comes first, so that a line which a crash left half written spoils no other.
                 self.progress.append(&format!("\n{line}")).map_err(|error| self.progress.write_failed(&error))?;
                 self.answers.borrow_mut().insert(part.start, (part.end, answer));
@@ -235,7 +236,7 @@ impl<'a> Draft<'a> {
                 // A model that rambled once must not get ever smaller parts, since it invents text for those.
                 let would_fit = part.tokens.saturating_mul(self.cut_bytes.get()) / said.text.len().max(1) * 2 / 3;
                 self.longest.set(self.longest.get().max(would_fit));
-                Ok(Some(self.model.task.redact(unfenced(said.text.trim(), source).replace("\r\n", "\n"))))
+                Ok(Some(unfenced(said.text.trim(), source).replace("\r\n", "\n")))
             }
             Some(_) if part.tokens < SMALLEST_PART || picture.is_some() => {
                 let error =

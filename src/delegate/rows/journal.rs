@@ -266,7 +266,7 @@ impl Journal {
         let input_hash = Verbatim(hex::encode(input));
         let row = StoredRow { format_version: FORMAT_VERSION, request_hash, input_hash, map_row: row };
         let separator = if mem::take(&mut self.lacks_newline) { "\n" } else { "" };
-        let line = format!("{separator}{}\n", json::to_text(&row));
+        let line = format!("{separator}{}\n", self.output.json_line(row));
         self.write_at_end(line.as_bytes()).map_err(|error| self.output.write_failed(&error))?;
         self.offsets[slot] = self.end + separator.len() as u64;
         self.end += line.len() as u64;
