@@ -28,7 +28,7 @@ use crate::{
         results::{AskResult, Ending, JobReport, Plan, PlanStatus, Support, Verbatim},
     },
     documents::{Fault, Place, Segments, Shape},
-    jobs::{Outcome, Report},
+    jobs::{Control, Outcome, Report},
     workspace::OutputFile,
 };
 
@@ -70,7 +70,7 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
     let outputs = Outputs::new(task)?;
     let selection = task.select(&outputs.all().map(|output| output.entry.clone()).collect::<Vec<_>>())?;
     let engine = task.engine(task.named_model().as_deref(), &selection).await?;
-    let model = Model::new(task, engine.clone(), Condenser::instructions(task.handling))?;
+    let model = task.model(&engine, Condenser::instructions(task.handling))?;
     let vision =
         if sieve.is_by_line() { Vision::Off("match and fold need lines") } else { Vision::Of([engine.clone()].into()) };
     let mut extent = Extent::default();
@@ -104,11 +104,14 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
     };
     let key = notebook_key(&model, arguments, &survey, &fingerprints);
     let notebook = RefCell::new(task.environment.unfinished_asks.take(key));
-    let pace = Pace::start(&model, extent);
+    let pace = Pace::start(task.control, &model, extent);
     let on_note = |tokens| pace.advance(tokens);
-    let answer = task.control.unless_stopped(Condenser::new(&model, &source, &notebook, Some(&on_note)).answer()).await;
+    let answer = task
+        .control
+        .unless_stopped(Condenser::new(&model, task.handling, &source, &notebook, Some(&on_note)).answer())
+        .await;
     result.requests = model.requests();
-    let delivered = answer.and_then(|answer| outputs.deliver(answer, result));
+    let delivered = answer.and_then(|(answer, support)| outputs.deliver(answer, support, result));
     match delivered {
         Ok(()) => pace.finish(),
         Err(_) => task.environment.unfinished_asks.put(key, notebook.take()),
@@ -209,7 +212,7 @@ impl Outputs {
         self.answer.iter().chain(&self.evidence)
     }
 
-    fn deliver(&self, answer: Answer, result: &mut AskResult) -> Result<()> {
+    fn deliver(&self, answer: Answer, support: Support, result: &mut AskResult) -> Result<()> {
         let report: &mut JobReport = &mut result.job_report;
         report.warnings.extend(answer.warnings.into_iter().map(Into::into));
         let Some(output) = &self.answer else {
@@ -217,11 +220,11 @@ impl Outputs {
                 Given::Text(text) => result.answer = Some(text),
                 Given::Json(value) => result.json = Some(value),
             }
-            result.support = answer.support;
+            result.support = support;
             return Ok(());
         };
         if let Some(file) = &self.evidence {
-            let Support { evidence, unverified } = &answer.support;
+            let Support { evidence, unverified } = &support;
             let [found, missing] = [evidence.as_ref().map_or(0, Vec::len), unverified.as_ref().map_or(0, Vec::len)];
             if missing > 0 || found == 0 {
                 report.warnings.push(
@@ -229,7 +232,7 @@ impl Outputs {
                         .into(),
                 );
             }
-            file.write_json(answer.support)?;
+            file.write_json(support)?;
         }
         match answer.given {
             Given::Text(text) => output.write_text(text)?,
@@ -242,7 +245,7 @@ impl Outputs {
 
 /// Counts the requests, and estimates how many remain from how much each has covered so far.
 struct Pace<'a> {
-    model: &'a Model<'a>,
+    control: &'a Control,
     extent: Extent,
     completed: Cell<u64>,
     /// The parts of the material that have notes, and the estimate for their text.
@@ -250,10 +253,10 @@ struct Pace<'a> {
 }
 
 impl<'a> Pace<'a> {
-    fn start(model: &'a Model<'a>, extent: Extent) -> Self {
-        let pace = Self { model, extent, completed: Cell::new(0), read: Cell::new((0, 0)) };
+    fn start(control: &'a Control, model: &Model, extent: Extent) -> Self {
+        let pace = Self { control, extent, completed: Cell::new(0), read: Cell::new((0, 0)) };
         pace.report(extent.requests(Condenser::room(&model.budget).unwrap_or(usize::MAX)));
-        model.task.control.set_started();
+        control.set_started();
         pace
     }
 
@@ -273,6 +276,6 @@ impl<'a> Pace<'a> {
     }
 
     fn report(&self, total: u64) {
-        self.model.task.control.progress.set_count(Count { completed: self.completed.get(), total, unit: "requests" });
+        self.control.progress.set_count(Count { completed: self.completed.get(), total, unit: "requests" });
     }
 }

@@ -1,11 +1,14 @@
 //! A task is one job's arguments with the workspace that they refer to. It decides what the caller may learn.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use encoding_rs::Encoding;
 use regex::{Regex, RegexBuilder};
 
-use super::UnfinishedAsks;
+use super::{
+    answer::{Model, ModelOptions, UnfinishedAsks},
+    fit::estimate,
+};
 use crate::{
     base::{
         seal::{Seal, Withhold},
@@ -151,6 +154,19 @@ impl<'a> Task<'a> {
     /// The model that the call or the settings name.
     pub fn named_model(&self) -> Option<String> {
         self.question.model.clone().or_else(|| self.environment.settings.text(table::MODEL))
+    }
+
+    /// `instructions` is what the bridge adds to every prompt of this job.
+    pub fn model(&self, engine: &Engine, instructions: &str) -> Result<Model<'a>> {
+        let settings = &self.environment.settings;
+        let options = ModelOptions {
+            question: self.question,
+            handling: self.handling,
+            instruction_tokens: estimate(instructions),
+            configured_context: self.question.context_tokens.or(settings.count(table::CONTEXT_TOKENS)?),
+            patience: Duration::from_secs(settings.count(table::RETRY_SECONDS)?.unwrap_or_default()),
+        };
+        Model::new(&self.environment.pico, &self.control.progress, engine, options)
     }
 
     /// Asks the server about `model`, and refuses to send it private files if it may not run on this server.

@@ -4,11 +4,9 @@
 use std::{cell::RefCell, iter};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use serde_json::Value;
 
 use super::{
-    Model, Notebook, Purpose, Turn, evidence, fields,
-    json_answer::ATTEMPTS,
+    Answer, Given, Model, Notebook, Purpose, Turn, checked, evidence, fields,
     notebook::{Note, Stretch},
 };
 use crate::{
@@ -35,22 +33,10 @@ const PARTS_A_WAVE: usize = 64;
 /// A longer one comes first, since a small model would forget the prompt by its end.
 const SHORT_ITEM: usize = 512;
 
-pub enum Given {
-    Text(String),
-    Json(Value),
-}
-
-pub struct Answer {
-    pub given: Given,
-    pub support: Support,
-    pub warnings: Vec<&'static str>,
-    /// It was made from notes, and not from the material itself.
-    pub is_condensed: bool,
-}
-
 pub struct Condenser<'a> {
     model: &'a Model<'a>,
     budget: Budget,
+    handling: &'a Handling,
     /// Gives the material from its start, each time that it is called.
     source: &'a dyn Fn() -> Pieces<'a>,
     notebook: &'a RefCell<Notebook>,
@@ -61,11 +47,12 @@ pub struct Condenser<'a> {
 impl<'a> Condenser<'a> {
     pub fn new(
         model: &'a Model<'a>,
+        handling: &'a Handling,
         source: &'a dyn Fn() -> Pieces<'a>,
         notebook: &'a RefCell<Notebook>,
         on_note: Option<&'a dyn Fn(usize)>,
     ) -> Self {
-        Self { model, budget: model.budget.clone(), source, notebook, on_note }
+        Self { model, budget: model.budget.clone(), handling, source, notebook, on_note }
     }
 
     /// What is added to the prompt when the caller wants evidence. A JSON answer's values are looked up as they are.
@@ -78,7 +65,7 @@ impl<'a> Condenser<'a> {
         budget.room_for_parts(estimate(ON_PART) + estimate(IF_NOTHING))
     }
 
-    pub async fn answer(&self) -> Result<Answer> {
+    pub async fn answer(&self) -> Result<(Answer, Support)> {
         let mut material = Packer::new((self.source)());
         let ruler = self.model.ruler();
         while self.notebook.borrow().stretches.is_empty() {
@@ -114,14 +101,10 @@ impl<'a> Condenser<'a> {
 
     /// Asks for the answer itself. None if the part did not fit.
     async fn conclude(&self, part: &Part, lead: &str) -> Result<Option<Answer>> {
-        let task = self.model.task;
         let schema = self.model.schema.as_ref();
-        let question = [
-            task.question.prompt.as_str(),
-            Self::instructions(task.handling),
-            schema.map_or("", |schema| &schema.request),
-        ]
-        .concat();
+        let question =
+            [self.model.prompt, Self::instructions(self.handling), schema.map_or("", |schema| &schema.request)]
+                .concat();
         let is_short_item = self.on_note.is_none()
             && part.picture().is_none()
             && !part.has_label(&Label::Note)
@@ -131,30 +114,15 @@ impl<'a> Condenser<'a> {
             text if is_short_item || part.has_label(&Label::Bare) => format!("{question}\n\n{text}"),
             text => format!("{text}{lead}{question}"),
         };
-        let mut feedback = String::new();
-        for attempt in 1.. {
-            let text = format!("{request}{feedback}");
-            let max_tokens = self.budget.answer_tokens(part.tokens + estimate(lead));
-            let turn = Turn { text: &text, part, budget: &self.budget, max_tokens, purpose: Purpose::Answer };
-            let Some(said) = self.model.generate(turn).await? else { break };
-            let (given, warnings) = match schema.map(|schema| (schema, schema.check(&said))) {
-                None => (Given::Text(said.text), Vec::from_iter(said.is_cut.then_some(CUT))),
-                Some((_, Ok(value))) => (Given::Json(value), Vec::new()),
-                Some((_, Err(mismatch))) if attempt == ATTEMPTS => return Err(mismatch.into_error()),
-                Some((schema, Err(mismatch))) => {
-                    feedback = schema.feedback(&mismatch);
-                    continue;
-                }
-            };
-            return Ok(Some(Answer { given, support: Support::default(), warnings, is_condensed: false }));
-        }
-        Ok(None)
+        let max_tokens = self.budget.answer_tokens(part.tokens + estimate(lead));
+        let turn = Turn { text: &request, part, budget: &self.budget, max_tokens, purpose: Purpose::Answer };
+        checked::ask(self.model, turn).await
     }
 
-    fn finish(&self, mut answer: Answer, source: Pieces) -> Result<Answer> {
+    fn finish(&self, answer: Answer, source: Pieces) -> Result<(Answer, Support)> {
         self.budget.confirm();
-        answer.support = match (&answer.given, &self.model.schema) {
-            _ if !self.model.task.handling.evidence => Support::default(),
+        let support = match (&answer.given, &self.model.schema) {
+            _ if !self.handling.evidence => Support::default(),
             (Given::Json(value), Some(schema)) => fields::locate(value, schema, source)?,
             (Given::Json(_), None) => Support::default(),
             (Given::Text(text), _) => {
@@ -167,7 +135,7 @@ impl<'a> Condenser<'a> {
                 Support { evidence: Some(located.evidence), unverified: Some(located.unverified) }
             }
         };
-        Ok(answer)
+        Ok((answer, support))
     }
 
     /// Fills the notebook with notes on all of `material` that it does not cover yet.
@@ -273,11 +241,10 @@ impl<'a> Condenser<'a> {
 
     /// None if the part did not fit, and `Some(None)` if it held nothing that matters.
     async fn note(&self, part: &Part) -> Result<Option<Option<Note>>> {
-        let task = self.model.task;
         let is_merge = part.has_label(&Label::Note);
         let material = part.text();
         let (lead, tail) = if is_merge { (ON_NOTES, "") } else { (ON_PART, IF_NOTHING) };
-        let text = [&material, lead, &task.question.prompt, Self::instructions(task.handling), tail].concat();
+        let text = [&material, lead, self.model.prompt, Self::instructions(self.handling), tail].concat();
         let room = Self::room(&self.budget)?;
         let max_tokens = self.budget.note_tokens(part.tokens + estimate(lead) + estimate(tail), room);
         let turn = Turn { text: &text, part, budget: &self.budget, max_tokens, purpose: Purpose::Note };
@@ -289,7 +256,7 @@ impl<'a> Condenser<'a> {
         if ["none", "not found"].iter().any(|word| bare.eq_ignore_ascii_case(word)) {
             return Ok(Some(None));
         }
-        if task.handling.evidence && !is_merge && notebook.evidence.len() < evidence::MOST {
+        if self.handling.evidence && !is_merge && notebook.evidence.len() < evidence::MOST {
             let located = evidence::locate(written, part.pieces.iter().cloned().map(Ok))?;
             located
                 .evidence

@@ -1,5 +1,8 @@
-//! Getting an answer from the model: one turn with its retries, many turns for long material, and checking the result.
+//! Getting an answer from the model. One turn goes down through these layers, each of which owns its state:
+//! `checked` (JSON), `overflow`, `blank`, `request` and `sender`. For long material, `condense` takes many turns.
 
+mod blank;
+mod checked;
 mod condense;
 pub mod evidence;
 mod fields;
@@ -8,11 +11,17 @@ mod json_answer;
 mod meter;
 mod model;
 mod notebook;
-mod patience;
+mod overflow;
 mod reasoning;
+mod request;
+mod sampling;
+mod sender;
+mod turn;
 mod words;
 
-pub use condense::{Answer, Condenser, Given, WARNINGS};
+pub use checked::{Answer, Given};
+pub use condense::{Condenser, WARNINGS};
 pub use json_answer::JsonSchema;
-pub use model::{Model, Purpose, Turn};
+pub use model::{Model, ModelOptions};
 pub use notebook::{Notebook, UnfinishedAsks};
+pub use turn::{Purpose, Turn};

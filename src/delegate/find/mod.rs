@@ -25,7 +25,7 @@ use crate::{
         results::{Coverage, Ending, Evidence, FindResult, JobReport, Support},
     },
     documents::Shape,
-    jobs::{Outcome, Report},
+    jobs::{Control, Outcome, Report},
 };
 
 const QUESTION: &str = "\nQuestion: ";
@@ -64,7 +64,7 @@ async fn work(task: &Task<'_>, arguments: &Find, result: &mut FindResult) -> Res
     let options = task.options(Shape::Text)?;
     let selection = task.select(&[])?;
     let engine = task.engine(task.named_model().as_deref(), &selection).await?;
-    let model = Model::new(task, engine.clone(), &[QUESTION, INSTRUCTIONS].concat())?;
+    let model = task.model(&engine, &[QUESTION, INSTRUCTIONS].concat())?;
     let query = Query::new(&task.question.prompt, arguments.terms.as_deref().unwrap_or_default());
     let mut ranking = Ranking::new(&query, arguments.read_tokens as usize);
     let mut survey = search::read_and_rank(task, selection, options, &query, &mut ranking)?;
@@ -81,8 +81,13 @@ async fn work(task: &Task<'_>, arguments: &Find, result: &mut FindResult) -> Res
         .map(|passage| passage.as_str().len())
         .sum::<usize>()
         .clamp(FIRST_STEP_BYTES.0, FIRST_STEP_BYTES.1);
-    let mut reader =
-        Reader { model: &model, passages: passages.into(), tokens_left: arguments.read_tokens as usize, step_bytes };
+    let mut reader = Reader {
+        control: task.control,
+        model: &model,
+        passages: passages.into(),
+        tokens_left: arguments.read_tokens as usize,
+        step_bytes,
+    };
     reader.read(result).await?;
     if !result.found {
         result.hint = Some(hint(has_hits, is_complete && reader.passages.is_empty()).into());
@@ -91,6 +96,7 @@ async fn work(task: &Task<'_>, arguments: &Find, result: &mut FindResult) -> Res
 }
 
 struct Reader<'a> {
+    control: &'a Control,
     model: &'a Model<'a>,
     /// Best first.
     passages: VecDeque<Piece>,
@@ -109,19 +115,19 @@ impl Reader<'_> {
 
     async fn read(&mut self, result: &mut FindResult) -> Result<()> {
         let model = self.model;
+        let control = self.control;
         let mut completed = 0;
-        let report =
-            |completed, total| model.task.control.progress.set_count(Count { completed, total, unit: "requests" });
+        let report = |completed, total| control.progress.set_count(Count { completed, total, unit: "requests" });
         loop {
             let room = model.budget.room_for_parts(0)?;
             report(completed, completed + 1 + (self.tokens_to_read() / room) as u64);
-            model.task.control.set_started();
+            self.control.set_started();
             let part = self.next_part(self.step_bytes, room.min(self.tokens_left), completed == 0)?;
             if part.pieces.is_empty() {
                 report(completed, completed);
                 return Ok(());
             }
-            let text = [&part.text(), QUESTION, &model.task.question.prompt, INSTRUCTIONS].concat();
+            let text = [&part.text(), QUESTION, model.prompt, INSTRUCTIONS].concat();
             let max_tokens = model.budget.answer_tokens(part.tokens);
             let said = model
                 .generate(Turn {
@@ -163,8 +169,8 @@ impl Reader<'_> {
     async fn ask_for_quote(&self, part: &Part, answer: &str) -> Result<Vec<Evidence>> {
         let model = self.model;
         let material = part.text();
-        let claimed = Query::of_new_terms(answer, &[&model.task.question.prompt, INSTRUCTIONS].concat());
-        let text = [&material, QUESTION, &model.task.question.prompt, "\nAnswer: ", answer.trim(), FOR_QUOTE].concat();
+        let claimed = Query::of_new_terms(answer, &[model.prompt, INSTRUCTIONS].concat());
+        let text = [&material, QUESTION, model.prompt, "\nAnswer: ", answer.trim(), FOR_QUOTE].concat();
         if claimed.len() == 0
             || claimed.found_in(&material) < claimed.len()
             || estimate(answer) > model.budget.context() / 16

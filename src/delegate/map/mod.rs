@@ -106,7 +106,7 @@ impl<'a> Job<'a> {
         let mut models = Vec::new();
         for name in &names {
             let engine = task.engine(name.as_deref(), &selection).await?;
-            let model = Model::new(task, engine.clone(), instructions)?;
+            let model = task.model(&engine, instructions)?;
             if model.budget.room(0) == 0 {
                 return Err(model.budget.too_small());
             }
@@ -114,7 +114,7 @@ impl<'a> Job<'a> {
             models.push(model);
         }
         let schema = models[0].schema.as_ref();
-        let request = request_hash::of(arguments, models[0].name().as_deref());
+        let request = request_hash::of(arguments, models[0].name());
         let fields = schema.map(JsonSchema::fields).unwrap_or_default();
         let mut marker = arguments.expected.as_ref().map(|column| Marker::new(column, &fields)).transpose()?;
         destinations.table.as_ref().map(|table| table.check()).transpose()?;
@@ -156,7 +156,11 @@ impl<'a> Job<'a> {
             .into_iter()
             .filter(|field| models.len() == 1 && schema.is_some_and(|schema| schema.is_choice(&[Some(field)])))
             .collect();
-        let scored = models.iter().filter(|_| marker.is_some()).map(|model| model.name().unwrap_or_default()).collect();
+        let scored = models
+            .iter()
+            .filter(|_| marker.is_some())
+            .map(|model| model.name().unwrap_or_default().to_owned())
+            .collect();
         let known_warnings = [&answer::WARNINGS[..], &[CONDENSED], &doubts::WARNINGS].concat();
         let summary = Summary::new(known_warnings, task.handling.evidence, &choices, scored);
         let job = Self {
@@ -354,7 +358,7 @@ impl<'a> Job<'a> {
         let input: &Input = &self.survey.inputs[file];
         let mut row = blank_row(self.list().key(slot));
         if let Some(rewriter) = &self.rewriter {
-            let (written, warning) = rewriter.rewrite(model, file, input, fingerprint).await?;
+            let (written, warning) = rewriter.rewrite(self.task, model, file, input, fingerprint).await?;
             return Ok(MapRow {
                 written: Some(Verbatim(written)),
                 warnings: warning.into_iter().map(Into::into).collect(),
@@ -363,13 +367,13 @@ impl<'a> Job<'a> {
         }
         let source = || content.pieces(input, fingerprint, model.budget.room(0));
         let notebook = RefCell::default();
-        let answer = Condenser::new(model, &source, &notebook, None).answer().await?;
+        let (answer, support) = Condenser::new(model, self.task.handling, &source, &notebook, None).answer().await?;
         match answer.given {
             Given::Text(text) => row.answer = Some(text),
             Given::Json(value) => row.json = Some(value),
         }
         let warnings = answer.warnings.into_iter().chain(answer.is_condensed.then_some(CONDENSED));
-        Ok(MapRow { support: answer.support, warnings: warnings.map(Into::into).collect(), ..row })
+        Ok(MapRow { support, warnings: warnings.map(Into::into).collect(), ..row })
     }
 
     fn mark(&self, item: usize, row: &mut MapRow) {

@@ -101,6 +101,7 @@ impl Rewriter {
     /// Gives the name of the new file, and a warning if there is one.
     pub async fn rewrite(
         &self,
+        task: &Task<'_>,
         model: &Model<'_>,
         file: usize,
         input: &Input,
@@ -108,7 +109,7 @@ impl Rewriter {
     ) -> Result<(String, Option<&'static str>)> {
         let target = self.targets[file].as_ref().map_err(Error::clone)?;
         self.receipts.check(target)?;
-        let draft = Draft::open(self, model, input, surveyed).map_err(|fault| input.unreadable(&fault))?;
+        let draft = Draft::open(task, self, model, input, surveyed).map_err(|fault| input.unreadable(&fault))?;
         draft.fill().await?;
         let (text, warning) = draft.join();
         let text = text.replace('\n', input.document.line_end().map_err(|fault| input.unreadable(&fault))?);
@@ -119,7 +120,13 @@ impl Rewriter {
 }
 
 impl<'a> Draft<'a> {
-    fn open(rewriter: &Rewriter, model: &'a Model<'a>, input: &'a Input, surveyed: Fingerprint) -> Result<Self, Fault> {
+    fn open(
+        task: &Task,
+        rewriter: &Rewriter,
+        model: &'a Model<'a>,
+        input: &'a Input,
+        surveyed: Fingerprint,
+    ) -> Result<Self, Fault> {
         let mut text = String::new();
         let mut pictures = BTreeMap::new();
         let mut last_place = None;
@@ -142,7 +149,7 @@ impl<'a> Draft<'a> {
             }
         }
         let name = fingerprint::of([&rewriter.request[..], input.name.as_bytes()].concat());
-        let progress = model.task.own_file(&rewriter.folder, &format!(".pico-parts-{}", hex::encode(name)));
+        let progress = task.own_file(&rewriter.folder, &format!(".pico-parts-{}", hex::encode(name)));
         let stored = progress.read().and_then(io::read_to_string).unwrap_or_default();
         let parts =
             stored.lines().filter_map(|line| serde_json::from_str::<(Fingerprint, usize, usize, String)>(line).ok());
@@ -223,7 +230,7 @@ impl<'a> Draft<'a> {
             || Piece { label: Label::Bare, ..Piece::text(self.input.name.clone(), Place::File, source.to_owned()) };
         let part =
             Part { pieces: vec![picture.cloned().unwrap_or_else(as_text)], tokens: self.model.ruler().measure(source) };
-        let text = format!("{INSTRUCTIONS}{}\n\n{}", self.model.task.question.prompt, part.text());
+        let text = format!("{INSTRUCTIONS}{}\n\n{}", self.model.prompt, part.text());
         let turn = Turn {
             text: &text,
             part: &part,

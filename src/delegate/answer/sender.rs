@@ -1,4 +1,4 @@
-//! Sends a job's requests, and waits out an engine that is busy or restarting.
+//! The lowest layer of a turn. It sends a job's requests, and waits out an engine that is busy or restarting.
 
 use std::{cell::Cell, time::Duration};
 

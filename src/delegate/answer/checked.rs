@@ -1,0 +1,40 @@
+//! The top layer of a turn. With a schema, it lets only JSON that fits through, and sends a wrong answer back.
+
+use serde_json::Value;
+
+use super::{Model, Turn, json_answer::ATTEMPTS};
+use crate::{api::warnings::CUT, contract::error::Result};
+
+#[derive(Clone)]
+pub enum Given {
+    Text(String),
+    Json(Value),
+}
+
+pub struct Answer {
+    pub given: Given,
+    pub warnings: Vec<&'static str>,
+    /// It was made from notes, and not from the material itself.
+    pub is_condensed: bool,
+}
+
+/// None if the turn did not fit.
+pub async fn ask(model: &Model<'_>, turn: Turn<'_>) -> Result<Option<Answer>> {
+    let mut feedback = String::new();
+    for attempt in 1.. {
+        let text = [turn.text, &feedback].concat();
+        let Some(said) = model.generate(Turn { text: &text, ..turn }).await? else { break };
+        let Some(schema) = &model.schema else {
+            let warnings = Vec::from_iter(said.is_cut.then_some(CUT));
+            return Ok(Some(Answer { given: Given::Text(said.text), warnings, is_condensed: false }));
+        };
+        match schema.check(&said) {
+            Ok(value) => {
+                return Ok(Some(Answer { given: Given::Json(value), warnings: Vec::new(), is_condensed: false }));
+            }
+            Err(mismatch) if attempt == ATTEMPTS => return Err(mismatch.into_error()),
+            Err(mismatch) => feedback = schema.feedback(&mismatch),
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,172 @@
+//! The layer that makes a turn into a request which this engine takes. It learns which optional fields the engine
+//! refuses, and which model to name if the engine has no default.
+
+use std::{
+    cell::{Cell, OnceCell},
+    time::Duration,
+};
+
+use base64::{Engine as _, engine::general_purpose::STANDARD};
+use serde_json::{Map, Number, Value};
+use tokio::time::Instant;
+
+use super::{Purpose, Turn, generation::Generation, sender::Sender};
+use crate::{
+    api::{chat, models},
+    base::{json, text},
+    contract::{
+        arguments::ChatCompletions,
+        error::{Error, ErrorKind, Result},
+        replies::DelegatedCompletion,
+        results::Failure,
+    },
+    delegate::survey::unreadable,
+    documents::Picture,
+    engine::{
+        self, Engine, Kind,
+        fields::{self, OptionalFields, RESPONSE_FORMAT},
+        refusal,
+    },
+    pico::{Body, Pico, Reply},
+};
+
+/// Extraction wants the likeliest answer. At 0, small models are prone to repeat themselves without end.
+const TEMPERATURE: f64 = 0.2;
+/// The pauses before a request that got a plain 500 is sent again.
+const SERVER_ERROR_PAUSES: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(400)];
+/// An error's body may echo the whole prompt.
+const ERROR_BYTES: usize = 4000;
+
+/// What every request of a job carries.
+pub struct Fixed {
+    pub system: Option<String>,
+    pub temperature: Option<Number>,
+    pub schema: Option<Map<String, Value>>,
+}
+
+pub struct Requester<'a> {
+    pico: &'a Pico,
+    pub sender: Sender<'a>,
+    kind: Kind,
+    fixed: Fixed,
+    model: OnceCell<String>,
+    fields: OptionalFields,
+    has_taken_format: Cell<bool>,
+}
+
+pub enum Attempt {
+    Generated(Generation),
+    /// With the context that the engine named, if it did.
+    TooLong(Option<u64>),
+}
+
+impl<'a> Requester<'a> {
+    pub fn new(pico: &'a Pico, sender: Sender<'a>, engine: &Engine, fixed: Fixed) -> Self {
+        Self {
+            pico,
+            sender,
+            kind: engine.kind,
+            fixed,
+            model: engine.model.clone().map(OnceCell::from).unwrap_or_default(),
+            fields: OptionalFields::default(),
+            has_taken_format: Cell::new(false),
+        }
+    }
+
+    pub fn model(&self) -> Option<&str> {
+        self.model.get().map(String::as_str)
+    }
+
+    pub fn system(&self) -> &str {
+        self.fixed.system.as_deref().unwrap_or_default()
+    }
+
+    /// Sends the turn until the engine generates or refuses it for good.
+    /// `may_overflow` says whether to believe a 500 that blames the prompt's length.
+    pub async fn send(&self, turn: Turn<'_>, think: Option<bool>, may_overflow: &dyn Fn() -> bool) -> Result<Attempt> {
+        let schema = self.fixed.schema.as_ref().filter(|_| turn.purpose == Purpose::Answer);
+        let mut pauses = SERVER_ERROR_PAUSES.iter();
+        let mut tries_without_format = false;
+        loop {
+            let mut body = self.body(turn)?;
+            let optional = self.fields.add(&mut body, self.kind, think, schema.filter(|_| !tries_without_format));
+            let reply = self.sender.send(chat::PATH, &body).await?;
+
+            let completion = reply.is_success().then(|| reply.peek::<DelegatedCompletion>().ok()).flatten();
+            if let Some(generation) = completion.and_then(|reply| Generation::read(reply, turn.text, schema.is_some()))
+            {
+                if tries_without_format {
+                    self.fields.refuse(RESPONSE_FORMAT);
+                }
+                self.has_taken_format.update(|has_taken| has_taken || optional.contains(&RESPONSE_FORMAT));
+                return Ok(Attempt::Generated(generation));
+            }
+
+            let status = reply.status;
+            let wording = reply.wording();
+            let is_refusal = matches!(status, 400 | 415 | 422 | 500 | 501);
+            if turn.is_text() && refusal::says_too_long(status, &wording) && (status != 500 || may_overflow()) {
+                return Ok(Attempt::TooLong(refusal::stated_context(&reply)));
+            } else if let Some(field) = fields::named_in(&wording, &optional).filter(|_| is_refusal) {
+                self.fields.refuse(field);
+            } else if body.model().is_none() && refusal::says_model_needed(status, &wording) {
+                let loaded = engine::loaded_models(self.pico).await;
+                let only = engine::only_model(loaded, engine::installed_models(self.pico).await)?;
+                self.model.get_or_init(|| only);
+            } else if let Some(pause) = pauses.next().filter(|_| status == 500) {
+                self.sender.pause_until(Instant::now() + *pause).await?;
+            } else if is_refusal && optional.contains(&RESPONSE_FORMAT) && !self.has_taken_format.get() {
+                // Not every engine that refuses this field names it.
+                tries_without_format = true;
+            } else {
+                return Err(self.explain(reply).await);
+            }
+        }
+    }
+
+    fn body(&self, turn: Turn) -> Result<Body> {
+        let data_uri = |(name, picture): (&str, &Picture)| {
+            let bytes = picture.load().map_err(|fault| unreadable(name, &fault))?;
+            Result::<_>::Ok(vec![format!("data:{};base64,{}", picture.media_type(), STANDARD.encode(bytes))])
+        };
+        let arguments = ChatCompletions {
+            model: self.model.get().cloned(),
+            system: self.fixed.system.clone(),
+            prompt: Some(turn.text.to_owned()),
+            images: turn.part.picture().map(data_uri).transpose()?,
+            temperature: self.fixed.temperature.clone().or(Number::from_f64(TEMPERATURE)),
+            max_tokens: Some(turn.max_tokens as i64),
+            ..ChatCompletions::default()
+        };
+        chat::body(arguments, &|_| Err(Error::internal()))
+    }
+
+    /// The error for a reply that holds no generation.
+    async fn explain(&self, reply: Reply) -> Error {
+        if reply.is_success() {
+            let quote = format!("It was {}", text::clip(&reply.raw().body.to_string(), 300));
+            let error = Error::new(
+                ErrorKind::UnexpectedResponse,
+                format!("The reply from {} is not a chat completion.", chat::PATH),
+            );
+            return error.with_hint("Check that PICO_BASE_URL is the server's root.").quoting(quote);
+        }
+        let mut error = reply.into_error();
+        let name = self.model();
+        if let Failure::PicoError(refusal) = &mut *error.failure {
+            // mlx-lm answers any fault in generation with 404, so that alone does not show that the model is unknown.
+            if let Some(name) = name.filter(|_| refusal.status == 404)
+                && engine::installed_models(self.pico).await.iter().any(|listed| models::is_same(listed, name))
+            {
+                error.ends_job = false;
+                refusal.hint = None;
+            }
+            if let body = json::to_text(&refusal.body)
+                && body.len() > ERROR_BYTES
+            {
+                refusal.body = Value::String(text::clip(&body, ERROR_BYTES));
+            }
+        }
+        error
+    }
+}
