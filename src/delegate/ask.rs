@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::{
     Task,
-    answer::{Answer, Condenser, Given, Model},
+    answer::{Answer, Condenser, Given, Model, support},
     fit::{Piece, PieceContent, Pieces, estimate},
     sift,
     survey::{Digest, Extent, Input, Survey, Vision, Visited},
@@ -106,12 +106,13 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
     let notebook = RefCell::new(task.environment.unfinished_asks.take(key));
     let pace = Pace::start(task.control, &model, extent);
     let on_note = |tokens| pace.advance(tokens);
-    let answer = task
-        .control
-        .unless_stopped(Condenser::new(&model, task.handling, &source, &notebook, Some(&on_note)).answer())
-        .await;
+    let condenser = Condenser::new(&model, task.handling, &source, &notebook, Some(&on_note));
+    let answer = task.control.unless_stopped(condenser.answer()).await;
     result.requests = model.requests();
-    let delivered = answer.and_then(|(answer, support)| outputs.deliver(answer, support, result));
+    let delivered = answer.and_then(|answer| {
+        let support = task.handling.evidence.then(|| support::of(&model, &answer.given, &notebook.borrow(), source()));
+        outputs.deliver(answer, support.transpose()?.unwrap_or_default(), result)
+    });
     match delivered {
         Ok(()) => pace.finish(),
         Err(_) => task.environment.unfinished_asks.put(key, notebook.take()),

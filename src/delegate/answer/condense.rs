@@ -6,13 +6,13 @@ use std::{cell::RefCell, iter};
 use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::{
-    Answer, Given, Model, Notebook, Purpose, Turn, checked, evidence, fields,
+    Answer, Model, Notebook, Purpose, Turn, checked, evidence,
     notebook::{Note, Stretch},
 };
 use crate::{
     api::warnings::CUT,
-    contract::{arguments::Handling, error::Result, results::Support},
-    delegate::fit::{Budget, Label, Packer, Part, Pieces, estimate},
+    contract::{arguments::Handling, error::Result},
+    delegate::fit::{Budget, Label, Material, Packer, Part, Pieces, Sent, estimate, send_in_parts},
 };
 
 const ON_PART: &str = "\nThis is part of the input. Note what matters for: ";
@@ -65,38 +65,45 @@ impl<'a> Condenser<'a> {
         budget.room_for_parts(estimate(ON_PART) + estimate(IF_NOTHING))
     }
 
-    pub async fn answer(&self) -> Result<(Answer, Support)> {
+    pub async fn answer(&self) -> Result<Answer> {
+        let answer = self.find_answer().await?;
+        self.budget.confirm();
+        Ok(answer)
+    }
+
+    async fn find_answer(&self) -> Result<Answer> {
         let mut material = Packer::new((self.source)());
-        let ruler = self.model.ruler();
-        while self.notebook.borrow().stretches.is_empty() {
-            let part = material.pack(ruler, self.budget.room(1))?;
-            let is_all = material.is_empty()?;
-            if is_all && let Some(answer) = self.conclude(&part, "\n").await? {
-                return self.finish(answer, Box::new(part.pieces.into_iter().map(Ok)));
-            }
-            self.budget.check_prompt()?;
-            material.put_back(part);
-            if !is_all {
-                break;
-            }
+        let has_notes = !self.notebook.borrow().stretches.is_empty();
+        if !has_notes && let Some(answer) = self.answer_at_once(&mut material, "\n").await? {
+            return Ok(answer);
         }
         self.take_notes(&mut material).await?;
         loop {
-            let mut notes: Vec<_> =
-                self.notebook.borrow().stretches.values().flat_map(|stretch| &stretch.notes).map(Note::piece).collect();
+            let mut notes = self.notebook.borrow().pieces();
             let is_blank = notes.is_empty();
             notes.extend(is_blank.then(|| Note { title: "note".to_owned(), text: NO_NOTES.to_owned() }.piece()));
-            let mut notes = Packer::of(notes);
-            let part = notes.pack(ruler, self.budget.room(estimate(FROM_NOTES)))?;
-            if !notes.is_empty()? {
-                Self::room(&self.budget)?;
-                self.merge(|_| true).await?;
-            } else if let Some(mut answer) = self.conclude(&part, FROM_NOTES).await? {
+            if let Some(mut answer) = self.answer_at_once(&mut Packer::of(notes), FROM_NOTES).await? {
                 answer.warnings.extend(self.notebook.borrow().has_cut_note.then_some(CUT_NOTES));
                 answer.warnings.extend(is_blank.then_some(NOTHING_NOTED));
-                return self.finish(Answer { is_condensed: true, ..answer }, (self.source)());
+                return Ok(Answer { is_condensed: true, ..answer });
             }
+            self.merge(|_| true).await?;
         }
+    }
+
+    /// None if `material` does not fit in one request. It is then as it was.
+    async fn answer_at_once(&self, material: &mut Packer<'_>, lead: &str) -> Result<Option<Answer>> {
+        let pack_all = |material: &mut Packer| {
+            self.budget.check_prompt()?;
+            let part = material.pack(self.model.ruler(), self.budget.room(estimate(lead)))?;
+            if material.is_empty()? {
+                return Ok(Some(part));
+            }
+            material.put_back(part);
+            Ok(None)
+        };
+        let send = async |part: &Part| Ok(self.conclude(part, lead).await?.map_or(Sent::TooLong, Sent::Enough));
+        send_in_parts(material, pack_all, send).await
     }
 
     /// Asks for the answer itself. None if the part did not fit.
@@ -117,25 +124,6 @@ impl<'a> Condenser<'a> {
         let max_tokens = self.budget.answer_tokens(part.tokens + estimate(lead));
         let turn = Turn { text: &request, part, budget: &self.budget, max_tokens, purpose: Purpose::Answer };
         checked::ask(self.model, turn).await
-    }
-
-    fn finish(&self, answer: Answer, source: Pieces) -> Result<(Answer, Support)> {
-        self.budget.confirm();
-        let support = match (&answer.given, &self.model.schema) {
-            _ if !self.handling.evidence => Support::default(),
-            (Given::Json(value), Some(schema)) => fields::locate(value, schema, source)?,
-            (Given::Json(_), None) => Support::default(),
-            (Given::Text(text), _) => {
-                let mut located = evidence::locate(text, source)?;
-                self.notebook
-                    .borrow()
-                    .evidence
-                    .iter()
-                    .for_each(|found| evidence::add(&mut located.evidence, found.clone()));
-                Support { evidence: Some(located.evidence), unverified: Some(located.unverified) }
-            }
-        };
-        Ok((answer, support))
     }
 
     /// Fills the notebook with notes on all of `material` that it does not cover yet.
@@ -222,25 +210,22 @@ impl<'a> Condenser<'a> {
 
     /// One note, or several if the part turns out not to fit, or none.
     async fn notes_on(&self, part: Part) -> Result<Vec<Note>> {
-        match self.note(&part).await? {
-            Some(note) => Ok(Vec::from_iter(note)),
-            None => self.notes_on_all(Packer::of(part.pieces)).await,
+        let mut notes = Vec::new();
+        match self.note(&part, &mut notes).await? {
+            Sent::TooLong => self.notes_on_all(Packer::of(part.pieces)).await,
+            _ => Ok(notes),
         }
     }
 
     async fn notes_on_all(&self, mut rest: Packer<'_>) -> Result<Vec<Note>> {
         let mut notes = Vec::new();
-        while let Some(part) = self.next_part(&mut rest, u64::MAX)? {
-            match self.note(&part).await? {
-                Some(note) => notes.extend(note),
-                None => rest.put_back(part),
-            }
-        }
+        let pack = |rest: &mut Packer| self.next_part(rest, u64::MAX);
+        send_in_parts(&mut rest, pack, async |part| self.note(part, &mut notes).await).await?;
         Ok(notes)
     }
 
-    /// None if the part did not fit, and `Some(None)` if it held nothing that matters.
-    async fn note(&self, part: &Part) -> Result<Option<Option<Note>>> {
+    /// Adds to `notes`, unless the part holds nothing that matters.
+    async fn note(&self, part: &Part, notes: &mut Vec<Note>) -> Result<Sent<()>> {
         let is_merge = part.has_label(&Label::Note);
         let material = part.text();
         let (lead, tail) = if is_merge { (ON_NOTES, "") } else { (ON_PART, IF_NOTHING) };
@@ -248,13 +233,13 @@ impl<'a> Condenser<'a> {
         let room = Self::room(&self.budget)?;
         let max_tokens = self.budget.note_tokens(part.tokens + estimate(lead) + estimate(tail), room);
         let turn = Turn { text: &text, part, budget: &self.budget, max_tokens, purpose: Purpose::Note };
-        let Some(said) = self.model.generate(turn).await? else { return Ok(None) };
+        let Some(said) = self.model.generate(turn).await? else { return Ok(Sent::TooLong) };
         self.on_note.inspect(|on_note| on_note(if is_merge { 0 } else { estimate(&material) }));
         let written = said.text.trim();
         let mut notebook = self.notebook.borrow_mut();
         let bare = written.trim_matches(|character: char| !character.is_alphanumeric());
         if ["none", "not found"].iter().any(|word| bare.eq_ignore_ascii_case(word)) {
-            return Ok(Some(None));
+            return Ok(Sent::Done);
         }
         if self.handling.evidence && !is_merge && notebook.evidence.len() < evidence::MOST {
             let located = evidence::locate(written, part.pieces.iter().cloned().map(Ok))?;
@@ -269,6 +254,7 @@ impl<'a> Condenser<'a> {
         // Two notes must fit in one part, or a round would not shrink. An engine may ignore max_tokens.
         let kept = self.model.ruler().fit(written, (room / 2).saturating_sub(self.note_size(&title, "") + 2)).0;
         notebook.has_cut_note |= said.is_cut || kept < written.len();
-        Ok(Some(Some(Note { title, text: written[..kept].to_owned() })))
+        notes.push(Note { title, text: written[..kept].to_owned() });
+        Ok(Sent::Done)
     }
 }

@@ -5,7 +5,7 @@ use std::{iter, sync::LazyLock};
 use regex::Regex;
 use serde_json::Value;
 
-use super::{JsonSchema, evidence::Locator, words::Source};
+use super::{evidence::Locator, words::Source};
 use crate::{
     contract::{
         error::Result,
@@ -24,15 +24,19 @@ static NUMERALS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
     patterns.into_iter().filter_map(|pattern| Regex::new(pattern).ok()).collect()
 });
 
+/// Whether the value at a path is picked from a list, and so need not stand in the source.
+/// Each step is a field's name, or None for an array's element.
+pub type IsChoice<'a> = &'a dyn Fn(&[Option<&str>]) -> bool;
+
 enum Sought<'a> {
     Text(Box<Locator<'a>>),
     /// Without its sign, which accounts write in many ways.
     Number(f64, Option<Box<Evidence>>),
 }
 
-pub fn locate(answer: &Value, schema: &JsonSchema, source: impl Iterator<Item = Result<Piece>>) -> Result<Support> {
+pub fn locate(answer: &Value, is_choice: IsChoice, source: impl Iterator<Item = Result<Piece>>) -> Result<Support> {
     let mut sought = Vec::new();
-    collect(answer, schema, &mut Vec::new(), String::new(), &mut sought);
+    collect(answer, is_choice, &mut Vec::new(), String::new(), &mut sought);
     for piece in source {
         let piece = piece?;
         let source = Source::new(&piece);
@@ -72,14 +76,14 @@ pub fn locate(answer: &Value, schema: &JsonSchema, source: impl Iterator<Item = 
 /// Adds each value that should stand in the source, with its JSON Pointer.
 fn collect<'a>(
     value: &'a Value,
-    schema: &JsonSchema,
+    is_choice: IsChoice,
     path: &mut Vec<Option<&'a str>>,
     pointer: String,
     sought: &mut Vec<(String, Sought<'a>)>,
 ) {
     let mut descend = |step: Option<&'a str>, name: String, inner: &'a Value| {
         path.push(step);
-        collect(inner, schema, path, format!("{pointer}/{name}"), sought);
+        collect(inner, is_choice, path, format!("{pointer}/{name}"), sought);
         path.pop();
     };
     match value {
@@ -89,7 +93,7 @@ fn collect<'a>(
         Value::Array(items) => {
             items.iter().enumerate().for_each(|(index, inner)| descend(None, index.to_string(), inner))
         }
-        _ if schema.is_choice(path) => {}
+        _ if is_choice(path) => {}
         Value::String(text) if text.contains(char::is_alphanumeric) => {
             sought.push((pointer, Sought::Text(Box::new(Locator::new(text, iter::once(0..text.len()))))));
         }

@@ -16,6 +16,7 @@ mod reasoning;
 mod request;
 mod sampling;
 mod sender;
+pub mod support;
 mod turn;
 mod words;
 

@@ -36,6 +36,13 @@ pub struct Note {
     pub text: String,
 }
 
+impl Notebook {
+    /// All the notes, in the order of the material.
+    pub fn pieces(&self) -> Vec<Piece> {
+        self.stretches.values().flat_map(|stretch| &stretch.notes).map(Note::piece).collect()
+    }
+}
+
 impl Note {
     pub fn piece(&self) -> Piece {
         Piece { label: Label::Note, ..Piece::text(self.title.as_str().into(), Place::File, self.text.clone()) }

@@ -5,12 +5,14 @@ mod packer;
 pub mod paragraphs;
 mod piece;
 mod ruler;
+mod sending;
 mod tokens;
 
 pub use budget::Budget;
 pub use packer::{Packer, Pieces};
 pub use piece::{Label, Part, Piece, PieceContent};
 pub use ruler::{Kind, LEAST_LESSON, Ruler};
+pub use sending::{Material, Sent, send_in_parts};
 pub use tokens::{estimate, prefix_within};
 
 #[cfg(test)]

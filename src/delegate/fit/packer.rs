@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
-use super::{Label, Part, Piece, PieceContent, Ruler, estimate};
+use super::{Label, Material, Part, Piece, PieceContent, Ruler, estimate};
 use crate::{contract::error::Result, documents::Place};
 
 pub type Pieces<'a> = Box<dyn Iterator<Item = Result<Piece>> + 'a>;
@@ -29,11 +29,6 @@ impl<'a> Packer<'a> {
             self.front.extend(self.source.next().transpose()?.map(|piece| (piece, 0)));
         }
         Ok(self.front.is_empty())
-    }
-
-    pub fn put_back(&mut self, part: Part) {
-        self.position = self.position.saturating_sub(part.length());
-        part.pieces.into_iter().rev().for_each(|piece| self.front.push_front((piece, 0)));
     }
 
     /// Passes over the material up to `position`, where an earlier part ended.
@@ -111,6 +106,15 @@ impl<'a> Packer<'a> {
             piece.place = piece.place.after(&piece.as_str()[*dealt..*dealt + bytes]);
             *dealt += bytes;
         }
+    }
+}
+
+impl Material for Packer<'_> {
+    type Part = Part;
+
+    fn put_back(&mut self, part: Part) {
+        self.position = self.position.saturating_sub(part.length());
+        part.pieces.into_iter().rev().for_each(|piece| self.front.push_front((piece, 0)));
     }
 }
 

@@ -367,7 +367,13 @@ impl<'a> Job<'a> {
         }
         let source = || content.pieces(input, fingerprint, model.budget.room(0));
         let notebook = RefCell::default();
-        let (answer, support) = Condenser::new(model, self.task.handling, &source, &notebook, None).answer().await?;
+        let answer = Condenser::new(model, self.task.handling, &source, &notebook, None).answer().await?;
+        let support = self
+            .task
+            .handling
+            .evidence
+            .then(|| answer::support::of(model, &answer.given, &notebook.borrow(), source()));
+        let support = support.transpose()?.unwrap_or_default();
         match answer.given {
             Given::Text(text) => row.answer = Some(text),
             Given::Json(value) => row.json = Some(value),

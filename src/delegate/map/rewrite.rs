@@ -23,7 +23,7 @@ use crate::{
     delegate::{
         Task,
         answer::{Model, Purpose, Turn},
-        fit::{Budget, Label, Part, Piece, paragraphs},
+        fit::{Budget, Label, Part, Piece, Sent, paragraphs, send_in_parts},
         survey::Input,
     },
     documents::{Content, Fault, Place},
@@ -206,17 +206,19 @@ impl<'a> Draft<'a> {
 
     /// `range` is one part, unless that turns out to be too long.
     async fn rewrite_all(&self, mut range: Range<usize>) -> Result<()> {
-        while !range.is_empty() {
-            let part = self.next_part(range.clone())?;
-            if let Some(answer) = self.ask(part.clone()).await? {
-                let line = self.progress.json_line(json!([self.source, part.start, part.end, &answer]));
-                // The line end comes first, so that a line which a crash left half written spoils no other.
-                self.progress.append(&format!("\n{line}")).map_err(|error| self.progress.write_failed(&error))?;
-                self.answers.borrow_mut().insert(part.start, (part.end, answer));
-                range.start = part.end;
-            }
-        }
-        Ok(())
+        let pack = |rest: &mut Range<usize>| {
+            let part = (rest.start < rest.end).then(|| self.next_part(rest.clone())).transpose()?;
+            Ok(part.inspect(|part| rest.start = part.end))
+        };
+        let send = async |part: &Range<usize>| {
+            let Some(answer) = self.ask(part.clone()).await? else { return Ok(Sent::<()>::TooLong) };
+            let line = self.progress.json_line(json!([self.source, part.start, part.end, &answer]));
+            // The line end comes first, so that a line which a crash left half written spoils no other.
+            self.progress.append(&format!("\n{line}")).map_err(|error| self.progress.write_failed(&error))?;
+            self.answers.borrow_mut().insert(part.start, (part.end, answer));
+            Ok(Sent::Done)
+        };
+        send_in_parts(&mut range, pack, send).await.map(drop)
     }
 
     /// None if the part or its answer was too long. Later parts are then shorter.

@@ -1,0 +1,22 @@
+//! What `evidence: true` adds to an answer.
+
+use super::{Given, Model, Notebook, evidence, fields};
+use crate::{
+    contract::{error::Result, results::Support},
+    delegate::fit::Pieces,
+};
+
+/// Looks the answer up in `source`. The quotes that `notebook` has from the notes are evidence too.
+pub fn of(model: &Model, given: &Given, notebook: &Notebook, source: Pieces) -> Result<Support> {
+    match given {
+        Given::Json(value) => {
+            let is_choice = |path: &[Option<&str>]| model.schema.as_ref().is_some_and(|schema| schema.is_choice(path));
+            fields::locate(value, &is_choice, source)
+        }
+        Given::Text(text) => {
+            let mut located = evidence::locate(text, source)?;
+            notebook.evidence.iter().for_each(|found| evidence::add(&mut located.evidence, found.clone()));
+            Ok(Support { evidence: Some(located.evidence), unverified: Some(located.unverified) })
+        }
+    }
+}
