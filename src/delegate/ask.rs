@@ -13,7 +13,6 @@ use super::{
     Task,
     answer::{Answer, Condenser, Given, Model, support},
     fit::{Piece, PieceContent, Pieces, estimate},
-    sift,
     survey::{Digest, Extent, Input, Survey, Vision, Visited},
 };
 use crate::{
@@ -29,6 +28,7 @@ use crate::{
     },
     documents::{Fault, Place, Segments, Shape},
     jobs::{Control, Outcome, Report},
+    search::fold,
     workspace::OutputFile,
 };
 
@@ -157,10 +157,10 @@ impl Sieve {
     fn apply(&self, input: &Input, mut segments: Segments) -> Box<dyn Iterator<Item = Result<Piece, Fault>>> {
         let name = input.name.clone();
         if let Some(pattern) = &self.pattern {
-            segments = sift::matching(segments, pattern.clone(), self.around);
+            segments = fold::matching(segments, pattern.clone(), self.around);
         }
         if self.folds {
-            return Box::new(sift::folded(name, segments));
+            return Box::new(fold::folded(name, segments));
         }
         let mut segments = segments.peekable();
         // The model is told of a file even if it is empty.

@@ -4,10 +4,9 @@
 mod answer;
 mod ask;
 mod find;
-mod fit;
+pub mod fit;
 mod map;
 mod rows;
-mod sift;
 mod survey;
 mod task;
 

@@ -6,13 +6,14 @@ use std::{cell::RefCell, iter};
 use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::{
-    Answer, Model, Notebook, Purpose, Turn, checked, evidence,
+    Answer, Model, Notebook, Purpose, Turn, checked,
     notebook::{Note, Stretch},
 };
 use crate::{
     api::warnings::CUT,
     contract::{arguments::Handling, error::Result},
     delegate::fit::{Budget, Label, Material, Packer, Part, Pieces, Sent, estimate, send_in_parts},
+    evidence,
 };
 
 const ON_PART: &str = "\nThis is part of the input. Note what matters for: ";

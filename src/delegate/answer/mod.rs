@@ -4,8 +4,6 @@
 mod blank;
 mod checked;
 mod condense;
-pub mod evidence;
-mod fields;
 mod generation;
 mod json_answer;
 mod meter;
@@ -18,7 +16,6 @@ mod sampling;
 mod sender;
 pub mod support;
 mod turn;
-mod words;
 
 pub use checked::{Answer, Given};
 pub use condense::{Condenser, WARNINGS};

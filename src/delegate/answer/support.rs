@@ -1,9 +1,10 @@
 //! What `evidence: true` adds to an answer.
 
-use super::{Given, Model, Notebook, evidence, fields};
+use super::{Given, Model, Notebook};
 use crate::{
     contract::{error::Result, results::Support},
     delegate::fit::Pieces,
+    evidence::{self, values},
 };
 
 /// Looks the answer up in `source`. The quotes that `notebook` has from the notes are evidence too.
@@ -11,7 +12,7 @@ pub fn of(model: &Model, given: &Given, notebook: &Notebook, source: Pieces) -> 
     match given {
         Given::Json(value) => {
             let is_choice = |path: &[Option<&str>]| model.schema.as_ref().is_some_and(|schema| schema.is_choice(path));
-            fields::locate(value, &is_choice, source)
+            values::locate(value, &is_choice, source)
         }
         Given::Text(text) => {
             let mut located = evidence::locate(text, source)?;

@@ -1,19 +1,14 @@
 //! The job behind `pico_find`: rank all passages without a model, then have the model read the best few at a time
 //! until a reply has evidence.
 
-mod passages;
-mod query;
-mod ranking;
+mod reading;
 mod rounds;
-mod search;
 
-use query::Query;
-use ranking::Ranking;
 use rounds::Rounds;
 
 use super::{
     Task,
-    answer::{Model, Purpose, Turn, evidence},
+    answer::{Model, Purpose, Turn},
     fit::{Part, Sent, estimate, send_in_parts},
 };
 use crate::{
@@ -25,7 +20,9 @@ use crate::{
         results::{Coverage, Ending, Evidence, FindResult, JobReport, Support},
     },
     documents::Shape,
+    evidence,
     jobs::{Outcome, Report},
+    search::{Query, Ranking},
 };
 
 const QUESTION: &str = "\nQuestion: ";
@@ -64,7 +61,7 @@ async fn work(task: &Task<'_>, arguments: &Find, result: &mut FindResult) -> Res
     let model = task.model(&engine, &[QUESTION, INSTRUCTIONS].concat())?;
     let query = Query::new(&task.question.prompt, arguments.terms.as_deref().unwrap_or_default());
     let mut ranking = Ranking::new(&query, arguments.read_tokens as usize);
-    let mut survey = search::read_and_rank(task, selection, options, &query, &mut ranking)?;
+    let mut survey = reading::read_and_rank(task, selection, options, &query, &mut ranking)?;
     survey.note_engine(&engine);
     result.job_report = survey.report();
     result.coverage.total_bytes = ranking.total_bytes;

@@ -8,7 +8,6 @@ use std::{
     thread,
 };
 
-use super::{passages, query::Query, ranking::Ranking};
 use crate::{
     contract::error::{Error, Result},
     delegate::{
@@ -16,6 +15,7 @@ use crate::{
         survey::{Survey, Trouble, Vision, Visited},
     },
     documents::{Fault, Options, Segment},
+    search::{Query, Ranking, passages},
     workspace::Selection,
 };
 

@@ -5,7 +5,7 @@ use std::{iter, sync::LazyLock};
 use regex::Regex;
 use serde_json::Value;
 
-use super::{evidence::Locator, words::Source};
+use super::{quotes::Locator, words::Source};
 use crate::{
     contract::{
         error::Result,

@@ -8,15 +8,13 @@ use std::{
 use regex::Regex;
 
 use super::{
+    fold::{Fold, template},
     query::{Hits, Query},
     ranking::Ranking,
 };
 use crate::{
     base::text,
-    delegate::{
-        fit::{Label, Piece},
-        sift::{Fold, template},
-    },
+    delegate::fit::{Label, Piece},
     documents::{Content, Fault, Place, Segment},
 };
 

@@ -5,9 +5,9 @@ use std::{collections::VecDeque, iter, sync::Arc};
 use indexmap::IndexMap;
 use regex::Regex;
 
-use super::fit::{Label, Piece};
 use crate::{
     base::fingerprint::QuickHash,
+    delegate::fit::{Label, Piece},
     documents::{
         Fault, Place, Segment, Segments,
         lines::{self, Line},
