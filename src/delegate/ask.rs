@@ -28,7 +28,7 @@ use crate::{
     },
     documents::{Fault, Place, Segments, Shape},
     jobs::{Control, Outcome, Report},
-    search::fold,
+    search::{self, fold},
     workspace::OutputFile,
 };
 
@@ -157,10 +157,10 @@ impl Sieve {
     fn apply(&self, input: &Input, mut segments: Segments) -> Box<dyn Iterator<Item = Result<Piece, Fault>>> {
         let name = input.name.clone();
         if let Some(pattern) = &self.pattern {
-            segments = fold::matching(segments, pattern.clone(), self.around);
+            segments = search::matching(segments, pattern.clone(), self.around);
         }
         if self.folds {
-            return Box::new(fold::folded(name, segments));
+            return Box::new(fold::folded(name, segments).map(|group| group.map(Piece::from)));
         }
         let mut segments = segments.peekable();
         // The model is told of a file even if it is empty.

@@ -4,7 +4,7 @@
 mod answer;
 mod ask;
 mod find;
-pub mod fit;
+mod fit;
 mod map;
 mod rows;
 mod survey;

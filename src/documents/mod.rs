@@ -14,6 +14,7 @@ mod mail;
 mod notebook;
 #[cfg(feature = "documents")]
 mod office;
+mod passage;
 #[cfg(feature = "documents")]
 mod pdf;
 mod picture;
@@ -26,6 +27,7 @@ use std::{io::Read, iter, path::PathBuf, sync::Arc};
 use encoding_rs::Encoding;
 use extract::Extract;
 use formats::{Convert, Format};
+pub use passage::Passage;
 pub use picture::Picture;
 pub use records::{Header, Record};
 pub use segment::{Content, Fault, Place, Segment, Segments};

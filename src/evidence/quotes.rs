@@ -13,7 +13,7 @@ use super::words::{self, Source, WORD, Word};
 use crate::{
     base::{fingerprint::QuickHash, json, text},
     contract::{error::Result, results::Evidence},
-    delegate::fit::Piece,
+    documents::Passage,
 };
 
 pub const MOST: usize = 20;
@@ -50,7 +50,7 @@ pub struct Locator<'a> {
     pairs: HashMap<(QuickHash, QuickHash), Vec<usize>>,
     quotes: Vec<Quote>,
     /// The best passage that starts at each word of the reply.
-    passages: BTreeMap<usize, Passage>,
+    passages: BTreeMap<usize, Match>,
 }
 
 /// A line of what the reply puts in quotation marks.
@@ -60,7 +60,7 @@ struct Quote {
     exact: Option<Evidence>,
 }
 
-struct Passage {
+struct Match {
     words: Range<usize>,
     weight: usize,
     /// It stops at a number that the source has otherwise, so it is a misquotation.
@@ -76,11 +76,11 @@ pub struct Located {
 }
 
 /// Looks for the passages of `reply` in `source`.
-pub fn locate(reply: &str, source: impl Iterator<Item = Result<Piece>>) -> Result<Located> {
+pub fn locate(reply: &str, source: impl Iterator<Item = Result<Passage>>) -> Result<Located> {
     let mut locator =
         Locator::new(reply, QUOTED.iter().flat_map(|quoted| quoted.find_iter(reply)).map(|found| found.range()));
-    for piece in source {
-        locator.scan(&Source::new(&piece?));
+    for passage in source {
+        locator.scan(&Source::new(&passage?));
     }
     Ok(locator.finish())
 }
@@ -123,7 +123,7 @@ impl<'a> Locator<'a> {
     }
 
     /// The passage that starts at these two words, if it is long enough and heavier than `to_beat`.
-    fn follow(&self, source: &Source, reply_start: usize, source_start: usize, to_beat: usize) -> Option<Passage> {
+    fn follow(&self, source: &Source, reply_start: usize, source_start: usize, to_beat: usize) -> Option<Match> {
         let reply = &self.words;
         let found = &source.words;
         let pair = |i: usize, j: usize| reply.get(i).zip(found.get(j));
@@ -165,11 +165,11 @@ impl<'a> Locator<'a> {
         let are_numbers = |i, j| pair(i, j).is_some_and(|(a, b)| a.has_digit && b.has_digit && a.hash != b.hash);
         let has_wrong_number = are_numbers(i, j) && !reply[i].starts_phrase
             || before.is_some_and(|(i, j)| are_numbers(i, j)) && !reply[reply_start].starts_phrase;
-        Some(Passage { words: reply_start..i, weight, has_wrong_number, evidence: source.cite_words(source_start..j) })
+        Some(Match { words: reply_start..i, weight, has_wrong_number, evidence: source.cite_words(source_start..j) })
     }
 
     /// The heaviest passages that do not repeat each other's words, in the order of the reply.
-    fn best_passages(&self) -> Vec<&Passage> {
+    fn best_passages(&self) -> Vec<&Match> {
         let mut passages: Vec<_> = self.passages.values().collect();
         let mut is_taken = vec![false; self.words.len()];
         passages.sort_by_key(|passage| std::cmp::Reverse(passage.weight));
@@ -184,8 +184,8 @@ impl<'a> Locator<'a> {
     }
 
     /// Where `quote` stands in the source: exactly, or but for a word or two that are not numbers.
-    fn verify<'b>(&'b self, quote: &'b Quote, passages: &[&'b Passage]) -> Option<&'b Evidence> {
-        let covers = |passage: &&&Passage| {
+    fn verify<'b>(&'b self, quote: &'b Quote, passages: &[&'b Match]) -> Option<&'b Evidence> {
+        let covers = |passage: &&&Match| {
             let missed: Vec<usize> = quote.words.clone().filter(|index| !passage.words.contains(index)).collect();
             missed.len() <= LOOSE_WORDS.min(quote.words.len() / 3)
                 && !missed.iter().any(|index| self.words[*index].has_digit)

@@ -11,7 +11,7 @@ use crate::{
         error::Result,
         results::{Evidence, Support},
     },
-    delegate::fit::Piece,
+    documents::Passage,
 };
 
 /// Values past this many are listed as unverified without a search, and only so many have their place given.
@@ -34,13 +34,13 @@ enum Sought<'a> {
     Number(f64, Option<Box<Evidence>>),
 }
 
-pub fn locate(answer: &Value, is_choice: IsChoice, source: impl Iterator<Item = Result<Piece>>) -> Result<Support> {
+pub fn locate(answer: &Value, is_choice: IsChoice, source: impl Iterator<Item = Result<Passage>>) -> Result<Support> {
     let mut sought = Vec::new();
     collect(answer, is_choice, &mut Vec::new(), String::new(), &mut sought);
-    for piece in source {
-        let piece = piece?;
-        let source = Source::new(&piece);
-        let numerals = NUMERALS.iter().flat_map(|numeral| numeral.find_iter(piece.as_str()));
+    for passage in source {
+        let passage = passage?;
+        let source = Source::new(&passage);
+        let numerals = NUMERALS.iter().flat_map(|numeral| numeral.find_iter(passage.text.as_str()));
         let numbers: Vec<_> = numerals
             .flat_map(|found| readings(found.as_str()).into_iter().map(move |number| (number, found.range())))
             .collect();

@@ -7,7 +7,7 @@ use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 use crate::{
     base::{fingerprint::QuickHash, text},
     contract::results::{Evidence, Verbatim},
-    delegate::fit::Piece,
+    documents::Passage,
 };
 
 /// A word's weight. A letter of a script without spaces counts as a word of its own, with a lower weight.
@@ -25,9 +25,9 @@ pub struct Word {
     pub starts_phrase: bool,
 }
 
-/// A piece of the source, ready to be searched.
+/// A passage of the source, ready to be searched.
 pub struct Source<'a> {
-    pub piece: &'a Piece,
+    pub passage: &'a Passage,
     pub words: Vec<Word>,
 }
 
@@ -74,8 +74,8 @@ pub fn split(text: &str) -> Vec<Word> {
 }
 
 impl<'a> Source<'a> {
-    pub fn new(piece: &'a Piece) -> Self {
-        Self { piece, words: split(piece.as_str()) }
+    pub fn new(passage: &'a Passage) -> Self {
+        Self { passage, words: split(passage.text.as_str()) }
     }
 
     pub fn cite_words(&self, words: Range<usize>) -> Evidence {
@@ -84,7 +84,7 @@ impl<'a> Source<'a> {
 
     /// The source's own text at `bytes`. It is widened to whole sentences where they fit, so that it can be judged alone.
     pub fn cite(&self, bytes: Range<usize>) -> Evidence {
-        let text = self.piece.as_str();
+        let text = self.passage.text.as_str();
         let fits = |range: Range<usize>| text[range].chars().nth(QUOTE_CHARACTERS).is_none();
         let from = text.floor_char_boundary(bytes.start.saturating_sub(4 * QUOTE_CHARACTERS));
         let before = &text[from..bytes.start];
@@ -94,7 +94,7 @@ impl<'a> Source<'a> {
         let end = bytes.end + text::sentence_ends(after).take(1).chain(after.find('\n')).min().unwrap_or(after.len());
         let start = if fits(start..bytes.end) { start } else { bytes.start };
         let quote: String = text[start..end].trim().chars().take(QUOTE_CHARACTERS).collect();
-        let place = self.piece.place.after(&text[..start]).fields();
-        Evidence { path: Verbatim(self.piece.name.to_string()), quote, field: None, place }
+        let place = self.passage.place.after(&text[..start]).fields();
+        Evidence { path: Verbatim(self.passage.name.to_string()), quote, field: None, place }
     }
 }

@@ -1,42 +1,20 @@
-//! Two ways to send less of a file: only the lines around a match, or each kind of line once.
+//! Sends less of a log by showing each kind of line once.
 
-use std::{collections::VecDeque, iter, sync::Arc};
+use std::{iter, sync::Arc};
 
 use indexmap::IndexMap;
-use regex::Regex;
 
 use crate::{
     base::fingerprint::QuickHash,
-    delegate::fit::{Label, Piece},
-    documents::{
-        Fault, Place, Segment, Segments,
-        lines::{self, Line},
-    },
+    documents::{Fault, Passage, Place, Segments, lines},
 };
 
 /// A fold gives up what it holds at this size, so that a file with no repeats does not fill the memory.
 const FOLD_BYTES: usize = 16 << 20;
 const DAYS_AND_MONTHS: &[u8; 57] = b"MonTueWedThuFriSatSunJanFebMarAprMayJunJulAugSepOctNovDec";
 
-/// The lines that match, each with `around` lines on either side.
-pub fn matching(segments: Segments, pattern: Regex, around: usize) -> Segments {
-    let mut before = VecDeque::new();
-    let mut after = 0;
-    let kept = lines::read_all(segments).flat_map(move |line: Result<Line, Fault>| {
-        let is_match = line.as_ref().map_or(true, |line| pattern.is_match(&line.text));
-        before.push_back(line);
-        if is_match || after > 0 {
-            after = if is_match { around } else { after - 1 };
-            return std::mem::take(&mut before);
-        }
-        before.drain(..before.len().saturating_sub(around));
-        VecDeque::new()
-    });
-    Box::new(kept.map(|line| line.map(|line| Segment::text(line.place, line.text + "\n"))))
-}
-
 /// Each kind of line once, in the order in which the kinds first appear.
-pub fn folded(name: Arc<str>, segments: Segments) -> impl Iterator<Item = Result<Piece, Fault>> {
+pub fn folded(name: Arc<str>, segments: Segments) -> impl Iterator<Item = Result<Passage, Fault>> {
     let mut lines = lines::read(segments).fuse();
     let batches = iter::from_fn(move || {
         let mut fold = Fold::default();
@@ -49,8 +27,8 @@ pub fn folded(name: Arc<str>, segments: Segments) -> impl Iterator<Item = Result
                 break;
             }
         }
-        let pieces: Vec<_> = fold.take().map(|group| Ok(group.into_piece(name.clone()))).collect();
-        (!pieces.is_empty()).then_some(pieces)
+        let passages: Vec<_> = fold.take().map(|group| Ok(group.into_passage(name.clone()))).collect();
+        (!passages.is_empty()).then_some(passages)
     });
     batches.flatten()
 }
@@ -95,13 +73,13 @@ impl<T> Fold<T> {
 }
 
 impl<T> Group<T> {
-    pub fn into_piece(self, name: Arc<str>) -> Piece {
+    pub fn into_passage(self, name: Arc<str>) -> Passage {
         let tag = match (&self.first, &self.last) {
             _ if self.count == 1 => self.first.to_string(),
             (Place::Line(first), Place::Line(last)) => format!("lines {first}-{last}, {} times", self.count),
             (first, last) => format!("{first} to{last}, {} times", self.count),
         };
-        Piece { label: Label::Tag(tag.trim().to_owned()), ..Piece::text(name, self.first, self.text + "\n") }
+        Passage { name, place: self.first, text: self.text + "\n", tag: Some(tag.trim().to_owned()) }
     }
 }
 

@@ -9,13 +9,12 @@ use regex::Regex;
 
 use super::{
     fold::{Fold, template},
-    query::{Hits, Query},
+    query::{Counter, Hits},
     ranking::Ranking,
 };
 use crate::{
     base::text,
-    delegate::fit::{Label, Piece},
-    documents::{Content, Fault, Place, Segment},
+    documents::{Content, Fault, Passage, Place, Segment},
 };
 
 /// A shorter paragraph, such as a heading, joins the next.
@@ -33,35 +32,33 @@ const SEVERITIES: [(&[&str], f32); 3] = [
 ];
 
 /// One file on its way into the ranking.
-struct Offering<'a> {
+struct Cutter<'a, 'q> {
     name: &'a Arc<str>,
-    query: &'a Query,
+    counter: &'a mut Counter<'q>,
     ranking: &'a mut Ranking,
     /// The terms in the file's name, which count for each of its passages.
     in_name: Hits,
-    hits: Hits,
 }
 
 pub fn offer_all(
     name: &Arc<str>,
     segments: impl Iterator<Item = Result<Segment, Fault>>,
-    query: &Query,
+    counter: &mut Counter,
     ranking: &mut Ranking,
 ) {
     let path = Path::new(&**name);
-    let mut in_name = Hits::default();
-    query.count(&path.file_stem().unwrap_or_default().to_string_lossy(), &mut in_name);
+    let in_name = counter.count(&path.file_stem().unwrap_or_default().to_string_lossy());
     let is_table = path
         .extension()
         .is_some_and(|extension| ["csv", "tsv"].iter().any(|table| extension.eq_ignore_ascii_case(table)));
-    let mut offering = Offering { name, query, ranking, in_name, hits: Hits::default() };
+    let mut cutter = Cutter { name, counter, ranking, in_name };
     let mut log = None;
     let mut header: Option<(Place, String)> = None;
     for (index, segment) in segments.enumerate() {
         // The file is reported as skipped, so its folded lines are not offered.
         let Ok(segment) = segment else { return };
         let (place, Content::Text(text)) = (segment.place, segment.content) else { continue };
-        offering.ranking.total_bytes += text.len() as u64;
+        cutter.ranking.total_bytes += text.len() as u64;
         if index == 0 && matches!(place, Place::Line(_)) && !is_table && (name.ends_with(".log") || is_log(&text)) {
             log = Some(Fold::default());
         }
@@ -74,11 +71,11 @@ pub fn offer_all(
             header = Some((place.clone(), text::clip(text.lines().next().unwrap_or_default(), 200)));
         }
         match &mut log {
-            Some(fold) => offering.fold_lines(fold, place, &text),
-            None => offering.offer_paragraphs(place, &text, header.as_ref().map(|(_, columns)| columns.as_str())),
+            Some(fold) => cutter.fold_lines(fold, place, &text),
+            None => cutter.offer_paragraphs(place, &text, header.as_ref().map(|(_, columns)| columns.as_str())),
         }
     }
-    log.iter_mut().for_each(|fold| offering.offer_groups(fold));
+    log.iter_mut().for_each(|fold| cutter.offer_groups(fold));
 }
 
 /// Most of its first lines start with a time.
@@ -90,7 +87,7 @@ fn is_log(start: &str) -> bool {
     lines.len() >= 10 && 2 * lines.iter().filter(|line| is_timed(line)).count() > lines.len()
 }
 
-impl Offering<'_> {
+impl Cutter<'_, '_> {
     /// `columns` is a table's first row, without which its other rows mean little.
     fn offer_paragraphs(&mut self, mut place: Place, mut rest: &str, columns: Option<&str>) {
         while !rest.is_empty() {
@@ -100,14 +97,12 @@ impl Offering<'_> {
             let passage;
             (passage, rest) =
                 rest.split_at(passage_length(rest, if columns.is_some() { LONGEST_OF_ROWS } else { LONGEST }));
-            self.query.count(passage, &mut self.hits);
-            if self.hits.words > 0 {
-                self.in_name.counts.iter().for_each(|(term, _)| self.hits.add(*term));
-                self.ranking.offer(&self.hits, 0.0, || {
-                    let label = columns.map_or(Label::Heading, |columns| {
-                        Label::Tag(format!("{}, under: {columns}", place.to_string().trim()))
-                    });
-                    Piece { label, ..Piece::text(self.name.clone(), place.clone(), passage.to_owned()) }
+            let mut hits = self.counter.count(passage);
+            if hits.words > 0 {
+                self.in_name.counts.iter().for_each(|(term, _)| hits.add_term(*term));
+                self.ranking.offer(&hits, 0.0, || {
+                    let tag = columns.map(|columns| format!("{}, under: {columns}", place.to_string().trim()));
+                    Passage { name: self.name.clone(), place: place.clone(), text: passage.to_owned(), tag }
                 });
             }
             place = place.after(passage);
@@ -120,9 +115,9 @@ impl Offering<'_> {
             if line.len() > 2 * LONGEST {
                 self.offer_paragraphs(place.clone(), line, None);
             } else if !line.trim().is_empty() {
-                self.query.count(line, &mut self.hits);
-                let key = self.hits.counts.iter().fold(template(line), |key, (term, _)| key.with(*term));
-                fold.add(key, &place, line.trim_end(), || self.hits.clone());
+                let hits = self.counter.count(line);
+                let key = hits.counts.iter().fold(template(line), |key, (term, _)| key.with(*term));
+                fold.add(key, &place, line.trim_end(), || hits);
             }
             place = place.after(line);
         }
@@ -138,8 +133,8 @@ impl Offering<'_> {
             let mut hits = std::mem::take(&mut group.noted);
             let severity = SEVERITIES.iter().find(|(words, _)| words.iter().any(|word| lower.contains(word)));
             let bonus = severity.map_or(0.0, |(_, bonus)| *bonus) + 0.5 / group.count as f32;
-            self.in_name.counts.iter().for_each(|(term, _)| hits.add(*term));
-            self.ranking.offer(&hits, bonus, || group.into_piece(self.name.clone()));
+            self.in_name.counts.iter().for_each(|(term, _)| hits.add_term(*term));
+            self.ranking.offer(&hits, bonus, || group.into_passage(self.name.clone()));
         }
     }
 }

@@ -4,7 +4,7 @@
 //! candidates are thinned out, which first happens after thousands of passages. The last sort uses the final counts.
 
 use super::query::{Hits, Query};
-use crate::delegate::fit::Piece;
+use crate::documents::Passage;
 
 /// BM25's usual constants: how soon repeats of a term stop counting, and how much a passage's length does.
 const K1: f32 = 1.2;
@@ -31,7 +31,7 @@ pub struct Ranking {
 }
 
 struct Candidate {
-    piece: Piece,
+    passage: Passage,
     hits: Hits,
     bonus: f32,
     score: f32,
@@ -60,7 +60,7 @@ impl Ranking {
     }
 
     /// `bonus` is added to the passage's score.
-    pub fn offer(&mut self, hits: &Hits, bonus: f32, piece: impl FnOnce() -> Piece) {
+    pub fn offer(&mut self, hits: &Hits, bonus: f32, passage: impl FnOnce() -> Passage) {
         hits.counts.iter().for_each(|(term, _)| self.frequencies[*term as usize] += 1);
         self.passages = self.passages.saturating_add(1);
         self.words = self.words + u64::from(hits.words);
@@ -68,9 +68,9 @@ impl Ranking {
         if self.bar.as_ref().is_some_and(|(weights, lowest)| weights.score(hits) + bonus <= *lowest) {
             return;
         }
-        let piece = piece();
-        self.bytes += piece.as_str().len() + CANDIDATE_OVERHEAD;
-        self.candidates.push(Candidate { piece, hits: hits.clone(), bonus, score: 0.0 });
+        let passage = passage();
+        self.bytes += passage.text.len() + CANDIDATE_OVERHEAD;
+        self.candidates.push(Candidate { passage, hits: hits.clone(), bonus, score: 0.0 });
         if self.bytes > 2 * self.kept_bytes {
             self.thin_out();
         }
@@ -82,11 +82,11 @@ impl Ranking {
 
     /// Best first. Of passages with the same text only the first is kept, since the model would learn nothing from more.
     /// It also gives how many of them are in the lead, with nearly the best score.
-    pub fn into_best(mut self) -> (Vec<Piece>, usize) {
+    pub fn into_best(mut self) -> (Vec<Passage>, usize) {
         self.sort();
         let best = self.candidates.first().map_or(0.0, |best| best.score);
         let leaders = self.candidates.partition_point(|candidate| candidate.score >= LEAD * best);
-        (self.candidates.into_iter().map(|candidate| candidate.piece).collect(), leaders)
+        (self.candidates.into_iter().map(|candidate| candidate.passage).collect(), leaders)
     }
 
     fn thin_out(&mut self) {
@@ -95,7 +95,7 @@ impl Ranking {
         let mut bytes = 0;
         self.candidates.retain(|candidate| {
             let is_kept = bytes < self.kept_bytes;
-            bytes += if is_kept { candidate.piece.as_str().len() + CANDIDATE_OVERHEAD } else { 0 };
+            bytes += if is_kept { candidate.passage.text.len() + CANDIDATE_OVERHEAD } else { 0 };
             is_kept
         });
         self.bytes = bytes;
@@ -117,7 +117,7 @@ impl Ranking {
             .iter_mut()
             .for_each(|candidate| candidate.score = weights.score(&candidate.hits) + candidate.bonus);
         self.candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
-        self.candidates.dedup_by(|a, b| a.score == b.score && a.piece.as_str() == b.piece.as_str());
+        self.candidates.dedup_by(|a, b| a.score == b.score && a.passage.text == b.passage.text);
         weights
     }
 }

@@ -243,7 +243,7 @@ impl<'a> Condenser<'a> {
             return Ok(Sent::Done);
         }
         if self.handling.evidence && !is_merge && notebook.evidence.len() < evidence::MOST {
-            let located = evidence::locate(written, part.pieces.iter().cloned().map(Ok))?;
+            let located = evidence::locate(written, part.passages())?;
             located
                 .evidence
                 .into_iter()

@@ -3,12 +3,13 @@
 use super::{Given, Model, Notebook};
 use crate::{
     contract::{error::Result, results::Support},
-    delegate::fit::Pieces,
+    delegate::fit::{Piece, Pieces},
     evidence::{self, values},
 };
 
 /// Looks the answer up in `source`. The quotes that `notebook` has from the notes are evidence too.
 pub fn of(model: &Model, given: &Given, notebook: &Notebook, source: Pieces) -> Result<Support> {
+    let source = source.map(|piece| piece.map(Piece::into_passage));
     match given {
         Given::Json(value) => {
             let is_choice = |path: &[Option<&str>]| model.schema.as_ref().is_some_and(|schema| schema.is_choice(path));

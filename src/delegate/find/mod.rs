@@ -68,7 +68,8 @@ async fn work(task: &Task<'_>, arguments: &Find, result: &mut FindResult) -> Res
     let has_hits = ranking.has_hits();
     let is_complete = ranking.is_complete;
     let (passages, leaders) = ranking.into_best();
-    let mut rounds = Rounds::new(passages, leaders, arguments.read_tokens as usize);
+    let mut rounds =
+        Rounds::new(passages.into_iter().map(Into::into).collect(), leaders, arguments.read_tokens as usize);
 
     let report = |completed, total| task.control.progress.set_count(Count { completed, total, unit: "requests" });
     let pack = |rounds: &mut Rounds| {
@@ -104,7 +105,7 @@ impl Reader<'_> {
         let Some(said) = model.generate(turn).await? else { return Ok(Sent::TooLong) };
         result.coverage.read_bytes = result.coverage.total_bytes.min(result.coverage.read_bytes + part.length());
 
-        let mut located = evidence::locate(&said.text, part.pieces.iter().cloned().map(Ok))?;
+        let mut located = evidence::locate(&said.text, part.passages())?;
         if !located.is_denial && located.evidence.is_empty() {
             result.requests = model.requests();
             located.evidence = self.ask_for_quote(part, &said.text).await?;
@@ -141,8 +142,7 @@ impl Reader<'_> {
             Err(error) if error.kind() == Some(ErrorKind::NoAnswer) => None,
             said => said?,
         };
-        let located =
-            evidence::locate(&said.map(|said| said.text).unwrap_or_default(), part.pieces.iter().cloned().map(Ok))?;
+        let located = evidence::locate(&said.map(|said| said.text).unwrap_or_default(), part.passages())?;
         Ok(located
             .evidence
             .into_iter()

@@ -15,7 +15,7 @@ use crate::{
         survey::{Survey, Trouble, Vision, Visited},
     },
     documents::{Fault, Options, Segment},
-    search::{Query, Ranking, passages},
+    search::{Counter, Query, Ranking, passages},
     workspace::Selection,
 };
 
@@ -31,8 +31,9 @@ pub fn read_and_rank(
 ) -> Result<Survey> {
     let (files, waiting) = sync_channel::<(Arc<str>, Receiver<Result<Segment, Fault>>)>(READ_AHEAD);
     let rank = move || {
+        let mut counter = Counter::new(query);
         for (name, segments) in waiting {
-            passages::offer_all(&name, segments.into_iter(), query, ranking);
+            passages::offer_all(&name, segments.into_iter(), &mut counter, ranking);
         }
     };
     // The ranking ends when this closure drops `files`.

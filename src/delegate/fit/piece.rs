@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::documents::{Content, Picture, Place, Segment};
+use crate::{
+    contract::error::Result,
+    documents::{Content, Passage, Picture, Place, Segment},
+};
 
 #[derive(Clone)]
 pub struct Piece {
@@ -58,6 +61,12 @@ impl Piece {
         }
     }
 
+    pub fn into_passage(self) -> Passage {
+        let text = if let PieceContent::Text(text) = self.content { text } else { String::new() };
+        let tag = if let Label::Tag(tag) = self.label { Some(tag) } else { None };
+        Passage { name: self.name, place: self.place, text, tag }
+    }
+
     /// Empty for a picture.
     pub fn as_str(&self) -> &str {
         if let PieceContent::Text(text) = &self.content { text } else { "" }
@@ -104,6 +113,12 @@ impl Piece {
     }
 }
 
+impl From<Passage> for Piece {
+    fn from(Passage { name, place, text, tag }: Passage) -> Self {
+        Self { label: tag.map_or(Label::Heading, Label::Tag), ..Self::text(name, place, text) }
+    }
+}
+
 /// A name in a label stays on the label's line.
 fn one_line(name: &str) -> String {
     name.replace(char::is_control, "\u{FFFD}")
@@ -126,6 +141,11 @@ impl Part {
     pub fn picture(&self) -> Option<(&str, &Picture)> {
         let piece = self.pieces.first()?;
         if let PieceContent::Picture(picture) = &piece.content { Some((&piece.name, picture)) } else { None }
+    }
+
+    /// Its text, to look a reply up in.
+    pub fn passages(&self) -> impl Iterator<Item = Result<Passage>> {
+        self.pieces.iter().cloned().map(Piece::into_passage).map(Ok)
     }
 
     pub fn has_label(&self, label: &Label) -> bool {

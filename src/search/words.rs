@@ -1,0 +1,147 @@
+//! Turns text into terms, in stages: runs of letters, the words in a run, folding, the parts of an identifier, and stems.
+
+use std::iter;
+
+use unicode_normalization::char::{decompose_canonical, is_combining_mark};
+
+use crate::base::text::is_unspaced;
+
+const STEM_LETTERS: usize = 5;
+
+/// What stands between ASCII spaces and punctuation. In most text a run is one word.
+pub fn runs(text: &str) -> impl Iterator<Item = &str> {
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    iter::from_fn(move || {
+        while at < bytes.len() && !IS_IN_RUN[usize::from(bytes[at])] {
+            at += 1;
+        }
+        let start = at;
+        while at < bytes.len() && IS_IN_RUN[usize::from(bytes[at])] {
+            at += 1;
+        }
+        (start < at).then(|| &text[start..at])
+    })
+}
+
+static IS_IN_RUN: [bool; 256] = {
+    let mut table = [true; 256];
+    let mut byte = 0;
+    while byte < 128 {
+        table[byte] = (byte as u8).is_ascii_alphanumeric();
+        byte += 1;
+    }
+    table
+};
+
+pub fn terms(text: &str) -> Vec<String> {
+    let mut terms = Vec::new();
+    runs(text).for_each(|run| each_term(run, &mut |term| terms.push(term.to_owned())));
+    terms
+}
+
+pub fn each_term(run: &str, found: &mut dyn FnMut(&str)) {
+    for word in words(run) {
+        if word.starts_with(is_unspaced) {
+            letters_and_pairs(word).for_each(&mut *found);
+            continue;
+        }
+        let word = without_accents(word);
+        let parts = identifier_parts(&word);
+        for part in parts.iter().filter(|part| parts.len() == 1 || part.len() > 1 || part.starts_with(char::is_numeric))
+        {
+            found(&stem(part.to_lowercase()));
+        }
+        if parts.len() > 1 {
+            found(&word.to_lowercase());
+        }
+    }
+}
+
+/// A run may hold punctuation beyond ASCII, and may pass from a script with spaces to one without.
+fn words(mut run: &str) -> impl Iterator<Item = &str> {
+    let is_letter = |character: char| character.is_alphanumeric() || is_combining_mark(character);
+    iter::from_fn(move || {
+        run = &run[run.find(is_letter)?..];
+        let is_in_unspaced = run.starts_with(is_unspaced);
+        let end = run.find(|character| !is_letter(character) || is_unspaced(character) != is_in_unspaced);
+        let word;
+        (word, run) = run.split_at(end.unwrap_or(run.len()));
+        Some(word)
+    })
+}
+
+/// In a script without spaces, each letter and each pair of letters is a term.
+fn letters_and_pairs(word: &str) -> impl Iterator<Item = &str> {
+    let mut previous = None;
+    word.char_indices().flat_map(move |(at, letter)| {
+        let end = at + letter.len_utf8();
+        iter::once(at).chain(previous.replace(at)).map(move |start| &word[start..end])
+    })
+}
+
+/// People often do not type accents, or the vowel marks of Hebrew and Arabic. The marks of Indian scripts stay.
+fn without_accents(word: &str) -> String {
+    if word.is_ascii() {
+        return word.to_owned();
+    }
+    let mut plain = String::with_capacity(word.len());
+    for character in word.chars() {
+        decompose_canonical(character, |part| {
+            plain.extend((part >= '\u{900}' || !is_combining_mark(part)).then_some(part))
+        });
+    }
+    plain
+}
+
+/// `parseHTTPHeader2` is `parse`, `HTTP`, `Header` and `2`. An ordinary word is its own only part.
+fn identifier_parts(word: &str) -> Vec<&str> {
+    let bytes = word.as_bytes();
+    let starts_part = |&at: &usize| match (bytes[at - 1], bytes[at]) {
+        (b'A'..=b'Z', b'A'..=b'Z') => bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase) && bytes[at + 1..] != *b"s",
+        (b'a'..=b'z', b'A'..=b'Z') => true,
+        (before, after) => before.is_ascii_digit() != after.is_ascii_digit(),
+    };
+    let ends = (1..bytes.len()).filter(|_| word.is_ascii()).filter(starts_part).chain([bytes.len()]);
+    ends.scan(0, |start, end| Some(&word[std::mem::replace(start, end)..end])).collect()
+}
+
+/// The first few letters of a word, without a plural's `s` or Arabic's article. A number stays whole.
+fn stem(word: String) -> String {
+    if word.starts_with(|first: char| first.is_ascii_digit()) {
+        return word;
+    }
+    let is_plural = word.is_ascii() && word.len() > 3 && word.ends_with('s') && !word.ends_with("ss");
+    let bare = &word[..word.len() - usize::from(is_plural)];
+    bare.strip_prefix("ال").unwrap_or(bare).chars().take(STEM_LETTERS).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_letters_and_digits_make_words() {
+        for mark in (0..128).map(char::from) {
+            assert_eq!(runs(&format!("ab{mark}cd")).eq(["ab", "cd"]), !mark.is_ascii_alphanumeric(), "{mark:?}");
+        }
+        assert!(words("«l’été»とPDF").eq(["l", "été", "と", "PDF"]));
+    }
+
+    #[test]
+    fn identifiers_have_parts() {
+        assert_eq!(identifier_parts("parseHTTPHeader2"), ["parse", "HTTP", "Header", "2"]);
+        assert_eq!(identifier_parts("URLs"), ["URLs"]);
+    }
+
+    #[test]
+    fn a_script_without_spaces_gives_letters_and_pairs() {
+        assert_eq!(terms("日本語"), ["日", "本", "日本", "語", "本語"]);
+    }
+
+    #[test]
+    fn forms_of_a_word_are_one_term() {
+        assert_eq!(terms("Cats ending houses café"), terms("cat endings HOUSE CAFE"));
+        assert_ne!(terms("class gas"), terms("clas ga"));
+    }
+}
