@@ -5,6 +5,7 @@ mod answer;
 mod ask;
 mod find;
 mod fit;
+mod items;
 mod map;
 mod rows;
 mod survey;

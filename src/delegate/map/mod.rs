@@ -1,12 +1,9 @@
 //! The job behind `pico_map`: list the items, resume those that have a row, ask about the rest, and sum up.
 
 mod destinations;
-mod doubts;
-mod items;
-mod listing;
 mod request_hash;
-mod rewrite;
 mod streak;
+mod workers;
 
 use std::{
     cell::{OnceCell, RefCell},
@@ -14,17 +11,21 @@ use std::{
     time::Instant,
 };
 
+use super::items::ItemList;
+use super::items::cutter::{Cursor, Cutter, ItemContent};
+use super::items::listing::{Listed, Listing};
 use destinations::Destinations;
 use futures_util::{StreamExt, stream};
-use items::{Cursor, Cutter, ItemContent};
-use listing::{Listed, Listing};
-use rewrite::Rewriter;
 use streak::Streak;
+use workers::{
+    doubts,
+    rewrite::{self, Rewriter},
+};
 
 use super::{
     Task,
     answer::{self, Condenser, Given, JsonSchema, Model},
-    rows::{Contents, ItemList, Journal, Marker, Summary},
+    rows::{Contents, Journal, Marker, Summary},
     survey::{Extent, Input, Survey, Vision},
 };
 use crate::{

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::items::folded;
 use crate::{
     base::{
         fingerprint::{self, Fingerprint},
         json,
     },
     contract::{Hashed, arguments::Map},
+    delegate::items::cutter::folded,
 };
 
 /// `model` is the one that will answer, which the settings or the server may have chosen.

@@ -1,13 +1,11 @@
 //! A map's rows: the journal that stores them, and what is derived from it. Nothing here knows how items are cut.
 
-mod item_list;
 mod journal;
 mod scores;
 mod sheet;
 mod summary;
 mod table;
 
-pub use item_list::ItemList;
 pub use journal::{Journal, Leftovers};
 pub use scores::Marker;
 pub use summary::Summary;

@@ -6,12 +6,13 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use super::{
-    ItemList, Journal,
+    Journal,
     sheet::{Cell, Format},
 };
 use crate::{
     base::{fingerprint::Fingerprint, json},
     contract::{error::Result, results::MapRow},
+    delegate::items::ItemList,
     documents::Record,
     workspace::{OutputFile, Receipts},
 };

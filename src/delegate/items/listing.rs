@@ -2,12 +2,13 @@
 
 use indexmap::IndexSet;
 
-use super::items::{Cutter, ItemContent, folded};
+use super::ItemList;
+use super::cutter::{Cutter, ItemContent, folded};
 use crate::{
     base::{limits, text},
     contract::error::{Error, Result},
     delegate::{
-        rows::{ItemList, Journal},
+        rows::Journal,
         survey::{Extent, Input, Trouble, Visited},
     },
     documents::Segments,

@@ -13,7 +13,6 @@ use indexmap::IndexSet;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::ItemList;
 use crate::{
     base::{fingerprint::Fingerprint, json, limits, text},
     contract::{
@@ -21,6 +20,7 @@ use crate::{
         error::{Error, ErrorKind, Result},
         results::{MapRow, Place, RowKey, StoredRow, Verbatim},
     },
+    delegate::items::ItemList,
     workspace::OutputFile,
 };
 

@@ -1,0 +1,4 @@
+//! Workers make a map's rows.
+
+pub mod doubts;
+pub mod rewrite;
