@@ -13,6 +13,11 @@ use crate::{
     simplify::{FLATTEN, simplify},
 };
 
+/// Results that start empty and are filled in as a job goes on.
+const FILLED_IN: [&str; 7] = ["AskResult", "FindResult", "MapResult", "MapRow", "RowKey", "Coverage", "Verbatim"];
+/// What tells one row from another.
+const COMPARED: [&str; 2] = ["Place", "Verbatim"];
+
 pub fn generate(folder: &Folder) -> Result<File> {
     let mut definitions = folder.definitions.clone();
     definitions.extend(folder.roots.iter().map(|(stem, root)| (type_name(stem), root.clone().into())));
@@ -29,14 +34,20 @@ pub fn generate(folder: &Folder) -> Result<File> {
     file.items.retain_mut(|item| match item {
         Item::Struct(item) => {
             arrange_fields(item, &definitions);
+            if folder.name == "results" {
+                item.fields.iter_mut().for_each(tell_null_from_absent);
+            }
             let derives = match folder.name {
                 // Without Serialize, the compiler reports an argument that no handler reads.
                 "tools" if item.ident == "Handling" => quote!(Deserialize, Default),
                 "tools" => quote!(Deserialize),
-                _ if item.fields.iter().all(can_be_empty) => quote!(Deserialize, Serialize, Clone, Debug, Default),
+                _ if item.fields.iter().all(can_be_empty) || FILLED_IN.iter().any(|name| item.ident == name) => {
+                    quote!(Deserialize, Serialize, Clone, Debug, Default)
+                }
                 _ => quote!(Deserialize, Serialize, Clone, Debug),
             };
-            set_derives(&mut item.attrs, &derives);
+            let more = COMPARED.iter().any(|name| item.ident == name).then(|| quote!(, PartialEq));
+            set_derives(&mut item.attrs, &quote!(#derives #more));
             true
         }
         Item::Enum(item) => {
@@ -67,6 +78,13 @@ fn set_derives(attributes: &mut Vec<Attribute>, derives: &TokenStream) {
 fn can_be_empty(field: &Field) -> bool {
     let Type::Path(kind) = &field.ty else { return false };
     kind.path.segments.last().is_some_and(|segment| segment.ident == "Option" || segment.ident == "Vec")
+}
+
+/// The answer `null` in a stored row would otherwise be read as no answer.
+fn tell_null_from_absent(field: &mut Field) {
+    if field.ty.to_token_stream().to_string().ends_with("Option < :: serde_json :: Value >") {
+        field.attrs.push(parse_quote!(#[serde(default, deserialize_with = "super::present")]));
+    }
 }
 
 fn is_default(path: &syn::Path) -> bool {

@@ -4,7 +4,7 @@ pub mod error;
 pub mod leniency;
 
 use jsonschema::{ValidationError, error::ValidationErrorKind};
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, de::DeserializeOwned};
 use serde_json::Value;
 
 use crate::base::text;
@@ -99,6 +99,17 @@ pub fn violation(error: &ValidationError) -> String {
     let field = error.instance_path().as_str().trim_start_matches('/').replace('/', ".");
     let separator = if field.is_empty() { "" } else { ": " };
     text::clip(&format!("{field}{separator}{}", error.masked_with("the value")), 400)
+}
+
+fn present<'de, D: Deserializer<'de>>(field: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(field).map(Some)
+}
+
+#[expect(clippy::derivable_impls, reason = "the enum is generated")]
+impl Default for results::Ending {
+    fn default() -> Self {
+        Self::Done
+    }
 }
 
 impl From<&str> for results::Verbatim {

@@ -40,17 +40,7 @@ struct Sieve {
 }
 
 pub async fn run(task: &Task<'_>, arguments: &Ask) -> Outcome {
-    let (support, job_report) = Default::default();
-    let mut result = AskResult {
-        status: Ending::Done,
-        answer: None,
-        json: None,
-        files: 0,
-        bytes_read: 0,
-        requests: 0,
-        support,
-        job_report,
-    };
+    let mut result = AskResult::default();
     match work(task, arguments, &mut result).await {
         Ok(Some(plan)) => Report::Plan(plan).into(),
         Ok(None) => Report::Ask(result).into(),
@@ -121,8 +111,7 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
 }
 
 fn plan(model: &Model, survey: &Survey, extent: Extent) -> Result<Plan> {
-    let fits = extent.tokens <= model.budget.room(1);
-    let estimated_requests = extent.requests(if fits { usize::MAX } else { Condenser::room(&model.budget)? });
+    let estimated_requests = Condenser::requests_for(&model.budget, extent)?;
     Ok(Plan {
         status: PlanStatus::Planned,
         files: survey.inputs.len() as u64,

@@ -17,7 +17,7 @@ use crate::{
     contract::{
         arguments::Find,
         error::{ErrorKind, Result},
-        results::{Coverage, Ending, Evidence, FindResult, JobReport, Support},
+        results::{Ending, Evidence, FindResult, Support},
     },
     documents::Shape,
     evidence,
@@ -31,18 +31,7 @@ const FOR_QUOTE: &str = "\nCopy the sentence of the text above that shows this a
 
 pub async fn run(task: &Task<'_>, arguments: &Find) -> Outcome {
     let support = Support { evidence: Some(Vec::new()), unverified: Some(Vec::new()) };
-    let coverage = Coverage { read_bytes: 0, total_bytes: 0 };
-    let job_report = JobReport::default();
-    let mut result = FindResult {
-        status: Ending::Done,
-        found: false,
-        answer: None,
-        hint: None,
-        requests: 0,
-        coverage,
-        support,
-        job_report,
-    };
+    let mut result = FindResult { support, ..FindResult::default() };
     match task.control.unless_stopped(work(task, arguments, &mut result)).await {
         Ok(()) => Report::Find(result).into(),
         Err(error) if error.is_stop() => {
