@@ -13,6 +13,7 @@ use crate::{
     api::warnings::CUT,
     contract::{arguments::Handling, error::Result},
     delegate::fit::{Budget, Label, Material, Packer, Part, Pieces, Sent, estimate, send_in_parts},
+    delegate::survey::Extent,
     evidence,
 };
 
@@ -64,6 +65,12 @@ impl<'a> Condenser<'a> {
     /// The room for one part of material that is split.
     pub fn room(budget: &Budget) -> Result<usize> {
         budget.room_for_parts(estimate(ON_PART) + estimate(IF_NOTHING))
+    }
+
+    /// About how many requests material of this size takes.
+    pub fn requests_for(budget: &Budget, extent: Extent) -> Result<u64> {
+        let fits = extent.tokens <= budget.room(1);
+        Ok(extent.requests(if fits { usize::MAX } else { Self::room(budget)? }))
     }
 
     pub async fn answer(&self) -> Result<Answer> {

@@ -13,17 +13,17 @@ use crate::{
     },
     delegate::{
         fit::{Label, Piece, Pieces, estimate},
-        survey::{Extent, Input, changed},
+        survey::{Extent, Input},
     },
     documents::{Content, Fault, Place, Record, Segment, Segments, Shape, lines},
 };
 
-pub struct Cutter<'a> {
-    each: MapEach,
+pub struct Cutter {
+    pub each: MapEach,
     /// In lower case, as is `expected`.
     columns: Option<Vec<String>>,
     expected: Option<String>,
-    pattern: Option<&'a Regex>,
+    pattern: Option<Regex>,
 }
 
 pub struct Item {
@@ -40,15 +40,15 @@ pub enum ItemContent {
     Record(Place, String, Record),
 }
 
-type Items<'a> = Box<dyn Iterator<Item = Result<Item, Fault>> + 'a>;
+pub type Cut<'a> = Box<dyn Iterator<Item = Result<Item, Fault>> + 'a>;
 
 /// A column's name as it is compared.
 pub fn folded(name: &str) -> String {
     name.trim().to_lowercase()
 }
 
-impl<'a> Cutter<'a> {
-    pub fn new(arguments: &Map, pattern: Option<&'a Regex>) -> Self {
+impl Cutter {
+    pub fn new(arguments: &Map, pattern: Option<Regex>) -> Self {
         let columns = arguments.columns.as_ref().map(|names| names.iter().map(|name| folded(name)).collect());
         Self { each: arguments.each, columns, expected: arguments.expected.as_deref().map(folded), pattern }
     }
@@ -76,11 +76,14 @@ impl<'a> Cutter<'a> {
         shown.chain(self.expected.iter().map(|name| ("expected", name)))
     }
 
-    pub fn expected_in<'r>(&self, record: &'r Record) -> Option<&'r str> {
-        record.fields().find(|(name, _)| self.expected == Some(folded(name))).map(|(_, value)| value)
+    /// The item's right answer, if the call names a column of them.
+    pub fn expected_in<'r>(&self, content: &'r ItemContent) -> Option<&'r str> {
+        let column = self.expected.as_ref()?;
+        let ItemContent::Record(.., record) = content else { return None };
+        Some(record.fields().find(|(name, _)| folded(name) == *column).map_or("", |(_, value)| value))
     }
 
-    pub fn cut<'s>(&'s self, input: &'s Input, segments: Segments) -> Items<'s> {
+    pub fn cut<'s>(&'s self, input: &'s Input, segments: Segments) -> Cut<'s> {
         let mut segments = segments.peekable();
         let has_pages = segments
             .peek()
@@ -102,7 +105,7 @@ impl<'a> Cutter<'a> {
                         segments.next_if(|next| next.as_ref().is_ok_and(|next| is_same_page(&place, &next.place)))?.ok()
                     });
                     let page: Vec<Segment> = iter::once(first).chain(rest).collect();
-                    let extent = Extent::of(&input.document, page.iter().cloned().map(Ok), self.pattern)?;
+                    let extent = Extent::of(&input.document, page.iter().cloned().map(Ok), self.pattern.as_ref())?;
                     Ok(Item {
                         place: results::Place { row: None, ..place.fields() },
                         extent,
@@ -111,7 +114,7 @@ impl<'a> Cutter<'a> {
                 }))
             })),
             MapEach::File | MapEach::Page => {
-                let extent = Extent::of(&input.document, segments, self.pattern);
+                let extent = Extent::of(&input.document, segments, self.pattern.as_ref());
                 Box::new(iter::once(extent.map(|extent| Item {
                     place: results::Place::default(),
                     extent,
@@ -137,7 +140,7 @@ impl<'a> Cutter<'a> {
     }
 
     fn extent(&self, text: &str) -> Extent {
-        let is_match = self.pattern.is_none_or(|pattern| pattern.is_match(text));
+        let is_match = self.pattern.as_ref().is_none_or(|pattern| pattern.is_match(text));
         Extent { fingerprint: fingerprint::of(text), tokens: estimate(text), pictures: 0, is_match }
     }
 }
@@ -168,37 +171,5 @@ impl ItemContent {
             segment.map(|segment| Piece::of(name.clone(), segment)).map_err(|fault| input.unreadable(&fault))
         };
         Box::new(segments.map(piece).filter_map(Result::transpose).chain(empty))
-    }
-}
-
-/// Reads items again, for the model or for a table. They must be asked for in order, so that each file is read once.
-pub struct Cursor<'a> {
-    cutter: &'a Cutter<'a>,
-    inputs: &'a [Input],
-    /// The file, the ordinal of its next item, and its remaining items.
-    open: Option<(usize, u32, Items<'a>)>,
-}
-
-impl<'a> Cursor<'a> {
-    pub fn new(cutter: &'a Cutter<'a>, inputs: &'a [Input]) -> Self {
-        Self { cutter, inputs, open: None }
-    }
-
-    /// It fails if the item is no longer what the survey saw.
-    pub fn read(&mut self, file: usize, ordinal: u32, surveyed: Fingerprint) -> Result<ItemContent> {
-        let input = &self.inputs[file];
-        if self.cutter.each == MapEach::File {
-            return Ok(ItemContent::File);
-        }
-        let (_, next, items) = match self.open.take() {
-            Some(open) if open.0 == file => self.open.insert(open),
-            _ => self.open.insert((file, 0, self.cutter.cut(input, input.segments()))),
-        };
-        let item = items.nth(ordinal.saturating_sub(*next) as usize);
-        *next = ordinal + 1;
-        let item = item
-            .unwrap_or_else(|| Err(changed()))
-            .and_then(|item| if item.extent.fingerprint == surveyed { Ok(item) } else { Err(changed()) });
-        item.map(|item| item.content).map_err(|fault| input.unreadable(&fault))
     }
 }

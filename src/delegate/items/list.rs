@@ -36,7 +36,7 @@ fn varying(place: &mut Place) -> Option<&mut u64> {
 impl ItemList {
     pub fn add(&mut self, file: usize, mut place: Place, ordinal: usize, fingerprint: Fingerprint, is_selected: bool) {
         let number = varying(&mut place).map_or(0, std::mem::take) as u32;
-        if self.frames.last().is_none_or(|(last_file, last)| *last_file != file || !is_same(last, &place)) {
+        if self.frames.last().is_none_or(|(last_file, last)| *last_file != file || *last != place) {
             self.frames.push((file, place));
         }
         self.items.push(Listed {
@@ -61,18 +61,26 @@ impl ItemList {
         self.items.len() * self.models.len()
     }
 
+    /// The slots that this call is to have rows for.
+    pub fn selected_slots(&self) -> impl Iterator<Item = usize> {
+        (0..self.slots()).filter(|slot| self.listed(*slot).is_selected)
+    }
+
+    pub fn model_of(&self, slot: usize) -> usize {
+        slot / self.items.len()
+    }
+
+    pub fn item_of(&self, slot: usize) -> usize {
+        slot % self.items.len()
+    }
+
     /// One model's slots follow the other's.
     pub fn slot(&self, model: usize, item: usize) -> usize {
         model * self.items.len() + item
     }
 
-    /// The indexes of a slot's model and item.
-    pub fn split(&self, slot: usize) -> (usize, usize) {
-        (slot / self.items.len(), slot % self.items.len())
-    }
-
     pub fn listed(&self, slot: usize) -> &Listed {
-        &self.items[self.split(slot).1]
+        &self.items[self.item_of(slot)]
     }
 
     /// An index into `paths`.
@@ -84,10 +92,10 @@ impl ItemList {
         let listed = self.listed(slot);
         let (file, mut place) = self.frames[listed.frame as usize].clone();
         varying(&mut place).into_iter().for_each(|number| *number = listed.number.into());
-        RowKey { path: (*self.paths[file]).into(), model: self.models[self.split(slot).0].clone().map(Verbatim), place }
+        RowKey {
+            path: (*self.paths[file]).into(),
+            model: self.models[self.model_of(slot)].clone().map(Verbatim),
+            place,
+        }
     }
-}
-
-fn is_same(a: &Place, b: &Place) -> bool {
-    (a.line, a.page, a.slide, a.row, &a.sheet, &a.section) == (b.line, b.page, b.slide, b.row, &b.sheet, &b.section)
 }

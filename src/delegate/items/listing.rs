@@ -2,114 +2,128 @@
 
 use indexmap::IndexSet;
 
-use super::ItemList;
-use super::cutter::{Cutter, ItemContent, folded};
+use super::{Cutter, ItemContent, ItemList, Items, cutter::Item, folded};
 use crate::{
-    base::{limits, text},
+    base::{fingerprint::Fingerprint, limits, text},
     contract::error::{Error, Result},
-    delegate::{
-        rows::Journal,
-        survey::{Extent, Input, Trouble, Visited},
-    },
+    delegate::survey::{Extent, Input, Survey, Trouble, Visited},
     documents::Segments,
 };
 
-pub struct Listing<'a> {
-    cutter: &'a Cutter<'a>,
-    journal: Option<&'a Journal>,
-    limit: usize,
-    most_items: usize,
-    pub listed: Listed,
-    /// For a dry run, the extent of each item.
-    pub extents: Option<Vec<Extent>>,
+/// Which items to list.
+pub struct Choice<'a> {
+    pub limit: Option<u64>,
+    /// More are an error.
+    pub most_items: usize,
+    pub keeps_extents: bool,
+    /// Whether a stored row is for this content. None if there are no stored rows.
+    pub is_stored: Option<&'a dyn Fn(Fingerprint) -> bool>,
 }
 
-#[derive(Default)]
-pub struct Listed {
-    pub list: ItemList,
-    /// How many items `match` and `limit` let through.
-    pub selected: usize,
-    /// The names of all columns, if the items are records.
-    pub columns: IndexSet<String>,
-    /// Each item's right answer, if there is a column of them.
-    pub expected: Vec<Box<str>>,
+pub struct Listing<'a> {
+    choice: Choice<'a>,
+    list: ItemList,
+    /// How many items `match` and `limit` have let through.
+    selected: u64,
+    columns: IndexSet<String>,
+    expected: Vec<Box<str>>,
+    extents: Vec<Extent>,
 }
 
 impl<'a> Listing<'a> {
-    pub fn new(cutter: &'a Cutter<'a>, journal: Option<&'a Journal>, limit: Option<u64>, most_items: usize) -> Self {
-        let limit = limit.map_or(usize::MAX, |limit| limit as usize);
-        Self {
-            cutter,
-            journal: journal.filter(|journal| !journal.is_empty()),
-            limit,
-            most_items,
-            listed: Listed::default(),
-            extents: None,
-        }
+    pub fn new(choice: Choice<'a>) -> Self {
+        let list = ItemList::default();
+        Self { choice, list, selected: 0, columns: IndexSet::new(), expected: Vec::new(), extents: Vec::new() }
     }
 
-    pub fn visit(&mut self, file: usize, input: &Input, segments: Segments) -> Result<Visited, Trouble> {
-        let count = self.listed.list.items().len();
-        let selected = self.listed.selected;
-        self.add_items(file, input, segments).inspect_err(|_| {
-            self.listed.list.truncate(count);
-            self.listed.expected.truncate(count);
-            self.listed.selected = selected;
-            self.extents.iter_mut().for_each(|extents| extents.truncate(count));
+    /// A file that turns out to be unreadable leaves no item behind.
+    pub fn visit(
+        &mut self,
+        cutter: &Cutter,
+        file: usize,
+        input: &Input,
+        segments: Segments,
+    ) -> Result<Visited, Trouble> {
+        let count = self.list.items().len();
+        let selected = self.selected;
+        self.add_file(cutter, file, input, segments).inspect_err(|_| {
+            self.list.truncate(count);
+            self.expected.truncate(count);
+            self.extents.truncate(count);
+            self.selected = selected;
         })
     }
 
-    fn add_items(&mut self, file: usize, input: &Input, segments: Segments) -> Result<Visited, Trouble> {
+    /// `models` are the names that rows carry.
+    pub fn finish(self, cutter: Cutter, survey: Survey, models: Vec<Option<String>>) -> Items {
+        let Self { mut list, columns, expected, extents, .. } = self;
+        list.paths = survey.inputs.iter().map(|input| input.name.clone()).collect();
+        list.models = models;
+        Items { cutter, survey, list, columns, expected, extents }
+    }
+
+    fn add_file(
+        &mut self,
+        cutter: &Cutter,
+        file: usize,
+        input: &Input,
+        segments: Segments,
+    ) -> Result<Visited, Trouble> {
         let mut tokens = 0;
         let mut columns = IndexSet::<String>::new();
-        let is_scored = self.cutter.required_columns().any(|(argument, _)| argument == "expected");
-        for (ordinal, item) in self.cutter.cut(input, segments).enumerate() {
-            let item = item?;
-            let is_selected = item.extent.is_match && self.listed.selected < self.limit;
-            if let ItemContent::Record(.., record) = &item.content {
-                record
-                    .fields()
-                    .for_each(|(name, _)| columns.extend((!columns.contains(&*name)).then(|| name.into_owned())));
+        for (ordinal, item) in cutter.cut(input, segments).enumerate() {
+            let Item { place, extent, content } = item?;
+            if let ItemContent::Record(.., record) = &content {
+                for (name, _) in record.fields() {
+                    columns.extend((!columns.contains(&*name)).then(|| name.into_owned()));
+                }
             }
-            if !is_selected && !self.journal.is_some_and(|journal| journal.knows(item.extent.fingerprint)) {
+            let is_selected = extent.is_match && !self.has_reached_limit();
+            if !is_selected && !self.choice.is_stored.is_some_and(|is_stored| is_stored(extent.fingerprint)) {
                 continue;
             }
-            if let (true, ItemContent::Record(.., record)) = (is_scored, &item.content) {
-                self.listed.expected.push(self.cutter.expected_in(record).unwrap_or_default().into());
+
+            self.list.add(file, place, ordinal, extent.fingerprint, is_selected);
+            self.expected.extend(cutter.expected_in(&content).map(Into::into));
+            self.extents.extend(self.choice.keeps_extents.then_some(extent));
+            if is_selected {
+                self.selected += 1;
+                tokens += extent.tokens;
             }
-            self.listed.list.add(file, item.place, ordinal, item.extent.fingerprint, is_selected);
-            self.extents.iter_mut().for_each(|extents| extents.push(item.extent));
-            self.listed.selected = self.listed.selected + usize::from(is_selected);
-            tokens = tokens + item.extent.tokens * usize::from(is_selected);
-            if self.listed.selected > self.most_items {
-                let error = Error::invalid_arguments(format!(
-                    "files: there are more items than the limit of {}",
-                    self.most_items
-                ));
-                return Err(Trouble::Fatal(
-                    error.with_hint(format!("With output or table, the limit is {}.", limits::ITEMS_WITH_OUTPUT)),
-                ));
-            }
+            self.check_count().map_err(Trouble::Fatal)?;
             if self.is_enough() {
                 break;
             }
         }
-        self.check_columns(input, &columns).map_err(Trouble::Fatal)?;
-        self.listed.columns.extend(columns);
+        check_columns(cutter, input, &columns).map_err(Trouble::Fatal)?;
+        self.columns.extend(columns);
         Ok(Visited { tokens, is_enough: self.is_enough() })
+    }
+
+    fn has_reached_limit(&self) -> bool {
+        Some(self.selected) == self.choice.limit
     }
 
     /// With stored rows, the rest is still read, to find the items that they belong to.
     fn is_enough(&self) -> bool {
-        self.listed.selected == self.limit && self.journal.is_none()
+        self.has_reached_limit() && self.choice.is_stored.is_none()
     }
 
-    fn check_columns(&self, input: &Input, found: &IndexSet<String>) -> Result<()> {
-        let is_missing =
-            |(_, wanted): &(&str, &String)| !found.is_empty() && !found.iter().any(|name| folded(name) == **wanted);
-        let Some((argument, name)) = self.cutter.required_columns().find(is_missing) else { return Ok(()) };
-        let error =
-            Error::invalid_arguments(format!("{argument}: {} has no column {:?}.", input.name, text::clip(name, 100)));
-        Err(error.quoting(format!("Its columns are {}.", text::list(found, 50))))
+    fn check_count(&self) -> Result<()> {
+        let most = self.choice.most_items;
+        if self.selected <= most as u64 {
+            return Ok(());
+        }
+        let error = Error::invalid_arguments(format!("files: there are more items than the limit of {most}"));
+        Err(error.with_hint(format!("With output or table, the limit is {}.", limits::ITEMS_WITH_OUTPUT)))
     }
+}
+
+fn check_columns(cutter: &Cutter, input: &Input, found: &IndexSet<String>) -> Result<()> {
+    let is_missing =
+        |(_, wanted): &(&str, &String)| !found.is_empty() && !found.iter().any(|name| folded(name) == **wanted);
+    let Some((argument, name)) = cutter.required_columns().find(is_missing) else { return Ok(()) };
+    let error =
+        Error::invalid_arguments(format!("{argument}: {} has no column {:?}.", input.name, text::clip(name, 100)));
+    Err(error.quoting(format!("Its columns are {}.", text::list(found, 50))))
 }

@@ -1,11 +1,15 @@
 //! The files and the folder that a map writes.
 
 use crate::{
+    base::fingerprint::Fingerprint,
     contract::{
         arguments::Map,
         error::{Error, ErrorKind, Result},
     },
-    delegate::{Task, rows::Table},
+    delegate::{
+        Task,
+        rows::{Journal, TableFile},
+    },
     workspace::{Entry, OutputFile},
 };
 
@@ -14,13 +18,13 @@ const REWRITING_JOURNAL: &str = ".pico-rows.jsonl";
 
 pub struct Destinations {
     pub journal: Option<OutputFile>,
-    pub table: Option<Table>,
+    pub table: Option<TableFile>,
     pub folder: Option<Entry>,
 }
 
 impl Destinations {
     pub fn new(task: &Task, arguments: &Map) -> Result<Self> {
-        let table = arguments.table.as_ref().map(|path| Table::new(task.output("table", path)?)).transpose()?;
+        let table = arguments.table.as_ref().map(|path| TableFile::new(task.output("table", path)?)).transpose()?;
         let folder =
             arguments.output_dir.as_ref().map(|path| task.workspace.writable("output_dir", path)).transpose()?;
         if folder.as_ref().is_some_and(|folder| folder.path().is_file()) {
@@ -52,6 +56,15 @@ impl Destinations {
             return Err(Error::invalid_arguments("table: it is also the output"));
         }
         Ok(Self { journal, table, folder })
+    }
+
+    /// Fails now if an output would be refused later, and opens the journal if there is one.
+    pub fn open(&self, request: Fingerprint, is_dry_run: bool) -> Result<Option<Journal>> {
+        self.table.iter().try_for_each(TableFile::check)?;
+        match self.journal.clone() {
+            Some(output) if is_dry_run => Journal::look_at(output, request),
+            output => output.map(|output| Journal::open(output, request)).transpose(),
+        }
     }
 
     pub fn entries(&self) -> Vec<Entry> {

@@ -11,7 +11,7 @@ use crate::{
         json,
     },
     contract::{Hashed, arguments::Map},
-    delegate::items::cutter::folded,
+    delegate::items::folded,
 };
 
 /// `model` is the one that will answer, which the settings or the server may have chosen.

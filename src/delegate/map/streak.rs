@@ -1,7 +1,7 @@
 //! Tells a few bad items from a fault that will fail them all, so that a map neither gives up early nor burns a night.
 
 use crate::{
-    contract::error::{Error, ErrorKind},
+    contract::error::{Error, ErrorKind, Result},
     delegate::answer::Model,
 };
 
@@ -17,19 +17,24 @@ pub struct Streak {
     /// Those that had not failed in an earlier run. Counting only these lets a repeated call get past bad items.
     new: usize,
     has_succeeded: bool,
+    /// When models are scored, a bad answer is a result and not a fault.
+    is_scored: bool,
 }
 
 impl Streak {
-    pub fn succeed(&mut self) {
-        *self = Self { has_succeeded: true, ..Self::default() };
+    pub fn new(has_succeeded: bool, is_scored: bool) -> Self {
+        Self { has_succeeded, is_scored, ..Self::default() }
     }
 
-    /// Counts a failed item, and says whether it is time to ask `is_hopeless`.
-    /// When models are scored, a bad answer is a result and not a fault.
-    pub fn fail(&mut self, error: &Error, failed_before: bool, is_scored: bool) -> bool {
+    pub fn succeed(&mut self) {
+        *self = Self::new(true, self.is_scored);
+    }
+
+    /// Counts a failed item, and fails if the job should stop.
+    pub async fn fail(&mut self, error: &Error, has_failed_before: bool, model: &Model<'_>) -> Result<()> {
         match error.kind() {
-            Some(ErrorKind::FileReadFailed | ErrorKind::OutputExists | ErrorKind::AccessDenied) => return false,
-            Some(ErrorKind::SchemaMismatch | ErrorKind::NoAnswer) if is_scored => return false,
+            Some(ErrorKind::FileReadFailed | ErrorKind::OutputExists | ErrorKind::AccessDenied) => return Ok(()),
+            Some(ErrorKind::SchemaMismatch | ErrorKind::NoAnswer) if self.is_scored => return Ok(()),
             _ => {}
         }
         let kind = error.failure.name();
@@ -38,17 +43,18 @@ impl Streak {
             self.length = 0;
             self.new = 0;
         }
-        self.length = self.length + 1;
-        self.new = self.new + usize::from(!failed_before);
-        self.length.is_multiple_of(SUSPICIOUS)
-    }
-
-    pub async fn is_hopeless(&self, model: &Model<'_>) -> bool {
-        self.new >= if self.has_succeeded { HOPELESS } else { SUSPICIOUS } || !model.is_working().await
-    }
-
-    pub fn explain(&self, error: Error) -> Error {
+        self.length += 1;
+        self.new += usize::from(!has_failed_before);
+        if !self.length.is_multiple_of(SUSPICIOUS) || !self.is_hopeless(model).await {
+            return Ok(());
+        }
         let advice = error.failure.hint().map(|hint| format!(" {hint}")).unwrap_or_default();
-        error.with_hint(format!("{} items in a row failed like this, so the job stopped.{advice}", self.length))
+        Err(error
+            .clone()
+            .with_hint(format!("{} items in a row failed like this, so the job stopped.{advice}", self.length)))
+    }
+
+    async fn is_hopeless(&self, model: &Model<'_>) -> bool {
+        self.new >= if self.has_succeeded { HOPELESS } else { SUSPICIOUS } || !model.is_working().await
     }
 }

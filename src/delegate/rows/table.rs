@@ -6,151 +6,185 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use super::{
-    Journal,
+    Consumer, Store,
     sheet::{Cell, Format},
 };
 use crate::{
     base::{fingerprint::Fingerprint, json},
-    contract::{error::Result, results::MapRow},
-    delegate::items::ItemList,
-    documents::Record,
+    contract::{
+        error::Result,
+        results::{MapResult, MapRow, Verbatim},
+    },
+    delegate::items::{Cursor, ItemContent, Items},
     workspace::{OutputFile, Receipts},
 };
 
 /// The columns that follow an answer's own, if any row has something for them.
 const EXTRAS: [&str; 3] = ["correct", "unverified", "error"];
 
-pub struct Table {
+pub struct TableFile {
     pub output: OutputFile,
     format: Format,
     receipts: Receipts,
 }
 
-/// What a table is made from.
-pub struct Contents<'a> {
-    pub list: &'a ItemList,
-    pub journal: &'a mut Journal,
-    /// The names of the input's columns. Empty unless the items are records.
-    pub columns: &'a IndexSet<String>,
+pub struct Table<'a> {
+    file: &'a TableFile,
+    request: Fingerprint,
+    items: &'a Items,
     /// The schema's fields, which set the order of the answer's columns.
-    pub fields: &'a [&'a str],
-    /// Works out a row's `correct` for an item.
-    pub mark: &'a dyn Fn(usize, &mut MapRow),
+    fields: Vec<&'a str>,
+    /// How many cells were too long for the format. None until the table is written.
+    cut_cells: Option<usize>,
 }
 
-/// A line of the table comes from an item, or from a kept row whose file was not read.
-#[derive(Clone, Copy)]
-enum Origin {
-    Item(usize),
-    Kept(u64),
+/// What one line of the table is made from.
+struct Line {
+    /// None for a kept row, whose file was not read.
+    item: Option<usize>,
+    /// By model. At least one is there.
+    rows: Vec<Option<MapRow>>,
 }
 
-impl Table {
+/// The columns, which are known only when all rows have been seen.
+struct Layout {
+    places: Vec<String>,
+    answers: IndexSet<String>,
+    extras: [bool; EXTRAS.len()],
+}
+
+impl TableFile {
     pub fn new(output: OutputFile) -> Result<Self> {
         Ok(Self { format: Format::of(&output.name())?, receipts: Receipts::open(output.entry.parent()), output })
     }
 
-    /// Fails now if `write` would refuse, so that no generation is wasted.
+    /// Fails now if writing would be refused, so that no generation is wasted.
     pub fn check(&self) -> Result<()> {
         self.receipts.check(&self.output)
     }
+}
 
-    /// `record` gives an item's input again, and is asked in order. Gives how many cells had to be cut.
-    pub fn write(
-        &self,
-        request: Fingerprint,
-        mut contents: Contents,
-        mut record: impl FnMut(usize) -> Result<Option<Record>>,
-    ) -> Result<usize> {
-        let list = contents.list;
-        let columns = contents.columns;
-        let read: HashSet<&str> = list.paths.iter().map(|path| &**path).collect();
-        let kept = if list.models == [None] { contents.journal.others() } else { Vec::new() };
-        let origins = || (0..list.items().len()).map(Origin::Item).chain(kept.iter().copied().map(Origin::Kept));
-
-        let mut places = IndexMap::<String, (Value, bool)>::new();
-        let mut answers = IndexSet::<String>::from_iter(contents.fields.iter().map(|field| (*field).to_owned()));
-        let mut extras = [false; EXTRAS.len()];
-        let mut has_kept = false;
-        for origin in origins() {
-            for row in contents.rows(origin, &read)?.into_iter().flatten() {
-                has_kept |= matches!(origin, Origin::Kept(_));
-                for (name, value) in place_of(&row) {
-                    let (first, varies) = places.entry(name).or_insert((value.clone(), false));
-                    *varies |= *first != value;
-                }
-                answers.extend(answer_of(&row).into_keys());
-                extras.iter_mut().zip(extras_of(&row)).for_each(|(is_used, cell)| *is_used |= cell.is_some());
-            }
-        }
-        // A record shows its own columns, and its place only where it takes that to tell the records apart.
-        places.retain(|name, (_, varies)| columns.is_empty() || has_kept || *varies && name != "row");
-        let answer_names = || {
-            answers
-                .iter()
-                .map(String::as_str)
-                .chain(EXTRAS.into_iter().zip(extras).filter(|(_, is_used)| *is_used).map(|(name, _)| name))
-        };
-        let own: Vec<&String> = places.keys().chain(columns).collect();
-        let named_for = |model: &Option<String>, name: &str| match model {
-            Some(model) => format!("{name} ({model})"),
-            None if own.iter().any(|own| own.eq_ignore_ascii_case(name)) => format!("{name} (answer)"),
-            None => name.to_owned(),
-        };
-        let names = list.models.iter().flat_map(|model| answer_names().map(|name| named_for(model, name)));
-        let header: Vec<Cell> = own.iter().map(|name| (*name).clone()).chain(names).map(Cell::Text).collect();
-
-        let mut line = |origin: Origin| {
-            let rows = contents.rows(origin, &read)?;
-            let Some(place) = rows.iter().flatten().next().map(place_of) else { return Ok(None) };
-            let mut cells: Vec<Cell> = places.keys().map(|name| cell(place.get(name))).collect();
-            cells.resize(own.len(), cell(None));
-            if let (Origin::Item(item), false) = (origin, columns.is_empty()) {
-                for (name, value) in record(item)?.iter().flat_map(Record::fields) {
-                    columns
-                        .get_index_of(&*name)
-                        .into_iter()
-                        .for_each(|index| cells[places.len() + index] = Cell::guess(value));
-                }
-            }
-            for row in &rows {
-                let (answer, more) = row.as_ref().map(|row| (answer_of(row), extras_of(row))).unwrap_or_default();
-                cells.extend(answers.iter().map(|name| match (answer.get(name), row) {
-                    (Some(Value::String(text)), Some(MapRow { answer: Some(_), .. })) => Cell::guess(text.trim()),
-                    (value, _) => cell(value),
-                }));
-                cells.extend(
-                    more.into_iter()
-                        .zip(extras)
-                        .filter(|(_, is_used)| *is_used)
-                        .map(|(text, _)| Cell::Text(text.unwrap_or_default())),
-                );
-            }
-            Ok(Some(cells))
-        };
-        let mut lines = iter::once(Ok(header)).chain(origins().filter_map(|origin| line(origin).transpose()));
+impl Consumer for Table<'_> {
+    fn finish(&mut self, store: &mut dyn Store) -> Result<()> {
+        let layout = self.layout(store)?;
+        let mut cursor = self.items.cursor();
         let mut cut_cells = 0;
-        self.receipts
-            .write(&self.output, request, |file| self.format.write(file, &mut lines).map(|cut| cut_cells = cut))?;
-        Ok(cut_cells)
+        let lines = self.lines(store).map(|line| self.cells(&layout, &line?, &mut cursor));
+        let mut lines = iter::once(Ok(self.header(&layout))).chain(lines);
+        let TableFile { output, format, receipts } = self.file;
+        receipts.write(output, self.request, |file| format.write(file, &mut lines).map(|cut| cut_cells = cut))?;
+        drop(lines);
+        self.cut_cells = Some(cut_cells);
+        Ok(())
+    }
+
+    fn report(self: Box<Self>, result: &mut MapResult) {
+        result.table = self.cut_cells.map(|_| Verbatim(self.file.output.name()));
+        if let Some(cut @ 1..) = self.cut_cells {
+            let warning = format!(
+                "Cells that were cut at the 32,767 characters that .xlsx allows: {cut}. The stored rows are whole."
+            );
+            result.job_report.warnings.push(warning.into());
+        }
     }
 }
 
-impl Contents<'_> {
-    /// A line's row for each model. A kept row of a file that was `read` is for text that is gone, and is left out.
-    fn rows(&mut self, origin: Origin, read: &HashSet<&str>) -> Result<Vec<Option<MapRow>>> {
-        match origin {
-            Origin::Kept(offset) => Ok(vec![
-                Some(self.journal.other_row(offset)?).filter(|row| !read.contains(row.row_key.path.0.as_str())),
-            ]),
-            Origin::Item(item) => (0..self.list.models.len())
-                .map(|model| {
-                    let mut row = self.journal.row(self.list, self.list.slot(model, item))?;
-                    row.iter_mut().for_each(|row| (self.mark)(item, row));
-                    Ok(row)
-                })
-                .collect(),
+impl<'a> Table<'a> {
+    pub fn new(file: &'a TableFile, request: Fingerprint, items: &'a Items, fields: Vec<&'a str>) -> Self {
+        Self { file, request, items, fields, cut_cells: None }
+    }
+
+    fn lines(&self, store: &mut dyn Store) -> impl Iterator<Item = Result<Line>> {
+        let list = &self.items.list;
+        let read: HashSet<&str> = list.paths.iter().map(|path| &**path).collect();
+        let mut line_at = move |index: usize| {
+            let Some(kept) = index.checked_sub(list.items().len()) else {
+                let rows = (0..list.models.len())
+                    .map(|model| Ok(store.row(list, list.slot(model, index))?.map(|row| row.result)));
+                return Ok(Some(Line { item: Some(index), rows: rows.collect::<Result<_>>()? }));
+            };
+            let row = if list.models == [None] { store.other_row(kept)? } else { None };
+            // A kept row of a file that was read is for text that is gone.
+            Ok(row.map(|row| Line {
+                item: None,
+                rows: vec![Some(row).filter(|row| !read.contains(&*row.row_key.path.0))],
+            }))
+        };
+        let lines = (0..).map_while(move |index| line_at(index).transpose());
+        lines.filter(|line| line.as_ref().map_or(true, |line: &Line| line.rows.iter().any(Option::is_some)))
+    }
+
+    fn layout(&self, store: &mut dyn Store) -> Result<Layout> {
+        let mut places = IndexMap::<String, (Value, bool)>::new();
+        let mut answers: IndexSet<String> = self.fields.iter().map(|field| (*field).to_owned()).collect();
+        let mut extras = [false; EXTRAS.len()];
+        let mut has_kept = false;
+        for line in self.lines(store) {
+            let line = line?;
+            has_kept |= line.item.is_none();
+            for row in line.rows.iter().flatten() {
+                for (name, value) in place_of(row) {
+                    let (first, varies) = places.entry(name).or_insert((value.clone(), false));
+                    *varies |= *first != value;
+                }
+                answers.extend(answer_of(row).into_keys());
+                extras.iter_mut().zip(extras_of(row)).for_each(|(is_used, cell)| *is_used |= cell.is_some());
+            }
         }
+        // A record shows its own columns, and its place only where it takes that to tell the records apart.
+        places.retain(|name, (_, varies)| self.items.columns.is_empty() || has_kept || *varies && name != "row");
+        Ok(Layout { places: places.into_keys().collect(), answers, extras })
+    }
+
+    fn header(&self, layout: &Layout) -> Vec<Cell> {
+        let own: Vec<&String> = layout.places.iter().chain(&self.items.columns).collect();
+        let mut names: Vec<String> = own.iter().copied().cloned().collect();
+        for model in &self.items.list.models {
+            let answer_names = layout.answers.iter().map(String::as_str).chain(layout.used(EXTRAS));
+            names.extend(answer_names.map(|name| match model {
+                Some(model) => format!("{name} ({model})"),
+                None if own.iter().any(|own| own.eq_ignore_ascii_case(name)) => format!("{name} (answer)"),
+                None => name.to_owned(),
+            }));
+        }
+        names.into_iter().map(Cell::Text).collect()
+    }
+
+    fn cells(&self, layout: &Layout, line: &Line, cursor: &mut Cursor) -> Result<Vec<Cell>> {
+        let place = line.rows.iter().flatten().next().map(place_of).unwrap_or_default();
+        let mut cells: Vec<Cell> = layout.places.iter().map(|name| cell(place.get(name))).collect();
+        cells.extend(self.input_cells(line, cursor)?);
+        for row in &line.rows {
+            let answer = row.as_ref().map(answer_of).unwrap_or_default();
+            let is_free_text = row.as_ref().is_some_and(|row| row.answer.is_some());
+            cells.extend(layout.answers.iter().map(|name| match answer.get(name) {
+                Some(Value::String(text)) if is_free_text => Cell::guess(text.trim()),
+                value => cell(value),
+            }));
+            let extras = row.as_ref().map(extras_of).unwrap_or_default();
+            cells.extend(layout.used(extras).map(|text| Cell::Text(text.unwrap_or_default())));
+        }
+        Ok(cells)
+    }
+
+    /// The record's own columns.
+    fn input_cells(&self, line: &Line, cursor: &mut Cursor) -> Result<Vec<Cell>> {
+        let columns = &self.items.columns;
+        let mut cells = vec![cell(None); columns.len()];
+        if let Some(item) = line.item.filter(|_| !columns.is_empty())
+            && let ItemContent::Record(.., record) = cursor.read(item)?
+        {
+            for (name, value) in record.fields() {
+                columns.get_index_of(&*name).into_iter().for_each(|index| cells[index] = Cell::guess(value));
+            }
+        }
+        Ok(cells)
+    }
+}
+
+impl Layout {
+    fn used<T>(&self, extras: [T; EXTRAS.len()]) -> impl Iterator<Item = T> + use<T> {
+        extras.into_iter().zip(self.extras).filter_map(|(extra, is_used)| is_used.then_some(extra))
     }
 }
 

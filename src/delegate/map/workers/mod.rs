@@ -1,4 +1,45 @@
-//! Workers make a map's rows.
+//! Workers make a map's rows, one kind of map a file.
 
-pub mod doubts;
-pub mod rewrite;
+mod answer;
+mod doubts;
+mod rewrite;
+
+pub use answer::Answerer;
+use futures_util::future::LocalBoxFuture;
+pub use rewrite::{INSTRUCTIONS as REWRITING_INSTRUCTIONS, Rewriter};
+
+use crate::{
+    contract::error::Result,
+    delegate::{
+        answer::Model,
+        items::Cursor,
+        rows::{Row, Store},
+        survey::Extent,
+    },
+};
+
+pub trait Worker {
+    /// The model that it asks.
+    fn model(&self) -> &Model<'_>;
+
+    fn takes(&self, slot: usize) -> bool;
+
+    /// About how many requests an item of this size takes.
+    fn requests_for(&self, extent: Extent) -> Result<u64>;
+
+    /// Whether a stored row for an unchanged item can be kept. Slots come in order.
+    fn stands(&self, _slot: usize, _row: &Row, _cursor: &mut Cursor) -> bool {
+        true
+    }
+
+    /// Takes what it needs of the item and of other rows now, so that several items can be under way.
+    /// Slots come in order.
+    fn start(&self, slot: usize, cursor: &mut Cursor, store: &mut dyn Store) -> Result<Work<'_>>;
+}
+
+pub type Work<'a> = LocalBoxFuture<'a, Result<Row>>;
+
+/// Every warning that a row can have.
+pub fn warnings() -> Vec<&'static str> {
+    [&crate::delegate::answer::WARNINGS[..], &[answer::CONDENSED], &doubts::WARNINGS].concat()
+}

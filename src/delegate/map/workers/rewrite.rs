@@ -7,10 +7,10 @@ use std::{
     ops::Range,
 };
 
-use futures_util::{StreamExt, stream};
+use futures_util::{FutureExt, StreamExt, stream};
 use serde_json::json;
 
-use super::doubts;
+use super::{Work, Worker, doubts};
 use crate::{
     base::{
         fingerprint::{self, Fingerprint},
@@ -18,13 +18,15 @@ use crate::{
     },
     contract::{
         error::{Error, ErrorKind, Result},
-        results::MapRow,
+        results::Verbatim,
     },
     delegate::{
-        Task,
         answer::{Model, Purpose, Turn},
         fit::{Budget, Label, Part, Piece, Sent, paragraphs, send_in_parts},
-        survey::Input,
+        items::Cursor,
+        map::Plan,
+        rows::{Row, Store},
+        survey::{Extent, Input},
     },
     documents::{Content, Fault, Place},
     workspace::{Author, Entry, OutputFile, Receipts},
@@ -38,12 +40,12 @@ const PICTURE: &str = "\u{FFFC}\n\n";
 /// A part of fewer tokens is not split again when its answer is cut off.
 const SMALLEST_PART: usize = 24;
 
-pub struct Rewriter {
+pub struct Rewriter<'a> {
+    plan: &'a Plan<'a>,
     folder: Entry,
     /// By input.
     targets: Vec<Result<OutputFile>>,
     receipts: Receipts,
-    request: Fingerprint,
 }
 
 /// One file while it is rewritten.
@@ -65,11 +67,12 @@ struct Draft<'a> {
     progress: OutputFile,
 }
 
-impl Rewriter {
-    pub fn new(task: &Task, folder: Entry, inputs: &[Input], request: Fingerprint) -> Result<Self> {
+impl<'a> Rewriter<'a> {
+    pub fn new(plan: &'a Plan<'a>, folder: Entry) -> Result<Self> {
+        let inputs = &plan.items.survey.inputs;
         let target = |input: &Input| {
             let suffix = if input.document.is_converted() { ".md" } else { "" };
-            task.output("output_dir", &format!("{}{suffix}", folder.path().join(&input.short).display()))
+            plan.task.output("output_dir", &format!("{}{suffix}", folder.path().join(&input.short).display()))
         };
         let targets: Vec<_> = inputs.iter().map(target).collect();
         let sources: HashSet<_> = inputs.iter().map(|input| input.entry.path()).collect();
@@ -87,46 +90,59 @@ impl Rewriter {
                 )));
             }
         }
-        Ok(Self { receipts: Receipts::open(folder.clone()), folder, targets, request })
+        Ok(Self { plan, receipts: Receipts::open(folder.clone()), folder, targets })
     }
 
-    /// Whether the file that a stored row promises is there. The user may have corrected it since.
-    pub fn is_written(&self, file: usize, row: &MapRow) -> bool {
-        self.targets[file].as_ref().is_ok_and(|target| {
-            row.written.as_ref().is_some_and(|written| written.0 == target.name())
-                && [Author::Request(self.request), Author::User].contains(&self.receipts.author(target))
+    async fn rewrite(&self, slot: usize) -> Result<Row> {
+        let items = &self.plan.items;
+        let input = items.input(slot);
+        let target = self.targets[items.list.file(slot)].as_ref().map_err(Error::clone)?;
+        self.receipts.check(target)?;
+        let draft =
+            Draft::open(self, input, items.list.listed(slot).fingerprint).map_err(|fault| input.unreadable(&fault))?;
+        draft.fill().await?;
+
+        let (text, warning) = draft.join();
+        let text = text.replace('\n', input.document.line_end().map_err(|fault| input.unreadable(&fault))?);
+        self.receipts.write_text(target, self.plan.request, text)?;
+        draft.progress.remove();
+
+        let mut row = Row::blank(&items.list, slot);
+        row.result.written = Some(Verbatim(target.name()));
+        row.result.warnings.extend(warning.map(Into::into));
+        Ok(row)
+    }
+}
+
+impl Worker for Rewriter<'_> {
+    fn model(&self) -> &Model<'_> {
+        &self.plan.models[0]
+    }
+
+    fn takes(&self, _: usize) -> bool {
+        true
+    }
+
+    fn requests_for(&self, extent: Extent) -> Result<u64> {
+        Ok((extent.pictures + extent.tokens.div_ceil(self.model().budget.room_for_rewriting()?)) as u64)
+    }
+
+    /// The file that the row promises must be there. The user may have corrected it since.
+    fn stands(&self, slot: usize, row: &Row, _: &mut Cursor) -> bool {
+        self.targets[self.plan.items.list.file(slot)].as_ref().is_ok_and(|target| {
+            row.result.written.as_ref().is_some_and(|written| written.0 == target.name())
+                && [Author::Request(self.plan.request), Author::User].contains(&self.receipts.author(target))
         })
     }
 
-    /// Gives the name of the new file, and a warning if there is one.
-    pub async fn rewrite(
-        &self,
-        task: &Task<'_>,
-        model: &Model<'_>,
-        file: usize,
-        input: &Input,
-        surveyed: Fingerprint,
-    ) -> Result<(String, Option<&'static str>)> {
-        let target = self.targets[file].as_ref().map_err(Error::clone)?;
-        self.receipts.check(target)?;
-        let draft = Draft::open(task, self, model, input, surveyed).map_err(|fault| input.unreadable(&fault))?;
-        draft.fill().await?;
-        let (text, warning) = draft.join();
-        let text = text.replace('\n', input.document.line_end().map_err(|fault| input.unreadable(&fault))?);
-        self.receipts.write_text(target, self.request, text)?;
-        draft.progress.remove();
-        Ok((target.name(), warning))
+    fn start(&self, slot: usize, _: &mut Cursor, _: &mut dyn Store) -> Result<Work<'_>> {
+        Ok(self.rewrite(slot).boxed_local())
     }
 }
 
 impl<'a> Draft<'a> {
-    fn open(
-        task: &Task,
-        rewriter: &Rewriter,
-        model: &'a Model<'a>,
-        input: &'a Input,
-        surveyed: Fingerprint,
-    ) -> Result<Self, Fault> {
+    fn open(rewriter: &'a Rewriter, input: &'a Input, surveyed: Fingerprint) -> Result<Self, Fault> {
+        let model = rewriter.model();
         let mut text = String::new();
         let mut pictures = BTreeMap::new();
         let mut last_place = None;
@@ -148,8 +164,8 @@ impl<'a> Draft<'a> {
                 return Err(Fault::too_large("for rewriting, its text", limits::REWRITE_BYTES));
             }
         }
-        let name = fingerprint::of([&rewriter.request[..], input.name.as_bytes()].concat());
-        let progress = task.own_file(&rewriter.folder, &format!(".pico-parts-{}", hex::encode(name)));
+        let name = fingerprint::of([&rewriter.plan.request[..], input.name.as_bytes()].concat());
+        let progress = rewriter.plan.task.own_file(&rewriter.folder, &format!(".pico-parts-{}", hex::encode(name)));
         let stored = progress.read().and_then(io::read_to_string).unwrap_or_default();
         let parts =
             stored.lines().filter_map(|line| serde_json::from_str::<(Fingerprint, usize, usize, String)>(line).ok());

@@ -1,0 +1,158 @@
+//! A plan is a map's checked arguments, worked out once: the models, the items, and where the rows go.
+//! It alone decides which workers make the rows, and which consumers get them.
+
+use super::{
+    destinations::Destinations,
+    request_hash,
+    workers::{self, Answerer, Rewriter, Worker},
+};
+use crate::{
+    base::{fingerprint::Fingerprint, limits},
+    contract::{
+        arguments::{Map, MapEach},
+        error::Result,
+        results::JobReport,
+    },
+    delegate::{
+        Task,
+        answer::{Condenser, JsonSchema, Model},
+        items::{Choice, Cutter, Items, Listing},
+        rows::{Consumer, Counts, Journal, Memory, Remarks, Scores, Store, Table, Totals},
+        survey::{Survey, Vision},
+    },
+    engine::Engine,
+    workspace::Selection,
+};
+
+pub struct Plan<'a> {
+    pub task: &'a Task<'a>,
+    pub arguments: &'a Map,
+    pub request: Fingerprint,
+    /// Never empty.
+    pub models: Vec<Model<'a>>,
+    pub items: Items,
+    /// How many rows the call is to have.
+    pub total: u64,
+    destinations: Destinations,
+}
+
+impl<'a> Plan<'a> {
+    /// It also gives the store, with the rows of earlier calls matched to the items.
+    pub async fn new(task: &'a Task<'a>, arguments: &'a Map) -> Result<(Self, Box<dyn Store>)> {
+        let cutter = Cutter::new(arguments, task.pattern()?);
+        let destinations = Destinations::new(task, arguments)?;
+        let selection = task.select(&destinations.entries())?;
+        let engines = engines(task, arguments, &selection).await?;
+        let models: Vec<Model> = engines.iter().map(|engine| model(task, arguments, engine)).collect::<Result<_>>()?;
+        let request = request_hash::of(arguments, models[0].name());
+        let journal = destinations.open(request, arguments.handling.dry_run)?;
+
+        let is_stored = |fingerprint| journal.as_ref().is_some_and(|journal| journal.knows(fingerprint));
+        let is_in_memory = destinations.journal.is_none() && !arguments.handling.dry_run;
+        let choice = Choice {
+            limit: arguments.limit,
+            most_items: if is_in_memory { limits::ITEMS_IN_MEMORY / models.len() } else { limits::ITEMS_WITH_OUTPUT },
+            keeps_extents: arguments.handling.dry_run,
+            is_stored: journal.as_ref().is_some_and(|journal| !journal.is_empty()).then_some(&is_stored),
+        };
+        let items = list_items(task, arguments, selection, &engines, cutter, choice)?;
+
+        let store = matched_store(journal, arguments, &items);
+        let total = items.list.selected_slots().count() as u64;
+        Ok((Self { task, arguments, request, models, items, total, destinations }, store))
+    }
+
+    /// In the order in which they run. Loading a model takes longer than an item, so each finishes before the next starts.
+    pub fn workers(&self) -> Result<Vec<Box<dyn Worker + '_>>> {
+        if let Some(folder) = &self.destinations.folder {
+            return Ok(vec![Box::new(Rewriter::new(self, folder.clone())?)]);
+        }
+        Ok((0..self.models.len()).map(|index| Box::new(Answerer::new(self, index)) as _).collect())
+    }
+
+    pub fn consumers(&self) -> Result<Vec<Box<dyn Consumer + '_>>> {
+        let fields = self.schema().map(JsonSchema::fields).unwrap_or_default();
+        let mut consumers: Vec<Box<dyn Consumer>> = vec![Box::new(Totals::new(self.arguments.handling.evidence))];
+        if let Some(file) = &self.destinations.table {
+            consumers.push(Box::new(Table::new(file, self.request, &self.items, fields.clone())));
+        }
+        consumers.push(Box::new(Remarks::new(workers::warnings())));
+        if let Some(schema) = self.schema().filter(|_| self.models.len() == 1) {
+            consumers.push(Box::new(Counts::new(schema)));
+        }
+        if let Some(column) = &self.arguments.expected {
+            let names = self.models.iter().map(|model| model.name().unwrap_or_default().to_owned()).collect();
+            consumers.push(Box::new(Scores::new(&self.items, column, &fields, names)?));
+        }
+        Ok(consumers)
+    }
+
+    pub fn schema(&self) -> Option<&JsonSchema> {
+        self.models[0].schema.as_ref()
+    }
+
+    /// What can be said of the call before it has any rows.
+    pub fn report(&self) -> JobReport {
+        let output = self.arguments.handling.output.as_deref().unwrap_or_default().to_ascii_lowercase();
+        let is_named_as_table = [".csv", ".tsv", ".xlsx"].iter().any(|extension| output.ends_with(extension));
+        let blanks = self.items.expected.iter().filter(|expected| expected.trim().is_empty()).count();
+        let warnings = [
+            is_named_as_table
+                .then(|| "output holds JSON Lines, whatever its name. For a spreadsheet, pass table.".into()),
+            (self.total == 0).then(|| "There is no item: the files are empty, or nothing matches.".into()),
+            (blanks > 0).then(|| format!("Rows with no expected answer, which lower every score: {blanks}.").into()),
+        ];
+        let mut report = self.items.survey.report();
+        report.warnings.extend(warnings.into_iter().flatten());
+        report
+    }
+}
+
+async fn engines(task: &Task<'_>, arguments: &Map, selection: &Selection) -> Result<Vec<Engine>> {
+    let Some(names) = &arguments.models else {
+        return Ok(vec![task.engine(task.named_model().as_deref(), selection).await?]);
+    };
+    let mut engines = Vec::new();
+    for name in names {
+        engines.push(task.engine(Some(name), selection).await?);
+    }
+    Ok(engines)
+}
+
+fn model<'a>(task: &Task<'a>, arguments: &Map, engine: &Engine) -> Result<Model<'a>> {
+    let instructions = match arguments.output_dir {
+        Some(_) => workers::REWRITING_INSTRUCTIONS,
+        None => Condenser::instructions(&arguments.handling),
+    };
+    let model = task.model(engine, instructions)?;
+    if model.budget.room(0) == 0 { Err(model.budget.too_small()) } else { Ok(model) }
+}
+
+fn list_items(
+    task: &Task,
+    arguments: &Map,
+    selection: Selection,
+    engines: &[Engine],
+    cutter: Cutter,
+    choice: Choice,
+) -> Result<Items> {
+    let options = task.options(cutter.shape())?;
+    let vision = match arguments.each {
+        MapEach::Line => Vision::Off("each: \"line\" needs lines"),
+        _ => Vision::Of(engines.into()),
+    };
+    let mut listing = Listing::new(choice);
+    let mut survey = Survey::take(task, selection, options, vision, |file, input, segments| {
+        listing.visit(&cutter, file, input, segments)
+    })?;
+    engines.iter().for_each(|engine| survey.note_engine(engine));
+    let models = arguments.models.as_ref().map_or(vec![None], |names| names.iter().cloned().map(Some).collect());
+    Ok(listing.finish(cutter, survey, models))
+}
+
+fn matched_store(journal: Option<Journal>, arguments: &Map, items: &Items) -> Box<dyn Store> {
+    let Some(mut journal) = journal else { return Box::new(Memory::default()) };
+    let is_partial = arguments.limit.is_some() || arguments.handling.match_.is_some();
+    journal.assign(&items.list, is_partial);
+    Box::new(journal)
+}
