@@ -319,8 +319,8 @@ fn right_answers(corpus: &Corpus, url: &str, model: &str) {
                 .as_str()
                 .is_some_and(|answer| answer.to_lowercase().contains(&question.answer.to_lowercase()));
             eprintln!("{is_right}: {:?} for {:?}", result["answer"].as_str(), question.answer);
-            right = right + usize::from(is_right);
-            seconds = seconds + took;
+            right += usize::from(is_right);
+            seconds += took;
         }
         println!("| {model}, {what} | {right} of 20 right, {:.0} s a question |", seconds / 20.0);
     }

@@ -67,8 +67,8 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
     let mut fingerprints = Vec::new();
     let mut survey = Survey::take(task, selection, options, vision, |_, input, segments| {
         let own = sieve.measure(input, segments)?;
-        extent.tokens = extent.tokens + own.tokens;
-        extent.pictures = extent.pictures + own.pictures;
+        extent.tokens += own.tokens;
+        extent.pictures += own.pictures;
         fingerprints.push(own.fingerprint);
         Ok(Visited { tokens: own.tokens, is_enough: false })
     })?;

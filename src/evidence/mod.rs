@@ -1,7 +1,12 @@
-//! Checks a reply against its source: which quotes and values stand there, and where. It knows no model.
+//! Checks a reply against its source: which quotes, figures and values stand there, and where. It knows no model.
 
+mod dates;
+mod figures;
+mod negation;
+mod numbers;
 mod quotes;
 pub mod values;
 mod words;
 
+pub use figures::Figures;
 pub use quotes::{MOST, add, locate};

@@ -9,7 +9,10 @@ use std::{
 
 use regex::Regex;
 
-use super::words::{self, Source, WORD, Word};
+use super::{
+    negation,
+    words::{self, Source, WORD, Word},
+};
 use crate::{
     base::{fingerprint::QuickHash, json, text},
     contract::{error::Result, results::Evidence},
@@ -63,8 +66,8 @@ struct Quote {
 struct Match {
     words: Range<usize>,
     weight: usize,
-    /// It stops at a number that the source has otherwise, so it is a misquotation.
-    has_wrong_number: bool,
+    /// It stops at a number that the source has otherwise, or only one of the two is negated.
+    is_misquoted: bool,
     evidence: Evidence,
 }
 
@@ -106,10 +109,12 @@ impl<'a> Locator<'a> {
     pub(super) fn scan(&mut self, source: &Source) {
         for quote in self.quotes.iter_mut().filter(|quote| quote.exact.is_none()) {
             let wanted = &self.words[quote.words.clone()];
-            let start = source
-                .words
-                .windows(wanted.len())
-                .position(|found| found.iter().zip(wanted).all(|(a, b)| a.hash == b.hash));
+            let is_exact = |(start, found): &(usize, &[Word])| {
+                found.iter().zip(wanted).all(|(a, b)| a.hash == b.hash)
+        // A name or a term stands in the source whatever is said of it.
+        && (wanted.len() * WORD < PASSAGE || !differ_around(self.reply, &self.words, quote.words.clone(), source, *start..start + wanted.len()))
+            };
+            let start = source.words.windows(wanted.len()).enumerate().find(is_exact).map(|(start, _)| start);
             quote.exact = start.map(|start| source.cite_words(start..start + wanted.len()));
         }
         for (in_source, pair) in source.words.windows(2).enumerate() {
@@ -138,11 +143,12 @@ impl<'a> Locator<'a> {
         let mut j = source_start;
         let mut weight = 0;
         let mut loose = 0;
+        let mut is_negated = false;
         while i == reply_start || !starts_lines(i, j) {
             if is_same(i, j) {
-                weight = weight + reply[i].weight;
-                i = i + 1;
-                j = j + 1;
+                weight += reply[i].weight;
+                i += 1;
+                j += 1;
                 continue;
             }
             let can_skip = |&&(a, b): &&(usize, usize)| {
@@ -154,18 +160,39 @@ impl<'a> Locator<'a> {
                     && !reply[i..i + a].iter().chain(&found[j..j + b]).any(|word| word.has_digit)
             };
             let Some((a, b)) = SKIPS.iter().find(can_skip) else { break };
-            i = i + a;
-            j = j + b;
-            loose = loose + a.max(b);
+            is_negated |= self.differ_in_sense(&reply[i..i + a], source, &found[j..j + b]);
+            i += a;
+            j += b;
+            loose += a.max(b);
         }
         let is_whole_line = found[source_start].starts_line && found.get(j).is_none_or(|next| next.starts_line);
-        if weight <= to_beat || weight < if is_whole_line { WHOLE_LINE } else { PASSAGE } {
+        let is_exact_row = loose == 0 && source.is_row(source_start..j);
+        let least = match is_whole_line {
+            _ if is_exact_row => 0,
+            true => WHOLE_LINE,
+            false => PASSAGE,
+        };
+        if weight <= to_beat || weight < least {
             return None;
         }
+        is_negated |= differ_around(self.reply, reply, reply_start..i, source, source_start..j);
         let are_numbers = |i, j| pair(i, j).is_some_and(|(a, b)| a.has_digit && b.has_digit && a.hash != b.hash);
-        let has_wrong_number = are_numbers(i, j) && !reply[i].starts_phrase
+        let is_misquoted = is_negated
+            || are_numbers(i, j) && !reply[i].starts_phrase
             || before.is_some_and(|(i, j)| are_numbers(i, j)) && !reply[reply_start].starts_phrase;
-        Some(Match { words: reply_start..i, weight, has_wrong_number, evidence: source.cite_words(source_start..j) })
+        Some(Match { words: reply_start..i, weight, is_misquoted, evidence: source.cite_words(source_start..j) })
+    }
+
+    /// Whether passing over these words would pass over a negation.
+    fn differ_in_sense(&self, in_reply: &[Word], source: &Source, in_source: &[Word]) -> bool {
+        let text = source.passage.text.as_str();
+        let are_opposites =
+            |a: &Word, b: &Word| negation::are_opposites(&self.reply[a.bytes.clone()], &text[b.bytes.clone()]);
+        let negates = |words: &[Word], text: &str| {
+            words.iter().any(|word| word.is_negation(text) || negation::is_exception(&text[word.bytes.clone()]))
+        };
+        negates(in_reply, self.reply) != negates(in_source, text)
+            || in_reply.iter().any(|a| in_source.iter().any(|b| are_opposites(a, b)))
     }
 
     /// The heaviest passages that do not repeat each other's words, in the order of the reply.
@@ -177,7 +204,7 @@ impl<'a> Locator<'a> {
             let words = &mut is_taken[passage.words.clone()];
             let is_new = words.iter().filter(|is_taken| **is_taken).count() * 3 <= words.len();
             words.iter_mut().for_each(|is_taken| *is_taken |= is_new);
-            is_new && !passage.has_wrong_number
+            is_new && !passage.is_misquoted
         });
         passages.sort_by_key(|passage| passage.words.start);
         passages
@@ -188,7 +215,9 @@ impl<'a> Locator<'a> {
         let covers = |passage: &&&Match| {
             let missed: Vec<usize> = quote.words.clone().filter(|index| !passage.words.contains(index)).collect();
             missed.len() <= LOOSE_WORDS.min(quote.words.len() / 3)
-                && !missed.iter().any(|index| self.words[*index].has_digit)
+                && !missed
+                    .iter()
+                    .any(|index| self.words[*index].has_digit || self.words[*index].is_negation(self.reply))
         };
         quote.exact.as_ref().or_else(|| passages.iter().find(covers).map(|passage| &passage.evidence))
     }
@@ -228,6 +257,29 @@ impl<'a> Locator<'a> {
         own_words += &self.reply[kept_from..];
         Located { evidence, unverified, is_denial: DENIAL.as_ref().is_some_and(|denial| denial.is_match(&own_words)) }
     }
+}
+
+/// Whether the words around a match negate it in the reply or in the source, but not in both.
+fn differ_around(
+    reply: &str,
+    words: &[Word],
+    in_reply: Range<usize>,
+    source: &Source,
+    in_source: Range<usize>,
+) -> bool {
+    let text = source.passage.text.as_str();
+    let are_opposites = |i: Option<usize>, j: Option<usize>| {
+        let pair = i.and_then(|i| words.get(i)).zip(j.and_then(|j| source.words.get(j)));
+        pair.is_some_and(|(a, b)| negation::are_opposites(&reply[a.bytes.clone()], &text[b.bytes.clone()]))
+    };
+    let [mut own_before, own_after] = words::negations_around(reply, words, in_reply.clone());
+    let [before, after] = words::negations_around(text, &source.words, in_source.clone());
+    // What the reply says ahead of its quotation marks is its own, and no part of the quote.
+    own_before &= before || !words[in_reply.start].starts_phrase;
+    own_before != before
+        || own_after != after
+        || are_opposites(in_reply.start.checked_sub(1), in_source.start.checked_sub(1))
+        || are_opposites(Some(in_reply.end), Some(in_source.end))
 }
 
 /// Adds `new` unless the list is full or has that text already.

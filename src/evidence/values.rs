@@ -1,11 +1,15 @@
 //! Looks up each string and number of a JSON answer in the source, so that an invented value stands out.
 
-use std::{iter, sync::LazyLock};
+use std::{collections::HashMap, iter};
 
-use regex::Regex;
 use serde_json::Value;
 
-use super::{quotes::Locator, words::Source};
+use super::{
+    dates,
+    numbers::{self, Meaning},
+    quotes::Locator,
+    words::Source,
+};
 use crate::{
     contract::{
         error::Result,
@@ -18,51 +22,50 @@ use crate::{
 const MOST_VALUES: usize = 1000;
 const MOST_PLACES: usize = 60;
 
-/// Digits grouped by spaces or apostrophes, and digits with any points and commas.
-static NUMERALS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
-    let patterns = [r"[0-9]{1,3}(?:[ '’\u{A0}\u{202F}][0-9]{3})+(?:[.,][0-9]+)?", r"[0-9]+(?:[.,][0-9]+)*"];
-    patterns.into_iter().filter_map(|pattern| Regex::new(pattern).ok()).collect()
-});
-
 /// Whether the value at a path is picked from a list, and so need not stand in the source.
 /// Each step is a field's name, or None for an array's element.
 pub type IsChoice<'a> = &'a dyn Fn(&[Option<&str>]) -> bool;
 
 enum Sought<'a> {
     Text(Box<Locator<'a>>),
-    /// Without its sign, which accounts write in many ways.
-    Number(f64, Option<Box<Evidence>>),
+    /// A number or a date, which the source may spell in another way.
+    Figure(Vec<Meaning>),
 }
 
 pub fn locate(answer: &Value, is_choice: IsChoice, source: impl Iterator<Item = Result<Passage>>) -> Result<Support> {
     let mut sought = Vec::new();
     collect(answer, is_choice, &mut Vec::new(), String::new(), &mut sought);
+    let mut figures = HashMap::<Meaning, Option<Evidence>>::new();
+    for (_, value) in sought.iter().take(MOST_VALUES) {
+        if let Sought::Figure(meanings) = value {
+            figures.extend(meanings.iter().map(|meaning| (meaning.clone(), None)));
+        }
+    }
+    let wants_days = figures.keys().any(|meaning| matches!(meaning, Meaning::Day(_)));
+
     for passage in source {
         let passage = passage?;
         let source = Source::new(&passage);
-        let numerals = NUMERALS.iter().flat_map(|numeral| numeral.find_iter(passage.text.as_str()));
-        let numbers: Vec<_> = numerals
-            .flat_map(|found| readings(found.as_str()).into_iter().map(move |number| (number, found.range())))
-            .collect();
         for (_, value) in sought.iter_mut().take(MOST_VALUES) {
-            match value {
-                Sought::Text(locator) => locator.scan(&source),
-                Sought::Number(wanted, found @ None) => {
-                    *found = numbers
-                        .iter()
-                        .find(|(number, _)| number == wanted)
-                        .map(|(_, bytes)| Box::new(source.cite(bytes.clone())));
-                }
-                Sought::Number(..) => {}
+            if let Sought::Text(locator) = value {
+                locator.scan(&source);
             }
         }
+        if figures.values().any(Option::is_none) {
+            numbers::each_in_source(&passage, wants_days, |meaning, bytes| {
+                if let Some(found @ None) = figures.get_mut(&meaning) {
+                    *found = Some(source.cite(bytes));
+                }
+            });
+        }
     }
+
     let mut evidence = Vec::new();
     let mut unverified = Vec::new();
     for (pointer, value) in sought {
         let found = match value {
             Sought::Text(locator) => locator.verify_all(),
-            Sought::Number(_, found) => found.map(|found| *found),
+            Sought::Figure(meanings) => meanings.iter().find_map(|meaning| figures.get(meaning)?.clone()),
         };
         match found {
             Some(found) => evidence.push(Evidence { field: Some(pointer), ..found }),
@@ -94,32 +97,25 @@ fn collect<'a>(
             items.iter().enumerate().for_each(|(index, inner)| descend(None, index.to_string(), inner))
         }
         _ if is_choice(path) => {}
-        Value::String(text) if text.contains(char::is_alphanumeric) => {
-            sought.push((pointer, Sought::Text(Box::new(Locator::new(text, iter::once(0..text.len()))))));
-        }
+        Value::String(text) if text.contains(char::is_alphanumeric) => sought.push((pointer, of_string(text))),
         Value::Number(number) => {
-            sought.push((pointer, Sought::Number(number.as_f64().unwrap_or(f64::NAN).abs(), None)))
+            let value = Meaning::number(number.as_f64().unwrap_or(f64::NAN));
+            let meanings = numbers::figures(&number.to_string()).into_iter().flat_map(|figure| figure.meanings);
+            let as_id = meanings.filter(|meaning| matches!(meaning, Meaning::Word(_)));
+            sought.push((pointer, Sought::Figure(as_id.chain([value]).collect())));
         }
         _ => {}
     }
 }
 
-/// The numbers that a numeral may stand for. `1.234` is one number in English and another in German.
-fn readings(numeral: &str) -> Vec<f64> {
-    let digits: String = numeral.chars().filter(|character| matches!(character, '0'..='9' | '.' | ',')).collect();
-    let read = |(point, grouping): (char, char)| {
-        let (whole, fraction) = digits.split_once(point).unwrap_or((&digits, "0"));
-        let groups: Vec<&str> = whole.split(grouping).skip(1).collect();
-        // India groups by two, except for the last three digits.
-        let is_grouped = groups.last().is_none_or(|last| last.len() == 3)
-            && groups.iter().all(|group| (2..=3).contains(&group.len()));
-        format!("{}.{fraction}", whole.replace(grouping, "")).parse().ok().filter(|_| is_grouped)
-    };
-    match [('.', ','), (',', '.')].into_iter().filter_map(read).collect::<Vec<f64>>() {
-        // A date such as 12.03.2024, or the cells of a CSV line.
-        none if none.is_empty() => {
-            digits.split(',').chain(digits.split(['.', ','])).filter_map(|part| part.parse().ok()).collect()
+fn of_string(text: &str) -> Sought<'_> {
+    let days = dates::whole(text);
+    let is_amount = text.bytes().all(|byte| byte.is_ascii_digit() || b".,".contains(&byte)) && !text.starts_with("00");
+    match numbers::figures(text).pop() {
+        _ if !days.is_empty() => {
+            Sought::Figure(days.into_iter().map(Meaning::Day).chain([Meaning::Word(text.to_owned())]).collect())
         }
-        some => some,
+        Some(figure) if is_amount && figure.bytes == (0..text.len()) => Sought::Figure(figure.meanings),
+        _ => Sought::Text(Box::new(Locator::new(text, iter::once(0..text.len())))),
     }
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
+use super::negation;
 use crate::{
     base::{fingerprint::QuickHash, text},
     contract::results::{Evidence, Verbatim},
@@ -13,6 +14,8 @@ use crate::{
 /// A word's weight. A letter of a script without spaces counts as a word of its own, with a lower weight.
 pub const WORD: usize = 10;
 const UNSPACED_LETTER: usize = 6;
+/// How many words before a quote a negation can stand, and still turn it around.
+const NEGATION_REACH: usize = 3;
 const QUOTE_CHARACTERS: usize = 300;
 
 pub struct Word {
@@ -23,6 +26,8 @@ pub struct Word {
     pub starts_line: bool,
     /// A line end, a quotation mark or a colon comes before it.
     pub starts_phrase: bool,
+    /// Punctuation that ends a clause comes before it.
+    pub starts_clause: bool,
 }
 
 /// A passage of the source, ready to be searched.
@@ -36,6 +41,7 @@ pub fn split(text: &str) -> Vec<Word> {
     let mut is_open = false;
     let mut starts_line = true;
     let mut starts_phrase = true;
+    let mut starts_clause = true;
     for (at, character) in text.char_indices() {
         let end = at + character.len_utf8();
         let is_digit_at = |index: usize| text.as_bytes().get(index).is_some_and(u8::is_ascii_digit);
@@ -46,6 +52,7 @@ pub fn split(text: &str) -> Vec<Word> {
             starts_line |= character == '\n';
             starts_phrase |=
                 matches!(character, '\n' | ':' | '"' | '“' | '”' | '«' | '»' | '「' | '」' | '`' | '[' | ']');
+            starts_clause |= ".,;:!?|。，、；：！？".contains(character);
             is_open = false;
             continue;
         }
@@ -59,9 +66,11 @@ pub fn split(text: &str) -> Vec<Word> {
                 has_digit: false,
                 starts_line,
                 starts_phrase,
+                starts_clause,
             });
             starts_line = false;
             starts_phrase = false;
+            starts_clause = false;
         }
         if let Some(word) = words.last_mut() {
             decompose_compatible(character, |part| word.hash = part.to_lowercase().fold(word.hash, QuickHash::with));
@@ -73,9 +82,34 @@ pub fn split(text: &str) -> Vec<Word> {
     words
 }
 
+impl Word {
+    /// `text` is what the word was split from.
+    pub fn is_negation(&self, text: &str) -> bool {
+        negation::is_negation(&text[..self.bytes.start], &text[self.bytes.clone()], &text[self.bytes.end..])
+    }
+}
+
+/// Whether a negation stands just before `range` of the words, and whether one stands just after it, in the same clause.
+pub fn negations_around(text: &str, words: &[Word], range: Range<usize>) -> [bool; 2] {
+    let is_joined = |index: usize| words.get(index).is_some_and(|word| !word.starts_clause);
+    let mut before = (0..range.start).rev().take(NEGATION_REACH).take_while(|index| is_joined(index + 1));
+    [
+        before.any(|index| words[index].is_negation(text)),
+        is_joined(range.end) && !words[range.end].starts_line && words[range.end].is_negation(text),
+    ]
+}
+
 impl<'a> Source<'a> {
     pub fn new(passage: &'a Passage) -> Self {
         Self { passage, words: split(passage.text.as_str()) }
+    }
+
+    /// Whether these words are a whole row of a table.
+    pub fn is_row(&self, words: Range<usize>) -> bool {
+        let is_whole_line =
+            self.words[words.start].starts_line && self.words.get(words.end).is_none_or(|next| next.starts_line);
+        let line = &self.passage.text[self.words[words.start].bytes.start..self.words[words.end - 1].bytes.end];
+        is_whole_line && !line.contains('\n') && (line.contains(['|', '\t', ',', ';']) || line.contains("  "))
     }
 
     pub fn cite_words(&self, words: Range<usize>) -> Evidence {

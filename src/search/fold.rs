@@ -59,7 +59,7 @@ impl<T> Fold<T> {
             self.bytes += text.len() + 2 * size_of::<Group<T>>();
             Group { text: text.to_owned(), count: 0, first: place.clone(), last: place.clone(), noted: note() }
         });
-        group.count = group.count + 1;
+        group.count += 1;
         group.last = place.clone();
     }
 

@@ -63,7 +63,7 @@ impl Ranking {
     pub fn offer(&mut self, hits: &Hits, bonus: f32, passage: impl FnOnce() -> Passage) {
         hits.counts.iter().for_each(|(term, _)| self.frequencies[*term as usize] += 1);
         self.passages = self.passages.saturating_add(1);
-        self.words = self.words + u64::from(hits.words);
+        self.words += u64::from(hits.words);
         // A term that was unseen when the bar was set has the greatest weight there, so it gets in.
         if self.bar.as_ref().is_some_and(|(weights, lowest)| weights.score(hits) + bonus <= *lowest) {
             return;

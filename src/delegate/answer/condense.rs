@@ -194,7 +194,7 @@ impl<'a> Condenser<'a> {
                 Some((_, group, total)) if group.end == *start && *total + tokens <= room => {
                     group.notes.extend_from_slice(&stretch.notes);
                     group.end = stretch.end;
-                    *total = *total + tokens;
+                    *total += tokens;
                 }
                 _ => groups.push((*start, stretch.clone(), tokens)),
             }

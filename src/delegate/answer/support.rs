@@ -4,7 +4,7 @@ use super::{Given, Model, Notebook};
 use crate::{
     contract::{error::Result, results::Support},
     delegate::fit::{Piece, Pieces},
-    evidence::{self, values},
+    evidence::{self, Figures, values},
 };
 
 /// Looks the answer up in `source`. The quotes that `notebook` has from the notes are evidence too.
@@ -16,7 +16,10 @@ pub fn of(model: &Model, given: &Given, notebook: &Notebook, source: Pieces) -> 
             values::locate(value, &is_choice, source)
         }
         Given::Text(text) => {
+            let mut figures = Figures::new(text, model.prompt);
+            let source = source.inspect(|passage| passage.iter().for_each(|passage| figures.scan(passage)));
             let mut located = evidence::locate(text, source)?;
+            located.unverified.extend(figures.missing(&located.unverified));
             notebook.evidence.iter().for_each(|found| evidence::add(&mut located.evidence, found.clone()));
             Ok(Support { evidence: Some(located.evidence), unverified: Some(located.unverified) })
         }

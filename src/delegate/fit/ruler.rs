@@ -58,8 +58,8 @@ impl Ruler {
                 let last = prefix_within(window, ((budget - tokens) as f64 / rate) as usize);
                 return (length + last, budget.min(tokens + cost(estimate(&window[..last]))));
             }
-            length = length + window.len();
-            tokens = tokens + cost(cautious);
+            length += window.len();
+            tokens += cost(cautious);
         }
         (length, tokens)
     }
