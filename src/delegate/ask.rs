@@ -12,8 +12,9 @@ use serde_json::json;
 use super::{
     Task,
     answer::{Answer, Condenser, Given, Model, support},
-    fit::{Piece, PieceContent, Pieces, estimate},
+    fit::{Label, Piece, PieceContent, Pieces, estimate},
     survey::{Digest, Extent, Input, Survey, Vision, Visited},
+    task,
 };
 use crate::{
     base::{
@@ -22,7 +23,7 @@ use crate::{
         progress::Count,
     },
     contract::{
-        arguments::Ask,
+        arguments::{Ask, Handling},
         error::{Error, Result},
         results::{AskResult, Ending, JobReport, Plan, PlanStatus, Support, Verbatim},
     },
@@ -55,12 +56,13 @@ pub async fn run(task: &Task<'_>, arguments: &Ask) -> Outcome {
 
 /// Fills in `result`, or for a dry run gives the plan.
 async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Result<Option<Plan>> {
-    let sieve = Sieve { pattern: task.pattern()?, around: arguments.around as usize, folds: arguments.fold };
+    let Ask { question, handling, .. } = arguments;
+    let sieve = Sieve { pattern: task::pattern(handling)?, around: arguments.around as usize, folds: arguments.fold };
     let options = task.options(Shape::Text)?;
-    let outputs = Outputs::new(task)?;
+    let outputs = Outputs::new(task, handling)?;
     let selection = task.select(&outputs.all().map(|output| output.entry.clone()).collect::<Vec<_>>())?;
-    let engine = task.engine(task.named_model().as_deref(), &selection).await?;
-    let model = task.model(&engine, Condenser::instructions(task.handling))?;
+    let engine = task.engine(task.named_model(question).as_deref(), &selection).await?;
+    let model = task.model(&engine, question, handling, Condenser::instructions(handling))?;
     let vision =
         if sieve.is_by_line() { Vision::Off("match and fold need lines") } else { Vision::Of([engine.clone()].into()) };
     let mut extent = Extent::default();
@@ -79,7 +81,7 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
     result.job_report = survey.report();
     result.files = survey.inputs.len() as u64;
     result.bytes_read = survey.inputs.iter().map(|input| input.document.size).sum();
-    if task.handling.dry_run {
+    if handling.dry_run {
         return plan(&model, &survey, extent).map(Some);
     }
     outputs.all().try_for_each(OutputFile::check_writable)?;
@@ -96,11 +98,11 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
     let notebook = RefCell::new(task.environment.unfinished_asks.take(key));
     let pace = Pace::start(task.control, &model, extent);
     let on_note = |tokens| pace.advance(tokens);
-    let condenser = Condenser::new(&model, task.handling, &source, &notebook, Some(&on_note));
+    let condenser = Condenser::new(&model, handling, &source, &notebook, Some(&on_note));
     let answer = task.control.unless_stopped(condenser.answer()).await;
     result.requests = model.requests();
     let delivered = answer.and_then(|answer| {
-        let support = task.handling.evidence.then(|| support::of(&model, &answer.given, &notebook.borrow(), source()));
+        let support = handling.evidence.then(|| support::of(&model, &answer.given, &notebook.borrow(), source()));
         outputs.deliver(answer, support.transpose()?.unwrap_or_default(), result)
     });
     match delivered {
@@ -169,19 +171,18 @@ impl Sieve {
             .map(move |segment| segment.and_then(|segment| shared.borrow_mut().add(&segment).map(|()| segment)));
         let mut extent = Extent::default();
         for piece in self.apply(input, Box::new(segments)) {
-            match piece?.content {
-                PieceContent::Text(text) => {
-                    extent.tokens += estimate(&text) + if self.folds { FOLD_TAG_TOKENS } else { 0 }
-                }
+            let piece = piece?;
+            if let Label::Tag(tag) = &piece.label {
+                extent.tokens += estimate(tag) + 4;
+            }
+            match piece.content {
+                PieceContent::Text(text) => extent.tokens += estimate(&text),
                 PieceContent::Picture(_) => extent.pictures += 1,
             }
         }
         Ok(Extent { fingerprint: digest.replace(Digest::new(&input.document)).finish(), ..extent })
     }
 }
-
-/// About what a tag such as `[lines 5-900, 12 times]` takes.
-const FOLD_TAG_TOKENS: usize = 16;
 
 /// Where the answer goes, if not into the result.
 struct Outputs {
@@ -190,9 +191,9 @@ struct Outputs {
 }
 
 impl Outputs {
-    fn new(task: &Task) -> Result<Self> {
-        let path = task.handling.output.as_ref();
-        let beside = path.filter(|_| task.handling.evidence).map(|path| format!("{path}.evidence.json"));
+    fn new(task: &Task, handling: &Handling) -> Result<Self> {
+        let path = handling.output.as_ref();
+        let beside = path.filter(|_| handling.evidence).map(|path| format!("{path}.evidence.json"));
         let [answer, evidence] =
             [path, beside.as_ref()].map(|path| path.map(|path| task.output("output", path)).transpose());
         Ok(Self { answer: answer?, evidence: evidence? })

@@ -7,16 +7,18 @@ mod find;
 mod fit;
 mod items;
 mod map;
+mod ranked;
 mod rows;
 mod survey;
 mod task;
 
 pub use answer::UnfinishedAsks;
-use task::Task;
+use serde_json::Number;
 pub use task::{Environment, Reach};
+use task::{Outputs, Sources, Task};
 
 use crate::{
-    contract::arguments::{Ask, Find, Handling, Map, Question},
+    contract::arguments::{Ask, Find, Map, Question},
     jobs::{Control, Outcome},
 };
 
@@ -28,22 +30,38 @@ pub enum Assignment {
 }
 
 impl Assignment {
-    pub fn question(&self) -> &Question {
+    pub fn wait_seconds(&self) -> &Number {
         let (Self::Ask(Ask { question, .. }) | Self::Map(Map { question, .. }) | Self::Find(Find { question, .. })) =
             self;
-        question
+        &question.wait_seconds
+    }
+
+    fn sources(&self) -> Sources<'_> {
+        let (Self::Ask(Ask { question, .. }) | Self::Map(Map { question, .. }) | Self::Find(Find { question, .. })) =
+            self;
+        let Question { files, exclude, encoding, convert, .. } = question;
+        Sources {
+            files: files.as_deref().unwrap_or_default(),
+            exclude: exclude.as_deref().unwrap_or_default(),
+            encoding: encoding.as_deref(),
+            convert: *convert,
+        }
+    }
+
+    fn outputs(&self) -> Outputs<'_> {
+        let (Self::Ask(Ask { handling, .. }) | Self::Map(Map { handling, .. })) = self else {
+            return Outputs::default();
+        };
+        let outputs =
+            Outputs { output: handling.output.as_deref(), overwrite: handling.overwrite, ..Outputs::default() };
+        let Self::Map(map) = self else { return outputs };
+        Outputs { table: map.table.as_deref(), output_dir: map.output_dir.as_deref(), ..outputs }
     }
 }
 
 /// The one way in and out. Whatever a job has to say passes through `Task::release` here.
 pub async fn run(environment: &Environment, assignment: &Assignment, control: &Control) -> Outcome {
-    let no_handling = Handling::default();
-    let (handling, table, output_dir) = match assignment {
-        Assignment::Ask(ask) => (&ask.handling, None, None),
-        Assignment::Map(map) => (&map.handling, map.table.as_deref(), map.output_dir.as_deref()),
-        Assignment::Find(_) => (&no_handling, None, None),
-    };
-    let task = match Task::new(environment, control, assignment.question(), handling, table, output_dir) {
+    let task = match Task::new(environment, control, assignment.sources(), assignment.outputs()) {
         Ok(task) => task,
         // Nothing has been read yet.
         Err(error) => return error.into(),

@@ -125,7 +125,7 @@ impl Survey {
                 }
             }
         }
-        if survey.inputs.is_empty() && task.question.files.as_ref().is_some_and(|files| !files.is_empty()) {
+        if survey.inputs.is_empty() && !task.sources.files.is_empty() {
             return Err(survey.nothing_to_read());
         }
         Ok(survey)

@@ -46,14 +46,32 @@ pub enum Reach {
     },
 }
 
+/// Which files a job reads, and how.
+#[derive(Clone, Copy)]
+pub struct Sources<'a> {
+    pub files: &'a [String],
+    pub exclude: &'a [String],
+    pub encoding: Option<&'a str>,
+    pub convert: Option<Conversion>,
+}
+
+/// The paths that a job writes.
+#[derive(Clone, Copy, Default)]
+pub struct Outputs<'a> {
+    pub output: Option<&'a str>,
+    pub table: Option<&'a str>,
+    pub output_dir: Option<&'a str>,
+    pub overwrite: bool,
+}
+
 pub struct Task<'a> {
     pub environment: &'a Environment,
     pub control: &'a Control,
-    pub question: &'a Question,
-    pub handling: &'a Handling,
+    pub sources: Sources<'a>,
     pub workspace: Workspace,
     /// It writes somewhere, and only into private folders, so it may read private files.
     pub is_private: bool,
+    overwrite: bool,
     seal: Option<Seal>,
 }
 
@@ -61,13 +79,11 @@ impl<'a> Task<'a> {
     pub fn new(
         environment: &'a Environment,
         control: &'a Control,
-        question: &'a Question,
-        handling: &'a Handling,
-        table: Option<&str>,
-        output_dir: Option<&str>,
+        sources: Sources<'a>,
+        outputs: Outputs,
     ) -> Result<Self> {
+        let Outputs { output, table, output_dir, overwrite } = outputs;
         let settings = &environment.settings;
-        let output = handling.output.as_deref();
         settings.check()?;
         let private = settings.folders(table::PRIVATE);
         let workspace = match &environment.reach {
@@ -86,7 +102,7 @@ impl<'a> Task<'a> {
             Reach::Workspace if output.is_some() && table.is_none() => Some(Seal::TextAndCounts),
             Reach::Workspace => output.or(output_dir).map(|_| Seal::Text),
         };
-        Ok(Self { environment, control, question, handling, workspace, is_private, seal })
+        Ok(Self { environment, control, sources, workspace, is_private, overwrite, seal })
     }
 
     /// The outcome as the caller may see it. Privacy is enforced here, and nowhere else.
@@ -108,7 +124,7 @@ impl<'a> Task<'a> {
 
     /// A file to write. `argument` names its path in messages.
     pub fn output(&self, argument: &str, path: &str) -> Result<OutputFile> {
-        let output = self.workspace.output(argument, path, self.handling.overwrite, self.environment.secret.clone())?;
+        let output = self.workspace.output(argument, path, self.overwrite, self.environment.secret.clone())?;
         if self.is_private && !self.workspace.is_private(&output.entry) {
             return Err(Error::new(
                 ErrorKind::PrivateInput,
@@ -126,8 +142,8 @@ impl<'a> Task<'a> {
     /// `outputs` are the files and folders that the job writes.
     pub fn select(&self, outputs: &[Entry]) -> Result<Selection> {
         self.workspace.select(&Wanted {
-            patterns: self.question.files.as_deref().unwrap_or_default(),
-            exclude: self.question.exclude.as_deref().unwrap_or_default(),
+            patterns: self.sources.files,
+            exclude: self.sources.exclude,
             outputs,
             may_read_private: self.is_private,
             stop: &self.control.stop,
@@ -135,35 +151,33 @@ impl<'a> Task<'a> {
     }
 
     pub fn options(&self, shape: Shape) -> Result<Options> {
-        let label = self.question.encoding.as_deref().unwrap_or("utf-8");
+        let label = self.sources.encoding.unwrap_or("utf-8");
         let encoding = Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
             Error::invalid_arguments(format!("encoding: {:?} is not a WHATWG label", text::clip(label, 100)))
                 .with_hint("Some labels are utf-16le, windows-1252, shift_jis, gbk and euc-kr.")
         })?;
-        Ok(Options { encoding, conversion: self.question.convert.unwrap_or(Conversion::Auto), shape })
-    }
-
-    /// The `match` argument. `^` and `$` match at each line.
-    pub fn pattern(&self) -> Result<Option<Regex>> {
-        let compiled = self.handling.match_.as_ref().map(|pattern| RegexBuilder::new(pattern).multi_line(true).build());
-        compiled
-            .transpose()
-            .map_err(|error| Error::invalid_arguments(format!("match: {}", text::clip(&error.to_string(), 400))))
+        Ok(Options { encoding, conversion: self.sources.convert.unwrap_or(Conversion::Auto), shape })
     }
 
     /// The model that the call or the settings name.
-    pub fn named_model(&self) -> Option<String> {
-        self.question.model.clone().or_else(|| self.environment.settings.text(table::MODEL))
+    pub fn named_model(&self, question: &Question) -> Option<String> {
+        question.model.clone().or_else(|| self.environment.settings.text(table::MODEL))
     }
 
     /// `instructions` is what the bridge adds to every prompt of this job.
-    pub fn model(&self, engine: &Engine, instructions: &str) -> Result<Model<'a>> {
+    pub fn model(
+        &self,
+        engine: &Engine,
+        question: &'a Question,
+        handling: &Handling,
+        instructions: &str,
+    ) -> Result<Model<'a>> {
         let settings = &self.environment.settings;
         let options = ModelOptions {
-            question: self.question,
-            handling: self.handling,
+            question,
+            handling,
             instruction_tokens: estimate(instructions),
-            configured_context: self.question.context_tokens.or(settings.count(table::CONTEXT_TOKENS)?),
+            configured_context: question.context_tokens.or(settings.count(table::CONTEXT_TOKENS)?),
             patience: Duration::from_secs(settings.count(table::RETRY_SECONDS)?.unwrap_or_default()),
         };
         Model::new(&self.environment.pico, &self.control.progress, engine, options)
@@ -181,4 +195,12 @@ impl<'a> Task<'a> {
         }
         engine.doubt.clone().map_or(Ok(engine), Err)
     }
+}
+
+/// The `match` argument. `^` and `$` match at each line.
+pub fn pattern(handling: &Handling) -> Result<Option<Regex>> {
+    let compiled = handling.match_.as_ref().map(|pattern| RegexBuilder::new(pattern).multi_line(true).build());
+    compiled
+        .transpose()
+        .map_err(|error| Error::invalid_arguments(format!("match: {}", text::clip(&error.to_string(), 400))))
 }

@@ -55,8 +55,11 @@ impl Reader {
     fn load(&mut self) -> Result<bool, Fault> {
         while let Some(segment) = self.segments.next().transpose()? {
             let Content::Text(text) = segment.content else { continue };
-            if !matches!(segment.place, Place::Line(_)) && segment.place != self.place {
-                self.number = 0;
+            match segment.place {
+                // The lines before it may have been left out.
+                Place::Line(first) => self.number = first.saturating_sub(1),
+                _ if segment.place != self.place => self.number = 0,
+                _ => {}
             }
             self.place = segment.place;
             self.text = text;

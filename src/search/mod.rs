@@ -2,11 +2,13 @@
 
 pub mod fold;
 mod matching;
-pub mod passages;
+mod outline;
+mod passages;
 mod query;
 mod ranking;
+mod scoring;
 mod words;
 
 pub use matching::matching;
-pub use query::{Counter, Query};
-pub use ranking::Ranking;
+pub use query::Query;
+pub use ranking::{Ranked, Ranking};

@@ -8,20 +8,24 @@ use std::{
 use regex::Regex;
 
 use super::{
-    fold::{Fold, template},
+    fold::Fold,
+    outline::Outline,
     query::{Counter, Hits},
-    ranking::Ranking,
+    scoring::PassageFacts,
 };
 use crate::{
     base::text,
     documents::{Content, Fault, Passage, Place, Segment},
 };
 
-/// A shorter paragraph, such as a heading, joins the next.
+/// A shorter paragraph, such as a heading, joins the next. Runs of spaces do not count towards these lengths.
 const SHORTEST: usize = 160;
-const LONGEST: usize = 1500;
+const LONGEST: usize = 1000;
 /// The rows of a table stand alone, so fewer of them make a passage.
 const LONGEST_OF_ROWS: usize = 500;
+const LONGEST_LOG_LINE: usize = 3000;
+/// How much of a file's start tells what it is about.
+const OPENING_BYTES: usize = 600;
 
 static TIME: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new("^.{0,60}[0-9]{2}:[0-9]{2}:[0-9]{2}").ok());
 /// Words that mark a line as severe, with the bonus that each gives it. A word of the question is worth about 3 to 6.
@@ -31,37 +35,49 @@ const SEVERITIES: [(&[&str], f32); 3] = [
     (&["warn", "timeout", "timed out"], 0.8),
 ];
 
-/// One file on its way into the ranking.
+pub type Take<'a> = &'a mut dyn FnMut(Passage, PassageFacts);
+
+/// One file while it is cut.
 struct Cutter<'a, 'q> {
     name: &'a Arc<str>,
     counter: &'a mut Counter<'q>,
-    ranking: &'a mut Ranking,
-    /// The terms in the file's name, which count for each of its passages.
-    in_name: Hits,
+    outline: Outline,
+    take: Take<'a>,
 }
 
-pub fn offer_all(
+/// The terms in a file's path, and those that say what it is about: in its name, and at its `start`.
+pub fn subject_of(name: &str, start: Option<&Segment>, counter: &mut Counter) -> (Hits, Hits) {
+    let path = Path::new(name).with_extension("");
+    let opening = match start {
+        // In a short file the start is most of the text, and no summary of it.
+        Some(Segment { place: Place::Line(_), content: Content::Text(text) }) if text.len() < 2 * OPENING_BYTES => "",
+        Some(Segment { content: Content::Text(text), .. }) => &text[..bytes_within(text, OPENING_BYTES)],
+        _ => "",
+    };
+    let subject = [&path.file_name().unwrap_or_default().to_string_lossy(), opening].join(" ");
+    (counter.count(&path.to_string_lossy()), counter.count(&subject))
+}
+
+/// Gives the size of the file's text.
+pub fn cut(
     name: &Arc<str>,
     segments: impl Iterator<Item = Result<Segment, Fault>>,
+    is_log: bool,
     counter: &mut Counter,
-    ranking: &mut Ranking,
-) {
-    let path = Path::new(&**name);
-    let in_name = counter.count(&path.file_stem().unwrap_or_default().to_string_lossy());
-    let is_table = path
-        .extension()
-        .is_some_and(|extension| ["csv", "tsv"].iter().any(|table| extension.eq_ignore_ascii_case(table)));
-    let mut cutter = Cutter { name, counter, ranking, in_name };
-    let mut log = None;
+    take: Take,
+) -> Result<u64, Fault> {
+    let extension = Path::new(&**name).extension().unwrap_or_default();
+    let is_table = ["csv", "tsv"].iter().any(|table| extension.eq_ignore_ascii_case(table));
+    let mut cutter = Cutter { name, counter, outline: Outline::new(name), take };
+    let mut log = is_log.then(Fold::default);
     let mut header: Option<(Place, String)> = None;
-    for (index, segment) in segments.enumerate() {
-        // The file is reported as skipped, so its folded lines are not offered.
-        let Ok(segment) = segment else { return };
-        let (place, Content::Text(text)) = (segment.place, segment.content) else { continue };
-        cutter.ranking.total_bytes += text.len() as u64;
-        if index == 0 && matches!(place, Place::Line(_)) && !is_table && (name.ends_with(".log") || is_log(&text)) {
+    let mut bytes = 0;
+    for segment in segments {
+        let Segment { place, content: Content::Text(text) } = segment? else { continue };
+        if bytes == 0 && matches!(place, Place::Line(_)) && !is_table && (extension == "log" || looks_like_log(&text)) {
             log = Some(Fold::default());
         }
+        bytes += text.len() as u64;
         let starts_table = match (&place, &header) {
             (Place::Row { sheet, .. }, Some((Place::Row { sheet: last, .. }, _))) => sheet != last,
             (place, None) => is_table || matches!(place, Place::Row { .. }),
@@ -72,78 +88,98 @@ pub fn offer_all(
         }
         match &mut log {
             Some(fold) => cutter.fold_lines(fold, place, &text),
-            None => cutter.offer_paragraphs(place, &text, header.as_ref().map(|(_, columns)| columns.as_str())),
+            None => cutter.cut_paragraphs(place, &text, header.as_ref().map(|(_, columns)| columns.as_str())),
         }
     }
-    log.iter_mut().for_each(|fold| cutter.offer_groups(fold));
+    log.iter_mut().for_each(|fold| cutter.give_groups(fold));
+    Ok(bytes)
 }
 
 /// Most of its first lines start with a time.
-fn is_log(start: &str) -> bool {
+fn looks_like_log(start: &str) -> bool {
     let lines: Vec<&str> = start.lines().filter(|line| !line.trim().is_empty()).take(50).collect();
     let is_timed = |line: &str| {
-        line.len() < 2 * LONGEST && line.contains(':') && TIME.as_ref().is_some_and(|time| time.is_match(line))
+        line.len() < LONGEST_LOG_LINE && line.contains(':') && TIME.as_ref().is_some_and(|time| time.is_match(line))
     };
     lines.len() >= 10 && 2 * lines.iter().filter(|line| is_timed(line)).count() > lines.len()
 }
 
 impl Cutter<'_, '_> {
     /// `columns` is a table's first row, without which its other rows mean little.
-    fn offer_paragraphs(&mut self, mut place: Place, mut rest: &str, columns: Option<&str>) {
+    fn cut_paragraphs(&mut self, mut place: Place, mut rest: &str, columns: Option<&str>) {
+        let fields = place.fields();
+        let section = fields.section.or(fields.sheet).unwrap_or_default();
         while !rest.is_empty() {
             let blank = rest.len() - rest.trim_start_matches('\n').len();
             place = place.after(&rest[..blank]);
-            rest = &rest[blank..];
-            let passage;
-            (passage, rest) =
-                rest.split_at(passage_length(rest, if columns.is_some() { LONGEST_OF_ROWS } else { LONGEST }));
-            let mut hits = self.counter.count(passage);
-            if hits.words > 0 {
-                self.in_name.counts.iter().for_each(|(term, _)| hits.add_term(*term));
-                self.ranking.offer(&hits, 0.0, || {
-                    let tag = columns.map(|columns| format!("{}, under: {columns}", place.to_string().trim()));
-                    Passage { name: self.name.clone(), place: place.clone(), text: passage.to_owned(), tag }
-                });
+            let text;
+            (text, rest) = rest[blank..]
+                .split_at(passage_length(&rest[blank..], if columns.is_some() { LONGEST_OF_ROWS } else { LONGEST }));
+
+            self.outline.arrive_at(text);
+            let own = self.counter.count(text);
+            if own.words > 0 {
+                let titles = self.outline.titles().chain([section.as_str()]).collect::<Vec<_>>().join(" ");
+                let facts = PassageFacts { own, in_titles: self.counter.count(&titles), bonus: 0.0 };
+                let above = columns.or(self.outline.innermost());
+                let tag = above.map(|above| format!("{}, under: {above}", place.to_string().trim()));
+                (self.take)(
+                    Passage { name: self.name.clone(), place: place.clone(), text: text.to_owned(), tag },
+                    facts,
+                );
             }
-            place = place.after(passage);
+            self.outline.pass(text);
+            place = place.after(text);
         }
     }
 
     /// Lines fold together only if they hold the same terms, so the line with the id that was asked for stands alone.
     fn fold_lines(&mut self, fold: &mut Fold<Hits>, mut place: Place, text: &str) {
         for line in text.split_inclusive('\n') {
-            if line.len() > 2 * LONGEST {
-                self.offer_paragraphs(place.clone(), line, None);
+            if line.len() > LONGEST_LOG_LINE {
+                self.cut_paragraphs(place.clone(), line, None);
             } else if !line.trim().is_empty() {
                 let hits = self.counter.count(line);
-                let key = hits.counts.iter().fold(template(line), |key, (term, _)| key.with(*term));
-                fold.add(key, &place, line.trim_end(), || hits);
+                fold.add(line.trim_end(), &place, hits.terms(), || hits.clone());
             }
             place = place.after(line);
         }
         if fold.is_full() {
-            self.offer_groups(fold);
+            self.give_groups(fold);
         }
     }
 
     /// After the lines that the question names come the severe ones, and then the rare ones.
-    fn offer_groups(&mut self, fold: &mut Fold<Hits>) {
+    fn give_groups(&mut self, fold: &mut Fold<Hits>) {
         for mut group in fold.take() {
             let lower = group.text.to_ascii_lowercase();
-            let mut hits = std::mem::take(&mut group.noted);
             let severity = SEVERITIES.iter().find(|(words, _)| words.iter().any(|word| lower.contains(word)));
             let bonus = severity.map_or(0.0, |(_, bonus)| *bonus) + 0.5 / group.count as f32;
-            self.in_name.counts.iter().for_each(|(term, _)| hits.add_term(*term));
-            self.ranking.offer(&hits, bonus, || group.into_passage(self.name.clone()));
+            let mut own = std::mem::take(&mut group.noted);
+            // A group holds a term as often as all its lines do, so the usual case outranks the odd one.
+            own.counts.iter_mut().for_each(|(_, count)| *count = count.saturating_mul(group.count.ilog2() as u8 + 1));
+            (self.take)(group.into_passage(self.name.clone()), PassageFacts { own, bonus, ..PassageFacts::default() });
         }
     }
 }
 
+/// How much of `text` is `length` bytes long once its runs of spaces are shortened.
+fn bytes_within(text: &str, length: usize) -> usize {
+    let plain = text.floor_char_boundary(length);
+    if !text[..plain].contains("   ") {
+        return plain;
+    }
+    let bytes = &text.as_bytes()[..text.len().min(10 * length)];
+    let mut counted = (0..bytes.len()).filter(|at| !bytes[..=*at].ends_with(b"   "));
+    text.floor_char_boundary(counted.nth(length).unwrap_or(bytes.len()))
+}
+
 /// A passage ends with its paragraph. One that would be too long ends with a sentence, or else with a line or a word.
 fn passage_length(text: &str, longest: usize) -> usize {
-    let start = &text[..text.floor_char_boundary(longest)];
+    let start = &text[..bytes_within(text, longest)];
+    let shortest = bytes_within(text, SHORTEST);
     let mut line_ends = memchr::memchr_iter(b'\n', start.as_bytes());
-    if let Some(end) = line_ends.find(|end| *end >= SHORTEST && text.as_bytes().get(end + 1) == Some(&b'\n')) {
+    if let Some(end) = line_ends.find(|end| *end >= shortest && text.as_bytes().get(end + 1) == Some(&b'\n')) {
         return end + 1;
     }
     if start.len() == text.len() {
@@ -155,6 +191,6 @@ fn passage_length(text: &str, longest: usize) -> usize {
     ends.into_iter()
         .chain([start.rfind(' ').map(|at| at + 1)])
         .flatten()
-        .find(|end| *end > longest / 4)
+        .find(|end| *end > start.len() / 4)
         .unwrap_or(start.len())
 }

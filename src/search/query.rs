@@ -17,6 +17,8 @@ const FILLER: &str = "a an and any are as at be by can did do does for from had 
 
 pub struct Query {
     terms: IndexSet<String, FxBuildHasher>,
+    /// The first so many come from the caller's `terms`.
+    pub chosen: usize,
 }
 
 /// How often each term occurs in a text, and how many words that has.
@@ -43,14 +45,14 @@ struct Known {
 
 impl Query {
     pub fn new(question: &str, more: &[String]) -> Self {
-        let texts = more.iter().map(String::as_str).chain([question]);
-        let mut terms: IndexSet<_, _> = texts.flat_map(words::terms).collect();
-        let filler = words::terms(FILLER);
-        if terms.iter().any(|term| !filler.contains(term)) {
-            terms.retain(|term| !filler.contains(term));
+        let mut terms: IndexSet<_, _> = more.iter().flat_map(|text| telling_terms(text)).collect();
+        let chosen = terms.len();
+        terms.extend(telling_terms(question));
+        if terms.is_empty() {
+            terms.extend(words::terms(question));
         }
         terms.truncate(MOST_TERMS);
-        Self { terms }
+        Self { terms, chosen }
     }
 
     /// The terms that `answer` adds to those of `question`.
@@ -76,6 +78,12 @@ impl Query {
     fn count_run(&self, run: &str, found: &mut dyn FnMut(Option<u8>)) {
         words::each_term(run, &mut |term| found(self.terms.get_index_of(term).map(|index| index as u8)));
     }
+}
+
+/// Filler is left out before it is stemmed, since a word that matters may share its stem.
+fn telling_terms(text: &str) -> Vec<String> {
+    let is_filler = |run: &&str| FILLER.split(' ').any(|filler| filler.eq_ignore_ascii_case(run));
+    words::runs(text).filter(|run| !is_filler(run)).flat_map(words::terms).collect()
 }
 
 impl<'a> Counter<'a> {
@@ -120,6 +128,14 @@ impl Hits {
     fn add(&mut self, term: Option<u8>) {
         self.words += 1;
         term.into_iter().for_each(|term| self.add_term(term));
+    }
+
+    pub fn terms(&self) -> impl Iterator<Item = u8> {
+        self.counts.iter().map(|(term, _)| *term)
+    }
+
+    pub fn has(&self, term: u8) -> bool {
+        self.counts.iter().any(|(known, _)| *known == term)
     }
 
     pub fn add_term(&mut self, term: u8) {

@@ -1,133 +1,176 @@
-//! Keeps the best passages of any amount of text, by BM25, in one pass and in bounded memory.
+//! Keeps the best passages of any amount of text, in one pass and in bounded memory.
 //!
-//! BM25 needs to know how rare each term is in all of the text. The counts so far stand in for that whenever the
+//! A score needs to know how rare each term is in all of the text. The counts so far stand in for that whenever the
 //! candidates are thinned out, which first happens after thousands of passages. The last sort uses the final counts.
 
-use super::query::{Hits, Query};
-use crate::documents::Passage;
+use std::{mem, sync::Arc};
 
-/// BM25's usual constants: how soon repeats of a term stop counting, and how much a passage's length does.
-const K1: f32 = 1.2;
-const B: f32 = 0.75;
-/// The candidates that are kept hold several times what the model may read, within these bounds.
-const KEPT_BYTES: (usize, usize) = (2 << 20, 16 << 20);
-/// A passage with less than this share of the best score is seldom the right one.
-const LEAD: f32 = 0.7;
-const CANDIDATE_OVERHEAD: usize = 200;
+use super::{
+    passages,
+    query::{Counter, Query},
+    scoring::{FileFacts, PassageFacts, Scorer, Statistics},
+};
+use crate::documents::{Fault, Passage, Segment};
 
-pub struct Ranking {
-    candidates: Vec<Candidate>,
-    bytes: usize,
-    kept_bytes: usize,
-    /// In how many passages each term occurs.
-    frequencies: Vec<u32>,
-    passages: u32,
-    words: u64,
-    /// The weights and the lowest kept score at the last thinning. A passage that scores no more is not even copied.
-    bar: Option<(Weights, f32)>,
+/// The candidates that are kept hold several times what may be read, within these bounds.
+const KEPT_BYTES: (usize, usize) = (3 << 20, 12 << 20);
+const CANDIDATE_OVERHEAD: usize = 300;
+/// A passage that trails the best one by more than this share of that one's own score is seldom the right one.
+const LAG: f32 = 0.3;
+
+pub struct Ranking<'a> {
+    query: &'a Query,
+    counter: Counter<'a>,
+    passages: Statistics,
+    files: Statistics,
+    candidates: Candidates,
+    total_bytes: u64,
+}
+
+/// The passages, best first.
+pub struct Ranked {
+    pub passages: Vec<RankedPassage>,
+    /// How many of them have nearly the best score.
+    pub leaders: usize,
     pub total_bytes: u64,
-    /// No passage has been dropped.
+    pub has_hits: bool,
+    /// No passage was dropped, apart from those with the same text as another.
     pub is_complete: bool,
 }
 
+pub struct RankedPassage {
+    pub passage: Passage,
+    /// Its position among all the passages that were ranked.
+    pub position: u64,
+}
+
+#[derive(Default)]
+struct Candidates {
+    all: Vec<Candidate>,
+    bytes: usize,
+    kept_bytes: usize,
+    offered: u64,
+    has_dropped: bool,
+}
+
 struct Candidate {
-    passage: Passage,
-    hits: Hits,
-    bonus: f32,
+    ranked: RankedPassage,
+    facts: PassageFacts,
+    file: Arc<FileFacts>,
     score: f32,
 }
 
-struct Weights {
-    rarity: Vec<f32>,
-    usual_words: f32,
-}
-
-impl Ranking {
-    pub fn new(query: &Query, read_tokens: usize) -> Self {
+impl<'a> Ranking<'a> {
+    pub fn new(query: &'a Query, read_tokens: usize) -> Self {
         let kept_bytes = read_tokens.saturating_mul(16).clamp(KEPT_BYTES.0, KEPT_BYTES.1);
-        let frequencies = vec![0; query.len()];
         Self {
-            candidates: Vec::new(),
-            bytes: 0,
-            kept_bytes,
-            frequencies,
-            passages: 0,
-            words: 0,
-            bar: None,
+            query,
+            counter: Counter::new(query),
+            passages: Statistics::new(query),
+            files: Statistics::new(query),
+            candidates: Candidates { kept_bytes, ..Candidates::default() },
             total_bytes: 0,
-            is_complete: true,
         }
     }
 
-    /// `bonus` is added to the passage's score.
-    pub fn offer(&mut self, hits: &Hits, bonus: f32, passage: impl FnOnce() -> Passage) {
-        hits.counts.iter().for_each(|(term, _)| self.frequencies[*term as usize] += 1);
-        self.passages = self.passages.saturating_add(1);
-        self.words += u64::from(hits.words);
-        // A term that was unseen when the bar was set has the greatest weight there, so it gets in.
-        if self.bar.as_ref().is_some_and(|(weights, lowest)| weights.score(hits) + bonus <= *lowest) {
+    /// A file's passages are held apart until its end, when its own score is known. One with a fault adds none.
+    /// `is_log` has its lines folded even if it does not look like a log.
+    pub fn add_file(
+        &mut self,
+        name: &Arc<str>,
+        segments: impl Iterator<Item = Result<Segment, Fault>>,
+        is_log: bool,
+    ) -> Result<(), Fault> {
+        let mut segments = segments.peekable();
+        let start = segments.peek().and_then(|first| first.as_ref().ok());
+        let (in_path, subject) = passages::subject_of(name, start, &mut self.counter);
+        let so_far = Arc::new(FileFacts { subject: subject.clone(), ..FileFacts::default() });
+        let mut file = FileFacts { in_path, subject, counts: vec![0; self.query.len()], words: 0 };
+        let mut own = Candidates {
+            kept_bytes: self.candidates.kept_bytes,
+            offered: self.candidates.offered,
+            ..Candidates::default()
+        };
+
+        self.total_bytes += passages::cut(name, segments, is_log, &mut self.counter, &mut |passage, facts| {
+            self.passages.add(facts.own.terms(), facts.own.words.into());
+            file.words += u64::from(facts.own.words);
+            for &(term, count) in &facts.own.counts {
+                let total = &mut file.counts[usize::from(term)];
+                *total = total.saturating_add(count.into());
+            }
+            own.offered += 1;
+            own.add(Candidate {
+                ranked: RankedPassage { passage, position: own.offered },
+                facts,
+                file: so_far.clone(),
+                score: 0.0,
+            });
+            own.thin_out(|| Scorer::new(self.query, &self.passages, &self.files));
+        })?;
+
+        let held = (0..=u8::MAX).zip(&file.counts).filter(|(term, count)| **count > 0 || file.in_path.has(*term));
+        self.files.add(held.map(|(term, _)| term), file.words);
+        let file = Arc::new(file);
+        self.candidates.offered = own.offered;
+        self.candidates.has_dropped |= own.has_dropped;
+        own.all.into_iter().for_each(|candidate| self.candidates.add(Candidate { file: file.clone(), ..candidate }));
+        self.candidates.thin_out(|| Scorer::new(self.query, &self.passages, &self.files));
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Ranked {
+        let scorer = Scorer::new(self.query, &self.passages, &self.files);
+        self.candidates.sort(&scorer);
+        let all = mem::take(&mut self.candidates.all);
+        let least = all.first().map_or(0.0, |best| best.score - LAG * scorer.of_passage(&best.facts, &best.file));
+        Ranked {
+            leaders: all.partition_point(|candidate| candidate.score >= least),
+            passages: all.into_iter().map(|candidate| candidate.ranked).collect(),
+            total_bytes: self.total_bytes,
+            has_hits: self.files.has_hits(),
+            is_complete: !self.candidates.has_dropped,
+        }
+    }
+}
+
+impl Candidates {
+    fn add(&mut self, candidate: Candidate) {
+        self.bytes += candidate.bytes();
+        self.all.push(candidate);
+    }
+
+    fn thin_out(&mut self, scorer: impl FnOnce() -> Scorer) {
+        if self.bytes <= 2 * self.kept_bytes {
             return;
         }
-        let passage = passage();
-        self.bytes += passage.text.len() + CANDIDATE_OVERHEAD;
-        self.candidates.push(Candidate { passage, hits: hits.clone(), bonus, score: 0.0 });
-        if self.bytes > 2 * self.kept_bytes {
-            self.thin_out();
-        }
-    }
-
-    pub fn has_hits(&self) -> bool {
-        self.frequencies.iter().any(|count| *count > 0)
-    }
-
-    /// Best first. Of passages with the same text only the first is kept, since the model would learn nothing from more.
-    /// It also gives how many of them are in the lead, with nearly the best score.
-    pub fn into_best(mut self) -> (Vec<Passage>, usize) {
-        self.sort();
-        let best = self.candidates.first().map_or(0.0, |best| best.score);
-        let leaders = self.candidates.partition_point(|candidate| candidate.score >= LEAD * best);
-        (self.candidates.into_iter().map(|candidate| candidate.passage).collect(), leaders)
-    }
-
-    fn thin_out(&mut self) {
-        let weights = self.sort();
-        let count = self.candidates.len();
-        let mut bytes = 0;
-        self.candidates.retain(|candidate| {
-            let is_kept = bytes < self.kept_bytes;
-            bytes += if is_kept { candidate.passage.text.len() + CANDIDATE_OVERHEAD } else { 0 };
-            is_kept
+        self.sort(&scorer());
+        self.bytes = 0;
+        let kept = self.all.iter().take_while(|candidate| {
+            self.bytes += candidate.bytes();
+            self.bytes <= self.kept_bytes
         });
-        self.bytes = bytes;
-        if self.candidates.len() < count {
-            self.bar = self.candidates.last().map(|lowest| (weights, lowest.score));
-            self.is_complete = false;
-        }
+        let count = kept.count();
+        self.has_dropped |= count < self.all.len();
+        self.all.truncate(count);
     }
 
-    fn sort(&mut self) -> Weights {
-        let total = self.passages as f32;
-        let rarity = self
-            .frequencies
-            .iter()
-            .map(|count| (1.0 + (total - *count as f32 + 0.5) / (*count as f32 + 0.5)).ln())
-            .collect();
-        let weights = Weights { rarity, usual_words: (self.words as f32 / total.max(1.0)).max(1.0) };
-        self.candidates
-            .iter_mut()
-            .for_each(|candidate| candidate.score = weights.score(&candidate.hits) + candidate.bonus);
-        self.candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
-        self.candidates.dedup_by(|a, b| a.score == b.score && a.passage.text == b.passage.text);
-        weights
+    /// Of passages with the same text and score only the first is kept, since the model would learn nothing from more.
+    fn sort(&mut self, scorer: &Scorer) {
+        self.all.sort_unstable_by_key(|candidate| candidate.ranked.position);
+        for of_one_file in self.all.chunk_by_mut(|a, b| Arc::ptr_eq(&a.file, &b.file)) {
+            let file_score = scorer.of_file(&of_one_file[0].file);
+            of_one_file.iter_mut().for_each(|candidate| {
+                candidate.score = file_score + scorer.of_passage(&candidate.facts, &candidate.file)
+            });
+        }
+        self.all.sort_by(|a, b| b.score.total_cmp(&a.score));
+        self.all.dedup_by(|a, b| a.score == b.score && a.ranked.passage.text == b.ranked.passage.text);
     }
 }
 
-impl Weights {
-    fn score(&self, hits: &Hits) -> f32 {
-        let damping = K1 * (1.0 - B + B * hits.words as f32 / self.usual_words);
-        let gain = |(term, count): &(u8, u8)| {
-            self.rarity[*term as usize] * f32::from(*count) * (K1 + 1.0) / (f32::from(*count) + damping)
-        };
-        hits.counts.iter().map(gain).sum()
+impl Candidate {
+    fn bytes(&self) -> usize {
+        self.ranked.passage.text.len() + CANDIDATE_OVERHEAD
     }
 }

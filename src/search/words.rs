@@ -2,11 +2,13 @@
 
 use std::iter;
 
+use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::char::{decompose_canonical, is_combining_mark};
 
 use crate::base::text::is_unspaced;
 
-const STEM_LETTERS: usize = 5;
+const STEM_LETTERS: usize = 7;
+const OTHER_STEM_LETTERS: usize = 5;
 
 /// What stands between ASCII spaces and punctuation. In most text a run is one word.
 pub fn runs(text: &str) -> impl Iterator<Item = &str> {
@@ -50,7 +52,7 @@ pub fn each_term(run: &str, found: &mut dyn FnMut(&str)) {
         let parts = identifier_parts(&word);
         for part in parts.iter().filter(|part| parts.len() == 1 || part.len() > 1 || part.starts_with(char::is_numeric))
         {
-            found(&stem(part.to_lowercase()));
+            found(&stem(&part.to_lowercase()));
         }
         if parts.len() > 1 {
             found(&word.to_lowercase());
@@ -106,14 +108,16 @@ fn identifier_parts(word: &str) -> Vec<&str> {
     ends.scan(0, |start, end| Some(&word[std::mem::replace(start, end)..end])).collect()
 }
 
-/// The first few letters of a word, without a plural's `s` or Arabic's article. A number stays whole.
-fn stem(word: String) -> String {
-    if word.starts_with(|first: char| first.is_ascii_digit()) {
-        return word;
+/// Snowball's English stem, cut to a few letters so that the forms of other languages' words meet too.
+/// A word with a digit stays whole, and so does "does", which would otherwise be the name Doe.
+fn stem(word: &str) -> String {
+    if word.contains(|letter: char| letter.is_ascii_digit()) || word == "does" {
+        word.to_owned()
+    } else if word.is_ascii() {
+        Stemmer::create(Algorithm::English).stem(word).chars().take(STEM_LETTERS).collect()
+    } else {
+        word.strip_prefix("ال").unwrap_or(word).chars().take(OTHER_STEM_LETTERS).collect()
     }
-    let is_plural = word.is_ascii() && word.len() > 3 && word.ends_with('s') && !word.ends_with("ss");
-    let bare = &word[..word.len() - usize::from(is_plural)];
-    bare.strip_prefix("ال").unwrap_or(bare).chars().take(STEM_LETTERS).collect()
 }
 
 #[cfg(test)]
@@ -141,7 +145,7 @@ mod tests {
 
     #[test]
     fn forms_of_a_word_are_one_term() {
-        assert_eq!(terms("Cats ending houses café"), terms("cat endings HOUSE CAFE"));
-        assert_ne!(terms("class gas"), terms("clas ga"));
+        assert_eq!(terms("Cats ending houses café failed"), terms("cat ends HOUSE CAFE fail"));
+        assert_ne!(terms("contract"), terms("control"));
     }
 }

@@ -73,7 +73,7 @@ impl Drop for Unclaimed<'_> {
 }
 
 async fn run(call: Call<'_>, assignment: Assignment) -> Result<Output> {
-    let wait_seconds = assignment.question().wait_seconds.clone();
+    let wait_seconds = assignment.wait_seconds().clone();
     let job = start(call, assignment, Reach::Workspace)?;
     let mut unclaimed = Unclaimed { jobs: &call.toolbox.jobs, job: Some(&job) };
     let _ = tokio::join!(wait(call, &job, &wait_seconds), timeout(LEAST_WAIT_FOR_START, job.started()));

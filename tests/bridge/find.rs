@@ -94,7 +94,7 @@ fn it_reads_on_in_larger_steps_until_read_tokens_is_spent() {
     assert_says(&result["hint"], "read_tokens");
     assert!(
         pico.prompts()[1].len() > 2 * pico.prompts()[0].len()
-            && (5000..13_000).contains(&result["coverage"]["read_bytes"].as_u64().unwrap())
+            && (16_000..25_000).contains(&result["coverage"]["read_bytes"].as_u64().unwrap())
     );
 }
 
@@ -168,7 +168,9 @@ fn fold_and_match_send_only_what_passes() {
     let mut bridge = pico.bridge().workspace(&folder).start();
     let mut ask =
         |more| bridge.call("pico_ask", with(&json!({"prompt": "Q", "files": ["."], "exclude": ["vendor"]}), more));
-    let folded = "[a.log]\n[lines 1-3000, 2999 times] 12:00:00 shipped order A00000 to depot 0 by night truck\n\
+    let folded = "[a.log]\n[lines 1-3000: 2999 similar lines. They vary in: \
+        depot 1 (429 times), 2 (429 times), 3 (429 times), 0 (428 times), 4 (428 times), 5 (428 times), 6 (428 times); \
+        time 12:00:00 to 12:00:59; order A00000 to A02999. One example] 12:00:00 shipped order A00000 to depot 0 by night truck\n\
         [line 701] 12:00:00 FATAL the conveyor belt has come off its rollers\n\nQ";
     assert_eq!(ask(json!({"fold": true}))["answer"], folded);
     let matched = ask(json!({"match": "(?i)fatal|A02999", "around": 1}))["answer"].take();
@@ -208,4 +210,57 @@ fn a_log_that_is_skipped_as_damaged_is_not_shown() {
     let result = pico.bridge().workspace(&folder).start().call("pico_find", json!({"prompt": "pump", "files": ["."]}));
     assert_eq!(result["skipped"][0]["reason"], "unreadable", "{result}");
     assert!(pico.sent().contains("in the shed") && !pico.sent().contains("stalled"), "{}", pico.sent());
+}
+
+#[test]
+fn a_figure_must_stand_in_a_passage_that_is_quoted() {
+    let quote = "The tenant pays a rent of 1,450.00 euros each month.";
+    let folder = Folder::with(&[("lease.txt", quote), ("other.txt", "The tenant above owns 975 books.")]);
+    for (answer, unverified) in [("€1450", json!([])), ("1,540", json!(["1,540"])), ("975", json!(["975"]))] {
+        let pico = Pico::answering(move |_| Reply::says(&format!("It is {answer}. \"{quote}\"")));
+        let result = pico
+            .bridge()
+            .workspace(&folder)
+            .start()
+            .call("pico_find", json!({"prompt": "The tenant's rent?", "files": ["."]}));
+        let is_true = unverified == json!([]);
+        assert_eq!(json!([result["found"], result.get("answer").is_some()]), json!([is_true, is_true]), "{result}");
+        assert_eq!((&result["unverified"], &result["evidence"][0]["quote"]), (&unverified, &json!(quote)));
+    }
+}
+
+#[test]
+fn an_invented_figure_is_sent_back_once() {
+    let folder = Folder::with(&[("lease.txt", "The tenant pays a rent of 1,450 euros each month.")]);
+    let pico = Pico::answering(|seen| {
+        let rent = if seen.prompt().ends_with("1,540") { "1,450" } else { "1,540" };
+        Reply::says(&format!("{rent}. \"The tenant pays a rent of 1,450 euros\""))
+    });
+    let result = pico.bridge().workspace(&folder).start().call("pico_find", json!({"prompt": "Rent?", "files": ["."]}));
+    assert_eq!(json!([result["found"], result["requests"]]), json!([true, 2]));
+}
+
+#[test]
+fn a_later_round_starts_with_the_best_passages_and_counts_them_once() {
+    let pico = reader("never there");
+    let folder = haystack();
+    let find = json!({"prompt": "How was the harvest?", "files": ["."], "read_tokens": 1000});
+    let result = pico.bridge().workspace(&folder).start().call("pico_find", find);
+    let prompts = pico.prompts();
+    assert!(prompts[1].starts_with(&prompts[0][..1000]));
+    let shown: std::collections::HashSet<_> =
+        prompts.iter().flat_map(|prompt| prompt.lines()).filter_map(|line| line.split_once("] Report")).collect();
+    assert_eq!(
+        result["coverage"]["read_bytes"],
+        shown.iter().map(|(_, text)| text.len() + "Report\n".len()).sum::<usize>()
+    );
+}
+
+#[test]
+fn fold_with_match_keeps_the_files_line_numbers() {
+    let folder = orders();
+    let ask = json!({"prompt": "Q", "files": ["a.log"], "fold": true, "match": "FATAL"});
+    let sent = Pico::echoing().bridge().workspace(&folder).start().call("pico_ask", ask)["answer"].take();
+    assert_says(&sent, "[lines 699-703: 4 similar lines");
+    assert_says(&sent, "[line 701] 12:00:00 FATAL");
 }

@@ -1,5 +1,5 @@
 //! Calls that released programs may make, with what they rely on. Nothing regenerates `frozen-calls.json`,
-//! so a breaking change fails here even after its snapshots were accepted. Add to it; never edit it.
+//! so a breaking change fails here even after its snapshots were accepted. Edit it only to correct a wrong result.
 
 use std::{
     collections::{BTreeSet, HashSet},

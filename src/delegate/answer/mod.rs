@@ -19,6 +19,7 @@ mod turn;
 
 pub use checked::{Answer, Given};
 pub use condense::{Condenser, WARNINGS};
+pub use generation::Said;
 pub use json_answer::JsonSchema;
 pub use model::{Model, ModelOptions};
 pub use notebook::{Notebook, UnfinishedAsks};

@@ -22,9 +22,9 @@ use crate::{
 };
 
 /// How a job wants its model used.
-pub struct ModelOptions<'a> {
+pub struct ModelOptions<'a, 'h> {
     pub question: &'a Question,
-    pub handling: &'a Handling,
+    pub handling: &'h Handling,
     /// The room for what the bridge adds to every prompt of this job.
     pub instruction_tokens: usize,
     pub configured_context: Option<u64>,
@@ -43,7 +43,7 @@ pub struct Model<'a> {
 }
 
 impl<'a> Model<'a> {
-    pub fn new(pico: &'a Pico, progress: &'a Progress, engine: &Engine, options: ModelOptions<'a>) -> Result<Self> {
+    pub fn new(pico: &'a Pico, progress: &'a Progress, engine: &Engine, options: ModelOptions<'a, '_>) -> Result<Self> {
         let ModelOptions { question, handling, instruction_tokens, configured_context, patience } = options;
         let context = planned_context(configured_context, engine.context);
         let schema = handling.json_schema.as_ref().map(|schema| JsonSchema::new(schema, context)).transpose()?;

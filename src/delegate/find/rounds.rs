@@ -1,31 +1,72 @@
-//! The ranked passages, dealt out to the model a few at a time.
+//! The ranked passages, dealt out to the model a few at a time. Each round shows the best ones again before its new
+//! ones, because an answer often needs two places. An engine that caches the start of a prompt reads them for free.
 
 use std::collections::VecDeque;
 
 use crate::{
-    contract::error::Result,
-    delegate::fit::{Material, Packer, Part, Piece, Ruler, estimate},
+    delegate::fit::{Material, Part, Piece, Ruler, estimate, likely_prefix_within, likely_tokens},
+    documents::Passage,
 };
 
-/// The least and the most that the first round shows. Each later one shows this many times more.
+/// The least and the most that the first round shows. Each later one adds this many times more.
 const FIRST_STEP_BYTES: (usize, usize) = (900, 2400);
 const STEP_GROWTH: usize = 3;
+/// What is shown again takes at most this share of a request.
+const REPEATED_SHARE: usize = 3;
 
 pub struct Rounds {
-    /// Best first.
-    passages: VecDeque<Piece>,
+    /// Best first, as is `read`.
+    unread: VecDeque<Passage>,
+    read: Vec<Passage>,
     read_tokens: usize,
     first_step_bytes: usize,
-    /// The tokens of each round so far.
+    /// The tokens of each round's new passages.
     spent: Vec<usize>,
+}
+
+/// One request's passages.
+#[derive(Default)]
+pub struct Round {
+    pub part: Part,
+    /// The source's own text of each piece.
+    pub passages: Vec<Passage>,
+    /// The first so many were shown before.
+    repeated: usize,
+}
+
+impl Round {
+    pub fn new_bytes(&self) -> u64 {
+        self.passages[self.repeated..].iter().map(|passage| passage.text.len() as u64).sum()
+    }
+
+    /// False if it does not fit in `room`.
+    fn add(&mut self, passage: &Passage, ruler: &Ruler, room: usize) -> bool {
+        let piece = Piece::shortened(passage);
+        let tokens = self.part.tokens + label_tokens(&piece) + ruler.measure(piece.as_str());
+        if tokens > room {
+            return false;
+        }
+        self.part.tokens = tokens;
+        self.part.pieces.push(piece);
+        self.passages.push(passage.clone());
+        true
+    }
+
+    /// Puts the new passages of each file together, so that its name is given once.
+    fn group_by_file(&mut self) {
+        let names: Vec<_> = self.passages[self.repeated..].iter().map(|passage| passage.name.clone()).collect();
+        self.passages[self.repeated..]
+            .sort_by_cached_key(|passage| names.iter().position(|name| *name == passage.name));
+        self.part.pieces = self.passages.iter().map(Piece::shortened).collect();
+    }
 }
 
 impl Rounds {
     /// Each passage more costs time and distracts a small model, so the first round has only the `leaders`.
-    pub fn new(passages: Vec<Piece>, leaders: usize, read_tokens: usize) -> Self {
-        let leading_bytes: usize = passages.iter().take(leaders).map(|passage| passage.as_str().len()).sum();
+    pub fn new(passages: Vec<Passage>, leaders: usize, read_tokens: usize) -> Self {
+        let leading_bytes: usize = passages.iter().take(leaders).map(|passage| passage.text.len()).sum();
         let first_step_bytes = leading_bytes.clamp(FIRST_STEP_BYTES.0, FIRST_STEP_BYTES.1);
-        Self { passages: passages.into(), read_tokens, first_step_bytes, spent: Vec::new() }
+        Self { unread: passages.into(), read: Vec::new(), read_tokens, first_step_bytes, spent: Vec::new() }
     }
 
     pub fn count(&self) -> u64 {
@@ -33,55 +74,84 @@ impl Rounds {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.passages.is_empty()
+        self.unread.is_empty()
     }
 
-    /// How much more the model reads if it finds nothing.
+    /// About how much more the model reads if it finds nothing.
     pub fn tokens_to_read(&self) -> usize {
-        let all: usize = self.passages.iter().take(1000).map(|passage| estimate(passage.as_str())).sum();
-        all.min(self.tokens_left())
+        let bytes: usize = self.unread.iter().take(1000).map(|passage| passage.text.len()).sum();
+        self.tokens_left().min(bytes / 4)
     }
 
     fn tokens_left(&self) -> usize {
         self.read_tokens.saturating_sub(self.spent.iter().sum())
     }
 
-    /// The next best passages, in at most `room` tokens.
-    /// A passage is split only if it fits in no request, or if nothing would be shown otherwise.
-    pub fn next(&mut self, ruler: &Ruler, room: usize) -> Result<Option<Part>> {
+    /// The next round, in at most `room` tokens of the context. None when `read_tokens` or the passages are spent.
+    pub fn next(&mut self, ruler: &Ruler, room: usize) -> Option<Round> {
+        self.shorten_first(ruler, room);
+        let first = Piece::shortened(self.unread.front()?);
+        let for_repeats =
+            (room / REPEATED_SHARE).min(room.saturating_sub(label_tokens(&first) + ruler.measure(first.as_str())));
+        let mut round = Round::default();
+        round.repeated = self.read.iter().take_while(|passage| round.add(passage, ruler, for_repeats)).count();
+
         let step_bytes = self.first_step_bytes.saturating_mul(STEP_GROWTH.saturating_pow(self.count() as u32));
-        let may_split_first = self.spent.is_empty() || room < self.tokens_left();
-        let room = room.min(self.tokens_left());
-        let mut part = Part::default();
-        while let Some(passage) = self.passages.pop_front() {
-            let mut packer = Packer::of(vec![passage.clone()]);
-            let packed = packer.pack(ruler, room.saturating_sub(part.tokens))?;
-            let is_whole = packer.is_empty()?;
-            let is_taken = match part.pieces.is_empty() {
-                true => is_whole || may_split_first,
-                false => is_whole && (part.length() + passage.length()) as usize <= step_bytes,
-            };
-            if !is_taken {
-                self.passages.push_front(passage);
+        let mut bytes = 0;
+        let mut tokens = 0;
+        while let Some(passage) = self.unread.front() {
+            let piece = Piece::shortened(passage);
+            let of_same_file = round.part.pieces[round.repeated..].iter().find(|shown| shown.name == piece.name);
+            let cost = likely_tokens(&piece.label_after(of_same_file)) + likely_tokens(piece.as_str());
+            let is_wanted = bytes == 0 || bytes + piece.as_str().len() <= step_bytes;
+            let is_affordable = tokens + cost <= self.tokens_left() || self.read.is_empty();
+            if !is_wanted || !is_affordable || !round.add(passage, ruler, room) {
                 break;
             }
-            part.tokens += packed.tokens;
-            part.pieces.extend(packed.pieces);
-            if !is_whole {
-                let rest = packer.pack(ruler, u32::MAX as usize)?;
-                rest.pieces.into_iter().for_each(|rest| self.passages.push_front(rest));
-                break;
-            }
+            bytes += piece.as_str().len();
+            tokens += cost;
+            self.read.extend(self.unread.pop_front());
         }
-        Ok(Some(part).filter(|part| !part.pieces.is_empty()).inspect(|part| self.spent.push(part.tokens)))
+        (bytes > 0).then(|| {
+            self.spent.push(tokens);
+            round.group_by_file();
+            round
+        })
+    }
+
+    /// A passage is split only if it fits in no request, or if nothing would be shown otherwise.
+    fn shorten_first(&mut self, ruler: &Ruler, room: usize) {
+        let Some(first) = self.unread.front_mut() else { return };
+        if label_tokens(&Piece::shortened(first)) > room / 2 {
+            first.tag = None;
+        }
+        let piece = Piece::shortened(first);
+        let free = room.saturating_sub(label_tokens(&piece));
+        let mut fits =
+            if ruler.measure(piece.as_str()) <= free { first.text.len() } else { ruler.fit(&first.text, free).0 };
+        if self.read.is_empty() {
+            fits = fits.min(likely_prefix_within(&first.text, self.read_tokens));
+        }
+        if 0 < fits && fits < first.text.len() {
+            let end = first.text[..fits].rfind(['\n', ' ']).map_or(fits, |space| space + 1);
+            let text = first.text.split_off(end);
+            let rest = Passage { place: first.place.after(&first.text), text, tag: None, name: first.name.clone() };
+            self.unread.insert(1, rest);
+        }
     }
 }
 
-impl Material for Rounds {
-    type Part = Part;
+/// The most that a piece's label can take of the context.
+fn label_tokens(piece: &Piece) -> usize {
+    estimate(&piece.label_after(None)) + 1
+}
 
-    fn put_back(&mut self, part: Part) {
+impl Material for Rounds {
+    type Part = Round;
+
+    fn put_back(&mut self, round: Round) {
         self.spent.pop();
-        part.pieces.into_iter().rev().for_each(|piece| self.passages.push_front(piece));
+        let kept = self.read.len() - (round.passages.len() - round.repeated);
+        self.read.drain(kept..).rev().for_each(|passage| self.unread.push_front(passage));
     }
 }

@@ -13,7 +13,7 @@ pub use packer::{Packer, Pieces};
 pub use piece::{Label, Part, Piece, PieceContent};
 pub use ruler::{Kind, LEAST_LESSON, Ruler};
 pub use sending::{Material, Sent, send_in_parts};
-pub use tokens::{estimate, prefix_within};
+pub use tokens::{estimate, likely_prefix_within, likely_tokens, prefix_within};
 
 #[cfg(test)]
 mod properties;

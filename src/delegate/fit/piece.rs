@@ -61,6 +61,24 @@ impl Piece {
         }
     }
 
+    /// A ranked passage, with a short label. Runs of spaces are not worth sending, and two still set cells apart.
+    pub fn shortened(passage: &Passage) -> Self {
+        let mut text = String::with_capacity(passage.text.len());
+        for character in passage.text.chars() {
+            if character != ' ' || !text.ends_with("  ") {
+                text.push(character);
+            }
+        }
+        let place = Some(passage.place.to_string().trim().to_owned()).filter(|place| !place.is_empty());
+        let tag = passage.tag.clone().or(place);
+        Passage { name: passage.name.clone(), place: passage.place.clone(), text, tag }.into()
+    }
+
+    /// What is written before its text, if it comes after `previous`.
+    pub fn label_after(&self, previous: Option<&Self>) -> String {
+        self.lead(previous, self.more_lines())
+    }
+
     pub fn into_passage(self) -> Passage {
         let text = if let PieceContent::Text(text) = self.content { text } else { String::new() };
         let tag = if let Label::Tag(tag) = self.label { Some(tag) } else { None };
@@ -129,7 +147,7 @@ impl Part {
         let mut rendered = String::new();
         let mut previous = None;
         for piece in &self.pieces {
-            rendered += &piece.lead(previous.replace(piece), piece.more_lines());
+            rendered += &piece.label_after(previous.replace(piece));
             rendered += piece.as_str();
             if !rendered.ends_with('\n') && piece.label != Label::Bare {
                 rendered.push('\n');

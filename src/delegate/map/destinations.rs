@@ -30,12 +30,12 @@ impl Destinations {
         if folder.as_ref().is_some_and(|folder| folder.path().is_file()) {
             return Err(Error::invalid_arguments("output_dir: it is a file, and not a folder"));
         }
-        let journal = match (&task.handling.output, &arguments.table, &folder) {
+        let journal = match (&arguments.handling.output, &arguments.table, &folder) {
             (Some(path), ..) => Some(task.output("output", path)?),
             (None, Some(table), _) => Some(task.output("table", &format!("{table}.jsonl"))?),
             (None, None, Some(folder)) => {
                 let mut own = task.own_file(folder, REWRITING_JOURNAL);
-                own.overwrite = task.handling.overwrite;
+                own.overwrite = arguments.handling.overwrite;
                 Some(own)
             }
             (None, None, None) => None,

@@ -19,6 +19,7 @@ use crate::{
         items::{Choice, Cutter, Items, Listing},
         rows::{Consumer, Counts, Journal, Memory, Remarks, Scores, Store, Table, Totals},
         survey::{Survey, Vision},
+        task,
     },
     engine::Engine,
     workspace::Selection,
@@ -39,7 +40,7 @@ pub struct Plan<'a> {
 impl<'a> Plan<'a> {
     /// It also gives the store, with the rows of earlier calls matched to the items.
     pub async fn new(task: &'a Task<'a>, arguments: &'a Map) -> Result<(Self, Box<dyn Store>)> {
-        let cutter = Cutter::new(arguments, task.pattern()?);
+        let cutter = Cutter::new(arguments, task::pattern(&arguments.handling)?);
         let destinations = Destinations::new(task, arguments)?;
         let selection = task.select(&destinations.entries())?;
         let engines = engines(task, arguments, &selection).await?;
@@ -110,7 +111,7 @@ impl<'a> Plan<'a> {
 
 async fn engines(task: &Task<'_>, arguments: &Map, selection: &Selection) -> Result<Vec<Engine>> {
     let Some(names) = &arguments.models else {
-        return Ok(vec![task.engine(task.named_model().as_deref(), selection).await?]);
+        return Ok(vec![task.engine(task.named_model(&arguments.question).as_deref(), selection).await?]);
     };
     let mut engines = Vec::new();
     for name in names {
@@ -119,12 +120,12 @@ async fn engines(task: &Task<'_>, arguments: &Map, selection: &Selection) -> Res
     Ok(engines)
 }
 
-fn model<'a>(task: &Task<'a>, arguments: &Map, engine: &Engine) -> Result<Model<'a>> {
+fn model<'a>(task: &Task<'a>, arguments: &'a Map, engine: &Engine) -> Result<Model<'a>> {
     let instructions = match arguments.output_dir {
         Some(_) => workers::REWRITING_INSTRUCTIONS,
         None => Condenser::instructions(&arguments.handling),
     };
-    let model = task.model(engine, instructions)?;
+    let model = task.model(engine, &arguments.question, &arguments.handling, instructions)?;
     if model.budget.room(0) == 0 { Err(model.budget.too_small()) } else { Ok(model) }
 }
 

@@ -1,0 +1,54 @@
+//! Reads the files on the job's thread while a second thread ranks them. They are ranked in the order that they are read.
+
+use std::{
+    sync::{
+        Arc,
+        mpsc::{Receiver, sync_channel},
+    },
+    thread,
+};
+
+use crate::{
+    contract::error::{Error, Result},
+    delegate::{
+        Task,
+        survey::{Survey, Trouble, Vision, Visited},
+    },
+    documents::{Fault, Segment, Shape},
+    search::{Query, Ranked, Ranking},
+    workspace::Selection,
+};
+
+/// How many files, and how many segments of each, may wait to be ranked.
+const READ_AHEAD: usize = 4;
+
+pub fn read_and_rank(task: &Task, selection: Selection, query: &Query, read_tokens: usize) -> Result<(Survey, Ranked)> {
+    let options = task.options(Shape::Text)?;
+    let (files, waiting) = sync_channel::<(Arc<str>, Receiver<Result<Segment, Fault>>)>(READ_AHEAD);
+    let rank = move || {
+        let mut ranking = Ranking::new(query, read_tokens);
+        for (name, segments) in waiting {
+            // The survey sees the same fault, and reports the file as skipped.
+            let _ = ranking.add_file(&name, segments.into_iter(), false);
+        }
+        ranking.finish()
+    };
+    thread::scope(move |scope| {
+        let ranker = thread::Builder::new().spawn_scoped(scope, rank).map_err(|_| Error::internal())?;
+        let lost = || Trouble::Fatal(Error::internal());
+        let survey =
+            Survey::take(task, selection, options, Vision::Off("only text is searched"), |_, input, segments| {
+                let (sender, receiver) = sync_channel(READ_AHEAD);
+                files.send((input.name.clone(), receiver)).map_err(|_| lost())?;
+                for segment in segments {
+                    let fault = segment.as_ref().err().cloned();
+                    sender.send(segment).map_err(|_| lost())?;
+                    fault.map_or(Ok(()), Err)?;
+                }
+                Ok(Visited { tokens: 0, is_enough: false })
+            });
+        // This ends the ranking.
+        drop(files);
+        Ok((survey?, ranker.join().map_err(|_| Error::internal())?))
+    })
+}

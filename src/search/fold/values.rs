@@ -1,0 +1,87 @@
+//! The values that one part takes in a group of lines, and how they are told to the model.
+
+use rustc_hash::FxHashMap;
+
+use super::parts::is_time;
+use crate::base::text;
+
+/// Up to this many values are all named. Of more, only the commonest are.
+const FEW: usize = 8;
+const COMMONEST: usize = 3;
+const VALUE_BYTES: usize = 60;
+/// About what the table of counts takes for each value, beside its text.
+const ENTRY_BYTES: usize = 64;
+
+pub struct Values {
+    /// The first and the last of times, and the least and the greatest of anything else.
+    low: String,
+    high: String,
+    is_time: bool,
+    /// Exact, or None if the values are not counted.
+    counts: Option<FxHashMap<Box<str>, u64>>,
+}
+
+impl Values {
+    pub fn new(first: &str) -> Self {
+        let is_time = is_time(first);
+        let counts = (!is_time).then(|| FxHashMap::from_iter([(first.into(), 1)]));
+        Self { low: first.to_owned(), high: first.to_owned(), is_time, counts }
+    }
+
+    /// Gives how much more memory it takes now.
+    pub fn add(&mut self, value: &str) -> usize {
+        if let Some(count) = self.counts.as_mut().and_then(|counts| counts.get_mut(value)) {
+            *count += 1;
+            return 0;
+        }
+        // By length first, so that numbers are in order.
+        if self.is_time || (value.len(), value) > (self.high.len(), &self.high) {
+            value.clone_into(&mut self.high);
+        } else if (value.len(), value) < (self.low.len(), &self.low) {
+            value.clone_into(&mut self.low);
+        }
+        let Some(counts) = &mut self.counts else { return 0 };
+        counts.insert(value.into(), 1);
+        value.len() + ENTRY_BYTES
+    }
+
+    /// Stops counting if the values hardly repeat. Gives the memory that this frees.
+    pub fn shed(&mut self) -> usize {
+        let counts = self.counts.take_if(|counts| counts.len() > 100 * FEW && hardly_repeat(counts));
+        counts.iter().flat_map(|counts| counts.keys()).map(|value| value.len() + ENTRY_BYTES).sum()
+    }
+
+    /// Whether `describe` gives counts, and not only a range.
+    pub fn has_counts(&self) -> bool {
+        self.counts.as_ref().is_some_and(|counts| counts.len() <= COMMONEST || !hardly_repeat(counts))
+    }
+
+    /// None if it never varied. `name` is the word before the part.
+    pub fn describe(&self, name: &str) -> Option<String> {
+        let [low, high] = [&self.low, &self.high].map(|value| text::clip(value, VALUE_BYTES));
+        let name = if self.is_time { "time" } else { name };
+        let Some(counts) = self.counts.as_ref().filter(|_| self.has_counts()) else {
+            return (self.low != self.high).then(|| format!("{name} {low} to {high}"));
+        };
+        let mut ranked: Vec<_> = counts.iter().collect();
+        ranked.sort_unstable_by_key(|(value, count)| (u64::MAX - **count, *value));
+        let named = match ranked.len() {
+            ..=1 => return None,
+            few @ ..=FEW => few,
+            _ => ranked.iter().take(COMMONEST).take_while(|(_, count)| **count > 1).count(),
+        };
+        let counted = |(value, count): &(&Box<str>, &u64)| match count {
+            1 => format!("{} once", text::clip(value, VALUE_BYTES)),
+            _ => format!("{} ({count} times)", text::clip(value, VALUE_BYTES)),
+        };
+        let others = (named < ranked.len()).then(|| format!("and rarer values ({} more)", ranked.len() - named));
+        Some(format!("{name} {}", ranked[..named].iter().map(counted).chain(others).collect::<Vec<_>>().join(", ")))
+    }
+}
+
+/// Most lines have a value of their own, and no value stands out.
+fn hardly_repeat(counts: &FxHashMap<Box<str>, u64>) -> bool {
+    let total: u64 = counts.values().sum();
+    let most = counts.values().max().copied().unwrap_or(0);
+    most == 1 || counts.len() > FEW && 3 * counts.len() as u64 > total && most < 5.max(total / 50)
+}
