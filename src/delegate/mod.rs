@@ -5,6 +5,7 @@ mod answer;
 mod ask;
 mod find;
 mod fit;
+mod focus;
 mod items;
 mod map;
 mod ranked;

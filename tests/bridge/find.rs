@@ -264,3 +264,35 @@ fn fold_with_match_keeps_the_files_line_numbers() {
     assert_says(&sent, "[lines 699-703: 4 similar lines");
     assert_says(&sent, "[line 701] 12:00:00 FATAL");
 }
+
+#[test]
+fn with_terms_a_long_item_takes_one_request_and_a_short_one_is_read_whole() {
+    let folder = haystack();
+    let filler = folder.read("reports/0.txt").repeat(4);
+    folder.write("in/long.txt", format!("The deal opens.\n\n{filler}It is governed by the laws of Mars.\n\n{filler}"));
+    folder.write("in/short.txt", "Nothing.\n");
+    let pico = Pico::saying("{}");
+    let schema = json!({"properties": {"a": {"description": "How the deal opens"}}});
+    let map = json!({"prompt": "Extract.", "files": ["in"], "terms": ["governing law"], "json_schema": schema});
+    let mut bridge = pico.bridge().workspace(&folder).start();
+    assert_eq!(bridge.call("pico_map", with(&map, json!({"dry_run": true})))["estimated_requests"], 2);
+    let rows = bridge.call("pico_map", map)["rows"].take();
+    let sent = pico.sent();
+    assert!(pico.count() == 2 && sent.find("The deal opens").unwrap() < sent.find("laws of Mars").unwrap());
+    assert!(
+        rows[0]["coverage"]["read_bytes"].as_u64().unwrap() * 5 < rows[0]["coverage"]["total_bytes"].as_u64().unwrap()
+    );
+    assert_eq!(rows[1]["coverage"], json!({"read_bytes": 9, "total_bytes": 9}));
+}
+
+#[test]
+fn an_ask_with_read_tokens_quotes_the_source_with_its_own_spacing() {
+    let folder = haystack();
+    let row = "Price of the spade          31        euros";
+    folder.write("prices.txt", format!("{row}\n"));
+    let pico = reader("Price of the spade  31  euros");
+    let ask = json!({"prompt": "The spade's price?", "files": ["."], "read_tokens": 200, "evidence": true});
+    let result = pico.bridge().workspace(&folder).start().call("pico_ask", ask);
+    assert_eq!(json!([result["evidence"][0]["quote"], result["requests"]]), json!([row, 1]));
+    assert!(pico.sent().len() < 1100, "{}", pico.sent());
+}

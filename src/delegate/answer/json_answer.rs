@@ -74,6 +74,20 @@ impl JsonSchema {
         indexmap::IndexSet::<_>::from_iter(properties.flat_map(Map::keys).map(String::as_str)).into_iter().collect()
     }
 
+    /// The names and descriptions of its fields, at any depth.
+    pub fn words(&self) -> String {
+        let mut words = Vec::new();
+        let mut unseen = vec![&self.root];
+        while let Some(schema) = unseen.pop() {
+            words.extend(schema["description"].as_str());
+            words.extend(schema["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str));
+            unseen.extend(
+                schema.as_object().into_iter().flat_map(Map::values).chain(schema.as_array().into_iter().flatten()),
+            );
+        }
+        words.join(" ")
+    }
+
     /// Whether the value at `path` is picked from a list that the schema gives: an enum, a constant or a boolean.
     /// Each step is a field's name, or None for an array's element.
     pub fn is_choice(&self, path: &[Option<&str>]) -> bool {

@@ -53,10 +53,9 @@ fn estimate(plan: &Plan, workers: &[Box<dyn Worker + '_>], mut run: Run) -> Resu
         if let Some(worker) = run.worker_for(slot).map(|index| &workers[index])
             && run.standing_row(slot, &mut cursor)?.is_none()
         {
-            let extent = items.extents[items.list.item_of(slot)];
-            let requests = worker.requests_for(extent)?;
-            estimated_requests += requests;
-            estimated_tokens += extent.tokens as u64 + requests * worker.model().budget.prompt_tokens() as u64;
+            let cost = worker.cost(items.extents[items.list.item_of(slot)])?;
+            estimated_requests += cost.requests;
+            estimated_tokens += cost.tokens;
         }
     }
     Ok(results::Plan {

@@ -12,6 +12,7 @@ use crate::{
     contract::error::Result,
     delegate::{
         answer::Model,
+        focus::PICTURES_LEFT_OUT,
         items::Cursor,
         rows::{Row, Store},
         survey::Extent,
@@ -24,8 +25,8 @@ pub trait Worker {
 
     fn takes(&self, slot: usize) -> bool;
 
-    /// About how many requests an item of this size takes.
-    fn requests_for(&self, extent: Extent) -> Result<u64>;
+    /// About what an item of this size takes.
+    fn cost(&self, extent: Extent) -> Result<Cost>;
 
     /// Whether a stored row for an unchanged item can be kept. Slots come in order.
     fn stands(&self, _slot: usize, _row: &Row, _cursor: &mut Cursor) -> bool {
@@ -39,7 +40,19 @@ pub trait Worker {
 
 pub type Work<'a> = LocalBoxFuture<'a, Result<Row>>;
 
+#[derive(Default)]
+pub struct Cost {
+    pub requests: u64,
+    pub tokens: u64,
+}
+
+impl Cost {
+    fn new(model: &Model, extent: Extent, requests: u64) -> Self {
+        Self { requests, tokens: extent.tokens as u64 + requests * model.budget.prompt_tokens() as u64 }
+    }
+}
+
 /// Every warning that a row can have.
 pub fn warnings() -> Vec<&'static str> {
-    [&crate::delegate::answer::WARNINGS[..], &[answer::CONDENSED], &doubts::WARNINGS].concat()
+    [&crate::delegate::answer::WARNINGS[..], &[answer::CONDENSED, PICTURES_LEFT_OUT], &doubts::WARNINGS].concat()
 }

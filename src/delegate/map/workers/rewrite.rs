@@ -10,7 +10,7 @@ use std::{
 use futures_util::{FutureExt, StreamExt, stream};
 use serde_json::json;
 
-use super::{Work, Worker, doubts};
+use super::{Cost, Work, Worker, doubts};
 use crate::{
     base::{
         fingerprint::{self, Fingerprint},
@@ -123,8 +123,9 @@ impl Worker for Rewriter<'_> {
         true
     }
 
-    fn requests_for(&self, extent: Extent) -> Result<u64> {
-        Ok((extent.pictures + extent.tokens.div_ceil(self.model().budget.room_for_rewriting()?)) as u64)
+    fn cost(&self, extent: Extent) -> Result<Cost> {
+        let requests = extent.pictures + extent.tokens.div_ceil(self.model().budget.room_for_rewriting()?);
+        Ok(Cost::new(self.model(), extent, requests as u64))
     }
 
     /// The file that the row promises must be there. The user may have corrected it since.

@@ -1,0 +1,150 @@
+//! The job behind `pico_ask`.
+
+mod outputs;
+mod pace;
+mod sieve;
+
+use std::cell::RefCell;
+
+use outputs::Outputs;
+use pace::Pace;
+use serde_json::json;
+use sieve::Sieve;
+
+use super::{
+    Task,
+    answer::{Condenser, Model, support},
+    fit::Pieces,
+    focus::{Excerpt, Focus},
+    survey::{Extent, Survey, Vision, Visited},
+    task,
+};
+use crate::{
+    base::{
+        fingerprint::{self, Fingerprint},
+        json,
+    },
+    contract::{
+        arguments::Ask,
+        error::{Error, Result},
+        results::{AskResult, Ending, Plan, PlanStatus},
+    },
+    documents::Shape,
+    jobs::{Outcome, Report},
+    workspace::OutputFile,
+};
+
+pub async fn run(task: &Task<'_>, arguments: &Ask) -> Outcome {
+    let mut result = AskResult::default();
+    match work(task, arguments, &mut result).await {
+        Ok(Some(plan)) => Report::Plan(plan).into(),
+        Ok(None) => Report::Ask(result).into(),
+        Err(error) if error.is_stop() => {
+            result.status = Ending::Cancelled;
+            result.job_report.completed = Some(task.control.count().completed);
+            Report::Ask(result).into()
+        }
+        Err(error) => error.into(),
+    }
+}
+
+/// Fills in `result`, or for a dry run gives the plan.
+async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Result<Option<Plan>> {
+    let Ask { question, handling, .. } = arguments;
+    let sieve = Sieve { pattern: task::pattern(handling)?, around: arguments.around as usize, folds: arguments.fold };
+    let options = task.options(Shape::Text)?;
+    let outputs = Outputs::new(task, handling)?;
+    let selection = task.select(&outputs.all().map(|output| output.entry.clone()).collect::<Vec<_>>())?;
+    let engine = task.engine(task.named_model(question).as_deref(), &selection).await?;
+    let model = task.model(&engine, question, handling, Condenser::instructions(handling))?;
+    let vision =
+        if sieve.is_by_line() { Vision::Off("match and fold need lines") } else { Vision::Of([engine.clone()].into()) };
+    let mut extent = Extent::default();
+    let mut fingerprints = Vec::new();
+    let mut survey = Survey::take(task, selection, options, vision, |_, input, segments| {
+        let own = sieve.measure(input, segments)?;
+        extent.tokens += own.tokens;
+        extent.pictures += own.pictures;
+        fingerprints.push(own.fingerprint);
+        Ok(Visited { tokens: own.tokens, is_enough: false })
+    })?;
+    survey.note_engine(&engine);
+    if sieve.pattern.is_some() && extent.tokens == 0 {
+        return Err(Error::invalid_arguments("match: no line of the files matches"));
+    }
+    result.job_report = survey.report();
+    result.files = survey.inputs.len() as u64;
+    result.bytes_read = survey.inputs.iter().map(|input| input.document.size).sum();
+    let focus = Focus::new(&model, handling);
+    let extent = focus.as_ref().map_or(extent, |focus| focus.limit(&model, extent));
+    if handling.dry_run {
+        return plan(&model, &survey, extent).map(Some);
+    }
+    outputs.all().try_for_each(OutputFile::check_writable)?;
+
+    let whole = || sifted(&sieve, &survey, &fingerprints);
+    let unfolded = Sieve { folds: false, ..sieve.clone() };
+    let excerpt = match focus {
+        Some(focus) => focus.choose(&model, whole(), sifted(&unfolded, &survey, &fingerprints), sieve.folds)?,
+        None => Excerpt::default(),
+    };
+    result.coverage = excerpt.coverage.clone();
+    result.job_report.warnings.extend(excerpt.warning.map(Into::into));
+
+    let source = || excerpt.pieces(whole);
+    let key = notebook_key(&model, arguments, &survey, &fingerprints);
+    let notebook = RefCell::new(task.environment.unfinished_asks.take(key));
+    let pace = Pace::start(task.control, &model, extent);
+    let on_note = |tokens| pace.advance(tokens);
+    let condenser = Condenser::new(&model, handling, &source, &notebook, Some(&on_note));
+    let answer = task.control.unless_stopped(condenser.answer()).await;
+    result.requests = model.requests();
+    let delivered = answer.and_then(|answer| {
+        let support =
+            handling.evidence.then(|| support::of(&model, &answer.given, &notebook.borrow(), excerpt.source(whole)));
+        outputs.deliver(answer, support.transpose()?.unwrap_or_default(), result)
+    });
+    match delivered {
+        Ok(()) => pace.finish(),
+        Err(_) => task.environment.unfinished_asks.put(key, notebook.take()),
+    }
+    delivered.map(|()| None)
+}
+
+/// What passes the sieve. `surveyed` has the fingerprint that each file must still have.
+fn sifted<'a>(sieve: &'a Sieve, survey: &'a Survey, surveyed: &'a [Fingerprint]) -> Pieces<'a> {
+    Box::new(survey.inputs.iter().zip(surveyed).flat_map(|(input, seen)| {
+        sieve.apply(input, input.unchanged_segments(*seen)).map(|piece| piece.map_err(|fault| input.unreadable(&fault)))
+    }))
+}
+
+fn plan(model: &Model, survey: &Survey, extent: Extent) -> Result<Plan> {
+    let estimated_requests = Condenser::requests_for(&model.budget, extent)?;
+    Ok(Plan {
+        status: PlanStatus::Planned,
+        files: survey.inputs.len() as u64,
+        total: None,
+        estimated_requests,
+        estimated_tokens: extent.tokens as u64 + estimated_requests * model.budget.prompt_tokens() as u64,
+        largest: survey.largest(),
+        job_report: survey.report(),
+    })
+}
+
+/// Covers all that shapes the notes.
+fn notebook_key(model: &Model, arguments: &Ask, survey: &Survey, contents: &[Fingerprint]) -> Fingerprint {
+    let Ask { question, handling, around, fold } = arguments;
+    let names: Vec<&str> = survey.inputs.iter().map(|input| &*input.name).collect();
+    let asked = json!([
+        question.prompt,
+        handling.system,
+        model.name(),
+        question.temperature,
+        question.think,
+        handling.evidence,
+        handling.terms,
+        handling.read_tokens,
+        handling.json_schema
+    ]);
+    fingerprint::of(json::to_text(&(asked, &handling.match_, around, fold, names, contents)))
+}

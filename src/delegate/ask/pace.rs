@@ -1,0 +1,49 @@
+//! An ask's progress.
+
+use std::cell::Cell;
+
+use crate::{
+    base::progress::Count,
+    delegate::{
+        answer::{Condenser, Model},
+        survey::Extent,
+    },
+    jobs::Control,
+};
+
+/// Counts the requests, and estimates how many remain from how much each has covered so far.
+pub struct Pace<'a> {
+    control: &'a Control,
+    extent: Extent,
+    completed: Cell<u64>,
+    /// The parts of the material that have notes, and the estimate for their text.
+    read: Cell<(usize, usize)>,
+}
+
+impl<'a> Pace<'a> {
+    pub fn start(control: &'a Control, model: &Model, extent: Extent) -> Self {
+        let pace = Self { control, extent, completed: Cell::new(0), read: Cell::new((0, 0)) };
+        pace.report(extent.requests(Condenser::room(&model.budget).unwrap_or(usize::MAX)));
+        control.set_started();
+        pace
+    }
+
+    pub fn advance(&self, tokens: usize) {
+        let (parts, read) = self.read.get();
+        let parts = parts + usize::from(tokens > 0);
+        let read = read + tokens;
+        self.read.set((parts, read));
+        self.completed.set(self.completed.get() + 1);
+        let parts_left = (self.extent.tokens.saturating_sub(read) * parts).div_ceil(read.max(1));
+        self.report(self.completed.get() + parts_left as u64 + 1);
+    }
+
+    pub fn finish(&self) {
+        self.completed.set(self.completed.get() + 1);
+        self.report(self.completed.get());
+    }
+
+    fn report(&self, total: u64) {
+        self.control.progress.set_count(Count { completed: self.completed.get(), total, unit: "requests" });
+    }
+}
