@@ -31,6 +31,7 @@ impl Folder {
         }
         folder.definitions.sort_keys();
         folder.inline_lists();
+        folder.copy_single_arguments();
         Ok(folder)
     }
 
@@ -45,6 +46,21 @@ impl Folder {
             if let Some(list) = referenced_name(field).and_then(|name| lists.get(name)) {
                 *field = list.clone();
             }
+        }
+    }
+
+    /// A tool may take one argument of a group. Its own keywords for it outrank the group's.
+    fn copy_single_arguments(&mut self) {
+        let definitions = Value::from(self.definitions.clone());
+        let arguments = self.roots.values_mut().filter_map(|root| root.get_mut("properties")?.as_object_mut());
+        for argument in arguments.flat_map(Map::values_mut) {
+            let pointer = referenced_name(argument).filter(|name| name.contains("/properties/"));
+            let Some(mut shared) = pointer.and_then(|name| definitions.pointer(&format!("/{name}"))).cloned() else {
+                continue;
+            };
+            let own = argument.as_object().into_iter().flatten().filter(|(keyword, _)| *keyword != "$ref");
+            own.for_each(|(keyword, value)| shared[keyword] = value.clone());
+            *argument = shared;
         }
     }
 

@@ -12,7 +12,7 @@ pub fn inline(tool: &Map<String, Value>, definitions: &Map<String, Value>) -> Ma
     let mut flat = tool.clone();
     let (groups, rules): (Vec<_>, Vec<_>) =
         listed(&own, "allOf").into_iter().partition(|entry| referenced_name(entry).is_some());
-    if groups.is_empty() {
+    if !own.to_string().contains("\"$ref\"") {
         return flat;
     }
     let mut arguments = Map::new();
@@ -31,7 +31,7 @@ pub fn inline(tool: &Map<String, Value>, definitions: &Map<String, Value>) -> Ma
     }
     flat.retain(|keyword, _| !["allOf", "unevaluatedProperties"].contains(&keyword.as_str()));
     flat.insert("properties".into(), arguments.into());
-    flat.insert("required".into(), required.into());
+    flat.extend((!required.is_empty()).then(|| ("required".into(), required.into())));
     flat.insert("additionalProperties".into(), false.into());
     flat.extend((!rules.is_empty()).then(|| ("allOf".into(), rules.into())));
     flat

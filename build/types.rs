@@ -14,7 +14,8 @@ use crate::{
 };
 
 /// Results that start empty and are filled in as a job goes on.
-const FILLED_IN: [&str; 7] = ["AskResult", "FindResult", "MapResult", "MapRow", "RowKey", "Coverage", "Verbatim"];
+const FILLED_IN: [&str; 9] =
+    ["AskResult", "ReadResult", "ListedEntry", "FindResult", "MapResult", "MapRow", "RowKey", "Coverage", "Verbatim"];
 /// What tells one row from another.
 const COMPARED: [&str; 2] = ["Place", "Verbatim"];
 

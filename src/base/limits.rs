@@ -17,6 +17,7 @@ pub const SHORTEST_SHUTDOWN_WAIT: Duration = Duration::from_secs(5);
 
 pub const PATH_BYTES: usize = 4096;
 pub const FILES: usize = 100_000;
+pub const LISTED_FILES: usize = 1_000_000;
 pub const TEXT_FILE_BYTES: usize = 2048 * MIB;
 /// The longest line that a map takes as an item, since it holds that line whole.
 pub const LINE_BYTES: usize = 8 * MIB;

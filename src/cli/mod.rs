@@ -78,7 +78,7 @@ fn run(matches: &ArgMatches) -> Exit {
     // One thread is enough for a bridge that mostly waits, and it starts sooner.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(async {
-        if let Some((name @ ("ask" | "find" | "map"), matches)) = matches.subcommand() {
+        if let Some((name @ ("ask" | "find" | "map" | "read"), matches)) = matches.subcommand() {
             return delegate::run(settings, name, matches).await;
         }
         match Cli::from_arg_matches(matches)?.command {

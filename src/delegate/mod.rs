@@ -9,6 +9,7 @@ mod focus;
 mod items;
 mod map;
 mod ranked;
+mod read;
 mod rows;
 mod survey;
 mod task;
@@ -19,7 +20,7 @@ pub use task::{Environment, Reach};
 use task::{Outputs, Sources, Task};
 
 use crate::{
-    contract::arguments::{Ask, Find, Map, Question},
+    contract::arguments::{Ask, Find, Map, Question, Read},
     jobs::{Control, Outcome},
 };
 
@@ -28,19 +29,24 @@ pub enum Assignment {
     Ask(Ask),
     Map(Map),
     Find(Find),
+    Read(Read),
 }
 
 impl Assignment {
     pub fn wait_seconds(&self) -> &Number {
-        let (Self::Ask(Ask { question, .. }) | Self::Map(Map { question, .. }) | Self::Find(Find { question, .. })) =
-            self;
-        &question.wait_seconds
+        match self {
+            Self::Ask(Ask { question, .. }) | Self::Map(Map { question, .. }) | Self::Find(Find { question, .. }) => {
+                &question.wait_seconds
+            }
+            Self::Read(read) => &read.wait_seconds,
+        }
     }
 
     fn sources(&self) -> Sources<'_> {
-        let (Self::Ask(Ask { question, .. }) | Self::Map(Map { question, .. }) | Self::Find(Find { question, .. })) =
-            self;
-        let Question { files, exclude, encoding, convert, .. } = question;
+        let (Self::Ask(Ask { question: Question { files, exclude, encoding, convert, .. }, .. })
+        | Self::Map(Map { question: Question { files, exclude, encoding, convert, .. }, .. })
+        | Self::Find(Find { question: Question { files, exclude, encoding, convert, .. }, .. })
+        | Self::Read(Read { files, exclude, encoding, convert, .. })) = self;
         Sources {
             files: files.as_deref().unwrap_or_default(),
             exclude: exclude.as_deref().unwrap_or_default(),
@@ -71,5 +77,6 @@ pub async fn run(environment: &Environment, assignment: &Assignment, control: &C
         Assignment::Ask(arguments) => ask::run(&task, arguments).await,
         Assignment::Map(arguments) => map::run(&task, arguments).await,
         Assignment::Find(arguments) => find::run(&task, arguments).await,
+        Assignment::Read(arguments) => read::run(&task, arguments),
     })
 }

@@ -1,6 +1,6 @@
 //! A survey reads each selected file once before anything is sent, and notes what had to be left out or mended.
 
-use std::{cell::RefCell, io, iter, path::PathBuf, rc::Rc, sync::Arc};
+use std::{cell::RefCell, io, iter, mem, path::PathBuf, rc::Rc, sync::Arc};
 
 use regex::Regex;
 
@@ -83,15 +83,20 @@ struct Findings {
 }
 
 impl Survey {
+    /// With what the selection left out, and no file read yet.
+    pub fn of_selection(selection: &mut Selection) -> Self {
+        Self { skips: mem::take(&mut selection.skips), ignored: mem::take(&mut selection.ignored), ..Self::default() }
+    }
+
     /// Gives `visit` each usable file with its index in `inputs`, and its segments.
     pub fn take(
         task: &Task,
-        selection: Selection,
+        mut selection: Selection,
         options: Options,
         vision: Vision,
         mut visit: impl FnMut(usize, &Input, Segments) -> Result<Visited, Trouble>,
     ) -> Result<Self> {
-        let mut survey = Self { skips: selection.skips, ignored: selection.ignored, ..Self::default() };
+        let mut survey = Self::of_selection(&mut selection);
         let mut kept_bytes = 0;
         for file in selection.files {
             let name = Arc::<str>::from(file.entry.name());

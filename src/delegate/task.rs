@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     base::{
+        limits,
         seal::{Seal, Withhold},
         secret::Secret,
         text,
@@ -141,13 +142,19 @@ impl<'a> Task<'a> {
 
     /// `outputs` are the files and folders that the job writes.
     pub fn select(&self, outputs: &[Entry]) -> Result<Selection> {
-        self.workspace.select(&Wanted {
+        self.workspace.select(&Wanted { outputs, ..self.wanted() })
+    }
+
+    pub fn wanted(&self) -> Wanted<'_> {
+        Wanted {
             patterns: self.sources.files,
             exclude: self.sources.exclude,
-            outputs,
+            outputs: &[],
             may_read_private: self.is_private,
+            is_browsing: false,
+            most_files: limits::FILES,
             stop: &self.control.stop,
-        })
+        }
     }
 
     pub fn options(&self, shape: Shape) -> Result<Options> {

@@ -9,7 +9,7 @@ use crate::{
     },
     contract::{
         error::Error,
-        results::{AskResult, Ending, FindResult, MapResult, MapRow, Plan},
+        results::{AskResult, Ending, FindResult, MapResult, MapRow, Plan, ReadResult},
     },
 };
 
@@ -25,6 +25,7 @@ pub enum Report {
     /// The rows are kept apart, so that a page can be made without copying them all.
     Map(MapResult, Option<Vec<MapRow>>),
     Find(FindResult),
+    Read(ReadResult),
     Plan(Plan),
 }
 
@@ -34,6 +35,7 @@ impl Outcome {
             _ if self.error.is_some() => Ending::Failed,
             Some(Report::Ask(AskResult { status, .. }) | Report::Find(FindResult { status, .. })) => *status,
             Some(Report::Map(result, _)) => result.status,
+            Some(Report::Read(result)) => result.status,
             Some(Report::Plan(_)) | None => Ending::Done,
         }
     }
@@ -58,6 +60,7 @@ macro_rules! with_result {
             Report::Ask($result) => $action,
             Report::Map($result, _) => $action,
             Report::Find($result) => $action,
+            Report::Read($result) => $action,
             Report::Plan($result) => $action,
         }
     };

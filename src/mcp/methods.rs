@@ -20,10 +20,12 @@ const INSTRUCTIONS: &str = "Runs language models on the user's own Pico AI Serve
 /// With tool search on, Claude sees only this and the tools' names, so it has to say when each is worth loading.
 const ON_DELEGATING: &str = "\n\nTo save your tokens, or to keep a file out of this conversation, pass its path to a local \
     model instead of reading it. They read text, logs, PDF, Office files, mail and images in the workspace.\n\
-    - pico_find: a question whose answer is somewhere in many or long files. Fast, and gives located quotes.\n\
+    - pico_read: no model, and instant. List the workspace, search it, or open a place. Start here if a few passages will do.\n\
+    - pico_find: the local model answers a question from many or long files, with quotes and figures checked.\n\
     - pico_ask: one answer that needs all of the text, such as a summary. For a log, set fold.\n\
     - pico_map: the same task on each file, page, row or line: label, extract to a table, rewrite, or score models.\n\
     - pico_job: collect a result whose status is running.\n\
+    When you search, always pass terms: the words that such a document would use.\n\
     For private files set output, and do not read the output. Keep work that needs judgement, or that grep can do.";
 const SUBSCRIPTION_KEY: &str = "io.modelcontextprotocol/subscriptionId";
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);

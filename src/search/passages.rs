@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// A shorter paragraph, such as a heading, joins the next. Runs of spaces do not count towards these lengths.
-const SHORTEST: usize = 160;
+const SHORTEST: usize = 400;
 const LONGEST: usize = 1000;
 /// The rows of a table stand alone, so fewer of them make a passage.
 const LONGEST_OF_ROWS: usize = 500;

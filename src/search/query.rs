@@ -48,6 +48,7 @@ impl Query {
         let mut terms: IndexSet<_, _> = more.iter().flat_map(|text| telling_terms(text)).collect();
         let chosen = terms.len();
         terms.extend(telling_terms(question));
+        terms.extend(joined_names(question));
         if terms.is_empty() {
             terms.extend(words::terms(question));
         }
@@ -84,6 +85,17 @@ impl Query {
 fn telling_terms(text: &str) -> Vec<String> {
     let is_filler = |run: &&str| FILLER.split(' ').any(|filler| filler.eq_ignore_ascii_case(run));
     words::runs(text).filter(|run| !is_filler(run)).flat_map(words::terms).collect()
+}
+
+/// Paths and identifiers often write a name such as "Acme Tools" as one word.
+fn joined_names(text: &str) -> Vec<String> {
+    let runs: Vec<&str> = words::runs(text).collect();
+    let names =
+        runs.windows(2).filter(|pair| pair.iter().all(|run| run.len() > 1 && run.starts_with(char::is_uppercase)));
+    let is_new = |pair: &[&str], term: &String| !words::terms(pair[0]).contains(term);
+    names
+        .flat_map(|pair| words::terms(&pair.concat().to_lowercase()).into_iter().filter(move |term| is_new(pair, term)))
+        .collect()
 }
 
 impl<'a> Counter<'a> {

@@ -42,6 +42,8 @@ pub struct RankedPassage {
     pub passage: Passage,
     /// Its position among all the passages that were ranked.
     pub position: u64,
+    /// Something speaks for it: a term in it, above it or in its file, or a severe word in a log.
+    pub is_relevant: bool,
 }
 
 #[derive(Default)]
@@ -101,7 +103,7 @@ impl<'a> Ranking<'a> {
             }
             own.offered += 1;
             own.add(Candidate {
-                ranked: RankedPassage { passage, position: own.offered },
+                ranked: RankedPassage { passage, position: own.offered, is_relevant: false },
                 facts,
                 file: so_far.clone(),
                 score: 0.0,
@@ -126,7 +128,10 @@ impl<'a> Ranking<'a> {
         let least = all.first().map_or(0.0, |best| best.score - LAG * scorer.of_passage(&best.facts, &best.file));
         Ranked {
             leaders: all.partition_point(|candidate| candidate.score >= least),
-            passages: all.into_iter().map(|candidate| candidate.ranked).collect(),
+            passages: all
+                .into_iter()
+                .map(|candidate| RankedPassage { is_relevant: candidate.score > 0.0, ..candidate.ranked })
+                .collect(),
             total_bytes: self.total_bytes,
             has_hits: self.files.has_hits(),
             is_complete: !self.candidates.has_dropped,

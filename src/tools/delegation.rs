@@ -1,4 +1,4 @@
-//! `pico_ask`, `pico_map` and `pico_find`. Each starts a job, waits for it a while, and shows where it stands.
+//! `pico_ask`, `pico_map`, `pico_find` and `pico_read`. Each starts a job, waits for it a while, and shows where it stands.
 
 use std::{sync::Arc, time::Duration};
 
@@ -10,7 +10,7 @@ use crate::{
     base::limits,
     contract::{
         Published,
-        arguments::{Ask, Find, Map},
+        arguments::{Ask, Find, Map, Read},
         error::Result,
         results::{Running, RunningStatus},
     },
@@ -33,11 +33,16 @@ pub async fn find(call: Call<'_>, arguments: Find) -> Result<Output> {
     run(call, Assignment::Find(arguments)).await
 }
 
+pub async fn read(call: Call<'_>, arguments: Read) -> Result<Output> {
+    run(call, Assignment::Read(arguments)).await
+}
+
 pub fn start(call: Call<'_>, assignment: Assignment, reach: Reach) -> Result<Arc<Job>> {
     let tool = match assignment {
         Assignment::Ask(_) => Ask::NAME,
         Assignment::Map(_) => Map::NAME,
         Assignment::Find(_) => Find::NAME,
+        Assignment::Read(_) => Read::NAME,
     };
     let toolbox = call.toolbox;
     let pico = call.pico.clone();

@@ -16,7 +16,7 @@ use cap_std::{ambient_authority, fs::Dir};
 pub use output::OutputFile;
 pub use private::PrivateFolders;
 pub use receipts::{Author, Receipts};
-pub use select::{Selection, Skips, Wanted};
+pub use select::{Selected, Selection, Skips, Via, Wanted};
 
 use crate::{
     base::{
@@ -68,6 +68,12 @@ impl Workspace {
         let piped = piped.map(|folder| Root::open(folder, true)).transpose()?;
         let roots = [current, top].into_iter().chain(piped).collect();
         Ok(Self { roots, private: PrivateFolders::open(private)?, is_confined: false })
+    }
+
+    /// The folders that it was opened with. At a terminal that is only the current one.
+    pub fn folders(&self) -> Vec<String> {
+        let count = if self.is_confined { self.roots.len() } else { 1 };
+        self.roots[..count].iter().map(|root| root.path.to_string_lossy().into_owned()).collect()
     }
 
     pub fn is_private(&self, entry: &Entry) -> bool {

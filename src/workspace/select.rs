@@ -26,6 +26,9 @@ pub struct Wanted<'a> {
     /// The files and folders that the call writes. They are never its input.
     pub outputs: &'a [Entry],
     pub may_read_private: bool,
+    /// For `pico_read`: a private folder is named and not entered, and an empty folder is no error.
+    pub is_browsing: bool,
+    pub most_files: usize,
     pub stop: &'a CancellationToken,
 }
 
@@ -35,12 +38,27 @@ pub struct Selection {
     pub skips: Skips,
     /// The files and folders that a `.gitignore` left out.
     pub ignored: Vec<String>,
+    /// The private folders that were not entered.
+    pub private_folders: Vec<Selected>,
 }
 
 pub struct Selected {
     pub entry: Entry,
     /// Its path in the first workspace folder, or else from the parent of what was named.
     pub short: PathBuf,
+    pub via: Via,
+}
+
+/// What kind of pattern led to a file.
+#[derive(Clone)]
+pub enum Via {
+    Name,
+    /// With the name of what stands directly in that folder: the file itself, or a subfolder on the way to it.
+    Folder {
+        child: String,
+        is_direct: bool,
+    },
+    Glob,
 }
 
 /// The files left out: all are counted, and the first are listed.
@@ -124,14 +142,22 @@ impl Selector<'_> {
             walk.glob = Some(glob.compile_matcher());
         } else if !entry.path().is_dir() {
             let short = short_path(&base, &base.path());
-            return if self.is_excluded(&short, false) { Ok(()) } else { self.add_file(entry, short) };
+            return if self.is_excluded(&short, false) {
+                Ok(())
+            } else {
+                self.add_file(Selected { entry, short, via: Via::Name })
+            };
         }
         if base.path().is_dir() {
             self.walk(&mut walk, &base.path(), 1)?;
         }
         let hint =
             "Folders and globs leave out hidden files and those in .gitignore. Name such a file itself to read it.";
-        if walk.matched { Ok(()) } else { Err(invalid("matches no file").with_hint(hint)) }
+        if walk.matched || self.wanted.is_browsing && walk.glob.is_none() {
+            Ok(())
+        } else {
+            Err(invalid("matches no file").with_hint(hint))
+        }
     }
 
     /// The rules of the folders between the workspace folder and `base`. Those above the workspace do not apply.
@@ -186,7 +212,14 @@ impl Selector<'_> {
             self.selection.ignored.push(name(walk.base, path));
             return Ok(());
         } else if is_folder {
-            return self.walk(walk, path, depth + 1);
+            let Some(entry) =
+                self.workspace.enclose(path).filter(|entry| self.wanted.is_browsing && self.is_off_limits(entry))
+            else {
+                return self.walk(walk, path, depth + 1);
+            };
+            walk.matched = true;
+            self.selection.private_folders.push(Selected { entry, short, via: walk.via(path) });
+            return Ok(());
         }
         walk.matched = true;
         let (reason, detail) = match self.workspace.enclose(path) {
@@ -194,18 +227,18 @@ impl Selector<'_> {
             Some(entry) if self.is_output(&entry.path()) => return Ok(()),
             Some(entry) if self.is_off_limits(&entry) => (SkippedReason::Private, "reading it needs a private output"),
             Some(entry) if is_below_hidden(&entry, path) => (SkippedReason::AccessDenied, "it links to a hidden file"),
-            Some(entry) => return self.add_file(entry, short),
+            Some(entry) => return self.add_file(Selected { entry, short, via: walk.via(path) }),
         };
         self.selection.skips.add(name(walk.base, path), reason, detail);
         Ok(())
     }
 
-    fn add_file(&mut self, entry: Entry, short: PathBuf) -> Result<()> {
-        if self.seen.insert(entry.path()) {
-            self.selection.files.push(Selected { entry, short });
+    fn add_file(&mut self, file: Selected) -> Result<()> {
+        if self.seen.insert(file.entry.path()) {
+            self.selection.files.push(file);
         }
-        if self.seen.len() > limits::FILES {
-            let limit = text::count(limits::FILES, "file");
+        if self.seen.len() > self.wanted.most_files {
+            let limit = text::count(self.wanted.most_files, "file");
             return Err(Error::invalid_arguments(format!("files: the selection is over the limit of {limit}")));
         }
         Ok(())
@@ -221,6 +254,18 @@ impl Selector<'_> {
 
     fn is_excluded(&self, short: &Path, is_folder: bool) -> bool {
         !self.excluded.is_empty() && self.excluded.matched_path_or_any_parents(short, is_folder).is_ignore()
+    }
+}
+
+impl Walk<'_> {
+    fn via(&self, path: &Path) -> Via {
+        let folder = self.base.path();
+        match path.ancestors().find(|child| child.parent() == Some(&folder)) {
+            Some(child) if self.glob.is_none() => {
+                Via::Folder { child: name(self.base, child), is_direct: child == path }
+            }
+            _ => Via::Glob,
+        }
     }
 }
 

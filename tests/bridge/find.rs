@@ -248,12 +248,13 @@ fn a_later_round_starts_with_the_best_passages_and_counts_them_once() {
     let result = pico.bridge().workspace(&folder).start().call("pico_find", find);
     let prompts = pico.prompts();
     assert!(prompts[1].starts_with(&prompts[0][..1000]));
-    let shown: std::collections::HashSet<_> =
-        prompts.iter().flat_map(|prompt| prompt.lines()).filter_map(|line| line.split_once("] Report")).collect();
-    assert_eq!(
-        result["coverage"]["read_bytes"],
-        shown.iter().map(|(_, text)| text.len() + "Report\n".len()).sum::<usize>()
-    );
+    let shown: std::collections::HashSet<_> = prompts
+        .iter()
+        .flat_map(|prompt| prompt.split("Report ").skip(1))
+        .filter_map(|text| text.split(' ').next())
+        .collect();
+    let paragraph_bytes = folder.read("reports/0.txt").len() / 30;
+    assert!(result["coverage"]["read_bytes"].as_u64().unwrap().abs_diff((shown.len() * paragraph_bytes) as u64) < 100);
 }
 
 #[test]

@@ -59,7 +59,9 @@ fn released_calls_still_work() {
         _ => replies[&seen.path].clone().into(),
     })
     .on_every_route();
-    let mut bridge = pico.bridge().workspace(&folder).permits(4).start();
+    folder.write("shelf/hr/a.txt", "a");
+    folder.write("shelf/notes/a.md", "# Foxes\n\nA den.\n");
+    let mut bridge = pico.bridge().workspace(&folder).env("PICO_PRIVATE", &folder.path("shelf/hr")).permits(4).start();
     let mut job = json!(null);
     let mut samples = String::new();
     for call in frozen["calls"].as_array().unwrap() {
@@ -112,7 +114,14 @@ fn keys(value: &Value, found: &mut HashSet<String>) {
 /// One piece of code fills each of these for every tool, so any tool's call may freeze their fields.
 const SHARED: [&str; 4] = ["BridgeError", "PicoError", "Running", "Place"];
 /// These come with a shared definition, and this tool's results never have them.
-const NEVER: [(&str, &str); 3] = [("pico_find", "output"), ("pico_find", "field"), ("pico_map", "written")];
+const NEVER: [(&str, &str); 6] = [
+    ("pico_read", "output"),
+    ("pico_read", "job"),
+    ("pico_read", "completed"),
+    ("pico_find", "output"),
+    ("pico_find", "field"),
+    ("pico_map", "written"),
+];
 
 /// Tool by tool, so that a field which one tool loses is not excused by another that still has it.
 #[test]

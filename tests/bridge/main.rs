@@ -25,6 +25,7 @@ mod privacy;
 mod properties;
 mod protocol;
 mod queue;
+mod read;
 mod reference;
 mod rewriting;
 mod rows;

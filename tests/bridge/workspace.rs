@@ -15,7 +15,7 @@ fn the_delegation_tools_are_listed_only_with_a_workspace() {
     }
     assert_eq!(
         (count(Setup::bare().args(&["--workspace"])), count(Setup::bare().args(&["--workspace", ".", ".."]))),
-        (6, 10)
+        (6, 11)
     );
 }
 

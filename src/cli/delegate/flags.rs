@@ -9,10 +9,14 @@ use crate::{base::text, settings::table};
 
 pub const PATHS: &str = "files";
 
+fn properties(schema: &str) -> Map<String, Value> {
+    let schema: Value = serde_json::from_str(schema).unwrap_or_default();
+    schema["properties"].as_object().cloned().unwrap_or_default()
+}
+
 /// The arguments that become flags, with their schemas. A setting's flag already serves the argument of its name.
 fn flagged(schema: &str) -> Map<String, Value> {
-    let schema: Value = serde_json::from_str(schema).unwrap_or_default();
-    let mut arguments = schema["properties"].as_object().cloned().unwrap_or_default();
+    let mut arguments = properties(schema);
     arguments.retain(|name, _| {
         !["prompt", PATHS, "wait_seconds"].contains(&name.as_str())
             && !table::ALL.iter().any(|setting| setting.key() == *name)
@@ -25,7 +29,11 @@ pub fn add(command: Command, schema: &str) -> Command {
     let paths = Arg::new(PATHS).value_name("PATH").num_args(0..).value_hint(ValueHint::AnyPath);
     let paths = paths.help("Files, folders or globs. With none, or with -, piped input is the file");
     let json = Arg::new("json").long("json").action(ArgAction::SetTrue).help("Print the whole result as JSON");
-    command.args([prompt, paths, json]).args(flagged(schema).iter().map(|(name, schema)| flag(name, schema)))
+    let takes_prompt = properties(schema).contains_key("prompt");
+    command
+        .args(takes_prompt.then_some(prompt))
+        .args([paths, json])
+        .args(flagged(schema).iter().map(|(name, schema)| flag(name, schema)))
 }
 
 fn flag(name: &str, schema: &Value) -> Arg {
@@ -55,7 +63,7 @@ fn flag(name: &str, schema: &Value) -> Arg {
 
 /// The arguments as text, which the tool reads as it does for a host that sends only strings.
 pub fn read(matches: &ArgMatches, schema: &str) -> Result<Map<String, Value>, String> {
-    let given = |name: &str| matches.get_many::<String>(name).into_iter().flatten();
+    let given = |name: &str| matches.try_get_many::<String>(name).into_iter().flatten().flatten();
     let mut arguments: Map<_, _> =
         given("prompt").map(|prompt| ("prompt".to_owned(), prompt.as_str().into())).collect();
     for (name, schema) in flagged(schema) {

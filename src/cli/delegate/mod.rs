@@ -1,11 +1,11 @@
-//! `pico-ai-bridge ask`, `find` and `map`: the delegation tools for a person at a terminal.
+//! `pico-ai-bridge ask`, `find`, `map` and `read`: the delegation tools for a person at a terminal.
 
 mod flags;
 mod show;
 
 use std::{
     fs::File,
-    io::{self, IsTerminal, Read},
+    io::{self, IsTerminal, Read as _},
     process::ExitCode,
 };
 
@@ -17,7 +17,7 @@ use crate::{
     base::{limits, progress::Progress},
     contract::{
         Checked,
-        arguments::{Ask, Find, Map},
+        arguments::{Ask, Find, Map, Read},
         results::Ending,
     },
     delegate::{Assignment, Reach},
@@ -30,7 +30,7 @@ use crate::{
 const PIPED_NAME: &str = "stdin";
 
 /// Their flags are made only when one of them is run, which keeps the server's start quick.
-pub fn commands() -> [Command; 3] {
+pub fn commands() -> [Command; 4] {
     let command = |name: &'static str, about: &'static str| {
         Command::new(name).about(about).defer(|command| {
             let schema = schema(command.get_name());
@@ -41,6 +41,7 @@ pub fn commands() -> [Command; 3] {
         command("ask", "Have the model read files or piped input, and print one answer"),
         command("find", "Find the answer to a question in many files, and print it with its source"),
         command("map", "Run a prompt on each file, page, row or line"),
+        command("read", "List a folder, search files with --query, or print a document as text, with no model"),
     ]
 }
 
@@ -48,6 +49,7 @@ fn schema(command: &str) -> &'static str {
     match command {
         "ask" => Ask::SCHEMA,
         "find" => Find::SCHEMA,
+        "read" => Read::SCHEMA,
         _ => Map::SCHEMA,
     }
 }
@@ -59,13 +61,17 @@ pub async fn run(mut settings: Settings, command: &str, matches: &ArgMatches) ->
     let mut arguments = flags::read(matches, schema(command))?;
     let mut paths: Vec<String> = matches.get_many(flags::PATHS).into_iter().flatten().cloned().collect();
     let piped = take_piped_input(&mut paths)?;
-    if paths.is_empty() && command != "ask" {
+    if command == "read" && !arguments.contains_key("query") {
+        arguments.entry("read_tokens").or_insert(u32::MAX.into());
+    }
+    if paths.is_empty() && ["find", "map"].contains(&command) {
         return Err(format!("{command} needs a path, or piped input.").into());
     }
     arguments.insert(flags::PATHS.to_owned(), paths.into());
     let assignment = match command {
         "ask" => decode_leniently(arguments.into()).map(Assignment::Ask),
         "find" => decode_leniently(arguments.into()).map(Assignment::Find),
+        "read" => decode_leniently(arguments.into()).map(Assignment::Read),
         _ => decode_leniently(arguments.into()).map(Assignment::Map),
     };
     let assignment = assignment.map_err(|error| error.failure.cause())?;

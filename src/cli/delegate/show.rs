@@ -3,9 +3,11 @@
 use std::io;
 
 use crate::{
-    base::json,
+    base::{json, text},
     cli::{log, note, print, screen},
-    contract::results::{Ending, Evidence, JobReport, MapResult, MapRow, Plan, Score, Support},
+    contract::results::{
+        Ending, Evidence, JobReport, ListedEntry, MapResult, MapRow, Place, Plan, ReadResult, Score, Support,
+    },
     jobs::{Outcome, Report},
 };
 
@@ -27,6 +29,7 @@ pub fn outcome(outcome: &Outcome) -> io::Result<()> {
             map(result, rows.as_deref())?;
             resumes = result.job_report.output.is_some();
         }
+        Some(Report::Read(result)) => read(result)?,
         Some(Report::Plan(planned)) => plan(planned)?,
         None => {}
     }
@@ -54,17 +57,50 @@ fn answer(text: Option<&String>, support: &Support) -> io::Result<()> {
 
 /// `path:line: quote`, as grep prints it. Any other place is written out, such as `page 3`.
 fn citation(Evidence { path, quote, place, .. }: &Evidence) -> String {
+    format!("{}: {}", location(&path.0, place), quote.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+fn location(path: &str, place: &Place) -> String {
     let numbered = [("page", place.page), ("slide", place.slide), ("row", place.row)];
     let numbered = numbered.into_iter().filter_map(|(unit, number)| Some(format!("{unit} {}", number?)));
-    let place = place
-        .sheet
+    let named = place.sheet.iter().chain(&place.section).cloned();
+    let parts = named.chain(numbered).chain(place.line.map(|line| line.to_string()));
+    parts.fold(path.to_owned(), |location, part| format!("{location}:{part}"))
+}
+
+/// A search names the place of each passage. One file's text has a line only where a new page, slide or sheet starts.
+fn read(result: &ReadResult) -> io::Result<()> {
+    let line = |entry: &ListedEntry| match (entry.bytes, entry.files) {
+        (Some(bytes), _) => vec![entry.path.0.clone(), text::count(bytes as usize, "byte")],
+        (_, Some(files)) => vec![format!("{}/", entry.path.0), text::count(files as usize, "file")],
+        _ => vec![entry.path.0.clone(), if entry.private.is_some() { "private" } else { "" }.to_owned()],
+    };
+    result
+        .entries
         .iter()
-        .chain(&place.section)
-        .cloned()
-        .chain(numbered)
-        .chain(place.line.map(|line| line.to_string()));
-    let words: Vec<&str> = quote.split_whitespace().collect();
-    format!("{}{}: {}", path.0, place.map(|part| format!(":{part}")).collect::<String>(), words.join(" "))
+        .filter(|entries| !entries.is_empty())
+        .try_for_each(|entries| print(&screen::columns(entries.iter().map(line))))?;
+
+    let mut printed = String::new();
+    let mut last_place = Place::default();
+    for passage in result.passages.iter().flatten() {
+        let place = Place { line: None, row: None, section: None, ..passage.place.clone() };
+        let heading = match &passage.context {
+            Some(context) => Some(format!("{} {context}", passage.path.0)),
+            None if result.coverage.is_some() => Some(location(&passage.path.0, &passage.place)),
+            None => (place != last_place).then(|| location(&passage.path.0, &place)),
+        };
+        let gap = if printed.is_empty() { "" } else { "\n" };
+        printed.extend(heading.map(|heading| format!("{gap}[{heading}]\n")));
+        printed += &passage.text;
+        last_place = place;
+    }
+    if !printed.is_empty() {
+        print(&screen::harmless(printed.strip_suffix('\n').unwrap_or(&printed)))?;
+    }
+    remarks(&result.job_report);
+    result.job_report.next_offset.iter().for_each(|offset| log(&format!("For more, add --offset {offset}.")));
+    Ok(())
 }
 
 fn remarks(report: &JobReport) {
