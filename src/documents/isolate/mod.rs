@@ -1,0 +1,185 @@
+//! Runs a reader apart from the bridge, so that a file which is too much for it costs only itself.
+//!
+//! The binary runs readers in a child process, with limits on time and memory. A program that embeds the library has
+//! no such child to start, so it gets a thread, which is given up after the same time and has no limit on memory.
+
+#[cfg(feature = "cli")]
+pub mod child;
+mod process;
+
+use std::{
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+        mpsc::{self, Receiver, RecvTimeoutError},
+    },
+    thread,
+    time::{Duration, Instant},
+};
+
+use encoding_rs::Encoding;
+use parking_lot::Mutex;
+use process::Process;
+use serde::{Deserialize, Serialize};
+use tokio_util::sync::CancellationToken;
+
+use super::{Fault, Options, Shape, frame::Frame, readers, render::Renderer};
+use crate::{base::limits, contract::arguments::Conversion};
+
+/// Parsers recurse. Only the pages that are touched take memory.
+pub const STACK_BYTES: usize = 256 << 20;
+
+/// Set by a binary that serves as its own child.
+static HAS_CHILD: OnceLock<()> = OnceLock::new();
+
+/// What to do with a file's bytes.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Order {
+    Read { reader: String, encoding: String, shape: Shape },
+    Draw { page: usize },
+}
+
+/// What comes back, in any number until the end.
+#[derive(Serialize, Deserialize)]
+enum Report {
+    Frame(Frame),
+    /// It is getting on.
+    Beat,
+    /// `is_spent` says that the child has grown, and will now exit.
+    End {
+        outcome: Result<(), Fault>,
+        is_spent: bool,
+    },
+}
+
+/// How a reader shows that it is getting on, and learns that nobody is waiting any more.
+#[derive(Clone, Default)]
+pub struct Pulse {
+    beats: Arc<AtomicU64>,
+    abandoned: CancellationToken,
+}
+
+/// One job's way to its readers. It keeps a child alive between files, and ends it when it is dropped.
+pub struct Isolator {
+    stop: CancellationToken,
+    idle: Mutex<Option<Process>>,
+    /// A reader ran out of time, which it might not on another day.
+    pub has_timed_out: AtomicBool,
+}
+
+impl Pulse {
+    pub fn beat(&self) -> Result<(), Fault> {
+        self.beats.fetch_add(1, Relaxed);
+        if self.is_abandoned() { Err(stopped()) } else { Ok(()) }
+    }
+
+    pub fn is_abandoned(&self) -> bool {
+        self.abandoned.is_cancelled()
+    }
+}
+
+impl Order {
+    fn carry_out(
+        &self,
+        bytes: &Arc<Vec<u8>>,
+        pulse: Pulse,
+        send: &mut dyn FnMut(Frame) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        match self {
+            Self::Draw { page } => send(Frame::Drawing(readers::draw(bytes, *page)?.into())),
+            Self::Read { reader, encoding, shape } => {
+                let encoding = Encoding::for_label(encoding.as_bytes()).unwrap_or(encoding_rs::UTF_8);
+                let mut renderer =
+                    Renderer::new(Options { encoding, conversion: Conversion::All, shape: *shape }, pulse, send);
+                (readers::named(reader).ok_or_else(failed)?.read)(bytes, &mut renderer)?;
+                renderer.flush()
+            }
+        }
+    }
+}
+
+impl Isolator {
+    pub fn new(stop: CancellationToken) -> Self {
+        Self { stop, idle: Mutex::new(None), has_timed_out: AtomicBool::new(false) }
+    }
+
+    pub fn run(&self, order: &Order, bytes: &Arc<Vec<u8>>) -> Result<Vec<Frame>, Fault> {
+        if self.stop.is_cancelled() {
+            return Err(stopped());
+        }
+        // No child can be started if the binary has been removed or replaced.
+        let Some(mut process) =
+            self.idle.lock().take().or_else(|| HAS_CHILD.get().and_then(|()| Process::start().ok()))
+        else {
+            return self.run_on_thread(order.clone(), bytes.clone());
+        };
+        process.send(order, bytes).map_err(|_| failed())?;
+        let (outcome, is_spent) = self.collect(&process.reports, &Pulse::default())?;
+        if !is_spent {
+            *self.idle.lock() = Some(process);
+        }
+        outcome
+    }
+
+    fn run_on_thread(&self, order: Order, bytes: Arc<Vec<u8>>) -> Result<Vec<Frame>, Fault> {
+        let pulse = Pulse::default();
+        let shared = pulse.clone();
+        let _abandon = pulse.abandoned.clone().drop_guard();
+        let (sender, reports) = mpsc::sync_channel(1024);
+        thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+            let outcome =
+                order.carry_out(&bytes, shared, &mut |frame| sender.send(Report::Frame(frame)).map_err(|_| stopped()));
+            drop(sender.send(Report::End { outcome, is_spent: false }));
+        })?;
+        self.collect(&reports, &pulse)?.0
+    }
+
+    /// The outer error is for a reader that did not come to an end, and the flag says whether it is spent.
+    fn collect(&self, reports: &Receiver<Report>, pulse: &Pulse) -> Result<(Result<Vec<Frame>, Fault>, bool), Fault> {
+        let mut frames = Vec::new();
+        let mut weight = 0;
+        let mut beats = 0;
+        let mut last_sign = Instant::now();
+        while last_sign.elapsed() < limits::READER_SILENCE {
+            match reports.recv_timeout(Duration::from_millis(50)) {
+                _ if self.stop.is_cancelled() => return Err(stopped()),
+                Ok(Report::End { outcome, is_spent }) => return Ok((outcome.map(|()| frames), is_spent)),
+                Ok(Report::Frame(frame)) => {
+                    weight += frame.weight();
+                    frames.push(frame);
+                }
+                Ok(Report::Beat) => {}
+                Err(RecvTimeoutError::Disconnected) => return Err(failed()),
+                Err(RecvTimeoutError::Timeout) if pulse.beats.load(Relaxed) == beats => continue,
+                Err(RecvTimeoutError::Timeout) => beats = pulse.beats.load(Relaxed),
+            }
+            if weight > limits::EXTRACT_BYTES {
+                return Err(Fault::too_large("its text", limits::EXTRACT_BYTES));
+            }
+            last_sign = Instant::now();
+        }
+        self.has_timed_out.store(true, Relaxed);
+        Err(Fault::unreadable(format!("its reader made no progress for {} s", limits::READER_SILENCE.as_secs())))
+    }
+}
+
+fn stopped() -> Fault {
+    Fault::unreadable("reading it was stopped")
+}
+
+fn failed() -> Fault {
+    Fault::unreadable("it is damaged, and its reader failed")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A reader that panics or is killed leaves only a closed channel behind.
+    #[test]
+    fn a_reader_that_dies_becomes_a_fault() {
+        let (_, reports) = mpsc::channel();
+        let ended = Isolator::new(CancellationToken::new()).collect(&reports, &Pulse::default());
+        assert_eq!(ended.err().unwrap().detail, "it is damaged, and its reader failed");
+    }
+}
