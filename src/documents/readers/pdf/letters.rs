@@ -1,0 +1,98 @@
+//! Mends what drawing does to letters: accents that are drawn apart, and scripts that are read from right to left.
+
+use unicode_bidi::{Level, ParagraphBidiInfo};
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+
+use super::glyphs::{Glyph, Letters};
+
+/// Each accent as it stands alone, and as it joins a letter.
+const ACCENTS: [(char, char); 15] = [
+    ('`', '\u{300}'),
+    ('´', '\u{301}'),
+    ('ˆ', '\u{302}'),
+    ('^', '\u{302}'),
+    ('˜', '\u{303}'),
+    ('~', '\u{303}'),
+    ('¯', '\u{304}'),
+    ('˘', '\u{306}'),
+    ('˙', '\u{307}'),
+    ('¨', '\u{308}'),
+    ('˚', '\u{30A}'),
+    ('˝', '\u{30B}'),
+    ('ˇ', '\u{30C}'),
+    ('¸', '\u{327}'),
+    ('˛', '\u{328}'),
+];
+
+fn is_leftward(letter: char) -> bool {
+    matches!(letter, '\u{590}'..='\u{8FF}') && !letter.is_numeric()
+}
+
+/// Joins each accent to the letter that it is drawn over, just before or just after it.
+pub fn join_accents(glyphs: &mut Vec<Glyph>) {
+    let mut joined = Vec::new();
+    for index in 0..glyphs.len() {
+        let sign = glyphs[index].first();
+        if sign.is_ascii_alphanumeric() {
+            continue;
+        }
+        let Some(mark) = ACCENTS.iter().find(|(alone, _)| *alone == sign).map(|(_, mark)| *mark) else { continue };
+        let accent = &glyphs[index];
+        let is_under = |other: &usize| {
+            glyphs.get(*other).is_some_and(|base| {
+                base.first().is_alphabetic()
+                    && !ACCENTS.iter().any(|(alone, _)| *alone == base.first())
+                    && base.is_level_with(accent)
+                    && (base.start..base.end).contains(&accent.middle().x)
+            })
+        };
+        let Some(under) = [index + 1, index.wrapping_sub(1)].into_iter().find(is_under) else { continue };
+        let after_space = accent.after_space && under > index;
+        let base = &mut glyphs[under];
+        base.letters = Letters::Several(base.text(&mut [0; 4]).replace('ı', "i").chars().chain([mark]).nfc().collect());
+        base.after_space |= after_space;
+        joined.push(index);
+    }
+    let mut index = 0;
+    glyphs.retain(|_| {
+        index += 1;
+        joined.binary_search(&(index - 1)).is_err()
+    });
+}
+
+/// Most writers draw Hebrew and Arabic from left to right like everything else, and some in the order of reading.
+/// This makes all of it run from left to right, down to the letters of one glyph.
+pub fn put_in_drawn_order(glyphs: &mut [Glyph]) {
+    let is_own = |glyph: &Glyph| is_leftward(glyph.first());
+    for run in glyphs.chunk_by_mut(|a, b| is_own(a) && is_own(b) && a.is_level_with(b)).filter(|run| is_own(&run[0])) {
+        if run[0].start > run[run.len() - 1].start {
+            run.sort_by(|a, b| a.start.total_cmp(&b.start));
+            // The gaps still tell where the spaces are.
+            run.iter_mut().for_each(|glyph| glyph.after_space = false);
+        }
+        for glyph in run {
+            if let Letters::Several(letters) = &mut glyph.letters {
+                *letters = letters.chars().rev().collect();
+            }
+        }
+    }
+}
+
+/// Turns a line from the order on the page into the order of reading. Unicode's rules for showing text do that too,
+/// since they reverse the same runs.
+pub fn in_reading_order(line: String) -> String {
+    if line.is_ascii() || !line.contains(is_leftward) {
+        return line;
+    }
+    let is_mostly_leftward = 2 * line.matches(is_leftward).count() > line.matches(char::is_alphabetic).count();
+    let level = if is_mostly_leftward { Level::rtl() } else { Level::ltr() };
+    let reordered = ParagraphBidiInfo::new(&line, Some(level)).reorder_line(0..line.len()).into_owned();
+    // A vowel mark that was drawn after its letter has now come before it.
+    let mut words: Vec<Vec<char>> = reordered.split(' ').map(|word| word.chars().collect()).collect();
+    for word in words.iter_mut().filter(|word| word.first().is_some_and(|first| is_combining_mark(*first))) {
+        for cluster in word.split_inclusive_mut(|letter| !is_combining_mark(*letter)) {
+            cluster.reverse();
+        }
+    }
+    words.into_iter().map(String::from_iter).collect::<Vec<_>>().join(" ")
+}
