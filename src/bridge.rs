@@ -113,6 +113,11 @@ impl Builder {
         self.set(table::ABORT_ON_CANCEL, abort)
     }
 
+    /// How many megabytes of converted documents are kept on disk. 0 keeps none.
+    pub fn cache_mb(self, megabytes: u64) -> Self {
+        self.set(table::CACHE_MB, megabytes)
+    }
+
     /// Adds a workspace folder. With at least one, the delegation tools are listed.
     pub fn workspace(mut self, folder: impl Into<PathBuf>) -> Self {
         self.settings.add_folder(table::WORKSPACE, folder.into());

@@ -35,6 +35,10 @@ pub const HTML_DEPTH: usize = 4096;
 pub const ATTACHMENT_DEPTH: usize = 16;
 /// How long a document's reader may go without progress.
 pub const READER_SILENCE: Duration = Duration::from_secs(30);
+/// The memory that a reader may take, beside twice its file.
+pub const READER_BYTES: usize = 1024 * MIB;
+/// The filled cells of one sheet.
+pub const SHEET_CELLS: usize = 10_000_000;
 /// Converted text that is kept between calls, and that one job keeps so as not to convert it twice.
 pub const CACHE_BYTES: usize = 64 * MIB;
 pub const JOB_TEXT_BYTES: usize = 512 * MIB;

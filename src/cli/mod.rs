@@ -52,6 +52,7 @@ pub fn main() -> ExitCode {
     panic::set_hook(Box::new(|panic| {
         log(&format!("A bug at {}.", panic.location().map_or("an unknown place".into(), ToString::to_string)))
     }));
+    crate::documents::serve_or_offer_readers();
     run(&parse()).unwrap_or_else(|error| {
         log(&error.to_string());
         ExitCode::from(2)

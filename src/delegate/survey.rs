@@ -2,6 +2,7 @@
 
 use std::{cell::RefCell, io, iter, mem, path::PathBuf, rc::Rc, sync::Arc};
 
+use indexmap::IndexMap;
 use regex::Regex;
 
 use super::{Task, fit::estimate};
@@ -101,19 +102,17 @@ impl Survey {
         for file in selection.files {
             let name = Arc::<str>::from(file.entry.name());
             let stop = &task.control.stop;
-            let read = Document::open(file.entry.path(), file.entry.location(), options, stop)
-                .map_err(Trouble::Skip)
-                .and_then(|document| {
-                    let input = Input {
-                        name: name.clone(),
-                        entry: file.entry,
-                        short: file.short,
-                        document,
-                        tokens: 0,
-                        vision: vision.clone(),
-                    };
-                    survey.read(task, &input, &mut visit).map(|visited| (input, visited))
-                });
+            let read = task.open(&file.entry, options).map_err(Trouble::Skip).and_then(|document| {
+                let input = Input {
+                    name: name.clone(),
+                    entry: file.entry,
+                    short: file.short,
+                    document,
+                    tokens: 0,
+                    vision: vision.clone(),
+                };
+                survey.read(task, &input, &mut visit).map(|visited| (input, visited))
+            });
             match read {
                 _ if stop.is_cancelled() => return Err(Error::shutting_down()),
                 Err(Trouble::Fatal(error)) => return Err(error),
@@ -191,12 +190,11 @@ impl Survey {
         let visited = visit(self.inputs.len(), input, Box::new(segments))?;
         let findings = findings.take();
         let name = &input.name;
-        for gaps in findings.gaps.chunk_by(|a, b| a.1 == b.1) {
-            let places = gaps.iter().map(|(place, _)| match place {
-                Place::Section(_) if task.is_sealed() => "an attachment".to_owned(),
-                place => place.to_string().trim().to_owned(),
-            });
-            self.gaps.push(format!("{name} {} ({})", text::list(places, 12), gaps[0].1));
+        let mut by_cause = IndexMap::<&str, Vec<&Place>>::new();
+        findings.gaps.iter().for_each(|(place, why)| by_cause.entry(why).or_default().push(place));
+        for (why, places) in by_cause {
+            let places = text::list(places.into_iter().map(|place| words_for(place, task.is_sealed())), 12);
+            self.gaps.push(format!("{} ({why})", format!("{name} {places}").trim_end()));
         }
         self.undecodable.extend((findings.has_bad_bytes && !input.document.is_converted()).then(|| name.to_string()));
         self.titled.extend(findings.header_row.map(|row| format!("{name} (the header is row {row})")));
@@ -213,6 +211,16 @@ impl Survey {
             skips if skips.is_empty() => Error::invalid_arguments("files: exclude leaves no file to read"),
             skips => Error::invalid_arguments(format!("files: every file was skipped. {skips}")),
         }
+    }
+}
+
+/// A sealed result quotes nothing of a file, not even the name of a sheet or a section.
+fn words_for(place: &Place, is_sealed: bool) -> String {
+    match place {
+        Place::Section(_) if is_sealed => "a section or an attachment".to_owned(),
+        Place::Sheet(_) if is_sealed => "a sheet".to_owned(),
+        Place::Row { row, .. } if is_sealed => format!("row {row}"),
+        place => place.to_string().trim().to_owned(),
     }
 }
 
@@ -235,14 +243,14 @@ impl Findings {
 impl Vision {
     fn objection_to(&self, content: &Content) -> Option<String> {
         let why = match (content, self) {
-            (Content::Unread(why), _) => return Some((*why).to_owned()),
+            (Content::Unread(why), _) => return Some(why.clone()),
             (Content::Picture(_), Self::Off(why)) => why,
             (Content::Picture(picture), Self::Of(engines)) => {
                 engines.iter().find_map(|engine| engine.objection_to(picture.media_type()))?
             }
             _ => return None,
         };
-        Some(format!("has no text, and {why}"))
+        Some(format!("holds a picture, and {why}"))
     }
 }
 

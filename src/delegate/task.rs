@@ -20,7 +20,7 @@ use crate::{
         arguments::{Conversion, Handling, Question},
         error::{Error, ErrorKind, Result},
     },
-    documents::{Options, Shape},
+    documents::{Converter, Document, Fault, Options, Shape},
     engine::Engine,
     jobs::{Control, Outcome},
     pico::Pico,
@@ -72,6 +72,7 @@ pub struct Task<'a> {
     pub workspace: Workspace,
     /// It writes somewhere, and only into private folders, so it may read private files.
     pub is_private: bool,
+    converter: Arc<Converter>,
     overwrite: bool,
     seal: Option<Seal>,
 }
@@ -103,7 +104,8 @@ impl<'a> Task<'a> {
             Reach::Workspace if output.is_some() && table.is_none() => Some(Seal::TextAndCounts),
             Reach::Workspace => output.or(output_dir).map(|_| Seal::Text),
         };
-        Ok(Self { environment, control, sources, workspace, is_private, overwrite, seal })
+        let converter = Arc::new(Converter::new(settings.count(table::CACHE_MB)?.unwrap_or(0), control.stop.clone()));
+        Ok(Self { environment, control, sources, workspace, is_private, converter, overwrite, seal })
     }
 
     /// The outcome as the caller may see it. Privacy is enforced here, and nowhere else.
@@ -155,6 +157,11 @@ impl<'a> Task<'a> {
             most_files: limits::FILES,
             stop: &self.control.stop,
         }
+    }
+
+    pub fn open(&self, entry: &Entry, options: Options) -> Result<Document, Fault> {
+        let is_private = self.workspace.is_private(entry) || self.workspace.is_piped(entry);
+        Document::open(entry.path(), entry.location(), options, self.converter.clone(), is_private)
     }
 
     pub fn options(&self, shape: Shape) -> Result<Options> {

@@ -45,7 +45,7 @@ pub fn read(text: Segments, sample: &str, delimiter: Option<u8>) -> Segments {
         // A spreadsheet counts an empty line as a row, and not a line break inside a cell.
         breaks_in_cells += record.as_slice().matches('\n').count() as u64;
         row = reader.position().line() - 1 - breaks_in_cells;
-        Ok(Some((row, record.iter().map(str::to_owned).collect())))
+        Ok(Some(records::Row { number: row, cells: record.iter().map(str::to_owned).collect(), numbers: Vec::new() }))
     };
     match records::read(iter::from_fn(move || next().transpose()).fuse(), None) {
         Ok(records) => Box::new(records),

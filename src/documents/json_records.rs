@@ -41,6 +41,6 @@ fn record(row: u64, value: Value) -> Segment {
         Value::Object(fields) => fields.into_iter().map(|(name, value)| (name, cell(value))).unzip(),
         other => (vec!["value".to_owned()], vec![cell(other)]),
     };
-    let record = Record { header: Arc::new(Header { names, below_title: None }), cells };
+    let record = Record { header: Arc::new(Header { names, below_title: None }), numbers: Vec::new(), cells };
     Segment { place: Place::Row { sheet: None, row }, content: Content::Record(record) }
 }

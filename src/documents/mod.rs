@@ -1,37 +1,39 @@
 //! Turns a file into segments: the text that a person would see in it, each piece with its place.
-//! Plain text is read as a stream. Any other format is converted whole, on a thread of its own.
+//! Plain text is read as a stream. Any other format is converted whole: a reader builds the document model,
+//! in a process of its own, and one renderer makes text and records of that.
 
 mod cache;
+mod converter;
 mod delimited;
 mod extract;
-mod formats;
-#[cfg(feature = "documents")]
-mod html;
+mod frame;
+mod isolate;
 mod json_records;
 pub mod lines;
-#[cfg(feature = "documents")]
-mod mail;
-mod notebook;
-#[cfg(feature = "documents")]
-mod office;
+mod model;
 mod passage;
-#[cfg(feature = "documents")]
-mod pdf;
 mod picture;
 mod plain;
+mod readers;
 mod records;
+mod render;
 mod segment;
+mod symbols;
 
 use std::{io::Read, iter, path::PathBuf, sync::Arc};
 
+pub use cache::Disk as DiskCache;
+pub use converter::Converter;
 use encoding_rs::Encoding;
 use extract::Extract;
-use formats::{Convert, Format};
+#[cfg(feature = "cli")]
+pub use isolate::child::serve_or_offer as serve_or_offer_readers;
 pub use passage::Passage;
 pub use picture::Picture;
+use readers::{Format, Reader};
 pub use records::{Header, Record};
 pub use segment::{Content, Fault, Place, Segment, Segments};
-use tokio_util::sync::CancellationToken;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     base::{limits, location::Location},
@@ -39,7 +41,7 @@ use crate::{
 };
 
 /// How a call wants its files read.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub struct Options {
     /// For text with no BOM.
     pub encoding: &'static Encoding,
@@ -47,7 +49,7 @@ pub struct Options {
     pub shape: Shape,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Shape {
     Text,
     /// The caller counts lines, so a file that is text already is not converted.
@@ -66,16 +68,24 @@ pub struct Document {
     format: Format,
     options: Options,
     converted: Option<Arc<Extract>>,
-    stop: CancellationToken,
+    converter: Arc<Converter>,
+    is_private: bool,
 }
 
 impl Document {
-    /// `path` is absolute. It picks the format and identifies the file in the cache, and is never opened.
-    pub fn open(path: PathBuf, location: Location, options: Options, stop: &CancellationToken) -> Result<Self, Fault> {
+    /// `path` is absolute. It picks the format, and is never opened.
+    pub fn open(
+        path: PathBuf,
+        location: Location,
+        mut options: Options,
+        converter: Arc<Converter>,
+        is_private: bool,
+    ) -> Result<Self, Fault> {
         let (file, size) = location.open()?;
         let mut start = Vec::new();
-        file.take(8).read_to_end(&mut start)?;
-        let format = formats::choose(&path.to_string_lossy(), &start, options)?;
+        file.take(readers::START_BYTES as u64).read_to_end(&mut start)?;
+        let format = readers::choose(&path.to_string_lossy(), &start, options)?;
+        options.encoding = readers::encoding_of(&path.to_string_lossy(), &start, options.encoding);
         let limit = match format {
             Format::Image(_) => limits::IMAGE_BYTES,
             Format::Converted(_) => limits::DOCUMENT_BYTES,
@@ -84,9 +94,9 @@ impl Document {
         if size > limit as u64 {
             return Err(Fault::too_large("it", limit));
         }
-        let mut document = Self { path, location, size, format, options, converted: None, stop: stop.clone() };
-        if let Format::Converted(convert) = format {
-            document.converted = Some(document.convert(convert)?);
+        let mut document = Self { path, location, size, format, options, converted: None, converter, is_private };
+        if let Format::Converted(reader) = format {
+            document.converted = Some(document.convert(reader)?);
         }
         Ok(document)
     }
@@ -124,14 +134,14 @@ impl Document {
             Format::Text { is_zipped } => {
                 let text = plain::read(self.bytes(is_zipped)?, self.options.encoding);
                 let name = self.path.to_string_lossy();
-                if self.options.shape == Shape::Records { formats::records_in_text(&name, text) } else { Ok(text) }
+                if self.options.shape == Shape::Records { readers::records_in_text(&name, text) } else { Ok(text) }
             }
             Format::Image(media_type) => {
                 let picture = Picture::File { media_type, location: self.location.clone() };
                 Ok(Box::new(iter::once(Ok(Segment { place: Place::File, content: Content::Picture(picture) }))))
             }
-            Format::Converted(convert) => {
-                let extract = self.converted.clone().map_or_else(|| self.convert(convert), Ok)?;
+            Format::Converted(reader) => {
+                let extract = self.converted.clone().map_or_else(|| self.convert(reader), Ok)?;
                 Ok(Box::new((0..extract.segments.len()).map(move |index| Ok(extract.segments[index].clone()))))
             }
         }
@@ -142,14 +152,9 @@ impl Document {
         Ok(if is_zipped { Box::new(flate2::read::MultiGzDecoder::new(file)) } else { Box::new(file) })
     }
 
-    fn convert(&self, convert: Convert) -> Result<Arc<Extract>, Fault> {
-        let (file, size) = self.location.open()?;
-        let key =
-            cache::Key { path: self.path.clone(), size, modified: file.metadata()?.modified()?, options: self.options };
-        cache::get_or_make(key, || {
-            let mut bytes = Vec::with_capacity(self.size as usize);
-            file.take(self.size).read_to_end(&mut bytes)?;
-            extract::convert_apart(convert, Arc::new(bytes), self.options, &self.stop)
-        })
+    fn convert(&self, reader: &Reader) -> Result<Arc<Extract>, Fault> {
+        let mut bytes = Vec::with_capacity(self.size as usize);
+        self.bytes(false)?.read_to_end(&mut bytes)?;
+        self.converter.convert(reader, bytes, self.options, self.is_private)
     }
 }

@@ -5,7 +5,14 @@ use std::{
     sync::Arc,
 };
 
-use super::Fault;
+use sha2::{Digest, Sha256};
+use tokio_util::sync::CancellationToken;
+
+use super::{
+    Fault,
+    frame::Frame,
+    isolate::{Isolator, Order},
+};
 use crate::base::location::Location;
 
 #[derive(Clone)]
@@ -19,15 +26,43 @@ pub enum Picture {
         bytes: Arc<Vec<u8>>,
     },
     /// It is drawn only when it is sent.
-    #[cfg(feature = "documents")]
-    Page(super::pdf::Scan),
+    Page(Scan),
+}
+
+/// A page of a PDF that has to be looked at.
+#[derive(Clone)]
+pub struct Scan {
+    file: Arc<Vec<u8>>,
+    file_hash: [u8; 32],
+    index: usize,
+}
+
+impl Scan {
+    pub fn new(file: Arc<Vec<u8>>) -> Self {
+        Self { file_hash: Sha256::digest(file.as_slice()).into(), file, index: 0 }
+    }
+
+    pub fn of_page(&self, index: usize) -> Self {
+        Self { index, ..self.clone() }
+    }
+
+    fn identity(&self) -> Vec<u8> {
+        [&self.file_hash[..], &(self.index as u64).to_le_bytes()].concat()
+    }
+
+    /// The page as a PNG.
+    fn draw(&self) -> Result<Vec<u8>, Fault> {
+        match Isolator::new(CancellationToken::new()).run(&Order::Draw { page: self.index }, &self.file)?.pop() {
+            Some(Frame::Drawing(png)) => Ok(png.into_vec()),
+            _ => Err(Fault::unreadable("a page cannot be drawn")),
+        }
+    }
 }
 
 impl Picture {
     pub fn media_type(&self) -> &'static str {
         match self {
             Self::File { media_type, .. } | Self::Attached { media_type, .. } => media_type,
-            #[cfg(feature = "documents")]
             Self::Page(_) => "image/png",
         }
     }
@@ -35,7 +70,6 @@ impl Picture {
     /// The bytes of the image. This blocks while a page is drawn.
     pub fn load(&self) -> Result<Vec<u8>, Fault> {
         match self {
-            #[cfg(feature = "documents")]
             Self::Page(scan) => scan.draw(),
             _ => {
                 let mut bytes = Vec::new();
@@ -53,7 +87,6 @@ impl Picture {
                 Box::new(file.take(size.min(crate::base::limits::IMAGE_BYTES as u64)))
             }
             Self::Attached { bytes, .. } => Box::new(bytes.as_slice()),
-            #[cfg(feature = "documents")]
             Self::Page(scan) => Box::new(io::Cursor::new(scan.identity())),
         })
     }

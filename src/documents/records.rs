@@ -2,6 +2,8 @@
 
 use std::{borrow::Cow, collections::HashSet, sync::Arc};
 
+use serde::{Deserialize, Serialize};
+
 use super::{Content, Fault, Place, Segment};
 
 /// The header is looked for among this many rows.
@@ -12,8 +14,11 @@ pub struct Record {
     pub header: Arc<Header>,
     /// There may be fewer or more than the header has names.
     pub cells: Vec<String>,
+    /// The value of each cell that shows a number in another way, such as `19%`, by its column.
+    pub numbers: Vec<(u32, f64)>,
 }
 
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Header {
     /// Each is different, and none is empty.
     pub names: Vec<String>,
@@ -21,8 +26,12 @@ pub struct Header {
     pub below_title: Option<u64>,
 }
 
-/// A row's number, and its cells up to the last one that is filled.
-pub type Row = (u64, Vec<String>);
+#[derive(Default)]
+pub struct Row {
+    pub number: u64,
+    pub cells: Vec<String>,
+    pub numbers: Vec<(u32, f64)>,
+}
 
 impl Record {
     /// Each column's name and value. A cell past the end of the header is named by its position.
@@ -45,35 +54,39 @@ pub fn read(
     let mut rows = rows.filter_map(|row| row.map(without_empty_end).transpose());
     let mut sample: Vec<Row> = rows.by_ref().take(SAMPLED_ROWS).collect::<Result<_, _>>()?;
     let index = header_index(&sample);
-    let (row, names) = sample.drain(..sample.len().min(index + 1)).next_back().unwrap_or_default();
+    let Row { number: row, cells: names, .. } =
+        sample.drain(..sample.len().min(index + 1)).next_back().unwrap_or_default();
     let header = Arc::new(Header { names: distinct(names), below_title: (index > 0).then_some(row) });
     Ok(sample.into_iter().map(Ok).chain(rows).map(move |row| {
-        let (row, cells) = row?;
-        let content = Content::Record(Record { header: header.clone(), cells });
+        let Row { number: row, cells, numbers } = row?;
+        let content = Content::Record(Record { header: header.clone(), cells, numbers });
         Ok(Segment { place: Place::Row { sheet: sheet.clone(), row }, content })
     }))
 }
 
-fn without_empty_end((number, mut cells): Row) -> Option<Row> {
-    cells.truncate(cells.iter().rposition(|cell| !cell.trim().is_empty())? + 1);
-    Some((number, cells))
+fn without_empty_end(mut row: Row) -> Option<Row> {
+    row.cells.truncate(row.cells.iter().rposition(|cell| !cell.trim().is_empty())? + 1);
+    Some(row)
 }
 
 /// A title is narrower than the table. It is also much emptier, or has an empty row under it.
 fn header_index(rows: &[Row]) -> usize {
-    let count = |width: usize| rows.iter().filter(|(_, cells)| cells.len() == width).count();
-    let usual = rows.iter().map(|(_, cells)| cells.len()).max_by_key(|width| (count(*width), *width)).unwrap_or(0);
-    let has_gap_above = |index: usize| rows.get(index).is_some_and(|(number, _)| *number > rows[index - 1].0 + 1);
+    let count = |width: usize| rows.iter().filter(|Row { cells, .. }| cells.len() == width).count();
+    let usual =
+        rows.iter().map(|Row { cells, .. }| cells.len()).max_by_key(|width| (count(*width), *width)).unwrap_or(0);
+    let has_gap_above = |index: usize| rows.get(index).is_some_and(|row| row.number > rows[index - 1].number + 1);
     if usual == 1 {
         // With one column, width tells nothing. Only a mark or an empty row sets a line apart from the header.
-        let is_remark = |(_, cells): &&Row| ["sep=", "# ", "```"].iter().any(|mark| cells[0].starts_with(mark));
+        let is_remark = |Row { cells, .. }: &&Row| ["sep=", "# ", "```"].iter().any(|mark| cells[0].starts_with(mark));
         let first = rows.iter().take_while(is_remark).count() % rows.len();
         let is_title = rows.len() > first + 2 && has_gap_above(first + 1) && !has_gap_above(first + 2);
-        return first + usize::from(is_title && rows[first].1.len() == 1);
+        return first + usize::from(is_title && rows[first].cells.len() == 1);
     }
-    let first_wide = rows.iter().position(|(_, cells)| cells.len() >= usual).unwrap_or(0);
-    let is_full = |(_, cells): &Row| 2 * cells.iter().filter(|cell| !cell.trim().is_empty()).count() > usual;
-    if first_wide > 0 && has_gap_above(first_wide) && rows[first_wide].1.iter().all(|cell| cell.parse::<f64>().is_err())
+    let first_wide = rows.iter().position(|Row { cells, .. }| cells.len() >= usual).unwrap_or(0);
+    let is_full = |Row { cells, .. }: &Row| 2 * cells.iter().filter(|cell| !cell.trim().is_empty()).count() > usual;
+    if first_wide > 0
+        && has_gap_above(first_wide)
+        && rows[first_wide].cells.iter().all(|cell| cell.parse::<f64>().is_err())
     {
         return first_wide;
     }

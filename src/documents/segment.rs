@@ -2,6 +2,8 @@
 
 use std::{fmt, io, sync::Arc};
 
+use serde::{Deserialize, Serialize};
+
 use super::{Picture, Record};
 use crate::{
     base::limits,
@@ -23,10 +25,10 @@ pub enum Content {
     Record(Record),
     Picture(Picture),
     /// Something that a person would see and the bridge cannot read. The words say why, such as "is encrypted".
-    Unread(&'static str),
+    Unread(String),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Place {
     /// Nothing narrower than the file is known.
     File,
@@ -39,6 +41,8 @@ pub enum Place {
         sheet: Option<Arc<str>>,
         row: u64,
     },
+    /// What a sheet has beside its rows.
+    Sheet(Arc<str>),
     /// A heading, an attachment or a notebook cell.
     Section(Arc<str>),
 }
@@ -66,7 +70,11 @@ impl Place {
             Self::Line(line) => fields.line = Some(*line),
             Self::Page(page) => fields.page = Some(*page),
             Self::Slide(slide) => fields.slide = Some(*slide),
-            Self::Row { sheet, row } => (fields.sheet, fields.row) = (sheet.as_deref().map(str::to_owned), Some(*row)),
+            Self::Row { sheet, row } => {
+                fields.sheet = sheet.as_deref().map(str::to_owned);
+                fields.row = Some(*row);
+            }
+            Self::Sheet(sheet) => fields.sheet = Some(sheet.to_string()),
             Self::Section(section) => fields.section = Some(section.to_string()),
         }
         fields
@@ -83,13 +91,14 @@ impl fmt::Display for Place {
             Self::Slide(slide) => write!(formatter, " slide {slide}"),
             Self::Row { sheet: Some(sheet), row } => write!(formatter, " sheet {sheet} row {row}"),
             Self::Row { sheet: None, row } => write!(formatter, " row {row}"),
+            Self::Sheet(sheet) => write!(formatter, " sheet {sheet}"),
             Self::Section(section) => write!(formatter, " section {section}"),
         }
     }
 }
 
 /// Why a file cannot be read. `detail` never quotes the file, because it reaches Claude even for a private one.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Fault {
     pub reason: SkippedReason,
     pub detail: String,
@@ -110,7 +119,10 @@ impl Fault {
     }
 
     pub fn encrypted() -> Self {
-        Self::new(SkippedReason::Encrypted, "it needs a password; save a copy without one")
+        Self::new(
+            SkippedReason::Encrypted,
+            "it is encrypted; save a copy with no password, and if it opens without one, with no protection",
+        )
     }
 
     pub fn too_large(what: &str, limit: usize) -> Self {

@@ -68,13 +68,15 @@ impl Settings {
 
     /// The number that was given, or else the default if there is one.
     pub fn count(&self, setting: &Setting) -> Result<Option<u64>> {
-        let Kind::Count { default, most } = setting.kind else { return Ok(None) };
+        let Kind::Count { default, least, most } = setting.kind else { return Ok(None) };
         let Some(text) = self.text(setting) else { return Ok(default) };
         // It is read as a float, because a host may write a number as `5000.0` or `3e5`.
         match text.parse::<f64>() {
-            Ok(number) if number.fract() == 0.0 && (1.0..=most as f64).contains(&number) => Ok(Some(number as u64)),
+            Ok(number) if number.fract() == 0.0 && (least as f64..=most as f64).contains(&number) => {
+                Ok(Some(number as u64))
+            }
             _ => Err(Error::invalid_configuration(format!(
-                "{} must be a whole number from 1 to {most}, not {text:?}.",
+                "{} must be a whole number from {least} to {most}, not {text:?}.",
                 setting.variable
             ))),
         }

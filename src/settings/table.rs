@@ -19,9 +19,10 @@ pub enum Kind {
     Name,
     /// It has no flag, because other users can read a command line.
     Secret,
-    /// A whole number from 1 to `most`.
+    /// A whole number from `least` to `most`.
     Count {
         default: Option<u64>,
+        least: u64,
         most: u64,
     },
     /// True or false, and false by default.
@@ -45,18 +46,20 @@ macro_rules! table {
 table! {
     BASE_URL: Kind::Url, "Server URL",
         "The model server's address, such as http://localhost:11434.";
-    TIMEOUT_MS: Kind::Count { default: Some(300_000), most: i32::MAX as u64 }, "Timeout (ms)",
+    TIMEOUT_MS: Kind::Count { default: Some(300_000), least: 1, most: i32::MAX as u64 }, "Timeout (ms)",
         "How long a request may queue and run.";
-    MAX_CONCURRENT_REQUESTS: Kind::Count { default: Some(1), most: MAX_SAFE_INTEGER }, "Concurrent requests",
+    MAX_CONCURRENT_REQUESTS: Kind::Count { default: Some(1), least: 1, most: MAX_SAFE_INTEGER }, "Concurrent requests",
         "How many requests the server gets at once. Several large models at once can exhaust a Mac's memory.";
     ABORT_ON_CANCEL: Kind::Switch, "Abort on cancel",
         "Close a request that is cancelled or times out. Leave this off for Pico.";
     MODEL: Kind::Name, "Default model",
         "The model that the delegation tools use when a call names none.";
-    CONTEXT_TOKENS: Kind::Count { default: None, most: MAX_SAFE_INTEGER }, "Context (tokens)",
+    CONTEXT_TOKENS: Kind::Count { default: None, least: 1, most: MAX_SAFE_INTEGER }, "Context (tokens)",
         "The context that the delegation tools plan for. Without it they use what the engine has loaded, or else 4096.";
-    RETRY_SECONDS: Kind::Count { default: Some(180), most: 86_400 }, "Retry time (s)",
+    RETRY_SECONDS: Kind::Count { default: Some(180), least: 1, most: 86_400 }, "Retry time (s)",
         "How long a delegated job waits for an engine that is busy or restarting.";
+    CACHE_MB: Kind::Count { default: Some(512), least: 0, most: 1_000_000 }, "Cache (MB)",
+        "How much converted text of documents is kept on disk. 0 keeps none.";
     API_KEY: Kind::Secret, "API key",
         "Sent to the server as a Bearer token. Set it only if the server asks for one.";
     WORKSPACE: Kind::Folders, "Workspace folders",

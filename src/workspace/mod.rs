@@ -32,6 +32,7 @@ pub struct Workspace {
     private: PrivateFolders,
     /// False at a terminal, where the user names the files.
     is_confined: bool,
+    piped: Option<Arc<Root>>,
 }
 
 struct Root {
@@ -57,7 +58,7 @@ impl Workspace {
         }
         let roots =
             folders.iter().enumerate().map(|(index, folder)| Root::open(folder, index == 0)).collect::<Result<_>>()?;
-        Ok(Self { roots, private: PrivateFolders::open(private)?, is_confined: true })
+        Ok(Self { roots, private: PrivateFolders::open(private)?, is_confined: true, piped: None })
     }
 
     /// For a person at a terminal: paths start at the current folder, and may lead anywhere.
@@ -66,14 +67,18 @@ impl Workspace {
         let current = Root::open(Path::new("."), true)?;
         let top = Root::open(current.path.ancestors().last().unwrap_or(&current.path), false)?;
         let piped = piped.map(|folder| Root::open(folder, true)).transpose()?;
-        let roots = [current, top].into_iter().chain(piped).collect();
-        Ok(Self { roots, private: PrivateFolders::open(private)?, is_confined: false })
+        let roots = [current, top].into_iter().chain(piped.clone()).collect();
+        Ok(Self { roots, private: PrivateFolders::open(private)?, is_confined: false, piped })
     }
 
     /// The folders that it was opened with. At a terminal that is only the current one.
     pub fn folders(&self) -> Vec<String> {
         let count = if self.is_confined { self.roots.len() } else { 1 };
         self.roots[..count].iter().map(|root| root.path.to_string_lossy().into_owned()).collect()
+    }
+
+    pub fn is_piped(&self, entry: &Entry) -> bool {
+        self.piped.as_ref().is_some_and(|piped| Arc::ptr_eq(piped, &entry.root))
     }
 
     pub fn is_private(&self, entry: &Entry) -> bool {

@@ -90,7 +90,7 @@ fn a_page_with_no_text_is_drawn_for_a_model_that_sees_and_named_otherwise() {
     let pages = json!({"prompt": "Q", "files": ["."], "each": "page", "model": "m"});
     let result = text_only().bridge().workspace(&folder).start().call("pico_map", pages.clone());
     assert_eq!((pluck(&result["rows"], "page"), pluck(&result["skipped"], "reason")), (json!([1]), json!(["no text"])));
-    assert_says(&result["warnings"], "mixed.pdf page 2 (has no text, and the model does not take images)");
+    assert_says(&result["warnings"], "mixed.pdf page 2 (holds a picture, and the model does not take images)");
 
     let pico = Pico::saying("ok");
     assert_eq!(
@@ -156,8 +156,8 @@ fn a_word_document_has_its_headings_numbers_tables_and_notes_and_no_deleted_text
         ),
         ("header", &format!("<h>{}</h>", paragraph("Draft"))),
     ];
-    let expected = "[a.docx section Rent & bills]\nRent & bills\n\n950[note 2]\n\n4) First\n\n5) Second\n\n1 | | 3\n\
-        [a.docx section Header]\nDraft\n[a.docx section Footnotes]\n[note 2] A month.\n";
+    let expected = "[a.docx section Rent & bills]\nRent & bills\n\n950[note 1]\n\n4) First\n\n5) Second\n\n1 | | 3\n\
+        [a.docx section Header]\nDraft\n[a.docx section Footnotes]\n[note 1] A month.\n";
     assert_eq!(shown("a.docx", docx(&body.concat(), &more)), expected);
 }
 

@@ -13,6 +13,7 @@ use crate::{
         error::{Error, ErrorKind, Result},
         results::{ChatResult, Check, CheckStatus, DoctorReport, Failure, Model, ServerInfo, Setting, Verbatim},
     },
+    documents::DiskCache,
     engine::{Engine, planned_context},
     pico::{Body, Request},
     settings::{Settings, USUAL_BASE_URL, table},
@@ -72,6 +73,7 @@ impl Doctor {
         }
         report.checks.extend(self.workspace());
         report.checks.extend(self.private_folders());
+        report.checks.extend(self.cache());
         report.ok = report.checks.iter().all(|check| check.status != CheckStatus::Failed);
         report
     }
@@ -223,6 +225,14 @@ impl Doctor {
             Err(error) => failed("private", &error, "Create the folder, or correct PICO_PRIVATE."),
         };
         self.settings.folders(table::PRIVATE).iter().map(examine).collect()
+    }
+
+    fn cache(&self) -> Option<Check> {
+        let megabytes = self.settings.count(table::CACHE_MB).ok()??;
+        let describe = |cache: DiskCache| {
+            format!("{} holds {:.1} of {megabytes} MB", cache.folder.display(), cache.size() as f64 / 1e6)
+        };
+        Some(passed("cache", DiskCache::new(megabytes).map_or("off".to_owned(), describe)))
     }
 
     fn settings_in_force(&self) -> Vec<Setting> {

@@ -149,6 +149,7 @@ impl Cutter {
 fn is_same_page(a: &Place, b: &Place) -> bool {
     match (a, b) {
         (Place::Row { sheet: a, .. }, Place::Row { sheet: b, .. }) => a == b,
+        (Place::Row { sheet: Some(a), .. }, Place::Sheet(b)) => a == b,
         _ => a == b,
     }
 }

@@ -174,8 +174,15 @@ impl<'a> Table<'a> {
         if let Some(item) = line.item.filter(|_| !columns.is_empty())
             && let ItemContent::Record(.., record) = cursor.read(item)?
         {
-            for (name, value) in record.fields() {
-                columns.get_index_of(&*name).into_iter().for_each(|index| cells[index] = Cell::guess(value));
+            for (column, (name, shown)) in (0..).zip(record.fields()) {
+                let number = record
+                    .numbers
+                    .iter()
+                    .find(|(of, _)| *of == column && (column as usize) < record.header.names.len());
+                let cell = number.map_or_else(|| Cell::guess(shown), |(_, number)| Cell::Number(number.to_string()));
+                if let Some(index) = columns.get_index_of(&*name) {
+                    cells[index] = cell;
+                }
             }
         }
         Ok(cells)

@@ -5,15 +5,15 @@ use std::sync::{Arc, LazyLock};
 use regex::Regex;
 use serde_json::Value;
 
-use super::{Extract, Fault, Place, plain};
+use crate::documents::{Fault, Place, model::Block, plain, render::Renderer};
 
 /// Terminal colours in tracebacks, and images pasted into Markdown.
 static NOISE: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*[A-Za-z]|data:[a-z/+-]+;base64,[A-Za-z0-9+/=]+").ok());
 
-pub fn read(bytes: &Arc<Vec<u8>>, extract: &mut Extract) -> Result<(), Fault> {
+pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
     let damaged = || Fault::damaged("a Jupyter notebook");
-    let decoded = std::io::read_to_string(plain::decode(bytes.as_slice(), extract.options.encoding))?;
+    let decoded = std::io::read_to_string(plain::decode(bytes.as_slice(), out.options.encoding))?;
     let notebook: Value = serde_json::from_str(&decoded).map_err(|_| damaged())?;
     for (number, cell) in (1..).zip(notebook["cells"].as_array().ok_or_else(damaged)?) {
         let mut text = joined(&cell["source"], "");
@@ -28,7 +28,8 @@ pub fn read(bytes: &Arc<Vec<u8>>, extract: &mut Extract) -> Result<(), Fault> {
             }
         }
         let text = NOISE.as_ref().map_or(text.as_str().into(), |noise| noise.replace_all(&text, ""));
-        extract.push_text(Place::Section(format!("cell {number}").into()), &text)?;
+        out.go_to(Place::Section(format!("cell {number}").into()))?;
+        out.add(Block::Lines(text.into_owned()))?;
     }
     Ok(())
 }
