@@ -191,6 +191,7 @@ mod tests {
         let builder = Bridge::builder().base_url("u").api_key("k").timeout(Duration::ZERO).max_concurrent_requests(1);
         let builder =
             builder.abort_on_cancel(true).workspace("w").model("m").context_tokens(1).retry_seconds(1).private("p");
+        let builder = builder.cache_mb(1);
         for setting in table::ALL {
             assert!(builder.settings.text(setting).is_some(), "no method sets {}", setting.variable);
         }

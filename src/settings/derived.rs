@@ -29,9 +29,9 @@ fn form_field(setting: &Setting) -> Value {
         Kind::Secret => field["sensitive"] = json!(true),
         Kind::Folders => field["type"] = json!("directory"),
         Kind::Switch => (field["type"], field["default"]) = (json!("boolean"), json!(false)),
-        Kind::Count { default, most } => {
+        Kind::Count { default, least, most } => {
             field["type"] = json!("number");
-            field["min"] = json!(1);
+            field["min"] = json!(least);
             field["max"] = json!(most);
             field.as_object_mut().unwrap().extend(default.map(|default| ("default".to_owned(), json!(default))));
         }

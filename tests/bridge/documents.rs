@@ -5,7 +5,7 @@ use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
 use crate::support::{files::*, *};
 
 /// The text that the model gets for one file, without the prompt.
-fn shown(name: &str, bytes: impl AsRef<[u8]>) -> String {
+pub fn shown(name: &str, bytes: impl AsRef<[u8]>) -> String {
     let pico = Pico::saying("ok");
     let folder = Folder::new();
     folder.write(name, bytes);
