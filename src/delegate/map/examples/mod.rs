@@ -1,0 +1,98 @@
+//! The right answers that a map is given, and which of them each item is shown with.
+
+mod table;
+
+use std::collections::HashMap;
+
+use super::Plan;
+use crate::{
+    base::{
+        fingerprint::{self, Fingerprint},
+        json, text,
+    },
+    contract::error::Result,
+    delegate::{
+        answer::Given,
+        items::{ItemContent, Items},
+    },
+    evidence,
+    search::Similar,
+    workspace::Selection,
+};
+
+/// How many examples an item is shown with, and how much of each.
+const SHOWN: usize = 6;
+const SHOWN_BYTES: usize = 800;
+
+pub struct Examples {
+    all: Vec<Example>,
+    similar: Similar,
+    by_text: HashMap<Fingerprint, usize>,
+    /// When answers are scored, an item must not be told its own.
+    is_scored: bool,
+}
+
+pub struct Example {
+    /// As the model sees an item.
+    text: String,
+    fingerprint: Fingerprint,
+    pub answer: Given,
+}
+
+/// The examples for one item.
+pub struct Nearest {
+    /// Each text and its answer. The nearest is the last, just before the item, where a small model heeds it most.
+    pub shown: Vec<(String, String)>,
+    /// Covers the item and these.
+    pub input_hash: Fingerprint,
+}
+
+impl Examples {
+    pub fn read(plan: &Plan, selection: Selection) -> Result<Self> {
+        let all = table::read(plan, selection)?;
+        Ok(Self {
+            similar: Similar::new(all.iter().map(|example| example.text.as_str())),
+            by_text: all.iter().enumerate().map(|(index, example)| (example.fingerprint, index)).collect(),
+            is_scored: plan.arguments.expected.is_some(),
+            all,
+        })
+    }
+
+    /// The example whose answer an item takes, if there is one.
+    pub fn equal_to(&self, item: Fingerprint) -> Option<&Example> {
+        self.by_text.get(&item).filter(|_| !self.is_scored).map(|index| &self.all[*index])
+    }
+
+    /// About how many bytes the examples add to a request.
+    pub fn usual_bytes(&self) -> usize {
+        let bytes: usize =
+            self.all.iter().map(|example| example.text.len().min(SHOWN_BYTES) + example.answer.words().len()).sum();
+        bytes / self.all.len().max(SHOWN) * SHOWN
+    }
+
+    pub fn nearest(&self, items: &Items, slot: usize, content: &ItemContent) -> Result<Nearest> {
+        let item = items.list.listed(slot).fingerprint;
+        let text = items.start_of(slot, content, 4 * SHOWN_BYTES)?;
+        // The table of examples may lack some of the input's columns, such as an id.
+        let is_own = |example: &Example| {
+            example.fingerprint == item || example.text.lines().all(|line| text.lines().any(|own| own.trim() == line))
+        };
+        let nearest = self.similar.nearest(&text, SHOWN, |index| !(self.is_scored && is_own(&self.all[index])));
+        let shown = nearest.iter().rev().map(|index| &self.all[*index]);
+        let shown: Vec<_> =
+            shown.map(|example| (text::clip(&example.text, SHOWN_BYTES), example.answer.words())).collect();
+        Ok(Nearest { input_hash: fingerprint::of(json::to_text(&(item, &shown))), shown })
+    }
+}
+
+impl Nearest {
+    /// The share of the examples that have this answer.
+    pub fn vote_for(&self, given: &Given) -> Option<f64> {
+        let agrees = |answer: &str| match given {
+            Given::Text(text) => evidence::are_equal(text, answer),
+            Given::Json(value) => json::parse_exact(answer).is_ok_and(|answer| answer == *value),
+        };
+        let agreeing = self.shown.iter().filter(|(_, answer)| agrees(answer)).count();
+        (!self.shown.is_empty()).then(|| agreeing as f64 / self.shown.len() as f64)
+    }
+}

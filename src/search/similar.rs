@@ -1,0 +1,80 @@
+//! Finds the texts that are most like another, by the runs of letters that they share.
+//! Those forgive typing mistakes and word forms, which short texts are full of.
+
+use rustc_hash::FxHashMap;
+
+use super::words;
+use crate::base::fingerprint::QuickHash;
+
+const RUN_LETTERS: std::ops::RangeInclusive<usize> = 2..=4;
+/// Only a text's start is compared.
+const COMPARED_BYTES: usize = 2000;
+
+pub struct Similar {
+    /// For each run, the texts that hold it, with its weight there.
+    postings: FxHashMap<QuickHash, Vec<(u32, f32)>>,
+    count: usize,
+}
+
+impl Similar {
+    pub fn new<'a>(texts: impl Iterator<Item = &'a str>) -> Self {
+        let mut similar = Self { postings: FxHashMap::default(), count: 0 };
+        for text in texts {
+            runs(text).into_iter().for_each(|(run, weight)| {
+                similar.postings.entry(run).or_default().push((similar.count as u32, weight))
+            });
+            similar.count += 1;
+        }
+
+        // TF-IDF, with each text's weights scaled to a length of 1.
+        let mut squares = vec![0.0; similar.count];
+        for posting in similar.postings.values_mut() {
+            let rarity = rarity(similar.count, posting.len());
+            for (text, weight) in posting {
+                *weight *= rarity;
+                squares[*text as usize] += *weight * *weight;
+            }
+        }
+        similar
+            .postings
+            .values_mut()
+            .flatten()
+            .for_each(|(text, weight)| *weight /= f32::sqrt(squares[*text as usize]));
+        similar
+    }
+
+    /// The indexes of the `most` nearest texts that are `allowed`, nearest first.
+    pub fn nearest(&self, text: &str, most: usize, allowed: impl Fn(usize) -> bool) -> Vec<usize> {
+        let mut scores = vec![0.0_f32; self.count];
+        for (run, own) in runs(text) {
+            let Some(posting) = self.postings.get(&run) else { continue };
+            let own = own * rarity(self.count, posting.len());
+            posting.iter().for_each(|(text, weight)| scores[*text as usize] += own * weight);
+        }
+        let mut best = Vec::<usize>::new();
+        for (index, score) in scores.iter().enumerate() {
+            if (best.len() < most || best.last().is_some_and(|last| *score > scores[*last])) && allowed(index) {
+                best.insert(best.partition_point(|other| scores[*other] >= *score), index);
+                best.truncate(most);
+            }
+        }
+        best
+    }
+}
+
+fn rarity(texts: usize, holding: usize) -> f32 {
+    ((texts as f32 + 1.0) / (holding as f32 + 0.5)).ln()
+}
+
+/// Each run with a weight that grows slowly with its count. A word's start and end count as letters.
+fn runs(text: &str) -> FxHashMap<QuickHash, f32> {
+    let mut counts = FxHashMap::default();
+    for word in words::runs(&text[..text.floor_char_boundary(COMPARED_BYTES)].to_lowercase()) {
+        let letters: Vec<char> = format!(" {word} ").chars().collect();
+        for run in RUN_LETTERS.flat_map(|length| letters.windows(length)) {
+            *counts.entry(run.iter().copied().fold(QuickHash::EMPTY, QuickHash::with)).or_insert(0.0_f32) += 1.0;
+        }
+    }
+    counts.values_mut().for_each(|count| *count = 1.0 + count.ln());
+    counts
+}
