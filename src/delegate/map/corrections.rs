@@ -1,0 +1,99 @@
+//! `corrections` replace stored answers with no request. All are checked before any is stored.
+
+use std::collections::HashMap;
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::Plan;
+use crate::{
+    contract::{
+        error::{Error, Result},
+        results::{MapRow, OriginalAnswer, Place, RowKey},
+    },
+    delegate::{
+        answer::Given,
+        rows::{Row, Store},
+    },
+};
+
+pub fn apply(plan: &Plan, given: &[Map<String, Value>], store: &mut dyn Store) -> Result<()> {
+    let corrections: Vec<(RowKey, Given)> =
+        given.iter().enumerate().map(|(index, fields)| read(plan, index, fields)).collect::<Result<_>>()?;
+    let slots = slots_for(plan, &corrections)?;
+    if plan.arguments.handling.dry_run {
+        return Ok(());
+    }
+    let list = &plan.items.list;
+    for (slot, (_, answer)) in slots.into_iter().zip(corrections) {
+        let mut row = Row::blank(list, slot);
+        row.result.original = match store.row(list, slot)?.map(|old| old.result) {
+            Some(old) if old.corrected == Some(true) => old.original,
+            Some(old) => Some(OriginalAnswer { answer: old.answer, json: old.json }),
+            None => store.has_failed_before(slot).then(OriginalAnswer::default),
+        };
+        row.result.corrected = Some(true);
+        row.set_answer(answer);
+        store.put(list, slot, row)?;
+    }
+    Ok(())
+}
+
+/// A row of `review` with its answer changed will do.
+fn read(plan: &Plan, index: usize, fields: &Map<String, Value>) -> Result<(RowKey, Given)> {
+    let name = format!("corrections.{index}");
+    let invalid = |fault: &str| Error::invalid_arguments(format!("{name}: {fault}"));
+    let mut row = MapRow::deserialize(fields)
+        .map_err(|_| invalid("it needs a path, a place such as row, and answer as text or json"))?;
+    let answer = match (plan.schema(), row.answer, row.json) {
+        (None, Some(text), None) => Given::Text(text),
+        (Some(schema), None, Some(value)) => {
+            Given::Json(schema.validate(value).map_err(|mismatch| mismatch.into_refusal(&name))?)
+        }
+        (None, ..) => return Err(invalid("give answer, and no json")),
+        (Some(_), ..) => return Err(invalid("the call has json_schema, so give json, and no answer")),
+    };
+    row.row_key.path.0 =
+        plan.task.workspace.resolve(&row.row_key.path.0).map_or(row.row_key.path.0, |entry| entry.name());
+    Ok((row.row_key, answer))
+}
+
+/// The one slot that each correction fits. It may leave out a part of the place that tells nothing, such as the only sheet.
+fn slots_for(plan: &Plan, corrections: &[(RowKey, Given)]) -> Result<Vec<usize>> {
+    let number = |place: &Place| place.line.or(place.row).or(place.page).or(place.slide);
+    let mut by_number = HashMap::<_, Vec<usize>>::new();
+    corrections
+        .iter()
+        .enumerate()
+        .for_each(|(index, (key, _))| by_number.entry((&*key.path.0, number(&key.place))).or_default().push(index));
+
+    let list = &plan.items.list;
+    let mut fitting = vec![Vec::new(); corrections.len()];
+    for slot in 0..list.slots() {
+        let key = list.key(slot);
+        let candidates = by_number.get(&(&*list.paths[list.file(slot)], number(&key.place))).into_iter().flatten();
+        candidates.filter(|index| fits(&corrections[**index].0, &key)).for_each(|index| fitting[*index].push(slot));
+    }
+    let only = |(index, slots): (usize, Vec<usize>)| match slots[..] {
+        [slot] => Ok(slot),
+        [] => Err(Error::invalid_arguments(format!(
+            "corrections.{index}: no item of this call has that path, place and model"
+        ))),
+        _ => Err(Error::invalid_arguments(format!(
+            "corrections.{index}: it fits several rows; give its whole place, and its model"
+        ))),
+    };
+    fitting.into_iter().enumerate().map(only).collect()
+}
+
+fn fits(given: &RowKey, key: &RowKey) -> bool {
+    fn agree<T: PartialEq>(given: &Option<T>, own: &Option<T>) -> bool {
+        given.is_none() || given == own
+    }
+    let [a, b] = [&given.place, &key.place];
+    let numbers = [(a.line, b.line), (a.row, b.row), (a.page, b.page), (a.slide, b.slide)];
+    numbers.iter().all(|(given, own)| agree(given, own))
+        && agree(&a.sheet, &b.sheet)
+        && agree(&a.section, &b.section)
+        && agree(&given.model, &key.model)
+}
