@@ -157,3 +157,36 @@ pub fn rounded(float: f64, decimals: i32) -> Number {
     let scale = 10_f64.powi(decimals);
     number((float * scale).round() / scale).unwrap_or(0.into())
 }
+
+/// A string as it is, and any other value as JSON.
+pub fn as_words(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// A value that holds no others, as it stands in a JSON text.
+pub struct Scalar {
+    /// For a string, what is between its quotation marks.
+    pub bytes: std::ops::Range<usize>,
+    #[expect(dead_code)]
+    pub is_string: bool,
+}
+
+/// The scalars of valid JSON, in order. The names of fields are not among them.
+pub fn scalars(text: &str) -> impl Iterator<Item = Scalar> {
+    let is_between = |character: char| character.is_whitespace() || "{}[],:\u{FEFF}".contains(character);
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let start = at + text[at..].find(|character| !is_between(character))?;
+            let rest = &text[start..];
+            if !rest.starts_with('"') {
+                at = start + rest.find(is_between).unwrap_or(rest.len());
+                return Some(Scalar { bytes: start..at, is_string: false });
+            }
+            at = start + string_length(rest);
+            if !text[at..].trim_start().starts_with(':') {
+                return Some(Scalar { bytes: start + 1..at.saturating_sub(1).max(start + 1), is_string: true });
+            }
+        }
+    })
+}

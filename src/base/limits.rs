@@ -47,6 +47,7 @@ pub const REWRITE_BYTES: usize = 64 * MIB;
 pub const KEPT_NOTEBOOKS: usize = 32;
 pub const ITEMS_WITH_OUTPUT: usize = 1_000_000;
 pub const ITEMS_IN_MEMORY: usize = 100_000;
+pub const EXAMPLES: usize = 100_000;
 pub const LISTED_SKIPS: usize = 50;
 pub const PAGE_CHARACTERS: usize = 40_000;
 const JOB_LANES: usize = 256;

@@ -9,6 +9,8 @@ pub enum Seal {
     Text,
     /// Counts by value go too, because they can give an answer away.
     TextAndCounts,
+    /// Nor can the caller ask to see any row.
+    Private,
 }
 
 /// `build.rs` implements it for each result type. `Verbatim` and `Notice` are the only strings that it keeps.

@@ -99,7 +99,7 @@ impl<'a> Task<'a> {
             .collect::<Result<_>>()?;
         let is_private = !destinations.is_empty() && destinations.iter().all(|entry| workspace.is_private(entry));
         let seal = match environment.reach {
-            _ if is_private => Some(Seal::TextAndCounts),
+            _ if is_private => Some(Seal::Private),
             Reach::Everywhere { .. } => None,
             Reach::Workspace if output.is_some() && table.is_none() => Some(Seal::TextAndCounts),
             Reach::Workspace => output.or(output_dir).map(|_| Seal::Text),
@@ -147,6 +147,26 @@ impl<'a> Task<'a> {
         self.workspace.select(&Wanted { outputs, ..self.wanted() })
     }
 
+    /// A file that another argument than `files` names.
+    pub fn select_one(&self, argument: &str, path: &String) -> Result<Selection> {
+        let selected =
+            self.workspace.select(&Wanted { patterns: std::slice::from_ref(path), exclude: &[], ..self.wanted() });
+        selected.map_err(|error| match error.kind() {
+            Some(ErrorKind::InvalidArguments) => {
+                Error::invalid_arguments(format!("{argument}: {path:?} is not a file"))
+            }
+            _ => error,
+        })
+    }
+
+    pub fn has_private(&self, selection: &Selection) -> bool {
+        selection.files.iter().any(|file| self.workspace.is_private(&file.entry))
+    }
+
+    pub fn withholds_all(&self) -> bool {
+        self.seal == Some(Seal::Private)
+    }
+
     pub fn wanted(&self) -> Wanted<'_> {
         Wanted {
             patterns: self.sources.files,
@@ -179,28 +199,31 @@ impl<'a> Task<'a> {
     }
 
     /// `instructions` is what the bridge adds to every prompt of this job.
-    pub fn model(
+    pub fn model_options<'h>(
         &self,
-        engine: &Engine,
         question: &'a Question,
-        handling: &Handling,
+        handling: &'h Handling,
         instructions: &str,
-    ) -> Result<Model<'a>> {
+    ) -> Result<ModelOptions<'a, 'h>> {
         let settings = &self.environment.settings;
-        let options = ModelOptions {
+        Ok(ModelOptions {
             question,
             handling,
             instruction_tokens: estimate(instructions),
             configured_context: question.context_tokens.or(settings.count(table::CONTEXT_TOKENS)?),
             patience: Duration::from_secs(settings.count(table::RETRY_SECONDS)?.unwrap_or_default()),
-        };
+            wants_probabilities: false,
+        })
+    }
+
+    pub fn model(&self, engine: &Engine, options: ModelOptions<'a, '_>) -> Result<Model<'a>> {
         Model::new(&self.environment.pico, &self.control.progress, engine, options)
     }
 
     /// Asks the server about `model`, and refuses to send it private files if it may not run on this server.
-    pub async fn engine(&self, model: Option<&str>, selection: &Selection) -> Result<Engine> {
+    pub async fn engine(&self, model: Option<&str>, has_private: bool) -> Result<Engine> {
         let engine = self.control.unless_stopped(Engine::examine(&self.environment.pico, model)).await?;
-        if !selection.files.iter().any(|file| self.workspace.is_private(&file.entry)) {
+        if !has_private {
             return Ok(engine);
         }
         if engine.is_remote {

@@ -150,7 +150,7 @@ fn meanings(word: &str, after: &str, points: Points) -> Vec<Meaning> {
 }
 
 /// The numbers that a numeral may stand for. `1.234` is one number in English and another in German.
-fn readings(numeral: &str, points: Points) -> impl Iterator<Item = f64> + use<> {
+pub fn readings(numeral: &str, points: Points) -> impl Iterator<Item = f64> + use<> {
     let digits = numeral.replace([' ', '\'', '’'], "");
     let is_numeral = digits.bytes().all(|byte| byte.is_ascii_digit() || b".,".contains(&byte));
     let all = |points: Points| {

@@ -77,10 +77,20 @@ impl Redact for Report {
 
 impl Withhold for Report {
     fn withhold(&mut self, seal: Seal) -> bool {
-        if let Self::Map(_, rows) = self {
-            *rows = None;
-        }
-        with_result!(self, result => result.withhold(seal))
+        let Self::Map(result, rows) = self else { return with_result!(self, result => result.withhold(seal)) };
+        *rows = None;
+        // The caller asked to see these rows, and mistakes hold only what the schema lists, as counts do.
+        let review = result.review.take().filter(|_| seal != Seal::Private);
+        let mistakes: Vec<_> = result
+            .scores
+            .iter_mut()
+            .flatten()
+            .map(|score| score.mistakes.take().filter(|_| seal == Seal::Text))
+            .collect();
+        let is_kept = result.withhold(seal);
+        result.review = review;
+        result.scores.iter_mut().flatten().zip(mistakes).for_each(|(score, mistakes)| score.mistakes = mistakes);
+        is_kept
     }
 }
 

@@ -7,8 +7,10 @@ mod passages;
 mod query;
 mod ranking;
 mod scoring;
+mod similar;
 mod words;
 
 pub use matching::matching;
 pub use query::Query;
 pub use ranking::{Ranked, Ranking};
+pub use similar::Similar;

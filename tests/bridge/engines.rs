@@ -221,7 +221,7 @@ fn items_that_keep_failing_stop_the_map_and_a_repeat_gets_past_bad_ones() {
     let error = broken.bridge().workspace(&folder).start().call("pico_map", each_line());
     assert_eq!((&error["body"], broken.count()), (&json!("the runner has stopped"), 3 + 12 + 1));
 
-    let folder = Folder::with(&[("in", &("bad\n".repeat(15) + "good\n"))]);
+    let folder = Folder::with(&[("in", &((0..15).map(|n| format!("{n} bad\n")).collect::<String>() + "good\n"))]);
     let picky =
         Pico::answering(|seen| if seen.prompt().ends_with("bad") { Reply::text(400, "no") } else { Reply::says("ok") });
     let mut bridge = picky.bridge().workspace(&folder).start();

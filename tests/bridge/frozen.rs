@@ -32,6 +32,8 @@ fn released_calls_still_work() {
         .iter()
         .for_each(|(name, text)| drop(folder.write(name, text.as_str().unwrap())));
     (0..51).for_each(|index| drop(folder.write(&format!("binary/{index:02}"), [0])));
+    folder.write("bulk.csv", "text,kind\none,request\none,request\ntwo,\n");
+    folder.write("examples.csv", "text,kind\nthree,bug\n");
     folder.write("latin1.txt", b"caf\xe9");
     folder.write("fox.pdf", files::pdf(&[files::text_at(50, 700, "fox")]));
     folder.write("fox.pptx", files::pptx(&[("fox", "")]));
@@ -114,7 +116,9 @@ fn keys(value: &Value, found: &mut HashSet<String>) {
 /// One piece of code fills each of these for every tool, so any tool's call may freeze their fields.
 const SHARED: [&str; 4] = ["BridgeError", "PicoError", "Running", "Place"];
 /// These come with a shared definition, and this tool's results never have them.
-const NEVER: [(&str, &str); 6] = [
+const NEVER: [(&str, &str); 8] = [
+    ("pico_map", "corrected"),
+    ("pico_map", "original"),
     ("pico_read", "output"),
     ("pico_read", "job"),
     ("pico_read", "completed"),

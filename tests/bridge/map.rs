@@ -99,7 +99,7 @@ fn a_repeat_keeps_good_rows_and_redoes_the_rest() {
     folder.write("in.txt", "new\na\nb\nc\nc\nc\ne\n");
     folder.write("rows.jsonl", folder.read("rows.jsonl") + r#"{"path":"in.t"#);
     assert_eq!(counts(&bridge.call("pico_map", lines_to_file())), json!([7, 7, 0, 3]));
-    assert_eq!(pico.prompts()[5..], ["new", "b", "c", "e"].map(|line| format!("Shout.\n\n{line}")));
+    assert_eq!(pico.prompts()[4..], ["new", "b", "e"].map(|line| format!("Shout.\n\n{line}")));
     assert_eq!(pluck(&folder.rows("rows.jsonl"), "answer"), json!(["NEW", "A", "B", "C", "C", "C", "E"]));
     assert_eq!(pluck(&folder.rows("rows.jsonl"), "line"), json!([1, 2, 3, 4, 5, 6, 7]));
 }

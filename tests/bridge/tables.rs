@@ -171,13 +171,13 @@ fn models_are_scored_in_turn_and_marks_follow_the_expected_column() {
     assert!(
         pico.seen().is_sorted_by_key(|seen| seen.body["model"] == "strong")
             && !pico.sent().contains("Odd")
-            && !result.to_string().contains("overlap")
+            && !result.to_string().contains("cannot tell")
     );
     assert!(table(&folder, "out.csv").starts_with("n,gold,answer (weak),correct (weak),error (weak),answer (strong),correct (strong),error (strong)\n0,Even,even,true,,even,true,\n1,Odd,even,false,,ODD,true,\n"));
 
     folder.write("a.csv", labelled("Odd"));
     let result = bridge.call("pico_map", with(&map, json!({"models": ["strong", "twin"]})));
     assert_eq!(json!([pluck(&result["scores"], "correct"), result["resumed"]]), json!([[39, 39], 40]));
-    assert_says(&result["warnings"], "intervals of strong and twin overlap");
+    assert_says(&result["warnings"], "strong and twin differ go 0 to 0");
     assert_eq!(folder.rows("out.csv.jsonl").as_array().unwrap().len(), 120);
 }

@@ -36,6 +36,10 @@ pub fn add(command: Command, schema: &str) -> Command {
         .args(flagged(schema).iter().map(|(name, schema)| flag(name, schema)))
 }
 
+fn is_json(schema: &Value) -> bool {
+    schema["type"] == "object" || schema["items"]["type"] == "object"
+}
+
 fn flag(name: &str, schema: &Value) -> Arg {
     let meaning = schema["$comment"].as_str().or(schema["description"].as_str()).unwrap_or_default();
     let default = schema
@@ -54,8 +58,8 @@ fn flag(name: &str, schema: &Value) -> Arg {
             flag.num_args(0..=1).require_equals(true).default_missing_value("true").value_name("BOOL")
         }
         (Some("boolean"), _) => flag.value_parser(["true", "false"]).value_name("BOOL"),
+        _ if is_json(schema) => flag.value_name("JSON|FILE").value_hint(ValueHint::FilePath),
         (Some("array"), _) => flag.action(ArgAction::Append).value_name("A,B"),
-        (Some("object"), _) => flag.value_name("JSON|FILE").value_hint(ValueHint::FilePath),
         (Some("integer" | "number"), _) => flag.value_name("N").allow_negative_numbers(true),
         _ => flag.value_hint(ValueHint::AnyPath),
     }
@@ -69,8 +73,8 @@ pub fn read(matches: &ArgMatches, schema: &str) -> Result<Map<String, Value>, St
     for (name, schema) in flagged(schema) {
         let Some(first) = given(&name).next() else { continue };
         let value = match schema["type"].as_str() {
-            Some("array") => given(&name).flat_map(|list| entries(list)).collect(),
-            Some("object") if !first.trim_start().starts_with('{') => {
+            Some("array") if !is_json(&schema) => given(&name).flat_map(|list| entries(list)).collect(),
+            _ if is_json(&schema) && !first.trim_start().starts_with(['{', '[']) => {
                 let bytes =
                     fs::read(Path::new(first)).map_err(|error| format!("{name}: cannot read {first:?}: {error}."))?;
                 text::decode(&bytes).into()

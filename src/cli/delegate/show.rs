@@ -6,7 +6,8 @@ use crate::{
     base::{json, text},
     cli::{log, note, print, screen},
     contract::results::{
-        Ending, Evidence, JobReport, ListedEntry, MapResult, MapRow, Place, Plan, ReadResult, Score, Support,
+        Ending, Evidence, JobReport, ListedEntry, MapResult, MapRow, Mistake, Place, Plan, ReadResult, ReviewRow,
+        Score, Support,
     },
     jobs::{Outcome, Report},
 };
@@ -57,7 +58,7 @@ fn answer(text: Option<&String>, support: &Support) -> io::Result<()> {
 
 /// `path:line: quote`, as grep prints it. Any other place is written out, such as `page 3`.
 fn citation(Evidence { path, quote, place, .. }: &Evidence) -> String {
-    format!("{}: {}", location(&path.0, place), quote.split_whitespace().collect::<Vec<_>>().join(" "))
+    format!("{}: {}", location(&path.0, place), one_line(quote))
 }
 
 fn location(path: &str, place: &Place) -> String {
@@ -118,7 +119,11 @@ fn map(result: &MapResult, rows: Option<&[MapRow]>) -> io::Result<()> {
         let lines = values.iter().map(|(value, count)| vec![value.clone(), count.to_string()]);
         screen::columns([vec![field.to_uppercase(), "ROWS".to_owned()]].into_iter().chain(lines))
     });
-    for table in counts.chain(result.scores.as_deref().map(scores)) {
+    for table in counts
+        .chain(result.scores.as_deref().map(scores))
+        .chain(result.scores.as_deref().and_then(mistakes))
+        .chain(result.review.as_deref().and_then(review))
+    {
         // Where the rows are printed, the tables must not get among them.
         if rows.is_some() { note(&table) } else { print(&table)? }
     }
@@ -130,7 +135,11 @@ fn map(result: &MapResult, rows: Option<&[MapRow]>) -> io::Result<()> {
     let written = result.table.as_ref().or(result.output_dir.as_ref()).or(result.job_report.output.as_ref());
     if let Some(path) = written.filter(|_| result.status == Ending::Done) {
         let MapResult { total, succeeded, failed, resumed, .. } = result;
-        log(&format!("Wrote {}: {succeeded} of {total} succeeded, {failed} failed, {resumed} resumed.", path.0));
+        let reused = result.reused.map(|reused| format!(", {reused} reused")).unwrap_or_default();
+        log(&format!(
+            "Wrote {}: {succeeded} of {total} succeeded, {failed} failed, {resumed} resumed{reused}.",
+            path.0
+        ));
     }
     Ok(())
 }
@@ -151,6 +160,36 @@ fn scores(scores: &[Score]) -> String {
     };
     let header = ["MODEL", "CORRECT", "ACCURACY", "95% INTERVAL", "FAILED", "SECONDS"].map(str::to_owned).to_vec();
     screen::columns([header].into_iter().chain(scores.iter().map(line)))
+}
+
+fn mistakes(scores: &[Score]) -> Option<String> {
+    let header = ["MODEL", "EXPECTED", "GOT", "ROWS"].map(str::to_owned).to_vec();
+    let of_model = |score: &Score| {
+        let line = |mistake: &Mistake| {
+            vec![score.model.0.clone(), one_line(&mistake.expected), one_line(&mistake.got), mistake.count.to_string()]
+        };
+        score.mistakes.iter().flatten().map(line).collect::<Vec<_>>()
+    };
+    let lines: Vec<_> = scores.iter().flat_map(of_model).collect();
+    (!lines.is_empty()).then(|| screen::columns([header].into_iter().chain(lines)))
+}
+
+fn review(rows: &[ReviewRow]) -> Option<String> {
+    let header = ["LEAST SURE", "CONFIDENCE", "ANSWER", "TEXT"].map(str::to_owned).to_vec();
+    let line = |row: &ReviewRow| {
+        let answer = row.answer.clone().or(row.json.as_ref().map(json::to_text)).unwrap_or_default();
+        vec![
+            location(&row.row_key.path.0, &row.row_key.place),
+            row.confidence.to_string(),
+            one_line(&answer),
+            one_line(&row.text),
+        ]
+    };
+    (!rows.is_empty()).then(|| screen::columns([header].into_iter().chain(rows.iter().map(line))))
+}
+
+fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 fn plan(plan: &Plan) -> io::Result<()> {

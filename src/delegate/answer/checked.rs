@@ -11,11 +11,22 @@ pub enum Given {
     Json(Value),
 }
 
+impl Given {
+    /// As the model would write it.
+    pub fn words(&self) -> String {
+        match self {
+            Self::Text(text) => text.clone(),
+            Self::Json(value) => value.to_string(),
+        }
+    }
+}
+
 pub struct Answer {
     pub given: Given,
     pub warnings: Vec<&'static str>,
     /// It was made from notes, and not from the material itself.
     pub is_condensed: bool,
+    pub confidence: Option<f64>,
 }
 
 /// None if the turn did not fit.
@@ -26,11 +37,21 @@ pub async fn ask(model: &Model<'_>, turn: Turn<'_>) -> Result<Option<Answer>> {
         let Some(said) = model.generate(Turn { text: &text, ..turn }).await? else { break };
         let Some(schema) = &model.schema else {
             let warnings = Vec::from_iter(said.is_cut.then_some(CUT));
-            return Ok(Some(Answer { given: Given::Text(said.text), warnings, is_condensed: false }));
+            return Ok(Some(Answer {
+                given: Given::Text(said.text),
+                warnings,
+                is_condensed: false,
+                confidence: said.confidence,
+            }));
         };
         match schema.check(&said) {
             Ok(value) => {
-                return Ok(Some(Answer { given: Given::Json(value), warnings: Vec::new(), is_condensed: false }));
+                return Ok(Some(Answer {
+                    given: Given::Json(value),
+                    warnings: Vec::new(),
+                    is_condensed: false,
+                    confidence: said.confidence,
+                }));
             }
             Err(mismatch) if attempt == ATTEMPTS => return Err(mismatch.into_error()),
             Err(mismatch) => feedback = schema.feedback(&mismatch),

@@ -6,7 +6,7 @@ use std::{cell::RefCell, iter};
 use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::{
-    Answer, Model, Notebook, Purpose, Turn, checked,
+    Answer, Lead, Model, Notebook, Purpose, Turn, checked,
     notebook::{Note, Stretch},
 };
 use crate::{
@@ -29,6 +29,8 @@ const NOTHING_NOTED: &str = "The model found nothing relevant in any part of the
 /// Every warning that an answer can have.
 pub const WARNINGS: [&str; 3] = [CUT, CUT_NOTES, NOTHING_NOTED];
 
+/// What a chat template adds to each message.
+const MESSAGE_TOKENS: usize = 6;
 /// Notes on this many parts are merged before more is read, so memory does not grow with the input.
 const PARTS_A_WAVE: usize = 64;
 /// An item of up to this many tokens comes after the prompt, which an engine can then reuse from its cache.
@@ -44,6 +46,7 @@ pub struct Condenser<'a> {
     notebook: &'a RefCell<Notebook>,
     /// Called after each request for a note, with the estimate for the material that it covered. None for an item of a map.
     on_note: Option<&'a dyn Fn(usize)>,
+    examples: &'a [(String, String)],
 }
 
 impl<'a> Condenser<'a> {
@@ -54,7 +57,17 @@ impl<'a> Condenser<'a> {
         notebook: &'a RefCell<Notebook>,
         on_note: Option<&'a dyn Fn(usize)>,
     ) -> Self {
-        Self { model, budget: model.budget.clone(), handling, source, notebook, on_note }
+        Self { model, budget: model.budget.clone(), handling, source, notebook, on_note, examples: &[] }
+    }
+
+    /// The nearest example is the last. The first ones are left out if they would take more than half of the room.
+    pub fn with_examples(mut self, mut examples: &'a [(String, String)]) -> Self {
+        let tokens = |examples| estimate(&Lead { task: "", examples }.text()) + MESSAGE_TOKENS * 2 * examples.len();
+        while tokens(examples) > self.budget.room(0) / 2 {
+            examples = &examples[1..];
+        }
+        self.budget.reserve_for_prompt(tokens(examples));
+        Self { examples, ..self }
     }
 
     /// What is added to the prompt when the caller wants evidence. A JSON answer's values are looked up as they are.
@@ -124,13 +137,23 @@ impl<'a> Condenser<'a> {
             && part.picture().is_none()
             && !part.has_label(&Label::Note)
             && part.tokens <= SHORT_ITEM;
+        let has_examples = !self.examples.is_empty() && part.picture().is_none();
+        let task = if has_examples { question.clone() } else { String::new() };
         let request = match part.text() {
+            text if has_examples => text,
             text if text.is_empty() => question,
             text if is_short_item || part.has_label(&Label::Bare) => format!("{question}\n\n{text}"),
             text => format!("{text}{lead}{question}"),
         };
         let max_tokens = self.budget.answer_tokens(part.tokens + estimate(lead));
-        let turn = Turn { text: &request, part, budget: &self.budget, max_tokens, purpose: Purpose::Answer };
+        let turn = Turn {
+            lead: Lead { task: &task, examples: if has_examples { self.examples } else { &[] } },
+            text: &request,
+            part,
+            budget: &self.budget,
+            max_tokens,
+            purpose: Purpose::Answer,
+        };
         checked::ask(self.model, turn).await
     }
 
@@ -240,7 +263,8 @@ impl<'a> Condenser<'a> {
         let text = [&material, lead, self.model.prompt, Self::instructions(self.handling), tail].concat();
         let room = Self::room(&self.budget)?;
         let max_tokens = self.budget.note_tokens(part.tokens + estimate(lead) + estimate(tail), room);
-        let turn = Turn { text: &text, part, budget: &self.budget, max_tokens, purpose: Purpose::Note };
+        let turn =
+            Turn { lead: Lead::default(), text: &text, part, budget: &self.budget, max_tokens, purpose: Purpose::Note };
         let Some(said) = self.model.generate(turn).await? else { return Ok(Sent::TooLong) };
         self.on_note.inspect(|on_note| on_note(if is_merge { 0 } else { estimate(&material) }));
         let written = said.text.trim();

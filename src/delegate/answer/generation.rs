@@ -1,12 +1,13 @@
 //! A chat reply as delegation reads it: the answer without its reasoning, and how it ended.
 
-use super::reasoning;
+use super::{confidence, reasoning};
 use crate::{
     api::chat,
     base::json,
     contract::{
+        Checked,
         error::{Error, ErrorKind},
-        replies::{DelegatedCompletion, MessageContent},
+        replies::{DelegatedCompletion, MessageContent, TokenProbabilities},
     },
 };
 
@@ -15,6 +16,8 @@ pub struct Said {
     pub text: String,
     /// The token limit ended it.
     pub is_cut: bool,
+    /// From 0 to 1, if the engine gave the probabilities of its tokens.
+    pub confidence: Option<f64>,
 }
 
 /// A reply, with its reasoning taken out.
@@ -54,8 +57,10 @@ impl Generation {
             .prompt_tokens
             .and_then(|count| count.as_u64())
             .filter(|count| *count > 0);
+        let probabilities = choice.logprobs.and_then(|given| TokenProbabilities::decode(given).ok());
+        let confidence = probabilities.and_then(|probabilities| confidence::of(&answer, wants_json, &probabilities));
         Some(Self {
-            said: Said { text: answer, is_cut },
+            said: Said { text: answer, is_cut, confidence },
             has_reasoning: has_reasoning || has_other_parts || thought.is_some(),
             prompt_tokens,
         })

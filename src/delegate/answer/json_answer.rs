@@ -70,7 +70,12 @@ impl JsonSchema {
 
     /// The names of the top-level fields.
     pub fn fields(&self) -> Vec<&str> {
-        let properties = self.variants(&self.root).into_iter().filter_map(|schema| schema["properties"].as_object());
+        self.fields_at(&[])
+    }
+
+    /// The names of the fields of the object at `path`. Each step is a field's name, or None for an array's element.
+    pub fn fields_at(&self, path: &[Option<&str>]) -> Vec<&str> {
+        let properties = self.schemas_at(path).into_iter().filter_map(|schema| schema["properties"].as_object());
         indexmap::IndexSet::<_>::from_iter(properties.flat_map(Map::keys).map(String::as_str)).into_iter().collect()
     }
 
@@ -89,21 +94,39 @@ impl JsonSchema {
     }
 
     /// Whether the value at `path` is picked from a list that the schema gives: an enum, a constant or a boolean.
-    /// Each step is a field's name, or None for an array's element.
     pub fn is_choice(&self, path: &[Option<&str>]) -> bool {
-        let schemas = path.iter().fold(self.variants(&self.root), |schemas, step| {
+        !self.choices(path).is_empty()
+    }
+
+    /// The values that the schema lists for `path`. It may allow others too.
+    pub fn choices(&self, path: &[Option<&str>]) -> Vec<Value> {
+        let listed = self
+            .schemas_at(path)
+            .into_iter()
+            .flat_map(|schema| schema["enum"].as_array().into_iter().flatten().chain(schema.get("const")));
+        let truths = self.names_type(path, "boolean").then_some([true, false]).into_iter().flatten();
+        listed.cloned().chain(truths.map(Value::from)).collect()
+    }
+
+    /// Whether the schema names this type, such as `array`, for `path`.
+    pub fn names_type(&self, path: &[Option<&str>], name: &str) -> bool {
+        let names =
+            |kind: &Value| kind == name || kind.as_array().is_some_and(|kinds| kinds.iter().any(|kind| kind == name));
+        self.schemas_at(path).iter().any(|schema| names(&schema["type"]))
+    }
+
+    pub fn allows_null(&self, path: &[Option<&str>]) -> bool {
+        self.names_type(path, "null") || self.choices(path).contains(&Value::Null)
+    }
+
+    fn schemas_at(&self, path: &[Option<&str>]) -> Vec<&Value> {
+        path.iter().fold(self.variants(&self.root), |schemas, step| {
             let inner = schemas.into_iter().filter_map(|schema| match step {
                 Some(name) => schema["properties"].get(name).or(schema.get("additionalProperties")),
                 None => schema.get("items"),
             });
             inner.flat_map(|schema| self.variants(schema)).take(256).collect()
-        });
-        let is_boolean = |kind: &Value| {
-            kind == "boolean" || kind.as_array().is_some_and(|kinds| kinds.iter().any(|kind| kind == "boolean"))
-        };
-        schemas
-            .iter()
-            .any(|schema| schema.get("enum").is_some() || schema.get("const").is_some() || is_boolean(&schema["type"]))
+        })
     }
 
     /// `schema`, and those that it refers to or combines.
@@ -147,7 +170,7 @@ impl JsonSchema {
         }
     }
 
-    fn validate(&self, value: Value) -> Result<Value, Mismatch> {
+    pub fn validate(&self, value: Value) -> Result<Value, Mismatch> {
         if self.validator.is_valid(&value) {
             return Ok(value);
         }
@@ -158,6 +181,12 @@ impl JsonSchema {
 }
 
 impl Mismatch {
+    /// For a value that the caller gave. `what` names it.
+    pub fn into_refusal(self, what: &str) -> Error {
+        let error = Error::invalid_arguments(format!("{what} does not fit json_schema."));
+        Error { quote: self.detail.map(|detail| format!("({detail})")), ..error }
+    }
+
     pub fn into_error(self) -> Error {
         let message =
             format!("The model gave no fitting JSON in {ATTEMPTS} attempts. Of the last reply: {}.", self.summary);

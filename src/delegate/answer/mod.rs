@@ -4,6 +4,7 @@
 mod blank;
 mod checked;
 mod condense;
+mod confidence;
 mod generation;
 mod json_answer;
 mod meter;
@@ -23,4 +24,4 @@ pub use generation::Said;
 pub use json_answer::JsonSchema;
 pub use model::{Model, ModelOptions};
 pub use notebook::{Notebook, UnfinishedAsks};
-pub use turn::{Purpose, Turn};
+pub use turn::{Lead, Purpose, Turn};

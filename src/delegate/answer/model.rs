@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{
-    JsonSchema, Purpose, Turn,
+    JsonSchema, Lead, Purpose, Turn,
     blank::BlankRetry,
     generation::Said,
     overflow::OverflowGuard,
@@ -30,6 +30,7 @@ pub struct ModelOptions<'a, 'h> {
     pub configured_context: Option<u64>,
     /// How long to wait for an engine that is busy or restarting.
     pub patience: Duration,
+    pub wants_probabilities: bool,
 }
 
 pub struct Model<'a> {
@@ -44,7 +45,8 @@ pub struct Model<'a> {
 
 impl<'a> Model<'a> {
     pub fn new(pico: &'a Pico, progress: &'a Progress, engine: &Engine, options: ModelOptions<'a, '_>) -> Result<Self> {
-        let ModelOptions { question, handling, instruction_tokens, configured_context, patience } = options;
+        let ModelOptions { question, handling, instruction_tokens, configured_context, patience, wants_probabilities } =
+            options;
         let context = planned_context(configured_context, engine.context);
         let schema = handling.json_schema.as_ref().map(|schema| JsonSchema::new(schema, context)).transpose()?;
         let prompt_tokens = estimate(&question.prompt)
@@ -59,6 +61,7 @@ impl<'a> Model<'a> {
             system: handling.system.clone(),
             temperature: question.temperature.clone(),
             schema: schema.as_ref().map(|schema| schema.source.clone()),
+            wants_probabilities,
         };
         let sender = Sender::new(pico, progress, width, patience, engine.is_reachable);
         let requester = Requester::new(pico, sender, engine, fixed);
@@ -87,7 +90,14 @@ impl<'a> Model<'a> {
     /// Whether the engine still takes a request that has nothing of the user's in it.
     pub async fn is_working(&self) -> bool {
         let part = Part::default();
-        let turn = Turn { text: "Say OK.", part: &part, budget: &self.budget, max_tokens: 1, purpose: Purpose::Note };
+        let turn = Turn {
+            lead: Lead::default(),
+            text: "Say OK.",
+            part: &part,
+            budget: &self.budget,
+            max_tokens: 1,
+            purpose: Purpose::Note,
+        };
         matches!(self.layers.requester().send(turn, None, &|| true).await, Ok(Attempt::Generated(_)))
     }
 }

@@ -62,7 +62,7 @@ impl<'a> OverflowGuard<'a> {
     /// None if the turn did not fit. Its budget has then shrunk, and the caller packs again.
     pub async fn send(&self, turn: Turn<'_>) -> Result<Option<Said>> {
         let planned = turn.budget.context();
-        let prompt = [self.requester().system(), turn.text].concat();
+        let prompt = [self.requester().system(), &turn.lead.text(), turn.text].concat();
         let actual_context = match self.inner.send(turn, &|| self.may_overflow(turn)).await? {
             Attempt::TooLong(stated) => stated,
             // LM Studio answers an overflow with no text at all.

@@ -1,10 +1,7 @@
 //! The layer that makes a turn into a request which this engine takes. It learns which optional fields the engine
 //! refuses, and which model to name if the engine has no default.
 
-use std::{
-    cell::{Cell, OnceCell},
-    time::Duration,
-};
+use std::{cell::OnceCell, time::Duration};
 
 use base64::{Engine as _, engine::general_purpose::STANDARD};
 use serde_json::{Map, Number, Value};
@@ -24,7 +21,7 @@ use crate::{
     documents::Picture,
     engine::{
         self, Engine, Kind,
-        fields::{self, OptionalFields, RESPONSE_FORMAT},
+        fields::{self, OptionalFields, Wanted},
         refusal,
     },
     pico::{Body, Pico, Reply},
@@ -42,6 +39,7 @@ pub struct Fixed {
     pub system: Option<String>,
     pub temperature: Option<Number>,
     pub schema: Option<Map<String, Value>>,
+    pub wants_probabilities: bool,
 }
 
 pub struct Requester<'a> {
@@ -51,7 +49,6 @@ pub struct Requester<'a> {
     fixed: Fixed,
     model: OnceCell<String>,
     fields: OptionalFields,
-    has_taken_format: Cell<bool>,
 }
 
 pub enum Attempt {
@@ -69,7 +66,6 @@ impl<'a> Requester<'a> {
             fixed,
             model: engine.model.clone().map(OnceCell::from).unwrap_or_default(),
             fields: OptionalFields::default(),
-            has_taken_format: Cell::new(false),
         }
     }
 
@@ -86,19 +82,18 @@ impl<'a> Requester<'a> {
     pub async fn send(&self, turn: Turn<'_>, think: Option<bool>, may_overflow: &dyn Fn() -> bool) -> Result<Attempt> {
         let schema = self.fixed.schema.as_ref().filter(|_| turn.purpose == Purpose::Answer);
         let mut pauses = SERVER_ERROR_PAUSES.iter();
-        let mut tries_without_format = false;
+        let wanted =
+            Wanted { think, schema, probabilities: self.fixed.wants_probabilities && turn.purpose == Purpose::Answer };
+        let mut left_out = Vec::new();
         loop {
             let mut body = self.body(turn)?;
-            let optional = self.fields.add(&mut body, self.kind, think, schema.filter(|_| !tries_without_format));
+            let optional = self.fields.add(&mut body, self.kind, wanted, &left_out);
             let reply = self.sender.send(chat::PATH, &body).await?;
 
             let completion = reply.is_success().then(|| reply.peek::<DelegatedCompletion>().ok()).flatten();
             if let Some(generation) = completion.and_then(|reply| Generation::read(reply, turn.text, schema.is_some()))
             {
-                if tries_without_format {
-                    self.fields.refuse(RESPONSE_FORMAT);
-                }
-                self.has_taken_format.update(|has_taken| has_taken || optional.contains(&RESPONSE_FORMAT));
+                self.fields.note_success(&optional, &left_out);
                 return Ok(Attempt::Generated(generation));
             }
 
@@ -115,9 +110,8 @@ impl<'a> Requester<'a> {
                 self.model.get_or_init(|| only);
             } else if let Some(pause) = pauses.next().filter(|_| status == 500) {
                 self.sender.pause_until(Instant::now() + *pause).await?;
-            } else if is_refusal && optional.contains(&RESPONSE_FORMAT) && !self.has_taken_format.get() {
-                // Not every engine that refuses this field names it.
-                tries_without_format = true;
+            } else if let Some(field) = self.fields.suspect(&optional).filter(|_| is_refusal) {
+                left_out.push(field);
             } else {
                 return Err(self.explain(reply).await);
             }
@@ -129,10 +123,37 @@ impl<'a> Requester<'a> {
             let bytes = picture.load().map_err(|fault| unreadable(name, &fault))?;
             Result::<_>::Ok(vec![format!("data:{};base64,{}", picture.media_type(), STANDARD.encode(bytes))])
         };
+        let task = Some(turn.lead.task).filter(|task| !task.is_empty());
+        let mut system = self
+            .fixed
+            .system
+            .as_deref()
+            .into_iter()
+            .chain(task)
+            .map(str::to_owned)
+            .reduce(|own, task| own + "\n\n" + &task);
+        let messages = (!turn.lead.examples.is_empty()).then(|| {
+            let message = |role: &str, content: &str| {
+                Map::from_iter([("role".into(), role.into()), ("content".into(), content.into())])
+            };
+            let shown = turn
+                .lead
+                .examples
+                .iter()
+                .flat_map(|(material, answer)| [message("user", material), message("assistant", answer)]);
+            system
+                .take()
+                .map(|system| message("system", &system))
+                .into_iter()
+                .chain(shown)
+                .chain([message("user", turn.text)])
+                .collect()
+        });
         let arguments = ChatCompletions {
             model: self.model.get().cloned(),
-            system: self.fixed.system.clone(),
-            prompt: Some(turn.text.to_owned()),
+            system,
+            prompt: messages.is_none().then(|| turn.text.to_owned()),
+            messages,
             images: turn.part.picture().map(data_uri).transpose()?,
             temperature: self.fixed.temperature.clone().or(Number::from_f64(TEMPERATURE)),
             max_tokens: Some(turn.max_tokens as i64),

@@ -4,13 +4,32 @@ use crate::delegate::fit::{Budget, Part};
 
 #[derive(Clone, Copy)]
 pub struct Turn<'a> {
-    /// The user's message.
+    /// What the messages before the last one hold.
+    pub lead: Lead<'a>,
+    /// The last message.
     pub text: &'a str,
     /// The material in it.
     pub part: &'a Part,
     pub budget: &'a Budget,
     pub max_tokens: usize,
     pub purpose: Purpose,
+}
+
+/// With a lead, the last message holds only the material, and an engine can reuse the task from its cache.
+#[derive(Clone, Copy, Default)]
+pub struct Lead<'a> {
+    /// It follows the caller's own system message.
+    pub task: &'a str,
+    /// Each is some material and its right answer, as if the model had given it.
+    pub examples: &'a [(String, String)],
+}
+
+impl Lead<'_> {
+    pub fn text(&self) -> String {
+        self.examples
+            .iter()
+            .fold(self.task.to_owned(), |all, (material, answer)| [&all, material.as_str(), answer].join("\n"))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -55,8 +55,8 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
     let options = task.options(Shape::Text)?;
     let outputs = Outputs::new(task, handling)?;
     let selection = task.select(&outputs.all().map(|output| output.entry.clone()).collect::<Vec<_>>())?;
-    let engine = task.engine(task.named_model(question).as_deref(), &selection).await?;
-    let model = task.model(&engine, question, handling, Condenser::instructions(handling))?;
+    let engine = task.engine(task.named_model(question).as_deref(), task.has_private(&selection)).await?;
+    let model = task.model(&engine, task.model_options(question, handling, Condenser::instructions(handling))?)?;
     let vision =
         if sieve.is_by_line() { Vision::Off("match and fold need lines") } else { Vision::Of([engine.clone()].into()) };
     let mut extent = Extent::default();

@@ -42,8 +42,9 @@ async fn work(task: &Task<'_>, arguments: &Find, result: &mut FindResult) -> Res
     let question = &arguments.question;
     let read_tokens = arguments.read_tokens as usize;
     let selection = task.select(&[])?;
-    let engine = task.engine(task.named_model(question).as_deref(), &selection).await?;
-    let model = task.model(&engine, question, &Handling::default(), &[QUESTION, INSTRUCTIONS].concat())?;
+    let engine = task.engine(task.named_model(question).as_deref(), task.has_private(&selection)).await?;
+    let model =
+        task.model(&engine, task.model_options(question, &Handling::default(), &[QUESTION, INSTRUCTIONS].concat())?)?;
     let query = Query::new(&question.prompt, arguments.terms.as_deref().unwrap_or_default());
     let (mut survey, ranked) = read_and_rank(task, selection, &query, read_tokens)?;
     survey.note_engine(&engine);

@@ -7,7 +7,7 @@ use crate::{
         results::Evidence,
     },
     delegate::{
-        answer::{Model, Purpose, Said, Turn},
+        answer::{Lead, Model, Purpose, Said, Turn},
         fit::estimate,
     },
     evidence::{self, Figures},
@@ -104,6 +104,15 @@ impl Reader<'_> {
         let text = [&part.text(), QUESTION, model.prompt, ending].concat();
         let max_tokens =
             model.budget.answer_tokens(part.tokens + estimate(ending).saturating_sub(estimate(INSTRUCTIONS)));
-        model.generate(Turn { text: &text, part, budget: &model.budget, max_tokens, purpose: Purpose::Answer }).await
+        model
+            .generate(Turn {
+                lead: Lead::default(),
+                text: &text,
+                part,
+                budget: &model.budget,
+                max_tokens,
+                purpose: Purpose::Answer,
+            })
+            .await
     }
 }

@@ -52,6 +52,11 @@ impl Budget {
         self.shared.set(self.context());
     }
 
+    /// For what this clone's requests carry beside what all do.
+    pub fn reserve_for_prompt(&mut self, tokens: usize) {
+        self.fixed += tokens;
+    }
+
     pub fn prompt_tokens(&self) -> usize {
         self.fixed
     }

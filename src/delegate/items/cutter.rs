@@ -124,17 +124,19 @@ impl Cutter {
         }
     }
 
+    pub fn shows(&self, column: &str) -> bool {
+        self.columns.is_none() && self.expected.is_none() || {
+            let name = folded(column);
+            self.expected.as_ref() != Some(&name) && self.columns.as_ref().is_none_or(|columns| columns.contains(&name))
+        }
+    }
+
     /// The model sees a `column: value` line for each column that is shown.
     fn record(&self, place: Place, record: Record) -> Item {
-        let is_shown = |name: &str| {
-            self.columns.is_none() && self.expected.is_none() || {
-                let name = folded(name);
-                self.expected.as_ref() != Some(&name)
-                    && self.columns.as_ref().is_none_or(|columns| columns.contains(&name))
-            }
-        };
-        let lines =
-            record.fields().filter(|(name, _)| is_shown(name)).map(|(name, value)| format!("{name}: {}", value.trim()));
+        let lines = record
+            .fields()
+            .filter(|(name, _)| self.shows(name))
+            .map(|(name, value)| format!("{name}: {}", value.trim()));
         let text = lines.collect::<Vec<_>>().join("\n");
         Item { place: place.fields(), extent: self.extent(&text), content: ItemContent::Record(place, text, record) }
     }

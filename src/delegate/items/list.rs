@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use crate::{
-    base::fingerprint::Fingerprint,
+    base::fingerprint::{self, Fingerprint},
     contract::results::{Place, RowKey, Verbatim},
 };
 
@@ -24,7 +24,7 @@ pub struct Listed {
     number: u32,
     /// Its position among all the items of its file.
     pub ordinal: u32,
-    /// False for an item that `match` or `limit` leaves out. It is listed only to keep its stored row.
+    /// False for an item that `match`, `limit` or `sample` leaves out. It is listed only to keep its stored row.
     pub is_selected: bool,
     pub fingerprint: Fingerprint,
 }
@@ -51,6 +51,21 @@ impl ItemList {
     /// Forgets the items from `count` on, whose file turned out to be unreadable.
     pub fn truncate(&mut self, count: usize) {
         self.items.truncate(count);
+    }
+
+    /// Leaves `size` of the selected items selected, and gives how many there were. Each item's lot depends only on
+    /// its file and its position, so the sample is always the same, and a larger one contains a smaller.
+    pub fn sample(&mut self, size: usize) -> u64 {
+        let lot = |item: usize| {
+            let drawn = fingerprint::of(
+                [self.paths[self.file(item)].as_bytes(), &self.items[item].ordinal.to_le_bytes()].concat(),
+            );
+            (u128::from_le_bytes(drawn) as u64, item)
+        };
+        let mut lots: Vec<_> = (0..self.items.len()).filter(|item| self.items[*item].is_selected).map(lot).collect();
+        lots.sort_unstable();
+        lots.iter().skip(size).for_each(|(_, item)| self.items[*item].is_selected = false);
+        lots.len() as u64
     }
 
     pub fn items(&self) -> &[Listed] {

@@ -12,6 +12,7 @@ pub use list::ItemList;
 pub use listing::{Choice, Listing};
 
 use super::survey::{Extent, Input, Survey};
+use crate::contract::error::Result;
 
 pub struct Items {
     pub cutter: Cutter,
@@ -28,6 +29,18 @@ pub struct Items {
 impl Items {
     pub fn input(&self, slot: usize) -> &Input {
         &self.survey.inputs[self.list.file(slot)]
+    }
+
+    /// The item's text, or at least `bytes` of its start.
+    pub fn start_of(&self, slot: usize, content: &ItemContent, bytes: usize) -> Result<String> {
+        let mut text = String::new();
+        for piece in content.pieces(self.input(slot), self.list.listed(slot).fingerprint, usize::MAX) {
+            text += piece?.as_str();
+            if text.len() >= bytes {
+                break;
+            }
+        }
+        Ok(text)
     }
 
     pub fn cursor(&self) -> Cursor<'_> {

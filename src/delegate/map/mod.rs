@@ -1,6 +1,8 @@
 //! The job behind `pico_map`: make a plan, run it, and sum up.
 
+mod corrections;
 mod destinations;
+mod examples;
 mod plan;
 mod request_hash;
 mod run;
@@ -36,6 +38,9 @@ async fn plan_and_run(task: &Task<'_>, arguments: &Map) -> Result<Outcome> {
     let (plan, store) = Plan::new(task, arguments).await?;
     let workers = plan.workers()?;
     let mut run = Run::new(&plan, &workers, store)?;
+    if let Some(given) = &arguments.corrections {
+        corrections::apply(&plan, given, &mut *run.store)?;
+    }
     if arguments.handling.dry_run {
         return Ok(Report::Plan(estimate(&plan, &workers, run)?).into());
     }
@@ -75,7 +80,13 @@ fn outcome(plan: &Plan, run: Run, ended: Result<()>) -> Outcome {
         Err(error) if error.is_stop() => Ending::Cancelled,
         Err(_) => Ending::Failed,
     };
-    let mut result = MapResult { status, total: plan.total, job_report: plan.report(), ..MapResult::default() };
+    let mut result = MapResult {
+        status,
+        total: plan.total,
+        sampled_from: plan.sampled_from,
+        job_report: plan.report(),
+        ..MapResult::default()
+    };
     result.job_report.completed = (status != Ending::Done).then_some(run.completed);
     result.output_dir = plan.arguments.output_dir.as_deref().map(Into::into);
     run.consumers.into_iter().for_each(|consumer| consumer.report(&mut result));

@@ -3,21 +3,22 @@
 
 use super::{
     destinations::Destinations,
+    examples::Examples,
     request_hash,
-    workers::{self, Answerer, Rewriter, Worker},
+    workers::{self, Answerer, Copier, ExampleTaker, Rewriter, Worker},
 };
 use crate::{
     base::{fingerprint::Fingerprint, limits},
     contract::{
         arguments::{Map, MapEach},
-        error::Result,
+        error::{Error, ErrorKind, Result},
         results::JobReport,
     },
     delegate::{
         Task,
-        answer::{Condenser, JsonSchema, Model},
+        answer::{Condenser, JsonSchema, Model, ModelOptions},
         items::{Choice, Cutter, Items, Listing},
-        rows::{Consumer, Counts, Journal, Memory, Remarks, Scores, Store, Table, Totals},
+        rows::{Consumer, Counts, Journal, Marker, Memory, Remarks, Review, Scores, Store, Table, Totals},
         survey::{Survey, Vision},
         task,
     },
@@ -32,8 +33,10 @@ pub struct Plan<'a> {
     /// Never empty.
     pub models: Vec<Model<'a>>,
     pub items: Items,
+    pub examples: Option<Examples>,
     /// How many rows the call is to have.
     pub total: u64,
+    pub sampled_from: Option<u64>,
     destinations: Destinations,
 }
 
@@ -43,24 +46,45 @@ impl<'a> Plan<'a> {
         let cutter = Cutter::new(arguments, task::pattern(&arguments.handling)?);
         let destinations = Destinations::new(task, arguments)?;
         let selection = task.select(&destinations.entries())?;
-        let engines = engines(task, arguments, &selection).await?;
+        let example_file = arguments.examples.as_ref().map(|path| task.select_one("examples", path)).transpose()?;
+        let has_private = [&selection].into_iter().chain(&example_file).any(|files| task.has_private(files));
+        if arguments.review.is_some() && task.withholds_all() {
+            let error = Error::new(
+                ErrorKind::PrivateInput,
+                "review shows the text of rows, so it cannot be used with private outputs.",
+            );
+            return Err(error.with_hint("Leave it out, or have the user run the map at a terminal."));
+        }
+        let engines = engines(task, arguments, has_private).await?;
         let models: Vec<Model> = engines.iter().map(|engine| model(task, arguments, engine)).collect::<Result<_>>()?;
         let request = request_hash::of(arguments, models[0].name());
         let journal = destinations.open(request, arguments.handling.dry_run)?;
 
         let is_stored = |fingerprint| journal.as_ref().is_some_and(|journal| journal.knows(fingerprint));
-        let is_in_memory = destinations.journal.is_none() && !arguments.handling.dry_run;
+        let most_items = if destinations.journal.is_none() && !arguments.handling.dry_run {
+            limits::ITEMS_IN_MEMORY / models.len()
+        } else {
+            limits::ITEMS_WITH_OUTPUT
+        };
         let choice = Choice {
             limit: arguments.limit,
-            most_items: if is_in_memory { limits::ITEMS_IN_MEMORY / models.len() } else { limits::ITEMS_WITH_OUTPUT },
+            most_items: if arguments.sample.is_some_and(|size| size as usize <= most_items) {
+                limits::ITEMS_WITH_OUTPUT
+            } else {
+                most_items
+            },
             keeps_extents: arguments.handling.dry_run,
             is_stored: journal.as_ref().is_some_and(|journal| !journal.is_empty()).then_some(&is_stored),
         };
-        let items = list_items(task, arguments, selection, &engines, cutter, choice)?;
+        let mut items = list_items(task, arguments, selection, &engines, cutter, choice)?;
+        let sampled_from = arguments.sample.map(|size| items.list.sample(size as usize));
 
         let store = matched_store(journal, arguments, &items);
         let total = items.list.selected_slots().count() as u64;
-        Ok((Self { task, arguments, request, models, items, total, destinations }, store))
+        let mut plan =
+            Self { task, arguments, request, models, items, examples: None, total, sampled_from, destinations };
+        plan.examples = example_file.map(|file| Examples::read(&plan, file)).transpose()?;
+        Ok((plan, store))
     }
 
     /// In the order in which they run. Loading a model takes longer than an item, so each finishes before the next starts.
@@ -68,14 +92,30 @@ impl<'a> Plan<'a> {
         if let Some(folder) = &self.destinations.folder {
             return Ok(vec![Box::new(Rewriter::new(self, folder.clone())?)]);
         }
-        Ok((0..self.models.len()).map(|index| Box::new(Answerer::new(self, index)) as _).collect())
+        let mut workers: Vec<Box<dyn Worker>> =
+            (0..self.models.len()).map(|index| Box::new(Answerer::new(self, index)) as _).collect();
+        // A file or a page is shown under its own label. A caller who asks for randomness wants each item asked.
+        let is_random =
+            self.arguments.question.temperature.as_ref().is_some_and(|temperature| temperature.as_f64() > Some(0.0));
+        if matches!(self.arguments.each, MapEach::Line | MapEach::Row) && !is_random {
+            workers.push(Box::new(Copier::new(&self.items.list)));
+        }
+        if let Some(examples) = &self.examples {
+            workers.push(Box::new(ExampleTaker { plan: self, examples }));
+        }
+        Ok(workers)
     }
 
     pub fn consumers(&self) -> Result<Vec<Box<dyn Consumer + '_>>> {
-        let fields = self.schema().map(JsonSchema::fields).unwrap_or_default();
         let mut consumers: Vec<Box<dyn Consumer>> = vec![Box::new(Totals::new(self.arguments.handling.evidence))];
         if let Some(file) = &self.destinations.table {
-            consumers.push(Box::new(Table::new(file, self.request, &self.items, fields.clone())));
+            consumers.push(Box::new(Table::new(
+                file,
+                self.request,
+                &self.items,
+                self.schema(),
+                self.arguments.expand.as_deref(),
+            )?));
         }
         consumers.push(Box::new(Remarks::new(workers::warnings())));
         if let Some(schema) = self.schema().filter(|_| self.models.len() == 1) {
@@ -83,7 +123,11 @@ impl<'a> Plan<'a> {
         }
         if let Some(column) = &self.arguments.expected {
             let names = self.models.iter().map(|model| model.name().unwrap_or_default().to_owned()).collect();
-            consumers.push(Box::new(Scores::new(&self.items, column, &fields, names)?));
+            let marker = Marker::new(column, self.schema())?;
+            consumers.push(Box::new(Scores::new(&self.items, marker, names, self.destinations.journal.is_some())));
+        }
+        if let Some(most) = self.arguments.review {
+            consumers.push(Box::new(Review::new(&self.items, most as usize)));
         }
         Ok(consumers)
     }
@@ -96,12 +140,10 @@ impl<'a> Plan<'a> {
     pub fn report(&self) -> JobReport {
         let output = self.arguments.handling.output.as_deref().unwrap_or_default().to_ascii_lowercase();
         let is_named_as_table = [".csv", ".tsv", ".xlsx"].iter().any(|extension| output.ends_with(extension));
-        let blanks = self.items.expected.iter().filter(|expected| expected.trim().is_empty()).count();
         let warnings = [
             is_named_as_table
                 .then(|| "output holds JSON Lines, whatever its name. For a spreadsheet, pass table.".into()),
             (self.total == 0).then(|| "There is no item: the files are empty, or nothing matches.".into()),
-            (blanks > 0).then(|| format!("Rows with no expected answer, which lower every score: {blanks}.").into()),
         ];
         let mut report = self.items.survey.report();
         report.warnings.extend(warnings.into_iter().flatten());
@@ -109,13 +151,13 @@ impl<'a> Plan<'a> {
     }
 }
 
-async fn engines(task: &Task<'_>, arguments: &Map, selection: &Selection) -> Result<Vec<Engine>> {
+async fn engines(task: &Task<'_>, arguments: &Map, has_private: bool) -> Result<Vec<Engine>> {
     let Some(names) = &arguments.models else {
-        return Ok(vec![task.engine(task.named_model(&arguments.question).as_deref(), selection).await?]);
+        return Ok(vec![task.engine(task.named_model(&arguments.question).as_deref(), has_private).await?]);
     };
     let mut engines = Vec::new();
     for name in names {
-        engines.push(task.engine(Some(name), selection).await?);
+        engines.push(task.engine(Some(name), has_private).await?);
     }
     Ok(engines)
 }
@@ -125,7 +167,8 @@ fn model<'a>(task: &Task<'a>, arguments: &'a Map, engine: &Engine) -> Result<Mod
         Some(_) => workers::REWRITING_INSTRUCTIONS,
         None => Condenser::instructions(&arguments.handling),
     };
-    let model = task.model(engine, &arguments.question, &arguments.handling, instructions)?;
+    let options = task.model_options(&arguments.question, &arguments.handling, instructions)?;
+    let model = task.model(engine, ModelOptions { wants_probabilities: arguments.review.is_some(), ..options })?;
     if model.budget.room(0) == 0 { Err(model.budget.too_small()) } else { Ok(model) }
 }
 
@@ -153,7 +196,7 @@ fn list_items(
 
 fn matched_store(journal: Option<Journal>, arguments: &Map, items: &Items) -> Box<dyn Store> {
     let Some(mut journal) = journal else { return Box::new(Memory::default()) };
-    let is_partial = arguments.limit.is_some() || arguments.handling.match_.is_some();
+    let is_partial = arguments.limit.or(arguments.sample).is_some() || arguments.handling.match_.is_some();
     journal.assign(&items.list, is_partial);
     Box::new(journal)
 }

@@ -86,7 +86,7 @@ impl<'a> Run<'a> {
         let mut last_error = None;
         loop {
             while last_error.is_none()
-                && under_way.len() < worker.model().width
+                && under_way.len() < worker.model().map_or(1, |model| model.width)
                 && let Some(slot) = pending.next()
             {
                 let work = worker.start(slot, &mut cursor, &mut *self.store);
@@ -110,7 +110,7 @@ impl<'a> Run<'a> {
                     row
                 }
             };
-            let origin = Origin::Asked(start.elapsed());
+            let origin = worker.model().map_or(Origin::Reused, |_| Origin::Asked(start.elapsed()));
             self.amend(slot, &mut row.result, origin);
             self.feed(slot, &row.result, origin);
             self.store.put(list, slot, row)?;

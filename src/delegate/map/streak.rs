@@ -31,7 +31,8 @@ impl Streak {
     }
 
     /// Counts a failed item, and fails if the job should stop.
-    pub async fn fail(&mut self, error: &Error, has_failed_before: bool, model: &Model<'_>) -> Result<()> {
+    pub async fn fail(&mut self, error: &Error, has_failed_before: bool, model: Option<&Model<'_>>) -> Result<()> {
+        let Some(model) = model else { return Ok(()) };
         match error.kind() {
             Some(ErrorKind::FileReadFailed | ErrorKind::OutputExists | ErrorKind::AccessDenied) => return Ok(()),
             Some(ErrorKind::SchemaMismatch | ErrorKind::NoAnswer) if self.is_scored => return Ok(()),

@@ -5,32 +5,45 @@ use serde_json::Value;
 
 use super::{Consumer, Origin};
 use crate::{
+    base::json,
     contract::results::{MapResult, MapRow},
     delegate::answer::JsonSchema,
 };
 
-pub struct Counts(IndexMap<String, IndexMap<String, u64>>);
+/// A schema may allow other values beside those that it lists. They are the model's own text, which may be withheld.
+const OTHER: &str = "(other)";
+
+pub struct Counts(Vec<Field>);
+
+struct Field {
+    name: String,
+    choices: Vec<Value>,
+    counts: IndexMap<String, u64>,
+}
 
 impl Counts {
     pub fn new(schema: &JsonSchema) -> Self {
-        let choices = schema.fields().into_iter().filter(|field| schema.is_choice(&[Some(field)]));
-        Self(choices.map(|field| (field.to_owned(), IndexMap::new())).collect())
+        let field = |name: &str| Field {
+            name: name.to_owned(),
+            choices: schema.choices(&[Some(name)]),
+            counts: IndexMap::new(),
+        };
+        Self(schema.fields().into_iter().map(field).filter(|field| !field.choices.is_empty()).collect())
     }
 }
 
 impl Consumer for Counts {
     fn add(&mut self, _: usize, row: &MapRow, _: Origin) {
-        for (field, counts) in &mut self.0 {
-            match row.json.as_ref().and_then(|json| json.get(field)) {
-                Some(Value::String(value)) => *counts.entry(value.clone()).or_default() += 1,
-                Some(value) => *counts.entry(value.to_string()).or_default() += 1,
-                None => {}
-            }
+        for Field { name, choices, counts } in &mut self.0 {
+            let Some(value) = row.json.as_ref().and_then(|json| json.get(&*name)) else { continue };
+            let label =
+                if value.is_null() || choices.contains(value) { json::as_words(value) } else { OTHER.to_owned() };
+            *counts.entry(label).or_default() += 1;
         }
     }
 
-    fn report(mut self: Box<Self>, result: &mut MapResult) {
-        self.0.values_mut().for_each(|counts| counts.sort_by(|_, a, _, b| b.cmp(a)));
-        result.counts = Some(self.0).filter(|counts| !counts.is_empty());
+    fn report(self: Box<Self>, result: &mut MapResult) {
+        let sorted = |field: Field| (field.name, field.counts.sorted_by(|_, a, _, b| b.cmp(a)).collect());
+        result.counts = (!self.0.is_empty()).then(|| self.0.into_iter().map(sorted).collect());
     }
 }

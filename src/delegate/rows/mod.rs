@@ -3,6 +3,7 @@
 mod counts;
 mod journal;
 mod remarks;
+mod review;
 mod scores;
 mod sheet;
 mod store;
@@ -14,7 +15,8 @@ use std::time::Duration;
 pub use counts::Counts;
 pub use journal::Journal;
 pub use remarks::Remarks;
-pub use scores::Scores;
+pub use review::Review;
+pub use scores::{Marker, Scores};
 pub use store::{Memory, Row, Store};
 pub use table::{Table, TableFile};
 pub use totals::Totals;
@@ -31,6 +33,8 @@ pub enum Origin {
     Resumed,
     /// The model took this long over it.
     Asked(Duration),
+    /// It took the answer of an equal item or an example.
+    Reused,
 }
 
 /// Sees each row of a map once, in no fixed order, and adds what it makes of them to the result.

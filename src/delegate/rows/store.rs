@@ -8,17 +8,24 @@ use crate::{
         error::Result,
         results::{MapResult, MapRow},
     },
-    delegate::items::ItemList,
+    delegate::{answer::Given, items::ItemList},
 };
 
 #[derive(Clone)]
 pub struct Row {
-    /// Covers what the model was shown of the item.
+    /// Covers the item, and the examples that it was shown with.
     pub input_hash: Fingerprint,
     pub result: MapRow,
 }
 
 impl Row {
+    pub fn set_answer(&mut self, given: Given) {
+        match given {
+            Given::Text(text) => self.result.answer = Some(text),
+            Given::Json(value) => self.result.json = Some(value),
+        }
+    }
+
     pub fn blank(list: &ItemList, slot: usize) -> Self {
         Self {
             input_hash: list.listed(slot).fingerprint,

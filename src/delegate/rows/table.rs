@@ -12,15 +12,18 @@ use super::{
 use crate::{
     base::{fingerprint::Fingerprint, json},
     contract::{
-        error::Result,
+        error::{Error, Result},
         results::{MapResult, MapRow, Verbatim},
     },
-    delegate::items::{Cursor, ItemContent, Items},
+    delegate::{
+        answer::JsonSchema,
+        items::{Cursor, ItemContent, Items},
+    },
     workspace::{OutputFile, Receipts},
 };
 
 /// The columns that follow an answer's own, if any row has something for them.
-const EXTRAS: [&str; 3] = ["correct", "unverified", "error"];
+const EXTRAS: [&str; 5] = ["correct", "confidence", "corrected", "unverified", "error"];
 
 pub struct TableFile {
     pub output: OutputFile,
@@ -33,7 +36,9 @@ pub struct Table<'a> {
     request: Fingerprint,
     items: &'a Items,
     /// The schema's fields, which set the order of the answer's columns.
-    fields: Vec<&'a str>,
+    fields: Vec<String>,
+    /// The array field that gives a line for each of its elements.
+    expanded: Option<&'a str>,
     /// How many cells were too long for the format. None until the table is written.
     cut_cells: Option<usize>,
 }
@@ -69,7 +74,11 @@ impl Consumer for Table<'_> {
         let layout = self.layout(store)?;
         let mut cursor = self.items.cursor();
         let mut cut_cells = 0;
-        let lines = self.lines(store).map(|line| self.cells(&layout, &line?, &mut cursor));
+        let lines =
+            self.lines(store).flat_map(|line| match line.and_then(|line| self.cells(&layout, &line, &mut cursor)) {
+                Ok(lines) => lines.into_iter().map(Ok).collect(),
+                Err(error) => vec![Err(error)],
+            });
         let mut lines = iter::once(Ok(self.header(&layout))).chain(lines);
         let TableFile { output, format, receipts } = self.file;
         receipts.write(output, self.request, |file| format.write(file, &mut lines).map(|cut| cut_cells = cut))?;
@@ -90,8 +99,53 @@ impl Consumer for Table<'_> {
 }
 
 impl<'a> Table<'a> {
-    pub fn new(file: &'a TableFile, request: Fingerprint, items: &'a Items, fields: Vec<&'a str>) -> Self {
-        Self { file, request, items, fields, cut_cells: None }
+    pub fn new(
+        file: &'a TableFile,
+        request: Fingerprint,
+        items: &'a Items,
+        schema: Option<&JsonSchema>,
+        expanded: Option<&'a str>,
+    ) -> Result<Self> {
+        let names = schema.map(JsonSchema::fields).unwrap_or_default();
+        let is_array = |field: &str| {
+            names.contains(&field) && schema.is_some_and(|schema| schema.names_type(&[Some(field)], "array"))
+        };
+        if let Some(field) = expanded.filter(|field| !is_array(field)) {
+            return Err(Error::invalid_arguments(format!(
+                "expand: json_schema has no top-level field {field:?} of type array"
+            )));
+        }
+        let columns = |field: &&str| match schema
+            .filter(|_| expanded == Some(field))
+            .map(|schema| schema.fields_at(&[Some(field), None]))
+        {
+            Some(inner) if !inner.is_empty() => {
+                inner.iter().map(|name| element_column(field, name, names.contains(name))).collect()
+            }
+            _ => vec![(*field).to_owned()],
+        };
+        Ok(Self { file, request, items, fields: names.iter().flat_map(columns).collect(), expanded, cut_cells: None })
+    }
+
+    /// The answer's columns, once for each line that the row takes. One with no elements still takes one.
+    fn answers_of(&self, row: &MapRow) -> Vec<IndexMap<String, Value>> {
+        let mut rest = answer_of(row);
+        let Some(field) = self.expanded else { return vec![rest] };
+        let Some(Value::Array(elements)) = rest.shift_remove(field).filter(|value| value.get(0).is_some()) else {
+            return vec![rest];
+        };
+        let with = |element: Value| {
+            let mut answer = rest.clone();
+            match element {
+                Value::Object(inner) => answer.extend(inner.into_iter().map(|(name, value)| {
+                    let is_taken = rest.contains_key(&name) || self.fields.contains(&format!("{field}.{name}"));
+                    (element_column(field, &name, is_taken), value)
+                })),
+                value => drop(answer.insert(field.to_owned(), value)),
+            }
+            answer
+        };
+        elements.into_iter().map(with).collect()
     }
 
     fn lines(&self, store: &mut dyn Store) -> impl Iterator<Item = Result<Line>> {
@@ -116,7 +170,7 @@ impl<'a> Table<'a> {
 
     fn layout(&self, store: &mut dyn Store) -> Result<Layout> {
         let mut places = IndexMap::<String, (Value, bool)>::new();
-        let mut answers: IndexSet<String> = self.fields.iter().map(|field| (*field).to_owned()).collect();
+        let mut answers: IndexSet<String> = self.fields.iter().cloned().collect();
         let mut extras = [false; EXTRAS.len()];
         let mut has_kept = false;
         for line in self.lines(store) {
@@ -127,7 +181,7 @@ impl<'a> Table<'a> {
                     let (first, varies) = places.entry(name).or_insert((value.clone(), false));
                     *varies |= *first != value;
                 }
-                answers.extend(answer_of(row).into_keys());
+                answers.extend(self.answers_of(row).into_iter().flat_map(IndexMap::into_keys));
                 extras.iter_mut().zip(extras_of(row)).for_each(|(is_used, cell)| *is_used |= cell.is_some());
             }
         }
@@ -150,21 +204,28 @@ impl<'a> Table<'a> {
         names.into_iter().map(Cell::Text).collect()
     }
 
-    fn cells(&self, layout: &Layout, line: &Line, cursor: &mut Cursor) -> Result<Vec<Cell>> {
+    /// The cells of each line that `line` expands to.
+    fn cells(&self, layout: &Layout, line: &Line, cursor: &mut Cursor) -> Result<Vec<Vec<Cell>>> {
         let place = line.rows.iter().flatten().next().map(place_of).unwrap_or_default();
-        let mut cells: Vec<Cell> = layout.places.iter().map(|name| cell(place.get(name))).collect();
-        cells.extend(self.input_cells(line, cursor)?);
-        for row in &line.rows {
-            let answer = row.as_ref().map(answer_of).unwrap_or_default();
-            let is_free_text = row.as_ref().is_some_and(|row| row.answer.is_some());
-            cells.extend(layout.answers.iter().map(|name| match answer.get(name) {
-                Some(Value::String(text)) if is_free_text => Cell::guess(text.trim()),
-                value => cell(value),
-            }));
-            let extras = row.as_ref().map(extras_of).unwrap_or_default();
-            cells.extend(layout.used(extras).map(|text| Cell::Text(text.unwrap_or_default())));
+        let mut start: Vec<Cell> = layout.places.iter().map(|name| cell(place.get(name))).collect();
+        start.extend(self.input_cells(line, cursor)?);
+        let answers: Vec<Vec<_>> =
+            line.rows.iter().map(|row| row.iter().flat_map(|row| self.answers_of(row)).collect()).collect();
+        let mut lines = vec![start; answers.iter().map(Vec::len).max().unwrap_or(1)];
+        for (index, cells) in lines.iter_mut().enumerate() {
+            for (row, answers) in line.rows.iter().zip(&answers) {
+                let is_free_text = row.as_ref().is_some_and(|row| row.answer.is_some());
+                cells.extend(layout.answers.iter().map(|name| {
+                    match answers.get(index).and_then(|answer| answer.get(name)) {
+                        Some(Value::String(text)) if is_free_text => Cell::guess(text.trim()),
+                        value => cell(value),
+                    }
+                }));
+                let extras = row.as_ref().map(extras_of).unwrap_or_default();
+                cells.extend(layout.used(extras).map(|text| text.map_or(cell(None), |text| Cell::guess(&text))));
+            }
         }
-        Ok(cells)
+        Ok(lines)
     }
 
     /// The record's own columns.
@@ -195,6 +256,10 @@ impl Layout {
     }
 }
 
+fn element_column(field: &str, name: &str, is_taken: bool) -> String {
+    if is_taken { format!("{field}.{name}") } else { name.to_owned() }
+}
+
 fn place_of(row: &MapRow) -> IndexMap<String, Value> {
     let place = if let Value::Object(place) = json::value(&row.row_key.place) { place } else { Default::default() };
     iter::once(("path".to_owned(), row.row_key.path.0.as_str().into())).chain(place).collect()
@@ -214,7 +279,13 @@ fn answer_of(row: &MapRow) -> IndexMap<String, Value> {
 fn extras_of(row: &MapRow) -> [Option<String>; EXTRAS.len()] {
     let unverified = row.support.unverified.as_ref().filter(|unverified| !unverified.is_empty());
     let error = row.error.as_ref().map(|error| format!("{}: {}", error.name(), error.cause()));
-    [row.correct.map(|is_correct| is_correct.to_string()), unverified.map(|unverified| unverified.join(", ")), error]
+    [
+        row.correct.map(|is_correct| is_correct.to_string()),
+        row.confidence.as_ref().map(ToString::to_string),
+        row.corrected.map(|is_corrected| is_corrected.to_string()),
+        unverified.map(|unverified| unverified.join(", ")),
+        error,
+    ]
 }
 
 fn cell(value: Option<&Value>) -> Cell {

@@ -8,6 +8,7 @@ pub struct Totals {
     succeeded: u64,
     failed: u64,
     resumed: u64,
+    reused: u64,
     /// None without `evidence`.
     unverified: Option<u64>,
 }
@@ -24,6 +25,7 @@ impl Consumer for Totals {
         self.succeeded += u64::from(row.error.is_none());
         self.failed += u64::from(row.error.is_some());
         self.resumed += u64::from(origin == Origin::Resumed);
+        self.reused += u64::from(origin == Origin::Reused && row.error.is_none());
         self.unverified = self.unverified.map(|rows| rows + u64::from(is_unverified));
     }
 
@@ -31,6 +33,7 @@ impl Consumer for Totals {
         result.succeeded = self.succeeded;
         result.failed = self.failed;
         result.resumed = self.resumed;
+        result.reused = Some(self.reused).filter(|reused| *reused > 0);
         result.unverified_rows = self.unverified;
     }
 }

@@ -6,12 +6,13 @@ use futures_util::FutureExt;
 
 use super::{Cost, Work, Worker};
 use crate::{
+    base::json,
     contract::error::Result,
     delegate::{
-        answer::{Condenser, Given, Model, support},
+        answer::{Condenser, Model, support},
         focus::Focus,
         items::{Cursor, ItemContent},
-        map::Plan,
+        map::{Plan, examples::Examples},
         rows::{Row, Store},
         survey::Extent,
     },
@@ -25,15 +26,18 @@ pub struct Answerer<'a> {
     /// Among the plan's models.
     index: usize,
     focus: Option<Focus>,
+    /// About what the examples add to each item.
+    example_tokens: u64,
 }
 
 impl<'a> Answerer<'a> {
     pub fn new(plan: &'a Plan<'a>, index: usize) -> Self {
-        Self { plan, index, focus: Focus::new(&plan.models[index], &plan.arguments.handling) }
+        let example_tokens = plan.examples.as_ref().map_or(0, Examples::usual_bytes) as u64 / 2;
+        Self { plan, index, example_tokens, focus: Focus::new(&plan.models[index], &plan.arguments.handling) }
     }
 
     async fn answer(&self, slot: usize, content: ItemContent) -> Result<Row> {
-        let model = self.model();
+        let model = &self.plan.models[self.index];
         let handling = &self.plan.arguments.handling;
         let items = &self.plan.items;
         let whole = || content.pieces(items.input(slot), items.list.listed(slot).fingerprint, model.budget.room(0));
@@ -45,16 +49,21 @@ impl<'a> Answerer<'a> {
             .unwrap_or_default();
         let source = || excerpt.pieces(whole);
         let notebook = RefCell::default();
-        let answer = Condenser::new(model, handling, &source, &notebook, None).answer().await?;
+        let nearest =
+            self.plan.examples.as_ref().map(|examples| examples.nearest(items, slot, &content)).transpose()?;
+        let examples = nearest.as_ref().map_or(&[][..], |nearest| &nearest.shown);
+        let answer = Condenser::new(model, handling, &source, &notebook, None).with_examples(examples).answer().await?;
 
         let mut row = Row::blank(&items.list, slot);
         if handling.evidence {
             row.result.support = support::of(model, &answer.given, &notebook.borrow(), excerpt.source(whole))?;
         }
-        match answer.given {
-            Given::Text(text) => row.result.answer = Some(text),
-            Given::Json(value) => row.result.json = Some(value),
+        row.input_hash = nearest.as_ref().map_or(row.input_hash, |nearest| nearest.input_hash);
+        if self.plan.arguments.review.is_some() {
+            let confidence = answer.confidence.or_else(|| nearest.as_ref()?.vote_for(&answer.given));
+            row.result.confidence = confidence.map(|confidence| json::rounded(confidence, 4));
         }
+        row.set_answer(answer.given);
         let warnings =
             answer.warnings.into_iter().chain(answer.is_condensed.then_some(CONDENSED)).chain(excerpt.warning);
         row.result.coverage = excerpt.coverage.clone();
@@ -64,8 +73,8 @@ impl<'a> Answerer<'a> {
 }
 
 impl Worker for Answerer<'_> {
-    fn model(&self) -> &Model<'_> {
-        &self.plan.models[self.index]
+    fn model(&self) -> Option<&Model<'_>> {
+        Some(&self.plan.models[self.index])
     }
 
     fn takes(&self, slot: usize) -> bool {
@@ -73,9 +82,24 @@ impl Worker for Answerer<'_> {
     }
 
     fn cost(&self, extent: Extent) -> Result<Cost> {
-        let model = self.model();
+        let model = &self.plan.models[self.index];
         let extent = self.focus.as_ref().map_or(extent, |focus| focus.limit(model, extent));
-        Ok(Cost::new(model, extent, Condenser::requests_for(&model.budget, extent)?))
+        let mut cost = Cost::new(model, extent, Condenser::requests_for(&model.budget, extent)?);
+        cost.tokens += self.example_tokens;
+        Ok(cost)
+    }
+
+    /// A correction stays whatever becomes of the examples.
+    fn stands(&self, slot: usize, row: &Row, cursor: &mut Cursor) -> bool {
+        let items = &self.plan.items;
+        let input_hash = |examples: &Examples, cursor: &mut Cursor| {
+            examples.nearest(items, slot, &cursor.read(slot)?).map(|nearest| nearest.input_hash)
+        };
+        row.result.corrected == Some(true)
+            || match &self.plan.examples {
+                Some(examples) => input_hash(examples, cursor).is_ok_and(|hash| hash == row.input_hash),
+                None => row.input_hash == items.list.listed(slot).fingerprint,
+            }
     }
 
     fn start(&self, slot: usize, cursor: &mut Cursor, _: &mut dyn Store) -> Result<Work<'_>> {

@@ -1,10 +1,14 @@
 //! Workers make a map's rows, one kind of map a file.
 
 mod answer;
+mod copy;
 mod doubts;
+mod example;
 mod rewrite;
 
 pub use answer::Answerer;
+pub use copy::Copier;
+pub use example::ExampleTaker;
 use futures_util::future::LocalBoxFuture;
 pub use rewrite::{INSTRUCTIONS as REWRITING_INSTRUCTIONS, Rewriter};
 
@@ -20,13 +24,17 @@ use crate::{
 };
 
 pub trait Worker {
-    /// The model that it asks.
-    fn model(&self) -> &Model<'_>;
+    /// None for a worker that sends no request.
+    fn model(&self) -> Option<&Model<'_>> {
+        None
+    }
 
     fn takes(&self, slot: usize) -> bool;
 
     /// About what an item of this size takes.
-    fn cost(&self, extent: Extent) -> Result<Cost>;
+    fn cost(&self, _extent: Extent) -> Result<Cost> {
+        Ok(Cost::default())
+    }
 
     /// Whether a stored row for an unchanged item can be kept. Slots come in order.
     fn stands(&self, _slot: usize, _row: &Row, _cursor: &mut Cursor) -> bool {

@@ -21,7 +21,7 @@ use crate::{
         results::Verbatim,
     },
     delegate::{
-        answer::{Model, Purpose, Turn},
+        answer::{Lead, Model, Purpose, Turn},
         fit::{Budget, Label, Part, Piece, Sent, paragraphs, send_in_parts},
         items::Cursor,
         map::Plan,
@@ -115,8 +115,8 @@ impl<'a> Rewriter<'a> {
 }
 
 impl Worker for Rewriter<'_> {
-    fn model(&self) -> &Model<'_> {
-        &self.plan.models[0]
+    fn model(&self) -> Option<&Model<'_>> {
+        Some(&self.plan.models[0])
     }
 
     fn takes(&self, _: usize) -> bool {
@@ -124,8 +124,8 @@ impl Worker for Rewriter<'_> {
     }
 
     fn cost(&self, extent: Extent) -> Result<Cost> {
-        let requests = extent.pictures + extent.tokens.div_ceil(self.model().budget.room_for_rewriting()?);
-        Ok(Cost::new(self.model(), extent, requests as u64))
+        let requests = extent.pictures + extent.tokens.div_ceil(self.plan.models[0].budget.room_for_rewriting()?);
+        Ok(Cost::new(&self.plan.models[0], extent, requests as u64))
     }
 
     /// The file that the row promises must be there. The user may have corrected it since.
@@ -143,7 +143,7 @@ impl Worker for Rewriter<'_> {
 
 impl<'a> Draft<'a> {
     fn open(rewriter: &'a Rewriter, input: &'a Input, surveyed: Fingerprint) -> Result<Self, Fault> {
-        let model = rewriter.model();
+        let model = &rewriter.plan.models[0];
         let mut text = String::new();
         let mut pictures = BTreeMap::new();
         let mut last_place = None;
@@ -251,6 +251,7 @@ impl<'a> Draft<'a> {
             Part { pieces: vec![picture.cloned().unwrap_or_else(as_text)], tokens: self.model.ruler().measure(source) };
         let text = format!("{INSTRUCTIONS}{}\n\n{}", self.model.prompt, part.text());
         let turn = Turn {
+            lead: Lead::default(),
             text: &text,
             part: &part,
             budget: &self.budget,

@@ -46,6 +46,7 @@ pub struct Journal {
     lacks_newline: bool,
     is_new: bool,
     damaged_lines: usize,
+    forgotten: usize,
     /// Emptied by `assign`.
     index: Index,
     assigned: Assigned,
@@ -75,6 +76,7 @@ impl Journal {
             lacks_newline: false,
             is_new,
             damaged_lines: 0,
+            forgotten: 0,
             index: Index::default(),
             assigned: Assigned::default(),
         };
@@ -230,6 +232,9 @@ impl Store for Journal {
             format_version: FORMAT_VERSION,
             request_hash: Verbatim(self.request_hash.clone()),
             input_hash: Verbatim(hex::encode(row.input_hash)),
+            item_hash: Some(list.listed(slot).fingerprint)
+                .filter(|item| *item != row.input_hash)
+                .map(|item| Verbatim(hex::encode(item))),
             map_row: row.result,
         };
         let line = match self.stored(list, slot)? {
@@ -247,6 +252,7 @@ impl Store for Journal {
 
     fn forget(&mut self, slot: usize) {
         self.assigned.offsets[slot] = NO_ROW;
+        self.forgotten += 1;
     }
 
     fn has_failed_before(&self, slot: usize) -> bool {
@@ -270,6 +276,10 @@ impl Store for Journal {
         let Assigned { changed, kept, dropped, .. } = self.assigned;
         let fates = [
             (self.damaged_lines, "Damaged lines in the output, which are dropped and whose items are done again"),
+            (
+                self.forgotten,
+                "Stored rows that are done again because their examples changed or their rewritten file is gone",
+            ),
             (changed, "Stored rows that are done again because their input changed"),
             (
                 kept,
@@ -295,7 +305,7 @@ impl Drop for Journal {
 }
 
 fn item_fingerprint(row: &StoredRow) -> Option<Fingerprint> {
-    decode_hash(&row.input_hash)
+    decode_hash(row.item_hash.as_ref().unwrap_or(&row.input_hash))
 }
 
 fn decode_hash(hash: &Verbatim) -> Option<Fingerprint> {

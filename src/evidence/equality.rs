@@ -1,0 +1,50 @@
+//! Whether two short answers say the same: `1,234.50` and `1234.5`, or `Refund` and `refund.`.
+
+use super::{dates, numbers};
+
+pub fn are_equal(a: &str, b: &str) -> bool {
+    let [a, b] = [a, b].map(|text| text.trim().trim_end_matches(['.', '。']).trim_end().to_lowercase());
+    if a == b {
+        return true;
+    }
+    if !a.contains(|letter: char| letter.is_ascii_digit()) {
+        return false;
+    }
+    let days = dates::whole(&a);
+    amount(&a).is_some_and(|value| Some(value) == amount(&b))
+        || !days.is_empty() && dates::whole(&b).iter().any(|day| days.contains(day))
+}
+
+/// With its sign, and whether it is a share in percent. A currency's sign does not count.
+fn amount(text: &str) -> Option<(f64, bool)> {
+    let is_negative = text.contains(['-', '−']) || text.starts_with('(') && text.ends_with(')');
+    let numeral =
+        text.trim_start_matches(|sign| "+-−($€£¥ ".contains(sign)).trim_end_matches(|sign| ")%$€£¥ ".contains(sign));
+    // More digits than this are an id, which rounding would make equal to another.
+    let value = numbers::readings(&numeral.replace('\u{A0}', ""), &['.']).next().filter(|value| *value < 1e15)?;
+    Some((if is_negative { -value } else { value }, text.ends_with('%')))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn answers_are_compared_by_value() {
+        for (a, b) in [
+            ("1,234.50", "1234.5"),
+            ("$12", "12.0"),
+            ("(5)", "-5"),
+            ("1.234,5", "1234.5"),
+            ("Refund", " refund."),
+            ("14 March 2026", "2026-03-14"),
+        ] {
+            assert!(are_equal(a, b), "{a}");
+        }
+        for (a, b) in
+            [("12", "1.2"), ("-5", "5"), ("5%", "5"), ("1,234", "1.234"), ("2026-03-14", "2026-03-15"), ("a1", "a2")]
+        {
+            assert!(!are_equal(a, b), "{a}");
+        }
+    }
+}
