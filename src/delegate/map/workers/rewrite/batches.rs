@@ -1,0 +1,198 @@
+//! Gets an answer for each of many short texts. They go several to a request, as numbered lines.
+//! What comes back wrong is asked again in smaller batches, down to one text alone.
+
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashMap,
+    ops::Range,
+    sync::LazyLock,
+};
+
+use futures_util::{StreamExt, stream};
+use indexmap::IndexMap;
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use super::{Job, LONGEST_PART};
+use crate::{
+    contract::error::{ErrorKind, Result},
+    delegate::{
+        answer::{Lead, Purpose, Turn, wrapper},
+        fit::{Budget, Part},
+    },
+};
+
+/// A small model loses count of more lines than this.
+const MOST_TEXTS: usize = 16;
+/// About what a batch holds, for a dry run.
+pub const USUAL_TOKENS: usize = 300;
+/// A batch of long texts is closed at this size, since a slip in it costs all of them again.
+const BATCH_TOKENS: usize = 600;
+
+static NUMBER: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"^\s*([0-9]{1,2})[.)．、](?:\s+|([^0-9]))").ok());
+
+/// The same text may be asked at several steps, with a different answer.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Step {
+    /// A whole piece, with its marks.
+    Whole,
+    /// A whole piece that the model copied, now alone.
+    Again,
+    /// The text between two marks.
+    Bare,
+}
+
+pub struct Batches<'a> {
+    job: &'a Job<'a>,
+    budget: Budget,
+    /// None for a text that got no usable answer at that step.
+    answers: RefCell<HashMap<(Step, String), Option<String>>>,
+    /// An answer may run on to the model's own limit, because the caller asked for reasoning or set one.
+    is_unbounded: bool,
+    /// It drops while the model keeps losing count, and rises again when it does not.
+    most_texts: Cell<usize>,
+}
+
+/// Whether an answer will do for the text of this index.
+type Accepts<'a> = &'a dyn Fn(usize, &str) -> bool;
+
+impl<'a> Batches<'a> {
+    pub fn new(job: &'a Job<'a>, is_unbounded: bool) -> Self {
+        let stored = job.progress.steps::<(Step, String, Option<String>)>();
+        let answers = RefCell::new(stored.into_iter().map(|(step, text, answer)| ((step, text), answer)).collect());
+        Self { job, budget: job.model.budget.clone(), answers, is_unbounded, most_texts: Cell::new(MOST_TEXTS) }
+    }
+
+    /// The most tokens that one text may have.
+    pub fn room(&self) -> Result<usize> {
+        Ok(self.budget.room_for_rewriting()?.min(LONGEST_PART))
+    }
+
+    /// An answer for each text, if it got one that `accepts` took. Equal texts are asked once.
+    pub async fn answers(&self, step: Step, texts: &[&str], accepts: Accepts<'_>) -> Result<Vec<Option<String>>> {
+        let key = |text: &str| (step, text.to_owned());
+        let mut firsts = IndexMap::new();
+        for (index, text) in
+            texts.iter().enumerate().filter(|(_, text)| !self.answers.borrow().contains_key(&key(text)))
+        {
+            firsts.entry(*text).or_insert(index);
+        }
+        let pending: Vec<(&str, usize)> = firsts.into_iter().collect();
+
+        let failure = RefCell::new(None);
+        let mut rest = 0..pending.len();
+        let batches = std::iter::from_fn(|| {
+            (!rest.is_empty() && failure.borrow().is_none()).then(|| self.next_batch(step, &pending, &mut rest))
+        });
+        // After a failure, the batches that were already sent still finish and are kept.
+        let asking = stream::iter(batches).map(async |batch| {
+            if let Err(error) = self.settle(step, pending[batch].to_vec(), accepts).await {
+                failure.borrow_mut().get_or_insert(error);
+            }
+        });
+        asking.buffer_unordered(self.job.model.width).collect::<()>().await;
+        failure.take().map_or(Ok(()), Err)?;
+
+        let answers = self.answers.borrow();
+        Ok(texts.iter().map(|text| answers.get(&key(text)).cloned().flatten()).collect())
+    }
+
+    fn next_batch(&self, step: Step, pending: &[(&str, usize)], rest: &mut Range<usize>) -> Range<usize> {
+        let most = if step == Step::Again { 1 } else { self.most_texts.get() };
+        let mut room = self.room().unwrap_or(0).min(BATCH_TOKENS);
+        let fitting = pending[rest.clone()].iter().take(most).map_while(|(text, _)| {
+            room = room.checked_sub(self.job.model.ruler().measure(text) + "\n10. ".len())?;
+            Some(())
+        });
+        let start = rest.start;
+        rest.start += fitting.count().max(1);
+        start..rest.start
+    }
+
+    /// Asks until each text of the batch has an answer, or has failed alone.
+    async fn settle(&self, step: Step, batch: Vec<(&str, usize)>, accepts: Accepts<'_>) -> Result<()> {
+        let mut batches = vec![batch];
+        while let Some(batch) = batches.pop() {
+            let texts: Vec<&str> = batch.iter().map(|(text, _)| *text).collect();
+            let answers = self.ask(&texts).await?;
+            let is_alone = batch.len() == 1;
+            if !is_alone {
+                let most = self.most_texts.get();
+                self.most_texts.set(if answers.is_some() { (most + 2).min(MOST_TEXTS) } else { (most * 3 / 4).max(2) });
+            }
+            let Some(answers) = answers.or_else(|| is_alone.then(|| vec![String::new()])) else {
+                batches.extend(batch.chunks(batch.len().div_ceil(4)).rev().map(<[_]>::to_vec));
+                continue;
+            };
+            let mut settled = Vec::new();
+            for ((text, index), answer) in batch.into_iter().zip(answers) {
+                match Some(answer).filter(|answer| !answer.is_empty() && accepts(index, answer)) {
+                    None if !is_alone => batches.push(vec![(text, index)]),
+                    answer => settled.push((step, text, answer)),
+                }
+            }
+            self.job.progress.add(&settled)?;
+            self.answers
+                .borrow_mut()
+                .extend(settled.into_iter().map(|(step, text, answer)| ((step, text.to_owned()), answer)));
+        }
+        Ok(())
+    }
+
+    /// None if the reply is cut off, is blank, or has another number of lines.
+    async fn ask(&self, texts: &[&str]) -> Result<Option<Vec<String>>> {
+        // A lone text has its number too. Without one, a model answers a question and obeys an order.
+        let lines: Vec<String> =
+            texts.iter().enumerate().map(|(index, text)| format!("{}. {text}", index + 1)).collect();
+        let text = lines.join("\n");
+        let tokens = self.job.model.ruler().measure(&text);
+        if tokens > self.room()? + 8 {
+            return Ok(None);
+        }
+        let longest_answer = if self.is_unbounded { usize::MAX } else { 4 * tokens + 100 };
+        let turn = Turn {
+            lead: Lead { task: &self.job.task, examples: &[] },
+            text: &text,
+            part: &Part { pieces: Vec::new(), tokens },
+            budget: &self.budget,
+            max_tokens: self.budget.answer_tokens(tokens).min(longest_answer),
+            purpose: Purpose::Rewriting,
+        };
+        match self.job.model.generate(turn).await {
+            Ok(said) => Ok(said.filter(|said| !said.is_cut).and_then(|said| numbered_lines(&said.text, texts))),
+            Err(error) if error.kind() == Some(ErrorKind::NoAnswer) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+/// The answer to each text, as one line. What stands before the first number or apart after the last is a remark.
+fn numbered_lines(reply: &str, texts: &[&str]) -> Option<Vec<String>> {
+    let mut answers: Vec<String> = Vec::new();
+    let mut runs_on = false;
+    for line in reply.lines() {
+        if let Some(found) = NUMBER.as_ref()?.captures(line) {
+            (found[1].parse() == Ok(answers.len() + 1)).then_some(())?;
+            let start = found.get(2).map_or(found[0].len(), |first| first.start());
+            answers.push(line[start..].to_owned());
+            runs_on = true;
+        } else if line.trim().is_empty() || line.starts_with("```") {
+            runs_on = false;
+        } else if let Some(last) = answers.last_mut().filter(|_| runs_on && !wrapper::is_closing_remark(line)) {
+            *last += &format!(" {}", line.trim());
+        } else if !answers.is_empty() && answers.len() < texts.len() {
+            return None;
+        }
+    }
+    if let ([], [only]) = (&answers[..], texts) {
+        answers.push(wrapper::removed(reply.trim(), only).to_owned());
+    }
+    let one_line = |(answer, text): (&String, &&str)| {
+        let is_break = |character: char| {
+            character.is_control() && character != '\t' || matches!(character, '\u{2028}' | '\u{2029}')
+        };
+        wrapper::unquoted(answer.replace(is_break, " ").trim(), text).to_owned()
+    };
+    (answers.len() == texts.len()).then(|| answers.iter().zip(texts).map(one_line).collect())
+}
