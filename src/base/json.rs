@@ -167,7 +167,7 @@ pub fn as_words(value: &Value) -> String {
 pub struct Scalar {
     /// For a string, what is between its quotation marks.
     pub bytes: std::ops::Range<usize>,
-    #[expect(dead_code)]
+
     pub is_string: bool,
 }
 

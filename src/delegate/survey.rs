@@ -273,7 +273,7 @@ impl Input {
                     digest.iter_mut().try_for_each(|digest| digest.add(&segment)).map(|()| segment)
                 }))
             }
-            None => (digest.take()?.finish() != surveyed).then(|| Err(changed())),
+            None => (digest.take()?.finish() != surveyed).then(|| Err(Fault::changed())),
         }))
     }
 
@@ -286,10 +286,6 @@ pub fn unreadable(name: &str, fault: &Fault) -> Error {
     Error::new(ErrorKind::FileReadFailed, format!("Cannot read {name:?}: {fault}."))
 }
 
-pub fn changed() -> Fault {
-    Fault::unreadable("it changed while the job ran")
-}
-
 /// The fingerprint of what a reader gave, which is not always that of the file's bytes.
 pub struct Digest(Hasher);
 
@@ -300,6 +296,7 @@ impl Digest {
         if document.is_converted() && !document.is_image() {
             hasher.add("\0converted");
         }
+        document.edited_bytes.into_iter().for_each(|bytes| hasher.add(bytes));
         Self(hasher)
     }
 

@@ -125,7 +125,7 @@ impl Converter {
                 Ok(frames)
             }
             Format::Image(_) => Ok(vec![Frame::Image(Place::File, file_name.to_owned(), bytes.into())]),
-            Format::Text { .. } => {
+            Format::Text { .. } | Format::Edited => {
                 let text: String =
                     plain::texts(plain::read(Cursor::new(bytes), options.encoding)).collect::<Result<_, _>>()?;
                 let text = text.trim_start_matches('\n').trim_end();

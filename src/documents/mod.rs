@@ -5,6 +5,7 @@
 mod cache;
 mod converter;
 mod delimited;
+pub mod editors;
 mod extract;
 mod frame;
 mod isolate;
@@ -20,10 +21,16 @@ mod render;
 mod segment;
 mod symbols;
 
-use std::{io::Read, iter, path::PathBuf, sync::Arc};
+use std::{
+    io::{self, Read},
+    iter,
+    path::PathBuf,
+    sync::Arc,
+};
 
 pub use cache::Disk as DiskCache;
 pub use converter::Converter;
+use editors::Editor;
 use encoding_rs::Encoding;
 use extract::Extract;
 #[cfg(feature = "cli")]
@@ -36,7 +43,11 @@ pub use segment::{Content, Fault, Place, Segment, Segments};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    base::{limits, location::Location},
+    base::{
+        fingerprint::{self, Fingerprint, Hasher},
+        limits,
+        location::Location,
+    },
     contract::arguments::Conversion,
 };
 
@@ -56,6 +67,8 @@ pub enum Shape {
     Lines,
     /// Only a table's records.
     Records,
+    /// Only the prose that an editor would give, unless the file is plain text.
+    Editing,
 }
 
 /// A file whose format is known. It can be read any number of times, and holds nothing open.
@@ -70,6 +83,8 @@ pub struct Document {
     converted: Option<Arc<Extract>>,
     converter: Arc<Converter>,
     is_private: bool,
+    /// For a file that is edited, all of whose bytes go into the new one.
+    pub edited_bytes: Option<Fingerprint>,
 }
 
 impl Document {
@@ -88,15 +103,20 @@ impl Document {
         options.encoding = readers::encoding_of(&path.to_string_lossy(), &start, options.encoding);
         let limit = match format {
             Format::Image(_) => limits::IMAGE_BYTES,
-            Format::Converted(_) => limits::DOCUMENT_BYTES,
+            Format::Converted(_) | Format::Edited => limits::DOCUMENT_BYTES,
             _ => limits::TEXT_FILE_BYTES,
         };
         if size > limit as u64 {
             return Err(Fault::too_large("it", limit));
         }
-        let mut document = Self { path, location, size, format, options, converted: None, converter, is_private };
+        let mut document =
+            Self { path, location, size, format, options, converted: None, converter, is_private, edited_bytes: None };
         if let Format::Converted(reader) = format {
             document.converted = Some(document.convert(reader)?);
+        } else if let Format::Edited = format {
+            let mut hasher = Hasher::default();
+            io::copy(&mut document.bytes(false)?, &mut hasher)?;
+            document.edited_bytes = Some(hasher.finish());
         }
         Ok(document)
     }
@@ -112,6 +132,22 @@ impl Document {
 
     pub fn is_image(&self) -> bool {
         matches!(self.format, Format::Image(_))
+    }
+
+    /// Whether it is to be rewritten through an editor, which may not exist for its format.
+    pub fn is_for_editing(&self) -> bool {
+        matches!(self.format, Format::Edited)
+    }
+
+    /// It fails if the file has changed since it was opened.
+    pub fn editor(&self) -> Result<Box<dyn Editor>, Fault> {
+        let kind = editors::Kind::of(&self.path).ok_or_else(|| Fault::unreadable(editors::FORMATS))?;
+        let mut bytes = Vec::new();
+        self.bytes(false)?.read_to_end(&mut bytes)?;
+        if self.edited_bytes != Some(fingerprint::of(&bytes)) {
+            return Err(Fault::changed());
+        }
+        kind.open(bytes, self.options.encoding)
     }
 
     /// The memory that its converted text takes.
@@ -135,6 +171,12 @@ impl Document {
                 let text = plain::read(self.bytes(is_zipped)?, self.options.encoding);
                 let name = self.path.to_string_lossy();
                 if self.options.shape == Shape::Records { readers::records_in_text(&name, text) } else { Ok(text) }
+            }
+            // A file that cannot be edited still has its row, which then fails with the reason.
+            Format::Edited => {
+                let prose = |editor: Box<dyn Editor>| editor.prose().iter().map(|piece| piece.text() + "\n").collect();
+                let text: String = self.editor().map(prose).unwrap_or_default();
+                Ok(Box::new(iter::once(Ok(Segment::text(Place::File, text + "\n")))))
             }
             Format::Image(media_type) => {
                 let picture = Picture::File { media_type, location: self.location.clone() };

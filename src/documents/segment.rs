@@ -118,6 +118,10 @@ impl Fault {
         Self::unreadable(format!("it is damaged, or is not {kind}"))
     }
 
+    pub fn changed() -> Self {
+        Self::unreadable("it changed while the job ran")
+    }
+
     pub fn encrypted() -> Self {
         Self::new(
             SkippedReason::Encrypted,

@@ -15,7 +15,7 @@ use std::{
 use cap_std::{ambient_authority, fs::Dir};
 pub use output::OutputFile;
 pub use private::PrivateFolders;
-pub use receipts::{Author, Receipts};
+pub use receipts::{Author, Receipts, Stamp};
 pub use select::{Selected, Selection, Skips, Via, Wanted};
 
 use crate::{

@@ -69,7 +69,7 @@ impl OutputFile {
         json::to_text(&self.redacted(value))
     }
 
-    pub(super) fn redacted<T: Redact>(&self, value: T) -> T {
+    pub fn redacted<T: Redact>(&self, value: T) -> T {
         self.secret.hide(value)
     }
 

@@ -1,10 +1,11 @@
 //! Receipts tell a file that the bridge wrote from one that the user wrote or has edited since.
-//! They are lines of `NAME CONTENT REQUEST`, each a fingerprint in hex, in a hidden file.
+//! They are lines of `NAME CONTENT REQUEST INPUT`, each a fingerprint in hex, in a hidden file. `INPUT` may be missing.
 
 use std::{
     cell::RefCell,
     collections::HashMap,
     io::{self, Write},
+    path::PathBuf,
     sync::Arc,
 };
 
@@ -19,8 +20,18 @@ const FILE_NAME: &str = ".pico-written";
 pub struct Receipts {
     file: OutputFile,
     folder: Entry,
-    /// The request that wrote each content under each name.
-    known: RefCell<HashMap<(Fingerprint, Fingerprint), Fingerprint>>,
+    /// What each content under each name was written for.
+    known: RefCell<HashMap<(Fingerprint, Fingerprint), Stamp>>,
+    /// What each name was last written for.
+    latest: RefCell<HashMap<Fingerprint, Stamp>>,
+}
+
+/// What a file is written for.
+#[derive(Clone, Copy)]
+pub struct Stamp {
+    pub request: Fingerprint,
+    /// The input that it is the rewriting of. Two inputs can have the same output name.
+    pub input: Option<Fingerprint>,
 }
 
 #[derive(PartialEq)]
@@ -28,6 +39,8 @@ pub enum Author {
     /// There is no such file.
     Nobody,
     Request(Fingerprint),
+    /// It was written for another input, whatever has been done to it since.
+    OtherInput,
     User,
 }
 
@@ -37,54 +50,77 @@ impl Receipts {
         let file = OutputFile::own(&folder, FILE_NAME, Arc::default());
         let parse = |line: &str| {
             let mut fields = line.split(' ').map(|field| Fingerprint::try_from(hex::decode(field).ok()?).ok());
-            Some(((fields.next()??, fields.next()??), fields.next()??))
+            Some((fields.next()??, fields.next()??, Stamp { request: fields.next()??, input: fields.next().flatten() }))
         };
-        let known = file.read().and_then(io::read_to_string).unwrap_or_default().lines().filter_map(parse).collect();
-        Self { file, folder, known: RefCell::new(known) }
+        let stored = file.read().and_then(io::read_to_string).unwrap_or_default();
+        let receipts = Self { file, folder, known: RefCell::default(), latest: RefCell::default() };
+        stored.lines().filter_map(parse).for_each(|(name, content, stamp)| receipts.remember(name, content, stamp));
+        receipts
     }
 
-    pub fn author(&self, output: &OutputFile) -> Author {
+    /// An input is known by the way to it from the folder, so the two can be moved together.
+    pub fn stamp(&self, request: Fingerprint, input: &Entry) -> Stamp {
+        let path = input.path();
+        let shared = path.iter().zip(&self.folder.path()).take_while(|(a, b)| a == b).count();
+        let way: PathBuf =
+            self.folder.path().iter().skip(shared).map(|_| "..".as_ref()).chain(path.iter().skip(shared)).collect();
+        Stamp { request, input: Some(fingerprint::of(way.as_os_str().as_encoded_bytes())) }
+    }
+
+    pub fn author(&self, output: &OutputFile, input: Option<Fingerprint>) -> Author {
+        let name = self.name(output);
         let mut content = Hasher::default();
-        match output.read().and_then(|mut file| io::copy(&mut file, &mut content)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Author::Nobody,
-            Err(_) => Author::User,
-            Ok(_) => self
-                .known
-                .borrow()
-                .get(&(self.name(output), content.finish()))
-                .copied()
-                .map_or(Author::User, Author::Request),
+        let own = match output.read().and_then(|mut file| io::copy(&mut file, &mut content)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Author::Nobody,
+            Err(_) => None,
+            Ok(_) => self.known.borrow().get(&(name, content.finish())).copied(),
+        };
+        let written_for = own.or(self.latest.borrow().get(&name).copied()).and_then(|stamp| stamp.input);
+        if written_for.is_some() && written_for != input {
+            return Author::OtherInput;
         }
+        own.map_or(Author::User, |stamp| Author::Request(stamp.request))
     }
 
-    /// Fails if writing would replace the user's work without `overwrite`.
-    pub fn check(&self, output: &OutputFile) -> Result<()> {
-        if output.overwrite || self.author(output) != Author::User {
+    /// Fails if writing would replace the user's work, or another input's result, without `overwrite`.
+    pub fn check(&self, output: &OutputFile, input: Option<Fingerprint>) -> Result<()> {
+        if output.overwrite {
             return Ok(());
         }
-        Err(output.exists("was not written by the bridge, or has been edited since"))
+        match self.author(output, input) {
+            Author::User => Err(output.exists("was not written by the bridge, or has been edited since")),
+            Author::OtherInput => Err(output.exists("was written for another input")),
+            _ => Ok(()),
+        }
     }
 
-    pub fn write_text(&self, output: &OutputFile, request: Fingerprint, text: String) -> Result<()> {
-        self.write(output, request, |file| file.write_all(output.redacted(text).as_bytes()))
+    pub fn write_text(&self, output: &OutputFile, stamp: Stamp, text: String) -> Result<()> {
+        self.write(output, stamp, |file| file.write_all(output.redacted(text).as_bytes()))
     }
 
     /// Replaces `output` in one step. The receipt is written first, so a crash cannot leave the file without one.
     pub fn write(
         &self,
         output: &OutputFile,
-        request: Fingerprint,
+        stamp: Stamp,
         fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
-        self.check(output)?;
+        self.check(output, stamp.input)?;
         output.replace(|file| {
             let mut both = Both(file, Hasher::default());
             fill(&mut both)?;
             let name = self.name(output);
             let content = both.1.finish();
-            self.known.borrow_mut().insert((name, content), request);
-            self.file.append(&format!("{}\n", [name, content, request].map(hex::encode).join(" ")))
+            self.remember(name, content, stamp);
+            let fields: Vec<String> =
+                [name, content, stamp.request].into_iter().chain(stamp.input).map(hex::encode).collect();
+            self.file.append(&format!("{}\n", fields.join(" ")))
         })
+    }
+
+    fn remember(&self, name: Fingerprint, content: Fingerprint, stamp: Stamp) {
+        self.known.borrow_mut().insert((name, content), stamp);
+        self.latest.borrow_mut().insert(name, stamp);
     }
 
     fn name(&self, output: &OutputFile) -> Fingerprint {

@@ -34,6 +34,7 @@ fn released_calls_still_work() {
     (0..51).for_each(|index| drop(folder.write(&format!("binary/{index:02}"), [0])));
     folder.write("bulk.csv", "text,kind\none,request\none,request\ntwo,\n");
     folder.write("examples.csv", "text,kind\nthree,bug\n");
+    folder.write("kept.json", r#"["fox"]"#);
     folder.write("latin1.txt", b"caf\xe9");
     folder.write("fox.pdf", files::pdf(&[files::text_at(50, 700, "fox")]));
     folder.write("fox.pptx", files::pptx(&[("fox", "")]));

@@ -2,12 +2,8 @@
 
 use crate::support::{files::*, *};
 
-fn text_of(seen: &Seen) -> &str {
-    seen.prompt().split_once("\n\n").unwrap().1
-}
-
 fn shouting() -> Pico {
-    Pico::answering(|seen| Reply::says(&text_of(seen).to_uppercase()))
+    Pico::answering(|seen| Reply::says(&seen.prompt().to_uppercase()))
 }
 
 fn manual() -> String {
@@ -31,14 +27,18 @@ fn every_paragraph_comes_back_in_order_with_the_sources_spacing_and_line_ends() 
         let pico = shouting();
         let folder = Folder::with(&[("docs/a.md", &text)]);
         let result = pico.bridge().workspace(&folder).permits(4).start().call("pico_map", rewrite());
-        assert!(folder.read("loud/docs/a.md") == text.to_uppercase() && result.get("warnings").is_none(), "{result}");
+        assert!(folder.read("loud/docs/a.md") == text.to_uppercase(), "{result}");
+        assert_eq!(
+            result["warnings"],
+            json!(["With keep_format: true, the model could not break the format of 1 file."])
+        );
         assert!(pico.count() > 8 && pico.prompts().iter().all(|prompt| prompt.matches("```").count() % 2 == 0));
     }
 }
 
 #[test]
 fn a_cut_answer_is_asked_for_again_in_smaller_parts() {
-    let pico = Pico::answering(|seen| match text_of(seen) {
+    let pico = Pico::answering(|seen| match seen.prompt() {
         text if text.len() > 300 => {
             json!({"choices": [{"message": {"content": &text[..300]}, "finish_reason": "length"}]}).into()
         }
@@ -52,7 +52,7 @@ fn a_cut_answer_is_asked_for_again_in_smaller_parts() {
 #[test]
 fn a_model_that_rambles_on_one_passage_gets_full_parts_again_after_it() {
     let requests = |rambles: bool| {
-        let pico = Pico::answering(move |seen| match text_of(seen) {
+        let pico = Pico::answering(move |seen| match seen.prompt() {
             text if rambles && text.contains("## part 1\n") && text.len() > 300 => {
                 json!({"choices": [{"message": {"content": "and so on ".repeat(300)}, "finish_reason": "length"}]})
                     .into()
@@ -61,7 +61,7 @@ fn a_model_that_rambles_on_one_passage_gets_full_parts_again_after_it() {
         });
         let folder = Folder::with(&[("docs/a.md", &manual())]);
         let result = pico.bridge().workspace(&folder).start().call("pico_map", rewrite());
-        assert!(result["warnings"].as_array().is_none_or(Vec::is_empty), "{result}");
+        assert!(!result.to_string().contains("of 1 rows"), "{result}");
         assert!(folder.read("loud/docs/a.md") == manual().to_uppercase());
         pico.sent().matches("Shout.").count()
     };
@@ -89,7 +89,7 @@ fn a_failed_part_leaves_no_file_and_the_repeat_starts_there() {
         if seen.prompt().contains("part 30") {
             Reply::text(400, "no")
         } else {
-            Reply::says(&text_of(seen).to_uppercase())
+            Reply::says(&seen.prompt().to_uppercase())
         }
     });
     assert_eq!(
@@ -137,4 +137,67 @@ fn a_short_answer_and_a_condensed_item_are_warned_of() {
         &bridge.call("pico_map", json!({"prompt": "Translate.", "files": ["docs"]}))["warnings"],
         "use output_dir",
     );
+}
+
+#[test]
+fn a_wrapper_is_dropped_unless_the_source_has_it() {
+    let wrappers = [
+        "Here is the translation:\n\n{}",
+        "Voici la traduction :\n{}",
+        "Sure!\n```text\n{}\n```\nTell me if you need more.",
+        "{}\n\nI hope this helps!",
+        "Certainly! Here you go:\n\n---\n\n{}\n\n---\n\nNote: names were kept.",
+        "{}",
+    ];
+    let sources = ["one\n\ntwo", "here is the list:\n\ntwo\n\nlet me know", "```\ncode\n```", "note: one"];
+    for wrapper in wrappers {
+        let pico = Pico::answering(move |seen| Reply::says(&wrapper.replace("{}", &seen.prompt().to_uppercase())));
+        let folder = Folder::new();
+        sources.iter().enumerate().for_each(|(index, source)| drop(folder.write(&format!("docs/{index}.txt"), source)));
+        pico.bridge().workspace(&folder).start().call("pico_map", rewrite());
+        for (index, source) in sources.iter().enumerate() {
+            assert_eq!(folder.read(&format!("loud/docs/{index}.txt")), source.to_uppercase(), "{wrapper}");
+        }
+    }
+}
+
+#[test]
+fn json_that_the_model_broke_fails_its_row_and_the_result_names_the_file() {
+    let folder = Folder::with(&[("docs/a.json", r#"{"a": true}"#), ("docs/b.json", r#"{"b": 1}"#)]);
+    let result = shouting().bridge().workspace(&folder).start().call("pico_map", rewrite());
+    assert_says(&result["warnings"], "1 of 2 rows (docs/a.json): Failed with schema_mismatch. The file was valid JSON");
+    assert!(!folder.has("loud/docs/a.json") && folder.has("loud/docs/b.json"));
+}
+
+#[test]
+fn one_output_name_is_not_taken_from_the_input_that_it_was_written_for() {
+    let folder = Folder::with(&[("a.eml", "Subject: x\n\nmail\n"), ("a.eml.md", "notes")]);
+    let mut bridge = shouting().bridge().workspace(&folder).start();
+    let mail = with(&rewrite(), json!({"files": ["a.eml"]}));
+    let notes = with(&rewrite(), json!({"files": ["a.eml.md"], "output": "other.jsonl"}));
+    bridge.call("pico_map", mail.clone());
+    assert_says(&bridge.call("pico_map", notes.clone())["warnings"], "was written for another input");
+    bridge.call("pico_map", with(&notes, json!({"overwrite": true})));
+    folder.write("loud/a.eml.md", "NOTES, corrected");
+    let result = bridge.call("pico_map", mail);
+    assert_eq!(json!([result["resumed"], result["failed"]]), json!([0, 1]));
+}
+
+#[test]
+fn an_ask_writes_code_without_its_fence() {
+    for (answer, name, written, warning) in [
+        ("```python\nx = 1\n```", "a.py", "x = 1\n", ""),
+        ("Here is the test:\n\n```python\nx = 1\n```\n\nIt sets x.", "a.py", "x = 1\n", "only the block"),
+        ("```python\nx = 1\n```", "a.md", "```python\nx = 1\n```", ""),
+        ("x = '''\n```\ny\n```\n'''", "a.py", "x = '''\n```\ny\n```\n'''", "not one block"),
+    ] {
+        let folder = Folder::new();
+        let result = Pico::saying(answer)
+            .bridge()
+            .workspace(&folder)
+            .start()
+            .call("pico_ask", json!({"prompt": "q", "output": name}));
+        assert_eq!((folder.read(name).as_str(), result.get("warnings").is_none()), (written, warning.is_empty()));
+        assert!(result.to_string().contains(warning));
+    }
 }

@@ -17,6 +17,7 @@ mod sampling;
 mod sender;
 pub mod support;
 mod turn;
+pub mod wrapper;
 
 pub use checked::{Answer, Given};
 pub use condense::{Condenser, WARNINGS};

@@ -8,10 +8,16 @@ use crate::{
     },
     delegate::{
         Task,
-        answer::{Answer, Given},
+        answer::{Answer, Given, wrapper},
     },
+    documents::editors::Kind,
     workspace::OutputFile,
 };
+
+const CONDENSED: &str = "The input did not fit, so the answer was made from notes on it. \
+    To translate or rewrite all of a file, use pico_map with output_dir.";
+const REMARKS_DROPPED: &str = "The model wrote remarks around its fenced block. The file holds only the block.";
+const FENCES_LEFT: &str = "The answer has fences that are not one block around it, and the file holds them too.";
 
 /// Where the answer goes, if not into the result.
 pub struct Outputs {
@@ -43,6 +49,7 @@ impl Outputs {
             result.support = support;
             return Ok(());
         };
+        report.warnings.extend(answer.is_condensed.then(|| CONDENSED.into()));
         if let Some(file) = &self.evidence {
             let Support { evidence, unverified } = &support;
             let [found, missing] = [evidence.as_ref().map_or(0, Vec::len), unverified.as_ref().map_or(0, Vec::len)];
@@ -55,10 +62,35 @@ impl Outputs {
             file.write_json(support)?;
         }
         match answer.given {
-            Given::Text(text) => output.write_text(text)?,
+            Given::Text(text) => {
+                let (text, warning) = if is_markdown(output) { (text, None) } else { unfenced(text) };
+                report.warnings.extend(warning.map(Into::into));
+                output.write_text(text)?;
+            }
             Given::Json(value) => output.write_json(value)?,
         }
         report.output = Some(Verbatim(output.name()));
         Ok(())
+    }
+}
+
+fn is_markdown(output: &OutputFile) -> bool {
+    Kind::of(&output.entry.path()) == Some(Kind::Markdown)
+}
+
+/// What a fence around the answer holds, so that a file of code can be run. The warning says what else there was.
+fn unfenced(text: String) -> (String, Option<&'static str>) {
+    let fences: Vec<&str> = wrapper::fences(&text).map(|(_, line)| line).collect();
+    // A longer fence can hold shorter ones. Any other pair in between ends one block and starts the next.
+    let is_one_block = fences.len() == 2 || fences.first().is_some_and(|first| first.starts_with("````"));
+    match wrapper::fenced(&text).filter(|fenced| is_one_block && wrapper::is_introduction(fenced.before)) {
+        Some(fenced) => {
+            let has_remarks = !fenced.before.is_empty() || !fenced.after.is_empty();
+            (fenced.inner.to_owned(), has_remarks.then_some(REMARKS_DROPPED))
+        }
+        None => {
+            let warning = (!fences.is_empty()).then_some(FENCES_LEFT);
+            (text, warning)
+        }
     }
 }

@@ -3,7 +3,7 @@
 use super::{ItemContent, Items, cutter::Cut};
 use crate::{
     contract::{arguments::MapEach, error::Result},
-    delegate::survey::changed,
+    documents::Fault,
 };
 
 /// It must be asked for items in order, so that each file is read once.
@@ -44,7 +44,7 @@ impl<'a> Cursor<'a> {
         match item {
             Some(Ok(item)) if item.extent.fingerprint == listed.fingerprint => Ok(item.content),
             Some(Err(fault)) => Err(input.unreadable(&fault)),
-            _ => Err(input.unreadable(&changed())),
+            _ => Err(input.unreadable(&Fault::changed())),
         }
     }
 }

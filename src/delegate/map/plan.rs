@@ -22,6 +22,7 @@ use crate::{
         survey::{Survey, Vision},
         task,
     },
+    documents::Shape,
     engine::Engine,
     workspace::Selection,
 };
@@ -117,7 +118,7 @@ impl<'a> Plan<'a> {
                 self.arguments.expand.as_deref(),
             )?));
         }
-        consumers.push(Box::new(Remarks::new(workers::warnings())));
+        consumers.push(Box::new(Remarks::new(workers::warnings(), self.destinations.folder.is_some())));
         if let Some(schema) = self.schema().filter(|_| self.models.len() == 1) {
             consumers.push(Box::new(Counts::new(schema)));
         }
@@ -144,6 +145,11 @@ impl<'a> Plan<'a> {
             is_named_as_table
                 .then(|| "output holds JSON Lines, whatever its name. For a spreadsheet, pass table.".into()),
             (self.total == 0).then(|| "There is no item: the files are empty, or nothing matches.".into()),
+            self.destinations
+                .folder
+                .as_ref()
+                .and_then(|_| workers::rewriting_advice(&self.items.survey.inputs, self.arguments.keep_format))
+                .map(Into::into),
         ];
         let mut report = self.items.survey.report();
         report.warnings.extend(warnings.into_iter().flatten());
@@ -180,7 +186,7 @@ fn list_items(
     cutter: Cutter,
     choice: Choice,
 ) -> Result<Items> {
-    let options = task.options(cutter.shape())?;
+    let options = task.options(if arguments.keep_format { Shape::Editing } else { cutter.shape() })?;
     let vision = match arguments.each {
         MapEach::Line => Vision::Off("each: \"line\" needs lines"),
         _ => Vision::Of(engines.into()),

@@ -19,7 +19,7 @@ use crate::{
         answer::JsonSchema,
         items::{Cursor, ItemContent, Items},
     },
-    workspace::{OutputFile, Receipts},
+    workspace::{OutputFile, Receipts, Stamp},
 };
 
 /// The columns that follow an answer's own, if any row has something for them.
@@ -65,7 +65,7 @@ impl TableFile {
 
     /// Fails now if writing would be refused, so that no generation is wasted.
     pub fn check(&self) -> Result<()> {
-        self.receipts.check(&self.output)
+        self.receipts.check(&self.output, None)
     }
 }
 
@@ -81,7 +81,8 @@ impl Consumer for Table<'_> {
             });
         let mut lines = iter::once(Ok(self.header(&layout))).chain(lines);
         let TableFile { output, format, receipts } = self.file;
-        receipts.write(output, self.request, |file| format.write(file, &mut lines).map(|cut| cut_cells = cut))?;
+        let stamp = Stamp { request: self.request, input: None };
+        receipts.write(output, stamp, |file| format.write(file, &mut lines).map(|cut| cut_cells = cut))?;
         drop(lines);
         self.cut_cells = Some(cut_cells);
         Ok(())

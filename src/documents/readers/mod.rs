@@ -23,7 +23,7 @@ use std::{
 use encoding_rs::Encoding;
 use regex::bytes::Regex;
 
-use super::{Content, Fault, Options, Segments, Shape, delimited, json_records, render::Renderer};
+use super::{Content, Fault, Options, Segments, Shape, delimited, editors, json_records, render::Renderer};
 use crate::{base::media::image_type, contract::arguments::Conversion};
 
 /// How much of a file's start is looked at to tell its format and its encoding.
@@ -31,6 +31,8 @@ pub const START_BYTES: usize = 2048;
 /// Of the renderer and the frames. It and a reader's own version go up whenever their output changes, so that
 /// the cache is not trusted.
 const RENDERER_VERSION: u32 = 1;
+
+const GZIP: &[u8] = b"\x1f\x8b";
 
 /// What every reader says of a picture that may hold something to read.
 const PICTURE: &str = "has a picture";
@@ -49,9 +51,13 @@ type Read = fn(&Arc<Vec<u8>>, &mut Renderer) -> Result<(), Fault>;
 
 #[derive(Clone, Copy)]
 pub enum Format {
-    Text { is_zipped: bool },
+    Text {
+        is_zipped: bool,
+    },
     Image(&'static str),
     Converted(&'static Reader),
+    /// It is read only by its editor.
+    Edited,
 }
 
 /// What a format's bytes are like. This decides when it is converted.
@@ -174,11 +180,13 @@ pub fn choose(name: &str, start: &[u8], options: Options) -> Result<Format, Faul
     };
     let image = image_type(name).filter(|_| options.shape != Shape::Lines);
     let is_no_table = image.is_some() || reader.is_some_and(|reader| !reader.has_records);
+    let is_plain = editors::is_plain(Path::new(name)) && reader.is_none() && !start.starts_with(GZIP);
     match (reader, image) {
+        _ if options.shape == Shape::Editing && !is_plain => Ok(Format::Edited),
         _ if options.shape == Shape::Records && is_no_table => Err(no_table()),
         (Some(reader), _) if applies(reader.source) => Ok(Format::Converted(reader)),
         (_, Some(media_type)) => Ok(Format::Image(media_type)),
-        _ => Ok(Format::Text { is_zipped: options.conversion != Conversion::None && start.starts_with(b"\x1f\x8b") }),
+        _ => Ok(Format::Text { is_zipped: options.conversion != Conversion::None && start.starts_with(GZIP) }),
     }
 }
 

@@ -2,7 +2,6 @@
 
 mod answer;
 mod copy;
-mod doubts;
 mod example;
 mod rewrite;
 
@@ -10,7 +9,7 @@ pub use answer::Answerer;
 pub use copy::Copier;
 pub use example::ExampleTaker;
 use futures_util::future::LocalBoxFuture;
-pub use rewrite::{INSTRUCTIONS as REWRITING_INSTRUCTIONS, Rewriter};
+pub use rewrite::{INSTRUCTIONS as REWRITING_INSTRUCTIONS, Rewriter, advice as rewriting_advice};
 
 use crate::{
     contract::error::Result,
@@ -60,7 +59,7 @@ impl Cost {
     }
 }
 
-/// Every warning that a row can have.
+/// How every warning that a row can have begins.
 pub fn warnings() -> Vec<&'static str> {
-    [&crate::delegate::answer::WARNINGS[..], &[answer::CONDENSED, PICTURES_LEFT_OUT], &doubts::WARNINGS].concat()
+    [&crate::delegate::answer::WARNINGS[..], &[answer::CONDENSED, PICTURES_LEFT_OUT], &rewrite::warnings()].concat()
 }

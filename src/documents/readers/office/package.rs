@@ -76,6 +76,11 @@ impl<'a> Package<'a> {
         self.parts.contains_key(&plain_name(part))
     }
 
+    /// Its place in the archive.
+    pub fn index_of(&self, part: &str) -> Result<usize, Fault> {
+        self.parts.get(&plain_name(part)).copied().ok_or_else(|| self.damaged())
+    }
+
     pub fn damaged(&self) -> Fault {
         Fault::damaged(self.kind)
     }
@@ -129,7 +134,7 @@ impl<'a> Package<'a> {
     }
 
     fn read<T>(&self, part: &str, read: impl FnOnce(&mut dyn Read) -> Result<T, Fault>) -> Result<T, Fault> {
-        let index = *self.parts.get(&plain_name(part)).ok_or_else(|| self.damaged())?;
+        let index = self.index_of(part)?;
         // A handle of its own, since the part that refers to this one may still be open.
         let mut archive = self.archive.clone();
         let file = archive.by_index(index).map_err(|_| self.damaged())?;

@@ -1,52 +1,30 @@
-//! Rewrites a file whole: it is cut between paragraphs, each part is rewritten, and the answers are joined in order.
+//! Rewrites a file as text: it is cut between paragraphs, each part is rewritten, and the answers are joined in order.
 
 use std::{
     cell::{Cell, RefCell},
-    collections::{BTreeMap, HashSet},
-    io, iter,
+    collections::BTreeMap,
+    iter,
     ops::Range,
 };
 
-use futures_util::{FutureExt, StreamExt, stream};
-use serde_json::json;
+use futures_util::{StreamExt, stream};
+use serde::de::IgnoredAny;
 
-use super::{Cost, Work, Worker, doubts};
+use super::{Job, LONGEST_PART, doubts};
 use crate::{
-    base::{
-        fingerprint::{self, Fingerprint},
-        limits,
-    },
-    contract::{
-        error::{Error, ErrorKind, Result},
-        results::Verbatim,
-    },
+    base::{fingerprint::Fingerprint, limits},
+    contract::error::{Error, ErrorKind, Result},
     delegate::{
-        answer::{Lead, Model, Purpose, Turn},
+        answer::{Lead, Model, Purpose, Turn, wrapper},
         fit::{Budget, Label, Part, Piece, Sent, paragraphs, send_in_parts},
-        items::Cursor,
-        map::Plan,
-        rows::{Row, Store},
-        survey::{Extent, Input},
     },
     documents::{Content, Fault, Place},
-    workspace::{Author, Entry, OutputFile, Receipts},
 };
 
-/// The caller's prompt comes after this. A small model that reads "keep" last just copies the text.
-pub const INSTRUCTIONS: &str =
-    "Do the task on all of the text. Keep its paragraphs and formatting, and reply with only the result.\nTask: ";
 /// It stands in the text for a page that goes to the model as an image.
 const PICTURE: &str = "\u{FFFC}\n\n";
 /// A part of fewer tokens is not split again when its answer is cut off.
 const SMALLEST_PART: usize = 24;
-
-pub struct Rewriter<'a> {
-    plan: &'a Plan<'a>,
-    folder: Entry,
-    /// By input.
-    targets: Vec<Result<OutputFile>>,
-    receipts: Receipts,
-}
 
 /// One file while it is rewritten.
 struct Draft<'a> {
@@ -56,94 +34,41 @@ struct Draft<'a> {
     cut_bytes: Cell<usize>,
     model: &'a Model<'a>,
     budget: Budget,
-    input: &'a Input,
-    source: Fingerprint,
+    job: &'a Job<'a>,
     text: String,
     /// By the position of their stand-in.
     pictures: BTreeMap<usize, Piece>,
     /// Each finished part's end and answer, by its start.
     answers: RefCell<BTreeMap<usize, (usize, String)>>,
-    /// A hidden file with a JSON line for each finished part, so that a long file resumes in its middle.
-    progress: OutputFile,
 }
 
-impl<'a> Rewriter<'a> {
-    pub fn new(plan: &'a Plan<'a>, folder: Entry) -> Result<Self> {
-        let inputs = &plan.items.survey.inputs;
-        let target = |input: &Input| {
-            let suffix = if input.document.is_converted() { ".md" } else { "" };
-            plan.task.output("output_dir", &format!("{}{suffix}", folder.path().join(&input.short).display()))
-        };
-        let targets: Vec<_> = inputs.iter().map(target).collect();
-        let sources: HashSet<_> = inputs.iter().map(|input| input.entry.path()).collect();
-        let mut taken = HashSet::new();
-        for target in targets.iter().flatten() {
-            if sources.contains(&target.entry.path()) {
-                return Err(Error::invalid_arguments(format!(
-                    "output_dir: it would replace the input {:?}; choose another folder",
-                    target.name()
-                )));
-            } else if !taken.insert(target.entry.path()) {
-                return Err(Error::invalid_arguments(format!(
-                    "output_dir: two inputs would both be written to {:?}",
-                    target.name()
-                )));
-            }
-        }
-        Ok(Self { plan, receipts: Receipts::open(folder.clone()), folder, targets })
+/// The new text, and its warnings.
+pub async fn rewrite(job: &Job<'_>) -> Result<(String, Vec<String>)> {
+    let unreadable = |fault| job.input.unreadable(&fault);
+    let draft = Draft::open(job).map_err(unreadable)?;
+    draft.fill().await?;
+
+    let (text, warning) = draft.join();
+    if is_json(&draft.text) && !is_json(&text) {
+        job.progress.remove();
+        let error =
+            Error::new(ErrorKind::SchemaMismatch, "The file was valid JSON, and what the model made of it is not.");
+        return Err(error.with_hint("Pass keep_format: true, so that the model gets only the strings."));
     }
-
-    async fn rewrite(&self, slot: usize) -> Result<Row> {
-        let items = &self.plan.items;
-        let input = items.input(slot);
-        let target = self.targets[items.list.file(slot)].as_ref().map_err(Error::clone)?;
-        self.receipts.check(target)?;
-        let draft =
-            Draft::open(self, input, items.list.listed(slot).fingerprint).map_err(|fault| input.unreadable(&fault))?;
-        draft.fill().await?;
-
-        let (text, warning) = draft.join();
-        let text = text.replace('\n', input.document.line_end().map_err(|fault| input.unreadable(&fault))?);
-        self.receipts.write_text(target, self.plan.request, text)?;
-        draft.progress.remove();
-
-        let mut row = Row::blank(&items.list, slot);
-        row.result.written = Some(Verbatim(target.name()));
-        row.result.warnings.extend(warning.map(Into::into));
-        Ok(row)
-    }
+    let is_unchanged = text == draft.text && !text.trim().is_empty();
+    let warning = warning.or(is_unchanged.then_some(doubts::UNCHANGED));
+    let line_end = job.input.document.line_end().map_err(unreadable)?;
+    Ok((text.replace('\n', line_end), Vec::from_iter(warning.map(str::to_owned))))
 }
 
-impl Worker for Rewriter<'_> {
-    fn model(&self) -> Option<&Model<'_>> {
-        Some(&self.plan.models[0])
-    }
-
-    fn takes(&self, _: usize) -> bool {
-        true
-    }
-
-    fn cost(&self, extent: Extent) -> Result<Cost> {
-        let requests = extent.pictures + extent.tokens.div_ceil(self.plan.models[0].budget.room_for_rewriting()?);
-        Ok(Cost::new(&self.plan.models[0], extent, requests as u64))
-    }
-
-    /// The file that the row promises must be there. The user may have corrected it since.
-    fn stands(&self, slot: usize, row: &Row, _: &mut Cursor) -> bool {
-        self.targets[self.plan.items.list.file(slot)].as_ref().is_ok_and(|target| {
-            row.result.written.as_ref().is_some_and(|written| written.0 == target.name())
-                && [Author::Request(self.plan.request), Author::User].contains(&self.receipts.author(target))
-        })
-    }
-
-    fn start(&self, slot: usize, _: &mut Cursor, _: &mut dyn Store) -> Result<Work<'_>> {
-        Ok(self.rewrite(slot).boxed_local())
-    }
+/// A lone number or word is JSON too, but nobody means it as that.
+fn is_json(text: &str) -> bool {
+    text.trim_start().starts_with(['{', '[']) && serde_json::from_str::<IgnoredAny>(text).is_ok()
 }
 
 impl<'a> Draft<'a> {
-    fn open(rewriter: &'a Rewriter, input: &'a Input, surveyed: Fingerprint) -> Result<Self, Fault> {
-        let model = &rewriter.plan.models[0];
+    fn open(job: &'a Job<'a>) -> Result<Self, Fault> {
+        let Job { model, input, surveyed, .. } = *job;
         let mut text = String::new();
         let mut pictures = BTreeMap::new();
         let mut last_place = None;
@@ -165,11 +90,7 @@ impl<'a> Draft<'a> {
                 return Err(Fault::too_large("for rewriting, its text", limits::REWRITE_BYTES));
             }
         }
-        let name = fingerprint::of([&rewriter.plan.request[..], input.name.as_bytes()].concat());
-        let progress = rewriter.plan.task.own_file(&rewriter.folder, &format!(".pico-parts-{}", hex::encode(name)));
-        let stored = progress.read().and_then(io::read_to_string).unwrap_or_default();
-        let parts =
-            stored.lines().filter_map(|line| serde_json::from_str::<(Fingerprint, usize, usize, String)>(line).ok());
+        let parts = job.progress.steps::<(Fingerprint, usize, usize, String)>().into_iter();
         let parts = parts
             .filter(|(source, start, end, _)| *source == surveyed && start < end && text.get(*start..*end).is_some());
         let answers = RefCell::new(parts.map(|(_, start, end, answer)| (start, (end, answer))).collect());
@@ -178,12 +99,10 @@ impl<'a> Draft<'a> {
             cut_bytes: Cell::new(0),
             model,
             budget: model.budget.clone(),
-            input,
-            source: surveyed,
+            job,
             text,
             pictures,
             answers,
-            progress,
         })
     }
 
@@ -217,7 +136,7 @@ impl<'a> Draft<'a> {
             picture => picture.map_or(rest.end, |(at, _)| *at),
         };
         let text = &self.text[rest.start..end];
-        let room = self.budget.room_for_rewriting()?.min(self.longest.get());
+        let room = self.budget.room_for_rewriting()?.min(LONGEST_PART).min(self.longest.get());
         Ok(rest.start..rest.start + paragraphs::next_part(text, self.model.ruler().fit(text, room).0))
     }
 
@@ -229,9 +148,7 @@ impl<'a> Draft<'a> {
         };
         let send = async |part: &Range<usize>| {
             let Some(answer) = self.ask(part.clone()).await? else { return Ok(Sent::<()>::TooLong) };
-            let line = self.progress.json_line(json!([self.source, part.start, part.end, &answer]));
-            // The line end comes first, so that a line which a crash left half written spoils no other.
-            self.progress.append(&format!("\n{line}")).map_err(|error| self.progress.write_failed(&error))?;
+            self.job.progress.add([(self.job.surveyed, part.start, part.end, &answer)])?;
             self.answers.borrow_mut().insert(part.start, (part.end, answer));
             Ok(Sent::Done)
         };
@@ -246,12 +163,12 @@ impl<'a> Draft<'a> {
             return Ok(Some(String::new()));
         }
         let as_text =
-            || Piece { label: Label::Bare, ..Piece::text(self.input.name.clone(), Place::File, source.to_owned()) };
+            || Piece { label: Label::Bare, ..Piece::text(self.job.input.name.clone(), Place::File, source.to_owned()) };
         let part =
             Part { pieces: vec![picture.cloned().unwrap_or_else(as_text)], tokens: self.model.ruler().measure(source) };
-        let text = format!("{INSTRUCTIONS}{}\n\n{}", self.model.prompt, part.text());
+        let text = if picture.is_some() { part.text() } else { source.to_owned() };
         let turn = Turn {
-            lead: Lead::default(),
+            lead: Lead { task: &self.job.task, examples: &[] },
             text: &text,
             part: &part,
             budget: &self.budget,
@@ -263,7 +180,7 @@ impl<'a> Draft<'a> {
                 // A model that rambled once must not get ever smaller parts, since it invents text for those.
                 let would_fit = part.tokens.saturating_mul(self.cut_bytes.get()) / said.text.len().max(1) * 2 / 3;
                 self.longest.set(self.longest.get().max(would_fit));
-                Ok(Some(unfenced(said.text.trim(), source).replace("\r\n", "\n")))
+                Ok(Some(wrapper::removed(said.text.trim(), source).replace("\r\n", "\n")))
             }
             Some(_) if part.tokens < SMALLEST_PART || picture.is_some() => {
                 let error =
@@ -296,12 +213,4 @@ impl<'a> Draft<'a> {
         }
         (joined, warning)
     }
-}
-
-/// Models like to put their whole answer into a code fence that the source did not have.
-fn unfenced<'a>(answer: &'a str, source: &str) -> &'a str {
-    let inner = answer.strip_prefix("```").and_then(|rest| rest.strip_suffix("```")?.split_once('\n'));
-    inner
-        .filter(|_| !source.trim_start().starts_with("```") && !source.ends_with("```"))
-        .map_or(answer, |(_, inner)| inner.trim())
 }

@@ -1,0 +1,122 @@
+//! Models wrap what they were asked for: a remark before it, a fence around it, and an offer of more help after it.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+const OPENING: &str = r"(?xi)^\W*(?:
+      (?:sure|certainly|of\ course|okay|ok|absolutely|bien\ sûr|claro|gerne|natürlich|certo|好的|当然)\b .{0,150} [!.:：。]
+    | (?:sure|certainly|of\ course|okay|ok|absolutely) [!.:]
+    | .{0,100} (?:here\ is|here.s|here\ are|below\ is|voici|hier\ ist|aquí|aqui|ecco|translat|rewrit|redact|corrected|revised
+        |result|output|tradu|übersetz|перевод|翻译|以下|翻訳|번역) .{0,100} [:：]
+    )\W*$";
+const CLOSING: &str = r"(?xi)^\W*(?:note\ ?:|please\ note|remarque\ ?:|i\ hope|hope\ this|i(?:\ have|.ve)\ (?:kept|translated|replaced|redacted|rewritten)
+    | .{0,80} (?:let\ me\ know|tell\ me\ if|feel\ free\ to|if\ you\ need|would\ you\ like\ me|n.hésitez\ pas))";
+/// A label on the line of the text itself.
+const LABEL: &str =
+    r"(?i)^(?:here is |here's )?(?:the |your )?(?:\w+ )?(?:translation|traduction)(?: in(?:to)? \w+| en \w+)? ?: +";
+
+static OPENINGS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(OPENING).ok());
+static CLOSINGS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(CLOSING).ok());
+static LABELS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(LABEL).ok());
+
+/// What a fenced block holds, and the words around it.
+pub struct Fenced<'a> {
+    pub before: &'a str,
+    pub inner: &'a str,
+    pub after: &'a str,
+}
+
+/// `answer` without a wrapper. Only what `source` has no counterpart for is taken for one.
+pub fn removed<'a>(answer: &'a str, source: &str) -> &'a str {
+    let is_longer = |text: &str| paragraphs(text) > paragraphs(source) || lines(text) > lines(source);
+    let mut text = answer;
+    if let Some(fenced) = fenced(text).filter(|_| fences(text).count() >= fences(source).count() + 2)
+        && is_introduction(fenced.before)
+        && (lines(fenced.after) == 0 || lines(fenced.inner) >= lines(source) || is_closing_remark(fenced.after))
+    {
+        text = fenced.inner.trim_matches(['\n', '\r']);
+    }
+
+    let starts_with_colon = |text: &str| {
+        text.lines()
+            .find(|line| !line.trim().is_empty() && !is_rule(line))
+            .is_some_and(|first| first.trim_end().ends_with([':', '：']))
+    };
+    while let Some((first, rest)) = text.split_once('\n')
+        && is_longer(text)
+        && (is_opening_remark(first) || is_rule(first) && !source.lines().any(is_rule))
+        && (!starts_with_colon(source) || starts_with_colon(rest))
+    {
+        text = rest.trim_start_matches(['\n', '\r']);
+    }
+    while let Some((rest, last)) = text.rsplit_once('\n')
+        && is_longer(text)
+        && (is_closing_remark(last) && remarks(text) > remarks(source) || is_rule(last) && !source.lines().any(is_rule))
+    {
+        text = rest.trim_end();
+    }
+    let has_own_label = source.lines().next().is_some_and(|first| first.contains([':', '：']));
+    let label = LABELS.as_ref().and_then(|labels| labels.find(text)).filter(|_| !has_own_label);
+    text[label.map_or(0, |label| label.end())..].trim()
+}
+
+/// Without quotation marks around all of it, unless `source` has some.
+pub fn unquoted<'a>(answer: &'a str, source: &str) -> &'a str {
+    let inner = answer.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    inner
+        .filter(|inner| {
+            !inner.contains('"') && !source.contains(['"', '“', '«', '„', '「', '‘']) && !source.starts_with('\'')
+        })
+        .unwrap_or(answer)
+}
+
+/// From the first fence of `text` to its last.
+pub fn fenced(text: &str) -> Option<Fenced<'_>> {
+    let mut fences = fences(text);
+    let (start, opening) = fences.next()?;
+    let (end, closing) = fences.last()?;
+    closing.trim().chars().all(|sign| matches!(sign, '`' | '~')).then(|| Fenced {
+        before: text[..start].trim(),
+        inner: &text[start + opening.len()..end],
+        after: text[end + closing.len()..].trim(),
+    })
+}
+
+/// Each line that opens or closes a fence, with its position.
+pub fn fences(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let lines = text.split_inclusive('\n').scan(0, |at, line| Some((std::mem::replace(at, *at + line.len()), line)));
+    lines.filter(|(_, line)| line.starts_with("```") || line.starts_with("~~~"))
+}
+
+/// Whether these words before a fence only announce it. No words at all count too.
+pub fn is_introduction(before: &str) -> bool {
+    let announces =
+        |line: &str| is_opening_remark(line) || line.starts_with("Here") || line.starts_with("The following");
+    lines(before) <= 2 && before.lines().all(announces)
+}
+
+pub fn is_closing_remark(line: &str) -> bool {
+    CLOSINGS.as_ref().is_some_and(|closings| closings.is_match(line))
+}
+
+pub fn paragraphs(text: &str) -> usize {
+    let is_blank: Vec<bool> = text.lines().map(|line| line.trim().is_empty()).collect();
+    is_blank.chunk_by(bool::eq).filter(|run| !run[0]).count()
+}
+
+fn is_opening_remark(line: &str) -> bool {
+    line.trim().is_empty() || OPENINGS.as_ref().is_some_and(|openings| openings.is_match(line.trim()))
+}
+
+fn is_rule(line: &str) -> bool {
+    line.trim() == "---"
+}
+
+fn remarks(text: &str) -> usize {
+    text.lines().filter(|line| is_closing_remark(line)).count()
+}
+
+fn lines(text: &str) -> usize {
+    text.lines().filter(|line| !line.trim().is_empty()).count()
+}
