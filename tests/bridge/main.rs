@@ -20,6 +20,7 @@ mod http;
 mod images;
 mod jobs;
 mod json_answers;
+mod keeping;
 mod library;
 mod map;
 mod packaging;
