@@ -11,8 +11,11 @@ use crate::{
     base::text,
     contract::{
         Checked,
-        error::{Error, Result},
-        replies::{LlamaProps, LlamaTokens, LmStudioModels, ModelHosting, ModelIds, OllamaRunning, Show, Version},
+        error::{Error, ErrorKind, Result},
+        replies::{
+            ListedContexts, LlamaProps, LlamaTokens, LmStudioModels, ModelHosting, ModelIds, OllamaRunning, Show,
+            Version,
+        },
     },
     pico::{Body, Pico, Reply, Request},
 };
@@ -42,6 +45,8 @@ pub struct Engine {
     vision: Option<bool>,
     /// Whether the server passes requests for this model on to a cloud service.
     pub is_remote: bool,
+    /// The job has private files, so a model that is picked later must not be remote either.
+    pub must_be_local: bool,
     pub is_reachable: bool,
     /// Why the facts may be incomplete: the server was down or busy.
     pub doubt: Option<Error>,
@@ -62,7 +67,8 @@ impl Kind {
 impl Engine {
     /// It fails only if the server needs a model to be named, and there is more than one to choose from.
     pub async fn examine(pico: &Pico, model: Option<&str>) -> Result<Self> {
-        let mut engine = Self { model: model.map(str::to_owned), ..Self::default() };
+        let mut engine =
+            Self { model: model.map(str::to_owned), is_remote: model.is_some_and(names_cloud), ..Self::default() };
         let version: Option<Version> = engine.look_up(pico, Request::get("/api/version")).await;
         if !engine.is_reachable {
             return Ok(engine);
@@ -76,7 +82,10 @@ impl Engine {
             engine.read_llama_server(pico, props).await?;
         } else if let Some(listed) = engine.look_up(pico, Request::get("/api/v1/models")).await {
             engine.read_lm_studio(listed)?;
+        } else if let Some(listed) = engine.look_up(pico, Request::get(MODELS_PATH)).await {
+            engine.read_listed_context(&listed);
         }
+        engine.is_remote = engine.model.as_deref().is_some_and(names_cloud);
         engine.read_capabilities(pico).await;
         Ok(engine)
     }
@@ -139,6 +148,15 @@ impl Engine {
         Ok(())
     }
 
+    fn read_listed_context(&mut self, listed: &ListedContexts) {
+        let model = match &listed.data[..] {
+            [only] if self.model.is_none() => Some(only),
+            all => all.iter().find(|model| self.is_about(&model.id)),
+        };
+        self.context =
+            model.and_then(|model| model.max_model_len).filter(|context| *context >= refusal::SMALLEST_CONTEXT);
+    }
+
     async fn read_capabilities(&mut self, pico: &Pico) {
         let Some(name) = self.model.clone().filter(|_| !matches!(self.kind, Kind::LlamaServer | Kind::LmStudio)) else {
             return;
@@ -149,7 +167,7 @@ impl Engine {
         let is_set = |host: Option<String>| host.is_some_and(|host| !host.is_empty());
         let tags: Option<ModelHosting> = self.look_up(pico, Request::get(TAGS_PATH)).await;
         let mut listed = tags.and_then(|tags| tags.models).into_iter().flatten();
-        self.is_remote = is_set(shown.and_then(|reply| reply.decode::<ModelHosting>().ok()?.remote_host))
+        self.is_remote |= is_set(shown.and_then(|reply| reply.decode::<ModelHosting>().ok()?.remote_host))
             || listed.any(|model| self.is_about(&model.name) && is_set(model.remote_host));
     }
 
@@ -168,6 +186,23 @@ impl Engine {
         let is_busy = refusal::is_busy(reply.status);
         reply.or_error().map_err(|error| is_busy.then(|| self.doubt = Some(error))).ok()
     }
+}
+
+/// Ollama sends a request to its cloud on the name alone, whether or not it lists the model.
+pub fn names_cloud(model: &str) -> bool {
+    let name = model.trim().to_lowercase();
+    name.ends_with(":cloud") || name.ends_with("-cloud")
+}
+
+pub fn remote_refusal() -> Error {
+    let error = Error::new(ErrorKind::RemoteModel, "This model runs in the cloud, so it gets no private file.");
+    error.with_hint("Choose a model that runs on your own machine.").ending_job()
+}
+
+/// The context that Ollama has the model loaded with now.
+pub async fn ollama_context(pico: &Pico, model: &str) -> Option<u64> {
+    let running: OllamaRunning = pico.look_up(Request::get("/api/ps")).await.ok()?.decode().ok()?;
+    running.models?.into_iter().find(|loaded| is_same(model, &loaded.name))?.context_length
 }
 
 pub async fn installed_models(pico: &Pico) -> Vec<String> {

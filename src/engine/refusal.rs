@@ -53,6 +53,11 @@ pub fn says_too_long(status: u16, text: &str) -> bool {
     status == 413 || matches!(status, 200 | 400 | 422 | 500) && (names_context || names_input) && !is_other
 }
 
+/// llama-server's slots share one context by default. When they fill it together, each of them gets this.
+pub fn says_context_is_full(reply: &Reply) -> bool {
+    reply.status == 500 && reply.wording().contains("context size has been exceeded")
+}
+
 /// The context that the error names, if it does.
 pub fn stated_context(reply: &Reply) -> Option<u64> {
     if let Ok(overflow) = reply.peek::<ContextOverflow>() {
@@ -65,5 +70,7 @@ pub fn stated_context(reply: &Reply) -> Option<u64> {
 
 pub fn says_model_needed(status: u16, text: &str) -> bool {
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
-    matches!(status, 400 | 404 | 422) && text.contains("model") && says(&["required", "missing", "specify", "provide"])
+    matches!(status, 400 | 404 | 422)
+        && text.contains("model")
+        && says(&["required", "missing", "specify", "provide", "no model id"])
 }

@@ -329,3 +329,75 @@ fn arguments_sent_as_strings_or_null_are_read_as_they_were_meant() {
     );
     assert_fails(&bridge.call(CHAT, json!({"prompt": "q", "max_tokens": "9"})), "invalid_arguments", "max_tokens");
 }
+
+#[test]
+fn an_answer_that_the_engine_broke_off_is_not_whole() {
+    let aborted =
+        json!({"choices": [{"message": {"content": "12"}, "finish_reason": null}], "usage": {"prompt_tokens": 0}});
+    let folder = lines(1);
+    let mut bridge = Pico::replying(aborted).bridge().workspace(&folder).start();
+    assert_says(&bridge.call("pico_ask", ask())["warnings"], "broke the answer off");
+    let with_schema = with(&ask(), json!({"json_schema": {"type": "integer"}}));
+    assert_fails(&bridge.call("pico_ask", with_schema), "schema_mismatch", "broke it off");
+}
+
+#[test]
+fn a_context_that_shrinks_in_the_middle_of_a_map_cuts_nothing() {
+    let answered = AtomicUsize::new(0);
+    let pico = Pico::answering(move |seen| {
+        let context = if answered.load(SeqCst) < 2 { 32_768 } else { 2048 };
+        match seen.path.as_str() {
+            "/api/ps" => json!({"models": [{"name": "m", "context_length": context}]}).into(),
+            CHAT_PATH => {
+                let tokens = seen.prompt().len() / 4;
+                let is_cut = answered.fetch_add(1, SeqCst) >= 1 && tokens >= 2048;
+                if is_cut { counted("cut", 1024) } else { counted("whole", tokens) }
+            }
+            _ => Reply::text(404, ""),
+        }
+    })
+    .on_every_route();
+    let folder = Folder::with(&[("in/a", &prose(20_000)), ("in/b", &prose(20_050))]);
+    let result = pico.bridge().workspace(&folder).start().call("pico_map", ask());
+    assert_eq!(pluck(&result["rows"], "answer"), json!(["whole", "whole"]));
+}
+
+#[test]
+fn requests_that_fill_a_shared_context_go_one_at_a_time() {
+    let pico = Pico::manual();
+    let folder = lines(3);
+    let mut bridge = pico.bridge().workspace(&folder).permits(3).start();
+    bridge.send(&call_message(1, "pico_map", each_line()));
+    let together = [pico.next(), pico.next(), pico.next()];
+    together.into_iter().for_each(|exchange| exchange.reply(Reply::text(500, "Context size has been exceeded.")));
+    for answered in 1..=3 {
+        let exchange = pico.next();
+        bridge.ping();
+        assert_eq!(pico.count(), 3 + answered);
+        exchange.say("ok");
+    }
+    assert_eq!(bridge.result(1, "pico_map")["succeeded"], 3);
+}
+
+#[test]
+fn the_context_in_the_list_of_models_is_used() {
+    let pico =
+        Pico::engine(json!({"/v1/models": {"data": [{"id": "m", "max_model_len": 65_536}]}}), |_| Reply::says("ok"));
+    let result = pico.bridge().workspace(&Folder::with(&[("in", &prose(40_000))])).start().call("pico_ask", ask());
+    assert_eq!(result["requests"], 1);
+}
+
+#[test]
+fn a_quoted_example_does_not_stand_in_for_the_answer() {
+    let schema =
+        json!({"json_schema": {"type": "object", "properties": {"kind": {"enum": ["bug"]}}, "required": ["kind"]}});
+    for reply in [
+        r#"It could be {"kind": "bug"}, but it is {"kind": "question"}"#,
+        "It is {\"type\": \"request\"}, like\n```json\n{\"kind\": \"bug\"}\n```",
+        r#"An example is {"kind": "bug"}. This one is a question."#,
+    ] {
+        let result =
+            Pico::saying(reply).bridge().workspace(&lines(1)).start().call("pico_ask", with(&ask(), schema.clone()));
+        assert_fails(&result, "schema_mismatch", "an example");
+    }
+}

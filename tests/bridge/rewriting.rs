@@ -63,7 +63,7 @@ fn a_model_that_rambles_on_one_passage_gets_full_parts_again_after_it() {
         let result = pico.bridge().workspace(&folder).start().call("pico_map", rewrite());
         assert!(!result.to_string().contains("of 1 rows"), "{result}");
         assert!(folder.read("loud/docs/a.md") == manual().to_uppercase());
-        pico.sent().matches("Shout.").count()
+        pico.count()
     };
     let steady = requests(false);
     let rambling = requests(true);

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Model, Turn, json_answer::ATTEMPTS};
-use crate::{api::warnings::CUT, contract::error::Result};
+use crate::contract::error::Result;
 
 #[derive(Clone)]
 pub enum Given {
@@ -36,7 +36,7 @@ pub async fn ask(model: &Model<'_>, turn: Turn<'_>) -> Result<Option<Answer>> {
         let text = [turn.text, &feedback].concat();
         let Some(said) = model.generate(Turn { text: &text, ..turn }).await? else { break };
         let Some(schema) = &model.schema else {
-            let warnings = Vec::from_iter(said.is_cut.then_some(CUT));
+            let warnings = Vec::from_iter(said.warning());
             return Ok(Some(Answer {
                 given: Given::Text(said.text),
                 warnings,

@@ -27,7 +27,7 @@ const NO_NOTES: &str = "No part of the input has anything on this.";
 const CUT_NOTES: &str = "Some partial answers were cut off by their token limit, so details may be missing.";
 const NOTHING_NOTED: &str = "The model found nothing relevant in any part of the input.";
 /// Every warning that an answer can have.
-pub const WARNINGS: [&str; 3] = [CUT, CUT_NOTES, NOTHING_NOTED];
+pub const WARNINGS: [&str; 4] = [CUT, super::generation::ABORTED, CUT_NOTES, NOTHING_NOTED];
 
 /// What a chat template adds to each message.
 const MESSAGE_TOKENS: usize = 6;

@@ -2,20 +2,24 @@
 
 use super::{confidence, reasoning};
 use crate::{
-    api::chat,
+    api::{chat, warnings::CUT},
     base::json,
     contract::{
         Checked,
         error::{Error, ErrorKind},
         replies::{DelegatedCompletion, MessageContent, TokenProbabilities},
     },
+    engine::Kind,
 };
+
+pub const ABORTED: &str = "The engine broke the answer off, as Ollama does when a model repeats itself.";
 
 /// What the model answered. Once it leaves `Model::generate`, it is never blank.
 pub struct Said {
     pub text: String,
-    /// The token limit ended it.
+    /// It ended before the model was done, at the token limit or because the engine gave up.
     pub is_cut: bool,
+    is_aborted: bool,
     /// From 0 to 1, if the engine gave the probabilities of its tokens.
     pub confidence: Option<f64>,
 }
@@ -27,11 +31,23 @@ pub struct Generation {
     pub prompt_tokens: Option<u64>,
 }
 
+impl Said {
+    pub fn warning(&self) -> Option<&'static str> {
+        self.is_cut.then_some(if self.is_aborted { ABORTED } else { CUT })
+    }
+}
+
 impl Generation {
     /// None if the reply has no choice.
-    pub fn read(reply: DelegatedCompletion, prompt: &str, wants_json: bool) -> Option<Self> {
+    pub fn read(reply: DelegatedCompletion, kind: Kind, prompt: &str, wants_json: bool) -> Option<Self> {
         let choice = reply.choices?.into_iter().next()?;
-        let is_cut = choice.finish_reason.as_deref() == Some("length");
+        let counted = chat::counts(reply.usage.as_ref()).prompt_tokens.and_then(|count| count.as_u64());
+        // Other servers may never give a reason. Behind a proxy, Ollama still shows itself by its count of 0.
+        let is_aborted = match choice.finish_reason.as_deref() {
+            None | Some("") => kind == Kind::Ollama || counted == Some(0),
+            Some(reason) => ["abort", "error", "content_filter"].contains(&reason),
+        };
+        let is_cut = is_aborted || choice.finish_reason.as_deref() == Some("length");
         let (content, has_other_parts) = match choice.message.content {
             Some(MessageContent::String(text)) => (text, false),
             Some(MessageContent::Array(parts)) => {
@@ -53,14 +69,11 @@ impl Generation {
         {
             answer.clone_from(thought);
         }
-        let prompt_tokens = chat::counts(reply.usage.as_ref())
-            .prompt_tokens
-            .and_then(|count| count.as_u64())
-            .filter(|count| *count > 0);
+        let prompt_tokens = counted.filter(|count| *count > 0);
         let probabilities = choice.logprobs.and_then(|given| TokenProbabilities::decode(given).ok());
         let confidence = probabilities.and_then(|probabilities| confidence::of(&answer, wants_json, &probabilities));
         Some(Self {
-            said: Said { text: answer, is_cut, confidence },
+            said: Said { text: answer, is_cut, is_aborted, confidence },
             has_reasoning: has_reasoning || has_other_parts || thought.is_some(),
             prompt_tokens,
         })

@@ -4,7 +4,7 @@ use jsonschema::Validator;
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
-use super::generation::Said;
+use super::generation::{ABORTED, Said};
 use crate::{
     base::json,
     contract::{
@@ -148,6 +148,7 @@ impl JsonSchema {
             // A reply that was cut off may still hold valid JSON, such as one item of its list.
             // It counts only if all of it is one closed object or array.
             Ok(whole) if !reply.is_cut || whole.is_object() || whole.is_array() => return self.validate(whole),
+            _ if reply.warning() == Some(ABORTED) => return Err("the engine broke it off".into()),
             _ if reply.is_cut => return Err("it was cut off by the token limit".into()),
             _ => {}
         }
@@ -165,9 +166,22 @@ impl JsonSchema {
         values.dedup();
         match values.len() {
             0 => self.validate(longest),
+            1 if self.has_rival(text) || is_only_an_example(text) => {
+                Err("it held an example or a draft, and no answer that fits".into())
+            }
             1 => Ok(values.swap_remove(0)),
             _ => Err("it held several different JSON values".into()),
         }
+    }
+
+    /// Whether the reply also has an object that does not fit. That may be the real answer, and the other a quote.
+    fn has_rival(&self, text: &str) -> bool {
+        let is_schema = |fields: &Map<String, Value>| fields.contains_key("properties") || *fields == self.source;
+        let fenced = fenced(text).filter_map(|code| json::parse_exact(code).ok());
+        fenced.chain(amid_prose(text)).any(|value| {
+            value.as_object().is_some_and(|fields| !fields.is_empty() && !is_schema(fields))
+                && !self.validator.is_valid(&value)
+        })
     }
 
     pub fn validate(&self, value: Value) -> Result<Value, Mismatch> {
@@ -216,6 +230,15 @@ fn depth(value: &Value) -> usize {
         Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
         _ => 0,
     }
+}
+
+/// Whether the words before the reply's JSON present it as an example, and the answer follows in other words.
+fn is_only_an_example(text: &str) -> bool {
+    let before = text[..text.find(['{', '[']).unwrap_or(0)].to_lowercase();
+    let sentence = before.rsplit(". ").next().unwrap_or_default();
+    let after = &text[text.rfind(['}', ']']).unwrap_or(0)..];
+    let is_announced = ["example", "for instance", "such as", "a valid "].iter().any(|words| sentence.contains(words));
+    is_announced && (after.contains(char::is_alphabetic) || amid_prose(text).is_empty())
 }
 
 /// The content of each code fence.

@@ -25,6 +25,11 @@ impl Meter {
         self.proven.set(self.proven.get().max(tokens));
     }
 
+    /// The engine now takes no more than this, whatever it took before.
+    pub fn limit(&self, tokens: u64) {
+        self.proven.set(self.proven.get().min(tokens));
+    }
+
     /// The engine read all of `prompt`.
     pub fn record(&self, prompt: &str, count: Option<u64>) {
         let floor = token_floor::floor(prompt);

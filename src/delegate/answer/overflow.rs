@@ -14,7 +14,7 @@ use super::{
 use crate::{
     contract::error::{ErrorKind, Result},
     delegate::fit::{Budget, estimate},
-    engine::{Engine, Kind, planned_context, refusal},
+    engine::{self, Engine, Kind, planned_context, refusal},
     pico::Pico,
 };
 
@@ -75,8 +75,9 @@ impl<'a> OverflowGuard<'a> {
             Attempt::Generated(last) if !turn.is_text() => return Ok(Some(last.said)),
             Attempt::Generated(Generation { said, prompt_tokens, .. }) => {
                 self.learn_loaded_context(turn.budget).await;
+                let reloaded = self.notice_reload(turn.budget, &prompt, planned).await;
                 match self.check_count(turn, &prompt, prompt_tokens, planned).await? {
-                    Reading::TooLong(context) => context,
+                    Reading::TooLong(context) => reloaded.or(context),
                     Reading::Whole => {
                         self.learn_count(turn, &prompt, prompt_tokens).await;
                         return Ok(Some(said));
@@ -139,6 +140,15 @@ impl<'a> OverflowGuard<'a> {
         if count.is_none() && turn.purpose != Purpose::Answer {
             self.sampler.teach(&self.meter, self.requester(), turn.text).await;
         }
+    }
+
+    /// Another client can have Ollama load the model again, with a smaller context. This gives that context.
+    async fn notice_reload(&self, budget: &Budget, prompt: &str, planned: usize) -> Option<u64> {
+        let requester = self.requester();
+        let could_be_cut = requester.kind == Kind::Ollama && estimate(prompt) as u64 > refusal::SMALLEST_CONTEXT;
+        let loaded = engine::ollama_context(self.pico, requester.model().filter(|_| could_be_cut)?).await?;
+        self.meter.limit(loaded);
+        (loaded < planned as u64).then_some(loaded).inspect(|loaded| budget.set_context(*loaded))
     }
 
     async fn learn_loaded_context(&self, budget: &Budget) {

@@ -45,7 +45,8 @@ pub struct Fixed {
 pub struct Requester<'a> {
     pico: &'a Pico,
     pub sender: Sender<'a>,
-    kind: Kind,
+    pub kind: Kind,
+    must_be_local: bool,
     fixed: Fixed,
     model: OnceCell<String>,
     fields: OptionalFields,
@@ -63,6 +64,7 @@ impl<'a> Requester<'a> {
             pico,
             sender,
             kind: engine.kind,
+            must_be_local: engine.must_be_local,
             fixed,
             model: engine.model.clone().map(OnceCell::from).unwrap_or_default(),
             fields: OptionalFields::default(),
@@ -91,7 +93,8 @@ impl<'a> Requester<'a> {
             let reply = self.sender.send(chat::PATH, &body).await?;
 
             let completion = reply.is_success().then(|| reply.peek::<DelegatedCompletion>().ok()).flatten();
-            if let Some(generation) = completion.and_then(|reply| Generation::read(reply, turn.text, schema.is_some()))
+            if let Some(generation) =
+                completion.and_then(|reply| Generation::read(reply, self.kind, turn.text, schema.is_some()))
             {
                 self.fields.note_success(&optional, &left_out);
                 return Ok(Attempt::Generated(generation));
@@ -107,6 +110,9 @@ impl<'a> Requester<'a> {
             } else if body.model().is_none() && refusal::says_model_needed(status, &wording) {
                 let loaded = engine::loaded_models(self.pico).await;
                 let only = engine::only_model(loaded, engine::installed_models(self.pico).await)?;
+                if self.must_be_local && Engine::examine(self.pico, Some(&only)).await?.is_remote {
+                    return Err(engine::remote_refusal());
+                }
                 self.model.get_or_init(|| only);
             } else if let Some(pause) = pauses.next().filter(|_| status == 500) {
                 self.sender.pause_until(Instant::now() + *pause).await?;

@@ -2,7 +2,10 @@
 
 use std::{cell::Cell, time::Duration};
 
-use tokio::time::{Instant, sleep_until};
+use tokio::{
+    sync::RwLock,
+    time::{Instant, sleep_until},
+};
 
 use crate::{
     api::{chat, models::MODELS_PATH},
@@ -26,15 +29,27 @@ pub struct Sender<'a> {
     has_answered: Cell<bool>,
     /// While one request waits, so do the job's others.
     not_before: Cell<Instant>,
+    /// Requests that run side by side have filled a context that they share, so the rest go one at a time.
+    goes_alone: Cell<bool>,
+    /// Held by each request that is under way, and by no other if it goes alone.
+    under_way: RwLock<()>,
     /// The chat requests that were sent.
     pub requests: Cell<u64>,
 }
 
 impl<'a> Sender<'a> {
     pub fn new(pico: &'a Pico, progress: &'a Progress, width: usize, patience: Duration, has_answered: bool) -> Self {
-        let has_answered = Cell::new(has_answered);
-        let not_before = Cell::new(Instant::now());
-        Self { pico, progress, lanes: Lanes::new(width), patience, has_answered, not_before, requests: Cell::new(0) }
+        Self {
+            pico,
+            progress,
+            lanes: Lanes::new(width),
+            patience,
+            has_answered: Cell::new(has_answered),
+            not_before: Cell::new(Instant::now()),
+            goes_alone: Cell::new(width == 1),
+            under_way: RwLock::new(()),
+            requests: Cell::new(0),
+        }
     }
 
     /// The reply may be an error, but not one that passes. A request that timed out is never sent again,
@@ -44,7 +59,7 @@ impl<'a> Sender<'a> {
         let mut deadline = None;
         let mut drops = 0;
         loop {
-            let (asked_for, error) = match self.send_once(path, body).await {
+            let (asked_for, error) = match self.send_with_room(path, body).await {
                 Ok(reply) if refusal::is_busy(reply.status) => (reply.retry_after, reply.into_error()),
                 Err(error) if error.kind() == Some(ErrorKind::ConnectionFailed) && self.has_answered.get() => {
                     drops += u32::from(!error.ends_job && self.pico.look_up(Request::get(MODELS_PATH)).await.is_ok());
@@ -70,6 +85,18 @@ impl<'a> Sender<'a> {
             self.progress.set_wait(Some(format!("waiting for the engine after {cause}, for up to {seconds} s more")));
             pause = LONGEST_PAUSE.min(pause * 2);
         }
+    }
+
+    async fn send_with_room(&self, path: &'static str, body: &Body) -> Result<Reply> {
+        if !self.goes_alone.get() {
+            let _beside_others = self.under_way.read().await;
+            match self.send_once(path, body).await {
+                Ok(reply) if refusal::says_context_is_full(&reply) => self.goes_alone.set(true),
+                outcome => return outcome,
+            }
+        }
+        let _alone = self.under_way.write().await;
+        self.send_once(path, body).await
     }
 
     /// Waits, unless the bridge shuts down first.

@@ -13,7 +13,6 @@ use super::{
     ranked::read_and_rank,
 };
 use crate::{
-    api::warnings::CUT,
     base::progress::Count,
     contract::{
         arguments::{Find, Handling},
@@ -83,7 +82,7 @@ async fn work(task: &Task<'_>, arguments: &Find, result: &mut FindResult) -> Res
 fn record(reply: Reply, result: &mut FindResult) {
     result.found = reply.is_found();
     if result.found {
-        result.job_report.warnings.extend(reply.said.is_cut.then(|| CUT.into()));
+        result.job_report.warnings.extend(reply.said.warning().map(Into::into));
         result.answer = Some(reply.said.text);
     } else if reply.is_denial || has_evidence(result) {
         return;
