@@ -181,3 +181,17 @@ fn models_are_scored_in_turn_and_marks_follow_the_expected_column() {
     assert_says(&result["warnings"], "strong and twin differ go 0 to 0");
     assert_eq!(folder.rows("out.csv.jsonl").as_array().unwrap().len(), 120);
 }
+
+#[test]
+fn no_table_is_written_beside_records_that_were_saved_anew_during_the_map() {
+    for saved in ["text,sum\na,1\nb,25\n", "text,sum\na,9\nb,2\n", "text,pay\na,1\nb,2\n"] {
+        let folder = Folder::with(&[("in.csv", "text,sum\na,1\nb,2")]);
+        let path = folder.path("in.csv");
+        let pico = Pico::answering(move |_| std::fs::write(&path, saved).map(|()| Reply::says("ok")).unwrap());
+        let mut bridge = pico.bridge().workspace(&folder).start();
+        let map = json!({"prompt": "q", "files": ["in.csv"], "each": "row", "columns": ["text"], "table": "out.csv"});
+        assert_fails(&bridge.call("pico_map", map.clone()), "file_read_failed", "changed while the job ran");
+        assert!(!folder.has("out.csv"));
+        assert_eq!(bridge.call("pico_map", map)["resumed"], 2);
+    }
+}

@@ -23,6 +23,22 @@ impl<'a> Cursor<'a> {
         Self { items, open: None }
     }
 
+    /// As `read`, but a record must also be unchanged in the columns that the model does not see.
+    pub fn read_whole(&mut self, item: usize) -> Result<ItemContent> {
+        let content = self.read(item)?;
+        if content.record_hash() == self.items.records.get(item).copied() && !self.is_at_cut_end(item) {
+            return Ok(content);
+        }
+        Err(self.items.input(item).unreadable(&Fault::changed()))
+    }
+
+    /// A file is read only up to the size that it had. If it has grown within its last record, that one is cut.
+    fn is_at_cut_end(&self, item: usize) -> bool {
+        let list = &self.items.list;
+        let is_last = item + 1 == list.items().len() || list.file(item + 1) != list.file(item);
+        is_last && self.items.input(item).document.has_grown_within_a_line()
+    }
+
     /// It fails if the item is no longer what the survey saw.
     pub fn read(&mut self, slot: usize) -> Result<ItemContent> {
         let Items { cutter, list, .. } = self.items;

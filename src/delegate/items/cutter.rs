@@ -1,6 +1,9 @@
 //! Cuts a file into a map's items. A new way to cut needs a change only here.
 
-use std::iter;
+use std::{
+    hash::{DefaultHasher, Hash, Hasher},
+    iter,
+};
 
 use regex::Regex;
 
@@ -157,6 +160,13 @@ fn is_same_page(a: &Place, b: &Place) -> bool {
 }
 
 impl ItemContent {
+    pub fn record_hash(&self) -> Option<u64> {
+        let Self::Record(.., record) = self else { return None };
+        let mut hasher = DefaultHasher::new();
+        record.fields().for_each(|field| field.hash(&mut hasher));
+        Some(hasher.finish())
+    }
+
     /// What the model is to read. A line or a record goes without a label if it fits in `room`.
     pub fn pieces<'a>(&self, input: &'a Input, surveyed: Fingerprint, room: usize) -> Pieces<'a> {
         let name = input.name.clone();

@@ -22,6 +22,8 @@ pub struct Items {
     pub columns: IndexSet<String>,
     /// Each item's right answer, if there is a column of them.
     pub expected: Vec<Box<str>>,
+    /// For a table: a hash of each record with all its columns, of which the model may see only some.
+    records: Vec<u64>,
     /// Each item's size, for a dry run.
     pub extents: Vec<Extent>,
 }

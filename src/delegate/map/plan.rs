@@ -75,6 +75,7 @@ impl<'a> Plan<'a> {
                 most_items
             },
             keeps_extents: arguments.handling.dry_run,
+            is_for_table: destinations.table.is_some(),
             is_stored: journal.as_ref().is_some_and(|journal| !journal.is_empty()).then_some(&is_stored),
         };
         let mut items = list_items(task, arguments, selection, &engines, cutter, choice)?;

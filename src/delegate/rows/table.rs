@@ -25,6 +25,8 @@ use crate::{
 /// The columns that follow an answer's own, if any row has something for them.
 const EXTRAS: [&str; 5] = ["correct", "confidence", "corrected", "unverified", "error"];
 
+const REPEAT: &str = "The table was not written. Repeat the call: the answers for unchanged rows are kept.";
+
 pub struct TableFile {
     pub output: OutputFile,
     format: Format,
@@ -234,7 +236,7 @@ impl<'a> Table<'a> {
         let columns = &self.items.columns;
         let mut cells = vec![cell(None); columns.len()];
         if let Some(item) = line.item.filter(|_| !columns.is_empty())
-            && let ItemContent::Record(.., record) = cursor.read(item)?
+            && let ItemContent::Record(.., record) = cursor.read_whole(item).map_err(|error| error.with_hint(REPEAT))?
         {
             for (column, (name, shown)) in (0..).zip(record.fields()) {
                 let number = record
