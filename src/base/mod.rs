@@ -1,5 +1,6 @@
 //! Small tools that every layer uses. Nothing here knows MCP or a model server.
 
+pub mod access;
 pub mod fingerprint;
 pub mod json;
 pub mod limits;

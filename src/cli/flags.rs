@@ -2,19 +2,18 @@
 
 use std::ffi::OsString;
 
-use clap::{Arg, ArgAction, ArgMatches, builder::ValueRange, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
 use crate::settings::{
     Settings,
     table::{ALL, Kind, Setting},
 };
 
-/// `folders` is how many values a flag such as `--workspace` takes.
-pub fn all(folders: ValueRange) -> impl Iterator<Item = Arg> {
-    ALL.iter().filter_map(move |setting| flag(setting, folders))
+pub fn all() -> impl Iterator<Item = Arg> {
+    ALL.iter().filter_map(|setting| flag(setting))
 }
 
-fn flag(setting: &Setting, folders: ValueRange) -> Option<Arg> {
+fn flag(setting: &Setting) -> Option<Arg> {
     let default = setting.default().map(|value| format!(" [default: {value}]")).unwrap_or_default();
     let flag = Arg::new(setting.variable)
         .long(setting.flag()?)
@@ -27,7 +26,7 @@ fn flag(setting: &Setting, folders: ValueRange) -> Option<Arg> {
         Kind::Name | Kind::Secret => flag.value_name("NAME"),
         Kind::Count { .. } => flag.value_name("N").allow_negative_numbers(true),
         Kind::Switch => flag.value_name("BOOL").num_args(0..=1).default_missing_value("true"),
-        Kind::Folders => flag.value_name("DIR").num_args(folders).action(ArgAction::Append),
+        Kind::Folders => flag.value_name("DIR").num_args(0..).action(ArgAction::Append),
     })
 }
 

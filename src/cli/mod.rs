@@ -6,6 +6,7 @@ mod delegate;
 mod discovery;
 mod doctor;
 mod flags;
+mod folders;
 mod screen;
 mod serve;
 mod signals;
@@ -14,12 +15,13 @@ mod waiting;
 mod worker;
 
 use std::{
+    env,
     io::{self, Write},
     panic,
     process::ExitCode,
 };
 
-use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand, builder::ValueRange, error::ErrorKind};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand, error::ErrorKind};
 
 type Exit = Result<ExitCode, Box<dyn std::error::Error>>;
 
@@ -53,34 +55,38 @@ pub fn main() -> ExitCode {
         log(&format!("A bug at {}.", panic.location().map_or("an unknown place".into(), ToString::to_string)))
     }));
     crate::documents::serve_or_offer_readers();
-    run(&parse()).unwrap_or_else(|error| {
+    let (matches, doubtful) = parse();
+    run(&matches, doubtful.as_deref()).unwrap_or_else(|error| {
         log(&error.to_string());
         ExitCode::from(2)
     })
 }
 
-/// `folders` is how many values a flag such as `--workspace` takes.
-fn command(folders: ValueRange) -> clap::Command {
-    Cli::command().subcommands(delegate::commands()).args(flags::all(folders))
+fn command() -> clap::Command {
+    Cli::command().subcommands(delegate::commands()).args(flags::all())
 }
 
-fn parse() -> ArgMatches {
-    let with_folders = |count: ValueRange| command(count).try_get_matches();
-    let parsed = with_folders((0..).into()).or_else(|error| match error.kind() {
-        // In `call --workspace DIR TOOL`, the flag has taken the tool's name for a second folder.
-        ErrorKind::MissingRequiredArgument => with_folders((0..=1).into()),
+/// It also tells of a folder that a flag took, and that may have been meant as a path.
+fn parse() -> (ArgMatches, Option<String>) {
+    let parse = |takes_more| {
+        let folders::Bound { words, doubtful } = folders::bind(env::args_os().collect(), takes_more);
+        command().try_get_matches_from(words).map(|matches| (matches, doubtful))
+    };
+    let parsed = parse(true).or_else(|error| match error.kind() {
+        // In `call --workspace DIR TOOL`, a folder happens to have the tool's name.
+        ErrorKind::MissingRequiredArgument => parse(false),
         _ => Err(error),
     });
     parsed.unwrap_or_else(|error| error.exit())
 }
 
-fn run(matches: &ArgMatches) -> Exit {
+fn run(matches: &ArgMatches, doubtful: Option<&str>) -> Exit {
     let settings = flags::read(matches);
     // One thread is enough for a bridge that mostly waits, and it starts sooner.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(async {
         if let Some((name @ ("ask" | "find" | "map" | "read"), matches)) = matches.subcommand() {
-            return delegate::run(settings, name, matches).await;
+            return delegate::run(settings, name, matches, doubtful).await;
         }
         match Cli::from_arg_matches(matches)?.command {
             Some(Command::Completions { shell }) => complete(shell),
@@ -98,7 +104,7 @@ fn run(matches: &ArgMatches) -> Exit {
 
 fn complete(shell: clap_complete::Shell) -> Exit {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut command((0..).into()), env!("CARGO_PKG_NAME"), &mut script);
+    clap_complete::generate(shell, &mut command(), env!("CARGO_PKG_NAME"), &mut script);
     print(String::from_utf8_lossy(&script).trim_end())?;
     Ok(ExitCode::SUCCESS)
 }

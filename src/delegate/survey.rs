@@ -28,6 +28,7 @@ pub struct Survey {
     pub inputs: Vec<Input>,
     skips: Skips,
     ignored: Vec<String>,
+    in_other_case: Vec<String>,
     /// Each names a file, and its pages or attachments that were not read.
     gaps: Vec<String>,
     undecodable: Vec<String>,
@@ -86,7 +87,12 @@ struct Findings {
 impl Survey {
     /// With what the selection left out, and no file read yet.
     pub fn of_selection(selection: &mut Selection) -> Self {
-        Self { skips: mem::take(&mut selection.skips), ignored: mem::take(&mut selection.ignored), ..Self::default() }
+        Self {
+            skips: mem::take(&mut selection.skips),
+            ignored: mem::take(&mut selection.ignored),
+            in_other_case: mem::take(&mut selection.in_other_case),
+            ..Self::default()
+        }
     }
 
     /// Gives `visit` each usable file with its index in `inputs`, and its segments.
@@ -153,6 +159,7 @@ impl Survey {
                 " could not be decoded, and were sent as U+FFFD. Pass encoding, or save the text as UTF-8.",
             ),
             naming(&self.ignored, "A .gitignore left out ", ". Name a file itself to read it."),
+            naming(&self.in_other_case, "A glob left out ", ", which it would match in another letter case."),
             naming(&self.titled, "Rows above the header were taken for a title, in ", "."),
         ];
         let skipped_total = Some(self.skips.total).filter(|total| *total > self.skips.listed.len() as u64);

@@ -1,6 +1,6 @@
 //! A task is one job's arguments with the workspace that they refer to. It decides what the caller may learn.
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use encoding_rs::Encoding;
 use regex::{Regex, RegexBuilder};
@@ -12,6 +12,7 @@ use super::{
 use crate::{
     base::{
         limits,
+        location::Unnamed,
         seal::{Seal, Withhold},
         secret::Secret,
         text,
@@ -21,7 +22,7 @@ use crate::{
         error::{Error, ErrorKind, Result},
     },
     documents::{Converter, Document, Fault, Options, Shape},
-    engine::Engine,
+    engine::{self, Engine},
     jobs::{Control, Outcome},
     pico::Pico,
     settings::{Settings, table},
@@ -41,9 +42,11 @@ pub struct Environment {
 /// Which files a caller may name.
 pub enum Reach {
     Workspace,
-    /// For a person at a terminal. `piped` is the folder that holds a copy of standard input.
+    /// For a command at a terminal.
     Everywhere {
-        piped: Option<PathBuf>,
+        piped: Option<Unnamed>,
+        /// Its output goes to a screen, so the reader is the files' owner, and not a program such as Claude.
+        is_on_screen: bool,
     },
 }
 
@@ -70,8 +73,9 @@ pub struct Task<'a> {
     pub control: &'a Control,
     pub sources: Sources<'a>,
     pub workspace: Workspace,
-    /// It writes somewhere, and only into private folders, so it may read private files.
+    /// It writes somewhere, and only into private folders.
     pub is_private: bool,
+    may_read_private: bool,
     converter: Arc<Converter>,
     overwrite: bool,
     seal: Option<Seal>,
@@ -90,22 +94,24 @@ impl<'a> Task<'a> {
         let private = settings.folders(table::PRIVATE);
         let workspace = match &environment.reach {
             Reach::Workspace => Workspace::open(&settings.folders(table::WORKSPACE), &private)?,
-            Reach::Everywhere { piped } => Workspace::everywhere(piped.as_deref(), &private)?,
+            Reach::Everywhere { piped, .. } => Workspace::everywhere(piped.clone(), &private)?,
         };
         let destinations: Vec<Entry> = [output, table, output_dir]
             .into_iter()
             .flatten()
             .map(|path| workspace.resolve(path))
             .collect::<Result<_>>()?;
-        let is_private = !destinations.is_empty() && destinations.iter().all(|entry| workspace.is_private(entry));
+        let is_private = !destinations.is_empty() && destinations.iter().all(|entry| workspace.lies_in_private(entry));
+        let is_on_screen = matches!(environment.reach, Reach::Everywhere { is_on_screen: true, .. });
+        let may_read_private = is_private || is_on_screen && destinations.is_empty();
         let seal = match environment.reach {
-            _ if is_private => Some(Seal::Private),
+            _ if is_private && !is_on_screen => Some(Seal::Private),
             Reach::Everywhere { .. } => None,
             Reach::Workspace if output.is_some() && table.is_none() => Some(Seal::TextAndCounts),
             Reach::Workspace => output.or(output_dir).map(|_| Seal::Text),
         };
         let converter = Arc::new(Converter::new(settings.count(table::CACHE_MB)?.unwrap_or(0), control.stop.clone()));
-        Ok(Self { environment, control, sources, workspace, is_private, converter, overwrite, seal })
+        Ok(Self { environment, control, sources, workspace, is_private, may_read_private, converter, overwrite, seal })
     }
 
     /// The outcome as the caller may see it. Privacy is enforced here, and nowhere else.
@@ -128,7 +134,7 @@ impl<'a> Task<'a> {
     /// A file to write. `argument` names its path in messages.
     pub fn output(&self, argument: &str, path: &str) -> Result<OutputFile> {
         let output = self.workspace.output(argument, path, self.overwrite, self.environment.secret.clone())?;
-        if self.is_private && !self.workspace.is_private(&output.entry) {
+        if self.is_private && !self.workspace.lies_in_private(&output.entry) {
             return Err(Error::new(
                 ErrorKind::PrivateInput,
                 format!("{argument}: {path:?} links out of the private folders."),
@@ -172,7 +178,7 @@ impl<'a> Task<'a> {
             patterns: self.sources.files,
             exclude: self.sources.exclude,
             outputs: &[],
-            may_read_private: self.is_private,
+            may_read_private: self.may_read_private,
             is_browsing: false,
             most_files: limits::FILES,
             stop: &self.control.stop,
@@ -180,7 +186,7 @@ impl<'a> Task<'a> {
     }
 
     pub fn open(&self, entry: &Entry, options: Options) -> Result<Document, Fault> {
-        let is_private = self.workspace.is_private(entry) || self.workspace.is_piped(entry);
+        let is_private = self.workspace.is_private(entry) || entry.is_piped();
         Document::open(entry.path(), entry.location(), options, self.converter.clone(), is_private)
     }
 
@@ -222,14 +228,14 @@ impl<'a> Task<'a> {
 
     /// Asks the server about `model`, and refuses to send it private files if it may not run on this server.
     pub async fn engine(&self, model: Option<&str>, has_private: bool) -> Result<Engine> {
-        let engine = self.control.unless_stopped(Engine::examine(&self.environment.pico, model)).await?;
+        let mut engine = self.control.unless_stopped(Engine::examine(&self.environment.pico, model)).await?;
         if !has_private {
             return Ok(engine);
         }
         if engine.is_remote {
-            let error = Error::new(ErrorKind::RemoteModel, "This model runs in the cloud, so it gets no private file.");
-            return Err(error.with_hint("Choose a model that runs on your own machine."));
+            return Err(engine::remote_refusal());
         }
+        engine.must_be_local = true;
         engine.doubt.clone().map_or(Ok(engine), Err)
     }
 }

@@ -8,6 +8,8 @@ mod delimited;
 pub mod editors;
 mod extract;
 mod frame;
+#[cfg(all(fuzzing, feature = "documents"))]
+pub mod fuzzing;
 mod isolate;
 mod json_records;
 pub mod lines;
@@ -22,7 +24,7 @@ mod segment;
 mod symbols;
 
 use std::{
-    io::{self, Read},
+    io::{self, Read, Seek, SeekFrom},
     iter,
     path::PathBuf,
     sync::Arc,
@@ -96,7 +98,7 @@ impl Document {
         converter: Arc<Converter>,
         is_private: bool,
     ) -> Result<Self, Fault> {
-        let (file, size) = location.open()?;
+        let (file, size) = location.reader()?;
         let mut start = Vec::new();
         file.take(readers::START_BYTES as u64).read_to_end(&mut start)?;
         let format = readers::choose(&path.to_string_lossy(), &start, options)?;
@@ -150,6 +152,17 @@ impl Document {
         kind.open(bytes, self.options.encoding)
     }
 
+    /// Whether text was added to its last line since it was opened.
+    pub fn has_grown_within_a_line(&self) -> bool {
+        let around_end = || {
+            let mut file = self.location.open()?.0;
+            let mut bytes = [0; 2];
+            file.seek(SeekFrom::Start(self.size.saturating_sub(1)))?;
+            file.read_exact(&mut bytes).map(|()| bytes)
+        };
+        !self.is_converted() && around_end().is_ok_and(|bytes| !bytes.iter().any(|byte| b"\r\n".contains(byte)))
+    }
+
     /// The memory that its converted text takes.
     pub fn weight(&self) -> usize {
         self.converted.as_ref().map_or(0, |extract| extract.weight)
@@ -190,7 +203,7 @@ impl Document {
     }
 
     fn bytes(&self, is_zipped: bool) -> Result<Box<dyn Read>, Fault> {
-        let file = self.location.open()?.0.take(self.size);
+        let file = self.location.reader()?.0.take(self.size);
         Ok(if is_zipped { Box::new(flate2::read::MultiGzDecoder::new(file)) } else { Box::new(file) })
     }
 

@@ -83,7 +83,7 @@ impl Picture {
     pub fn identity(&self) -> io::Result<Box<dyn Read + '_>> {
         Ok(match self {
             Self::File { location, .. } => {
-                let (file, size) = location.open()?;
+                let (file, size) = location.reader()?;
                 Box::new(file.take(size.min(crate::base::limits::IMAGE_BYTES as u64)))
             }
             Self::Attached { bytes, .. } => Box::new(bytes.as_slice()),

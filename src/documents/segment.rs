@@ -140,7 +140,7 @@ impl Fault {
 
 impl From<io::Error> for Fault {
     fn from(error: io::Error) -> Self {
-        error.downcast::<Self>().unwrap_or_else(|error| Self::unreadable(error.to_string()))
+        error.downcast::<Self>().unwrap_or_else(|error| Self::unreadable(crate::base::access::explain(&error)))
     }
 }
 

@@ -1,6 +1,7 @@
 //! A job is work that can outlast the call that started it.
 //! Each runs on a thread of its own, so that its file access never delays the protocol.
 
+mod awake;
 mod pages;
 mod report;
 
@@ -193,7 +194,11 @@ async fn supervise(
     let run = move || sender.send(runtime.block_on(work(&shared.control))).is_ok();
     // If the thread cannot start, `sender` is dropped and the job fails below.
     let _ = thread::Builder::new().stack_size(STACK_BYTES).spawn(run);
-    let outcome = receiver.await.unwrap_or_else(|_| Error::internal().into());
+    let outcome = select! {
+     outcome = receiver => outcome.ok(),
+     () = awake::keep() => None,
+    };
+    let outcome = outcome.unwrap_or_else(|| Error::internal().into());
     job.end.get_or_init(|| (Instant::now(), outcome));
     job.control.started.cancel();
     job.ended.cancel();

@@ -1,5 +1,8 @@
 //! The workspace is the folders that the bridge may read and write. Every path is resolved here first.
 
+mod glob;
+mod links;
+mod mac;
 mod output;
 mod private;
 mod receipts;
@@ -8,7 +11,7 @@ mod spelling;
 
 use std::{
     fs,
-    path::{Component, Path, PathBuf},
+    path::{Path, PathBuf},
     sync::Arc,
 };
 
@@ -20,11 +23,14 @@ pub use select::{Selected, Selection, Skips, Via, Wanted};
 
 use crate::{
     base::{
-        limits,
-        location::{Location, expand_home},
+        access, limits,
+        location::{Location, Unnamed, expand_home},
     },
     contract::error::{Error, ErrorKind, Result},
 };
+
+/// The path that stands for piped input.
+pub const PIPE: &str = "-";
 
 pub struct Workspace {
     /// Never empty.
@@ -32,7 +38,7 @@ pub struct Workspace {
     private: PrivateFolders,
     /// False at a terminal, where the user names the files.
     is_confined: bool,
-    piped: Option<Arc<Root>>,
+    piped: Option<Entry>,
 }
 
 struct Root {
@@ -40,6 +46,8 @@ struct Root {
     dir: Arc<Dir>,
     /// Results name the files in this folder by their relative paths.
     is_first: bool,
+    /// It is no real folder, and holds only this copy of piped input.
+    piped: Option<Unnamed>,
 }
 
 /// A path inside the workspace, with no links left in it. It need not exist.
@@ -47,6 +55,8 @@ struct Root {
 pub struct Entry {
     root: Arc<Root>,
     relative: PathBuf,
+    /// It was reached through a link in a private folder.
+    is_behind_private_link: bool,
 }
 
 impl Workspace {
@@ -62,13 +72,14 @@ impl Workspace {
     }
 
     /// For a person at a terminal: paths start at the current folder, and may lead anywhere.
-    /// `piped` is the folder that holds a copy of standard input.
-    pub fn everywhere(piped: Option<&Path>, private: &[PathBuf]) -> Result<Self> {
+    pub fn everywhere(piped: Option<Unnamed>, private: &[PathBuf]) -> Result<Self> {
         let current = Root::open(Path::new("."), true)?;
         let top = Root::open(current.path.ancestors().last().unwrap_or(&current.path), false)?;
-        let piped = piped.map(|folder| Root::open(folder, true)).transpose()?;
-        let roots = [current, top].into_iter().chain(piped.clone()).collect();
-        Ok(Self { roots, private: PrivateFolders::open(private)?, is_confined: false, piped })
+        let piped = piped.map(|copy| {
+            let root = Root { path: "/dev".into(), dir: top.dir.clone(), is_first: true, piped: Some(copy) };
+            Entry { root: Arc::new(root), relative: "stdin".into(), is_behind_private_link: false }
+        });
+        Ok(Self { roots: vec![current, top], private: PrivateFolders::open(private)?, is_confined: false, piped })
     }
 
     /// The folders that it was opened with. At a terminal that is only the current one.
@@ -77,11 +88,13 @@ impl Workspace {
         self.roots[..count].iter().map(|root| root.path.to_string_lossy().into_owned()).collect()
     }
 
-    pub fn is_piped(&self, entry: &Entry) -> bool {
-        self.piped.as_ref().is_some_and(|piped| Arc::ptr_eq(piped, &entry.root))
+    /// Whether what is read from it is private.
+    pub fn is_private(&self, entry: &Entry) -> bool {
+        entry.is_behind_private_link || self.lies_in_private(entry)
     }
 
-    pub fn is_private(&self, entry: &Entry) -> bool {
+    /// Whether what is written to it stays private. A link that leads out of a private folder does not do that.
+    pub fn lies_in_private(&self, entry: &Entry) -> bool {
         self.private.hold(&entry.path())
     }
 
@@ -100,11 +113,12 @@ impl Workspace {
     }
 
     fn enclose(&self, absolute: &Path) -> Option<Entry> {
-        let real = follow_links(absolute, &mut 40)?;
+        let real = links::follow(absolute)?;
         let candidates = self.roots.iter().filter_map(|root| Some((root, real.strip_prefix(&root.path).ok()?)));
         // The innermost folder, since it may itself lie under a hidden name in an outer one.
         let (root, relative) = candidates.min_by_key(|(_, relative)| relative.as_os_str().len())?;
-        Some(Entry { root: root.clone(), relative: relative.to_owned() })
+        let is_behind_private_link = real != absolute && self.private.hold_link_on(absolute);
+        Some(Entry { root: root.clone(), relative: relative.to_owned(), is_behind_private_link })
     }
 }
 
@@ -112,9 +126,10 @@ impl Root {
     fn open(folder: &Path, is_first: bool) -> Result<Arc<Self>> {
         let opened = fs::canonicalize(expand_home(folder)).and_then(|path| {
             let dir = Arc::new(Dir::open_ambient_dir(&path, ambient_authority())?);
-            Ok(Arc::new(Self { path, dir, is_first }))
+            Ok(Arc::new(Self { path, dir, is_first, piped: None }))
         });
         opened.map_err(|error| {
+            let error = access::explain(&error);
             Error::invalid_configuration(format!("Cannot open the workspace folder {folder:?}: {error}."))
         })
     }
@@ -129,39 +144,33 @@ impl Entry {
     }
 
     pub fn location(&self) -> Location {
-        Location::Within { root: self.root.dir.clone(), path: Path::new(".").join(&self.relative) }
+        match &self.root.piped {
+            Some(copy) => Location::Unnamed(copy.clone()),
+            None => Location::Within { root: self.root.dir.clone(), path: Path::new(".").join(&self.relative) },
+        }
+    }
+
+    pub fn is_piped(&self) -> bool {
+        self.root.piped.is_some()
     }
 
     pub fn parent(&self) -> Self {
-        Self { root: self.root.clone(), relative: self.relative.parent().unwrap_or(&self.relative).to_owned() }
+        self.at(self.relative.parent().unwrap_or(&self.relative))
+    }
+
+    /// Another path in the same workspace folder, which is reached as this one was.
+    fn at(&self, relative: &Path) -> Self {
+        Self { relative: relative.to_owned(), ..self.clone() }
+    }
+
+    /// `self`, for a path that was found by way of `start`.
+    fn by_way_of(self, start: &Self) -> Self {
+        Self { is_behind_private_link: self.is_behind_private_link || start.is_behind_private_link, ..self }
     }
 
     pub fn path(&self) -> PathBuf {
         self.root.path.join(&self.relative)
     }
-}
-
-/// As `fs::canonicalize`, but the end of the path may be missing, or be a link to something missing.
-/// None for a loop of links, since there is no telling where it leads.
-fn follow_links(path: &Path, links_left: &mut u8) -> Option<PathBuf> {
-    if let Ok(real) = fs::canonicalize(path) {
-        return Some(real);
-    }
-    let mut real = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::ParentDir => drop(real.pop()),
-            Component::Normal(name) => match fs::read_link(real.join(name)) {
-                Ok(target) => {
-                    *links_left = links_left.checked_sub(1)?;
-                    real = follow_links(&real.join(target), links_left)?;
-                }
-                Err(_) => real = fs::canonicalize(real.join(name)).unwrap_or_else(|_| real.join(name)),
-            },
-            start => real.push(start),
-        }
-    }
-    Some(real)
 }
 
 fn is_hidden(name: &std::ffi::OsStr) -> bool {

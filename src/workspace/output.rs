@@ -18,7 +18,7 @@ use serde::Serialize;
 use super::{Entry, Workspace, is_hidden};
 use crate::{
     base::{
-        json,
+        access, json,
         secret::{Redact, Secret},
     },
     contract::error::{Error, ErrorKind, Result},
@@ -60,7 +60,7 @@ impl Workspace {
 impl OutputFile {
     /// One of the hidden files in which the bridge keeps its own records.
     pub fn own(folder: &Entry, name: &str, secret: Arc<Secret>) -> Self {
-        let entry = Entry { root: folder.root.clone(), relative: folder.relative.join(name) };
+        let entry = folder.at(&folder.relative.join(name));
         Self { entry, overwrite: false, secret }
     }
 
@@ -161,7 +161,7 @@ impl OutputFile {
             }
             let mut writer = BufWriter::new(&mut new);
             fill(&mut writer)?;
-            writer.into_inner()?.as_file().sync_all()?;
+            access::flush(&writer.into_inner()?.as_file().try_clone()?.into_std())?;
             new.replace(self.file_name())
         };
         replace().map_err(|error| error.downcast().unwrap_or_else(|error| self.write_failed(&error)))
@@ -173,6 +173,7 @@ impl OutputFile {
     }
 
     pub fn write_failed(&self, error: &io::Error) -> Error {
+        let error = access::explain(error);
         Error::new(ErrorKind::OutputWriteFailed, format!("Cannot write {:?}: {error}.", self.name())).ending_job()
     }
 

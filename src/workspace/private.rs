@@ -5,34 +5,51 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::follow_links;
+use super::links;
 use crate::{
-    base::location::expand_home,
+    base::{access, location::expand_home},
     contract::error::{Error, ErrorKind, Result},
 };
 
-pub struct PrivateFolders(Vec<PathBuf>);
+pub struct PrivateFolders(Vec<Folder>);
+
+/// On a Mac one folder has several paths, so it is known by its device and inode too.
+struct Folder {
+    real: PathBuf,
+    identity: Option<(u64, u64)>,
+}
 
 impl PrivateFolders {
     /// A folder that does not exist is an error, because a typing mistake would leave the real one unguarded.
     pub fn open(folders: &[PathBuf]) -> Result<Self> {
-        let real = |folder: &PathBuf| {
-            fs::canonicalize(expand_home(folder)).map_err(|error| {
+        let open = |folder: &PathBuf| {
+            let real = fs::canonicalize(expand_home(folder)).map_err(|error| {
+                let error = access::explain(&error);
                 Error::invalid_configuration(format!("Cannot open {folder:?}, a folder in PICO_PRIVATE: {error}."))
-            })
+            })?;
+            Ok(Folder { identity: identity(&real), real })
         };
-        folders.iter().map(real).collect::<Result<_>>().map(Self)
+        folders.iter().map(open).collect::<Result<_>>().map(Self)
     }
 
     /// `real` is absolute and has no links in it.
     pub(super) fn hold(&self, real: &Path) -> bool {
-        self.0.iter().any(|folder| real.starts_with(folder))
+        let is_private = |found| self.0.iter().any(|folder| folder.identity == Some(found));
+        self.0.iter().any(|folder| real.starts_with(&folder.real))
+            || !self.0.is_empty() && real.ancestors().filter_map(identity).any(is_private)
+    }
+
+    /// Whether the way to `absolute` passes a link that lies in a private folder. The user put it there.
+    pub(super) fn hold_link_on(&self, absolute: &Path) -> bool {
+        !self.0.is_empty() && links::folders_of_links(absolute).iter().any(|folder| self.hold(folder))
     }
 
     /// For a path that is read on behalf of a tool with no private output.
     pub fn refuse(&self, path: &Path) -> Result<()> {
-        let real = || follow_links(&std::path::absolute(path).ok()?, &mut 40);
-        if !self.0.is_empty() && real().is_some_and(|real| self.hold(&real)) {
+        let is_private = |absolute: PathBuf| {
+            self.hold_link_on(&absolute) || links::follow(&absolute).is_some_and(|real| self.hold(&real))
+        };
+        if !self.0.is_empty() && std::path::absolute(path).is_ok_and(is_private) {
             Err(refusal(&path.to_string_lossy()))
         } else {
             Ok(())
@@ -40,8 +57,35 @@ impl PrivateFolders {
     }
 }
 
+#[cfg(unix)]
+fn identity(path: &Path) -> Option<(u64, u64)> {
+    use std::os::unix::fs::MetadataExt;
+    // Some network shares give every file the inode 0.
+    fs::metadata(path).ok().map(|found| (found.dev(), found.ino())).filter(|(_, inode)| *inode != 0)
+}
+
+#[cfg(not(unix))]
+fn identity(_: &Path) -> Option<(u64, u64)> {
+    None
+}
+
 pub(super) fn refusal(name: &str) -> Error {
     Error::new(ErrorKind::PrivateInput, format!("{name:?} is in a private folder.")).with_hint(
         "Use pico_ask or pico_map with an output, table or output_dir, and put each of those in a private folder too.",
     )
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_private_folder_is_known_under_another_path() {
+        let top = tempfile::tempdir().unwrap();
+        let [first, second, other] = ["first", "second", "other"].map(|name| top.path().join(name));
+        [&first, &other].iter().for_each(|folder| fs::create_dir(folder).unwrap());
+        let private = PrivateFolders::open(std::slice::from_ref(&first)).unwrap();
+        fs::rename(first, &second).unwrap();
+        assert!(private.hold(&second.join("a/b.txt")) && !private.hold(&other.join("b.txt")));
+    }
 }

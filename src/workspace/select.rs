@@ -3,16 +3,19 @@
 use std::{
     collections::HashSet,
     fs,
-    path::{MAIN_SEPARATOR, Path, PathBuf},
+    path::{Path, PathBuf},
 };
 
-use globset::{GlobBuilder, GlobMatcher};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use tokio_util::sync::CancellationToken;
 
-use super::{Entry, Workspace, is_hidden, private, spelling};
+use super::{
+    Entry, PIPE, Workspace,
+    glob::{Glob, Match},
+    is_hidden, mac, private, spelling,
+};
 use crate::{
-    base::{limits, text},
+    base::{access, limits, text},
     contract::{
         error::{Error, Result},
         results::{Skipped, SkippedReason, Verbatim},
@@ -38,6 +41,8 @@ pub struct Selection {
     pub skips: Skips,
     /// The files and folders that a `.gitignore` left out.
     pub ignored: Vec<String>,
+    /// The files that a glob would match in another letter case.
+    pub in_other_case: Vec<String>,
     /// The private folders that were not entered.
     pub private_folders: Vec<Selected>,
 }
@@ -88,7 +93,7 @@ struct Selector<'a> {
 /// The walk for one folder or glob.
 struct Walk<'a> {
     base: &'a Entry,
-    glob: Option<GlobMatcher>,
+    glob: Option<Glob>,
     /// How far below the base a match can lie, if the glob limits that.
     depth: Option<usize>,
     /// The `.gitignore` files that apply, outermost first.
@@ -100,10 +105,12 @@ impl Workspace {
     pub fn select(&self, wanted: &Wanted) -> Result<Selection> {
         let invalid = |error: ignore::Error| Error::invalid_arguments(format!("exclude: {error}"));
         let mut excluded = GitignoreBuilder::new(".");
+        // To leave out too much is the smaller harm, and a Mac's names ignore case.
+        excluded.case_insensitive(true).map_err(invalid)?;
         wanted
             .exclude
             .iter()
-            .try_for_each(|glob| excluded.add_line(None, glob.trim_start_matches("./")).map(drop))
+            .try_for_each(|glob| excluded.add_line(None, &spelling::plain(glob.trim_start_matches("./"))).map(drop))
             .map_err(invalid)?;
         let excluded = excluded.build().map_err(invalid)?;
         let mut selector =
@@ -119,8 +126,12 @@ impl Selector<'_> {
         if pattern.is_empty() {
             return Err(invalid("is empty; \".\" is the whole first folder"));
         }
+        if let Some(entry) = self.workspace.piped.clone().filter(|_| pattern == PIPE) {
+            return self.add_file(Selected { short: entry.relative.clone(), entry, via: Via::Name });
+        }
         let typed = self.workspace.resolve(pattern)?;
-        let entry = self.workspace.enclose(&spelling::as_on_disk(&typed.root.path, &typed.relative)).unwrap_or(typed);
+        let on_disk = self.workspace.enclose(&spelling::as_on_disk(&typed.root.path, &typed.relative));
+        let entry = on_disk.map(|entry| entry.by_way_of(&typed)).unwrap_or(typed);
         if self.is_off_limits(&entry) {
             return Err(private::refusal(pattern));
         }
@@ -131,15 +142,14 @@ impl Selector<'_> {
         let is_present = |start: &&Path| entry.root.path.join(start).symlink_metadata().is_ok();
         let literal = entry.relative.ancestors().find(is_present).unwrap_or(Path::new(""));
         let rest = entry.relative.strip_prefix(literal).unwrap_or(&entry.relative);
-        let base = Entry { root: entry.root.clone(), relative: literal.to_owned() };
+        let base = entry.at(literal);
         let mut walk =
             Walk { base: &base, glob: None, depth: None, ignores: self.ignores_above(&base), matched: false };
         if !rest.as_os_str().is_empty() {
-            let glob = GlobBuilder::new(&slashed(rest)).literal_separator(true).empty_alternates(true).build();
-            let glob =
-                glob.map_err(|error| invalid(&format!("does not exist and is not a glob ({})", error.kind())))?;
-            walk.depth = (!glob.glob().contains("**")).then(|| rest.components().count());
-            walk.glob = Some(glob.compile_matcher());
+            let glob = Glob::new(rest)
+                .map_err(|error| invalid(&format!("does not exist and is not a glob ({})", error.kind())))?;
+            walk.depth = (!glob.mentions("**")).then(|| rest.components().count());
+            walk.glob = Some(glob);
         } else if !entry.path().is_dir() {
             let short = short_path(&base, &base.path());
             return if self.is_excluded(&short, false) {
@@ -155,6 +165,8 @@ impl Selector<'_> {
             "Folders and globs leave out hidden files and those in .gitignore. Name such a file itself to read it.";
         if walk.matched || self.wanted.is_browsing && walk.glob.is_none() {
             Ok(())
+        } else if let Some(other) = self.selection.in_other_case.first() {
+            Err(invalid("matches no file").with_hint(format!("In another letter case it would match {other:?}.")))
         } else {
             Err(invalid("matches no file").with_hint(hint))
         }
@@ -177,59 +189,76 @@ impl Selector<'_> {
         let mut entries = match fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>) {
             Ok(entries) => entries,
             Err(error) => {
-                self.selection.skips.add(name(walk.base, folder), SkippedReason::Unreadable, &error.kind().to_string());
+                self.selection.skips.add(name(walk.base, folder), SkippedReason::Unreadable, &access::explain(&error));
                 walk.matched = true;
                 return Ok(());
             }
         };
         entries.sort_by_cached_key(fs::DirEntry::file_name);
         walk.ignores.push(Gitignore::new(folder.join(".gitignore")).0);
-        for found in entries.iter().filter(|found| !is_hidden(&found.file_name())) {
+        for found in &entries {
             if self.wanted.stop.is_cancelled() {
                 return Err(Error::shutting_down());
             }
-            self.visit(walk, &found.path(), found.file_type().is_ok_and(|kind| kind.is_dir()), depth)?;
+            if !is_hidden(&found.file_name()) {
+                self.visit(walk, &found.path(), found.file_type().is_ok_and(|kind| kind.is_dir()), depth)?;
+            } else if let Some(file) = mac::behind_stub(&found.path()) {
+                self.visit(walk, &file, false, depth)?;
+            }
         }
         walk.ignores.pop();
         Ok(())
     }
 
     fn visit(&mut self, walk: &mut Walk, path: &Path, is_folder: bool, depth: usize) -> Result<()> {
-        let is_wanted = match &walk.glob {
-            _ if is_folder => walk.depth.is_none_or(|deepest| depth < deepest),
-            Some(glob) => path.strip_prefix(walk.base.path()).is_ok_and(|below| glob.is_match(slashed(below))),
-            None => true,
+        let found = match &walk.glob {
+            _ if is_folder && walk.depth.is_some_and(|deepest| depth >= deepest) => Match::No,
+            Some(glob) if !is_folder => path.strip_prefix(walk.base.path()).map_or(Match::No, |below| glob.test(below)),
+            _ => Match::Yes,
         };
         let short = short_path(walk.base, path);
         let ruling =
             || walk.ignores.iter().rev().map(|rules| rules.matched(path, is_folder)).find(|ruling| !ruling.is_none());
-        if !is_wanted || self.is_output(path) {
+        if found == Match::No || self.is_output(path) {
             return Ok(());
         } else if self.is_excluded(&short, is_folder) {
             walk.matched = true;
             return Ok(());
         } else if ruling().is_some_and(|ruling| ruling.is_ignore()) {
-            self.selection.ignored.push(name(walk.base, path));
+            self.selection.ignored.extend((found == Match::Yes).then(|| name(walk.base, path)));
+            return Ok(());
+        } else if found == Match::InOtherCase {
+            self.selection.in_other_case.push(name(walk.base, path));
             return Ok(());
         } else if is_folder {
-            let Some(entry) =
-                self.workspace.enclose(path).filter(|entry| self.wanted.is_browsing && self.is_off_limits(entry))
-            else {
-                return self.walk(walk, path, depth + 1);
-            };
-            walk.matched = true;
-            self.selection.private_folders.push(Selected { entry, short, via: walk.via(path) });
-            return Ok(());
+            return self.visit_folder(walk, path, short, depth);
         }
         walk.matched = true;
-        let (reason, detail) = match self.workspace.enclose(path) {
+        let (reason, detail) = match self.workspace.enclose(path).map(|entry| entry.by_way_of(walk.base)) {
             None => (SkippedReason::AccessDenied, "it links outside the workspace"),
             Some(entry) if self.is_output(&entry.path()) => return Ok(()),
             Some(entry) if self.is_off_limits(&entry) => (SkippedReason::Private, "reading it needs a private output"),
+            Some(_) if mac::is_only_in_icloud(path) => (SkippedReason::Unreadable, mac::IS_IN_ICLOUD),
             Some(entry) if is_below_hidden(&entry, path) => (SkippedReason::AccessDenied, "it links to a hidden file"),
             Some(entry) => return self.add_file(Selected { entry, short, via: walk.via(path) }),
         };
         self.selection.skips.add(name(walk.base, path), reason, detail);
+        Ok(())
+    }
+
+    fn visit_folder(&mut self, walk: &mut Walk, path: &Path, short: PathBuf, depth: usize) -> Result<()> {
+        let is_asked_for =
+            |extension: &String| walk.glob.as_ref().is_some_and(|glob| glob.mentions(&format!(".{extension}/")));
+        if let Some(entry) =
+            self.workspace.enclose(path).filter(|entry| self.wanted.is_browsing && self.is_off_limits(entry))
+        {
+            self.selection.private_folders.push(Selected { entry, short, via: walk.via(path) });
+        } else if mac::bundle_extension(path).is_some_and(|extension| !is_asked_for(&extension)) {
+            self.selection.skips.add(name(walk.base, path), SkippedReason::Unreadable, mac::IS_BUNDLE);
+        } else {
+            return self.walk(walk, path, depth + 1);
+        }
+        walk.matched = true;
         Ok(())
     }
 
@@ -253,7 +282,8 @@ impl Selector<'_> {
     }
 
     fn is_excluded(&self, short: &Path, is_folder: bool) -> bool {
-        !self.excluded.is_empty() && self.excluded.matched_path_or_any_parents(short, is_folder).is_ignore()
+        !self.excluded.is_empty()
+            && self.excluded.matched_path_or_any_parents(spelling::slashed(short), is_folder).is_ignore()
     }
 }
 
@@ -284,9 +314,5 @@ fn short_path(base: &Entry, path: &Path) -> PathBuf {
 
 /// The name of `path` itself, even if it is a link.
 fn name(base: &Entry, path: &Path) -> String {
-    Entry { root: base.root.clone(), relative: path.strip_prefix(&base.root.path).unwrap_or(path).to_owned() }.name()
-}
-
-fn slashed(path: &Path) -> String {
-    spelling::plain(&path.to_string_lossy().replace(MAIN_SEPARATOR, "/"))
+    base.at(path.strip_prefix(&base.root.path).unwrap_or(path)).name()
 }

@@ -3,7 +3,7 @@
 
 use std::{
     fs,
-    path::{Path, PathBuf},
+    path::{MAIN_SEPARATOR, Path, PathBuf},
 };
 
 use unicode_normalization::UnicodeNormalization;
@@ -11,6 +11,11 @@ use unicode_normalization::UnicodeNormalization;
 /// The form in which such names are equal.
 pub fn plain(name: &str) -> String {
     name.nfc().map(|character| if matches!(character, '\u{A0}' | '\u{202F}') { ' ' } else { character }).collect()
+}
+
+/// A path in that form, as a pattern spells it.
+pub fn slashed(path: &Path) -> String {
+    plain(&path.to_string_lossy().replace(MAIN_SEPARATOR, "/"))
 }
 
 /// `relative` below `root`, with each name that does not exist replaced by the only one there that looks the same.

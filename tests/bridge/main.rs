@@ -22,6 +22,7 @@ mod jobs;
 mod json_answers;
 mod keeping;
 mod library;
+mod mac;
 mod map;
 mod packaging;
 mod privacy;

@@ -147,3 +147,82 @@ fn a_mistyped_private_folder_fails_closed_and_config_prints_both_guards() {
     assert!(command.contains("--scope user") && command.contains("PICO_PRIVATE="), "{command}");
     assert!(!cfg!(unix) || advice.contains(&format!("Read(/{}/**)", folder.path("hr"))), "{advice}");
 }
+
+#[test]
+fn a_model_whose_name_means_the_cloud_gets_no_private_file_however_it_is_chosen() {
+    let call = json!({"prompt": "q", "files": ["hr/pay.txt"], "output": "hr/rows"});
+    let listed = json!({"/v1/models": {"data": [{"id": "big:cloud"}]}});
+    let pico = Pico::engine(listed, |seen| match seen.body["model"] {
+        Value::Null => Reply::text(404, "no model id could be identified"),
+        _ => Reply::says("ok"),
+    });
+    let folder = folder();
+    let mut bridge = start(&pico, &folder);
+    for choice in [json!({"model": "big:Cloud"}), json!({"models": ["small", "big:120b-CLOUD"]}), json!({})] {
+        assert_eq!(bridge.call("pico_map", with(&call, choice))["kind"], "remote_model");
+    }
+    assert!(pico.seen().iter().all(|seen| seen.body["model"].is_null() || !seen.body.to_string().contains(MARKER)));
+    assert_eq!(bridge.call("pico_map", with(&call, json!({"model": "cloud-notes:8b"})))["succeeded"], 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_in_a_private_folder_is_private_to_read_and_public_to_write() {
+    let folder = folder();
+    folder.write("exports/a.txt", MARKER);
+    folder.write("exports/a.png", MARKER);
+    for (target, link) in [("../exports/a.txt", "hr/link.txt"), ("../exports", "hr/more"), ("hr/link.txt", "chain.txt")]
+    {
+        std::os::unix::fs::symlink(target, folder.path(link)).unwrap();
+    }
+    let pico = Pico::echoing();
+    let mut bridge = start(&pico, &folder);
+    for path in ["hr/link.txt", "hr/more/a.txt", "hr/more/*.txt", "chain.txt"] {
+        assert_eq!(bridge.call("pico_read", json!({"files": [path]}))["kind"], "private_input", "{path}");
+    }
+    assert!(
+        !bridge
+            .call("pico_ask", json!({"prompt": "q", "files": ["*.txt", "h*/link.txt"]}))
+            .to_string()
+            .contains(MARKER)
+    );
+    let image = json!({"prompt": "q", "images": [folder.path("hr/more/a.png")]});
+    assert_eq!(bridge.call(CHAT, image)["kind"], "private_input");
+
+    let ask = json!({"prompt": "q", "files": ["hr/link.txt"]});
+    assert_eq!(bridge.call("pico_ask", with(&ask, json!({"output": "hr/more/answer"})))["kind"], "private_input");
+    bridge.call("pico_ask", with(&ask, json!({"output": "hr/answer"})));
+    assert!(folder.read("hr/answer").contains(MARKER));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_owner_reads_private_files_on_a_screen_and_nowhere_else() {
+    use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
+    let folder = folder();
+    let pico = Pico::echoing();
+    let on_screen = |arguments: &[&str]| {
+        let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+        let screen = openpt(flags).unwrap();
+        unlockpt(&screen).unwrap();
+        let mut command = pico.bridge().env("PICO_PRIVATE", &folder.path("hr")).0;
+        let terminal = ioctl_tiocgptpeer(&screen, flags).unwrap();
+        command
+            .args(arguments)
+            .current_dir(folder.path(""))
+            .stdin(std::process::Stdio::null())
+            .stdout(terminal)
+            .output()
+            .unwrap();
+        drop(command);
+        let mut shown = Vec::new();
+        // Linux ends a terminal's output with an error.
+        let _ = std::io::Read::read_to_end(&mut std::fs::File::from(screen), &mut shown);
+        String::from_utf8(shown).unwrap()
+    };
+    assert!(on_screen(&["read", "hr/pay.txt"]).contains(MARKER));
+    on_screen(&["ask", "q", "hr/pay.txt", "--output", "leak"]);
+    assert!(!folder.has("leak"));
+    let piped = pico.bridge().env("PICO_PRIVATE", &folder.path("hr")).run_in(&folder, &["read", "hr/pay.txt"], b"");
+    assert!(piped.stdout.is_empty() && !piped.status.success());
+}

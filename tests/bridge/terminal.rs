@@ -28,7 +28,7 @@ fn ask_reads_a_pipe_and_prints_only_the_answer_without_control_characters() {
         json!([9, false, "m"])
     );
     for arguments in [&["ask", "Q", "--json"][..], &["call", "--workspace", ".", "pico_ask", r#"{"prompt": "Q"}"#]] {
-        let (_, printed, _) = seen(pico.bridge().run_in(&folder, arguments, b""));
+        let (_, printed, _) = seen(pico.bridge().run_in(&folder, arguments, b"text"));
         assert!(
             !printed.contains(['\u{1b}', '\u{9b}'])
                 && serde_json::from_str::<Value>(&printed).unwrap()["answer"] == "Fix\u{1b}[2J it\u{9b}."
@@ -145,4 +145,47 @@ fn ctrl_c_keeps_what_is_finished_and_says_how_to_resume() {
     let (status, log) = command.exit();
     assert_eq!((status.code(), pluck(&folder.rows("rows"), "answer")), (Some(1), json!(["one", "two"])));
     assert!(log.contains("run the same command again to resume"), "{log}");
+}
+
+#[test]
+fn an_empty_pipe_is_an_error_and_one_beside_a_path_is_mentioned() {
+    let pico = Pico::saying("ok");
+    let folder = Folder::with(&[("a.txt", "one")]);
+    for (arguments, input) in [(&["ask", "Q", "--output", "out"][..], ""), (&["ask", "Q", "a.txt", "-"], " \n")] {
+        let (status, _, errors) = seen(pico.bridge().run_in(&folder, arguments, input.as_bytes()));
+        assert!(status == 2 && errors.contains("is empty") && pico.count() == 0 && !folder.has("out"), "{errors}");
+    }
+    #[cfg(unix)]
+    assert!(seen(pico.bridge().run_in(&folder, &["ask", "Q", "a.txt"], b"two")).2.contains("piped input was not read"));
+    assert_eq!(seen(pico.bridge().run_in(&folder, &["ask", "Q", "a.txt"], b"")).2, "");
+}
+
+#[cfg(unix)]
+#[test]
+fn piped_text_never_has_a_name_on_the_disk() {
+    let folder = Folder::new();
+    let temporary = folder.path("");
+    let pico =
+        Pico::answering(move |_| Reply::says(&format!("{} files", std::fs::read_dir(&temporary).unwrap().count())));
+    assert_eq!(
+        seen(pico.bridge().env("TMPDIR", &folder.path("")).run_in(&folder, &["ask", "Q"], b"secret")).1,
+        "0 files\n"
+    );
+}
+
+#[test]
+fn a_folder_flag_takes_folders_and_leaves_other_words_alone() {
+    let pico = Pico::echoing();
+    let folder = Folder::with(&[("a.txt", "open"), ("hr/b.txt", "closed"), ("pay/c.txt", "closed")]);
+    let run = |arguments: &[&str]| seen(pico.bridge().run_in(&folder, arguments, b""));
+    assert!(run(&["ask", "--private", "hr", "Q", "--workspace", ".", "a.txt"]).1.contains("open"));
+    assert!(
+        run(&["call", "--workspace", ".", "pico_read", "--private", "hr", r#"{"files": ["a.txt"]}"#])
+            .1
+            .contains("open")
+    );
+    let (_, answer, errors) = run(&["ask", "Q", ".", "--private", "hr", "pay"]);
+    assert!(answer.contains("open") && !answer.contains("closed") && errors.contains("further folder"));
+    let without_input = pico.bridge().run(&["ask", "Q", "--private", &folder.path("hr"), &folder.path("pay")]);
+    assert!(seen(without_input).2.contains("no path is left"));
 }

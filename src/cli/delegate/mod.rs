@@ -1,20 +1,19 @@
 //! `pico-ai-bridge ask`, `find`, `map` and `read`: the delegation tools for a person at a terminal.
 
 mod flags;
+mod pipe;
 mod show;
 
 use std::{
-    fs::File,
-    io::{self, IsTerminal, Read as _},
+    io::{self, IsTerminal},
     process::ExitCode,
 };
 
 use clap::{ArgMatches, Command};
-use tempfile::TempDir;
 
-use super::{Exit, log, print, screen, signals, waiting};
+use super::{Exit, log, note, print, screen, signals, waiting};
 use crate::{
-    base::{limits, progress::Progress},
+    base::progress::Progress,
     contract::{
         Checked,
         arguments::{Ask, Find, Map, Read},
@@ -25,9 +24,6 @@ use crate::{
     settings::{Settings, USUAL_BASE_URL, table},
     tools::{Caller, Output, Toolbox, decode_leniently, delegation},
 };
-
-/// What results call piped input.
-const PIPED_NAME: &str = "stdin";
 
 /// Their flags are made only when one of them is run, which keeps the server's start quick.
 pub fn commands() -> [Command; 4] {
@@ -54,13 +50,21 @@ fn schema(command: &str) -> &'static str {
     }
 }
 
-pub async fn run(mut settings: Settings, command: &str, matches: &ArgMatches) -> Exit {
+/// `doubtful` says which folder a flag took that may have been meant as a path.
+pub async fn run(mut settings: Settings, command: &str, matches: &ArgMatches, doubtful: Option<&str>) -> Exit {
     if settings.text(table::BASE_URL).is_none() {
         settings.set(table::BASE_URL, USUAL_BASE_URL);
     }
     let mut arguments = flags::read(matches, schema(command))?;
     let mut paths: Vec<String> = matches.get_many(flags::PATHS).into_iter().flatten().cloned().collect();
-    let piped = take_piped_input(&mut paths)?;
+    let piped = pipe::take(&mut paths)?;
+    let is_pipe_unread = piped.is_none();
+    if let Some(doubtful) = doubtful {
+        if paths.is_empty() {
+            return Err(format!("{doubtful}, so no path is left to read. Put the paths before the flag.").into());
+        }
+        note(&format!("Warning: {doubtful}. To have it read, put it before the flag."));
+    }
     if command == "read" && !arguments.contains_key("query") {
         arguments.entry("read_tokens").or_insert(u32::MAX.into());
     }
@@ -79,7 +83,7 @@ pub async fn run(mut settings: Settings, command: &str, matches: &ArgMatches) ->
     let toolbox = Toolbox::new(&settings);
     let stop = signals::listen()?;
     let progress = Progress::default();
-    let reach = Reach::Everywhere { piped: piped.as_ref().map(|folder| folder.path().to_owned()) };
+    let reach = Reach::Everywhere { piped, is_on_screen: io::stdout().is_terminal() };
     let job =
         match toolbox.begin(Caller::TERMINAL, &progress).and_then(|call| delegation::start(call, assignment, reach)) {
             Ok(job) => job,
@@ -94,6 +98,10 @@ pub async fn run(mut settings: Settings, command: &str, matches: &ArgMatches) ->
         true => print(&screen::harmless_json(&format!("{:#}", toolbox.finish(Output::whole_job(outcome)).structured))),
         false => show::outcome(outcome),
     };
+    // By now even a slow command has written to the pipe.
+    if is_pipe_unread && pipe::has_unread() {
+        note(pipe::UNREAD);
+    }
     // Exiting now would close a request that timed out, which Pico does not survive.
     toolbox.shut_down(async {}).await;
     printed?;
@@ -103,24 +111,4 @@ pub async fn run(mut settings: Settings, command: &str, matches: &ArgMatches) ->
         _ => false,
     };
     Ok(if outcome.status() == Ending::Done && !has_failed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
-}
-
-/// Copies piped input into a private folder, because a job reads its files more than once, and names it in `paths`.
-fn take_piped_input(paths: &mut Vec<String>) -> io::Result<Option<TempDir>> {
-    let is_named = paths.iter().any(|path| path == "-");
-    if !is_named && (!paths.is_empty() || io::stdin().is_terminal()) {
-        return Ok(None);
-    }
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    let folder = builder.tempdir()?;
-    let copy = folder.path().join(PIPED_NAME);
-    // One byte past the limit is enough for the job to refuse it.
-    let size = io::copy(&mut io::stdin().take(limits::TEXT_FILE_BYTES as u64 + 1), &mut File::create(&copy)?)?;
-    if !is_named && size > 0 {
-        paths.push("-".to_owned());
-    }
-    paths.iter_mut().filter(|path| *path == "-").for_each(|path| *path = copy.to_string_lossy().into_owned());
-    Ok(Some(folder))
 }
