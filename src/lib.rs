@@ -37,8 +37,6 @@ mod tools;
 mod transport;
 mod workspace;
 
-#[cfg(fuzzing)]
-pub use api::fuzzing;
 pub use base::setup_error::SetupError;
 pub use bridge::{Bridge, Builder};
 /// The binary's entry point. It is not part of the library's API.
@@ -46,3 +44,11 @@ pub use bridge::{Bridge, Builder};
 #[doc(hidden)]
 pub use cli::main as run_command_line;
 pub use transport::http::{HttpOptions, Server};
+
+/// The ways in for `.fuzz/`.
+#[cfg(fuzzing)]
+pub mod fuzzing {
+    pub use crate::api::fuzzing::*;
+    #[cfg(feature = "documents")]
+    pub use crate::documents::fuzzing::*;
+}

@@ -1,0 +1,7 @@
+#![no_main]
+
+use pico_ai_bridge::fuzzing::read_document;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    read_document("workbook", bytes);
+});
