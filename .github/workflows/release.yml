@@ -28,12 +28,21 @@ jobs:
         include:
           - { target: aarch64-apple-darwin, os: macos-latest, native: true }
           - { target: x86_64-apple-darwin, os: macos-latest, native: false }
-          - { target: x86_64-unknown-linux-gnu, os: ubuntu-22.04, native: true }
+          # The container sets the oldest glibc that the binary runs with, whatever the runner has.
+          - { target: x86_64-unknown-linux-gnu, os: ubuntu-latest, native: true, container: "buildpack-deps:jammy" }
           - { target: x86_64-pc-windows-msvc, os: windows-latest, native: true }
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     steps:
       - uses: actions/checkout@v4
+      - name: The container gets what the runners have
+        if: matrix.container
+        run: |
+          apt-get update && apt-get install --yes python-is-python3
+          curl --proto '=https' --fail --silent https://sh.rustup.rs | sh -s -- -y --default-toolchain none
+          echo "$HOME/.cargo/bin" >>"$GITHUB_PATH"
       - uses: actions/setup-python@v5
+        if: ${{ !matrix.container }}
         with:
           python-version: "3.12"
       - uses: actions/setup-node@v4
@@ -41,6 +50,11 @@ jobs:
           node-version: 24
       - run: rustup default 1.95 && rustup target add ${{ matrix.target }}
       - run: python scripts/package --target ${{ matrix.target }}
+      - name: The binary needs no glibc after 2.35
+        if: matrix.container
+        run: |
+          needed=$(objdump -T target/${{ matrix.target }}/release/pico-ai-bridge | grep -o 'GLIBC_[0-9.]*')
+          test "$(printf '%s\nGLIBC_2.35\n' "$needed" | sort -V | tail -n 1)" = GLIBC_2.35
       - name: The archives start
         if: matrix.native
         working-directory: tests/interop
@@ -59,10 +73,15 @@ jobs:
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v4
       - uses: actions/download-artifact@v4
         with:
           path: dist
           merge-multiple: true
+      - name: The entry for the MCP registry fits its schema
+        run: |
+          scripts/server-json "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" dist/*.mcpb >dist/server.json
+          pipx run check-jsonschema --schemafile "$(jq -r '.["$schema"]' dist/server.json)" dist/server.json
       - run: gh release create "$GITHUB_REF_NAME" dist/* --repo "$GITHUB_REPOSITORY" --generate-notes
         env:
           GH_TOKEN: ${{ github.token }}

@@ -136,7 +136,7 @@ test("with tool search on, Claude is told when to delegate", async (t) => {
   await host.converse([], { ENABLE_TOOL_SEARCH: "true" });
   const [{ tools, system, messages }] = host.turns;
   assert.ok(tools.some((tool) => tool.name === "ToolSearch") && !tools.some((tool) => tool.name.endsWith("pico_find") && !tool.defer_loading));
-  assert.match(JSON.stringify([system, messages]), /pico_find: a question/);
+  assert.match(JSON.stringify([system, messages]), /pico_find: the local model answers/);
 });
 
 test("the setting and the deny rule that config prints keep a private file from Claude", async (t) => {
