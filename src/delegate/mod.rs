@@ -25,6 +25,7 @@ use crate::{
 };
 
 /// A delegation tool's arguments.
+#[expect(clippy::large_enum_variant, reason = "there is one for each job")]
 pub enum Assignment {
     Ask(Ask),
     Map(Map),

@@ -21,7 +21,8 @@ pub fn of(answer: &str, is_json: bool, probabilities: &TokenProbabilities) -> Op
     // Reasoning may come before the answer.
     let answer = answer.trim();
     let start = memchr::memmem::rfind(&written, answer.as_bytes())?;
-    let counted: Vec<Range<usize>> = if is_json { json_values(answer) } else { vec![0..answer.len()] };
+    let counted: Vec<Range<usize>> =
+        if is_json { json_values(answer) } else { std::iter::once(0..answer.len()).collect() };
     let is_counted = |token: &Range<usize>| {
         let next = counted.partition_point(|value| start + value.end <= token.start);
         counted.get(next).is_some_and(|value| start + value.start < token.end)

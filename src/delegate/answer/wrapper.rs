@@ -8,7 +8,7 @@ const OPENING: &str = r"(?xi)^\W*(?:
       (?:sure|certainly|of\ course|okay|ok|absolutely|bien\ sûr|claro|gerne|natürlich|certo|好的|当然)\b .{0,150} [!.:：。]
     | (?:sure|certainly|of\ course|okay|ok|absolutely) [!.:]
     | .{0,100} (?:here\ is|here.s|here\ are|below\ is|voici|hier\ ist|aquí|aqui|ecco|translat|rewrit|redact|corrected|revised
-        |result|output|tradu|übersetz|перевод|翻译|以下|翻訳|번역) .{0,100} [:：]
+        |r[eé]sult|output|tradu|übersetz|перевод|翻译|以下|翻訳|번역) .{0,100} [:：]
     )\W*$";
 const CLOSING: &str = r"(?xi)^\W*(?:note\ ?:|please\ note|remarque\ ?:|i\ hope|hope\ this|i(?:\ have|.ve)\ (?:kept|translated|replaced|redacted|rewritten)
     | .{0,80} (?:let\ me\ know|tell\ me\ if|feel\ free\ to|if\ you\ need|would\ you\ like\ me|n.hésitez\ pas))";
@@ -61,14 +61,13 @@ pub fn removed<'a>(answer: &'a str, source: &str) -> &'a str {
     text[label.map_or(0, |label| label.end())..].trim()
 }
 
-/// Without quotation marks around all of it, unless `source` has some.
+/// Without quotation marks around all of it, or a label before those. It stays if `source` has such marks too.
 pub fn unquoted<'a>(answer: &'a str, source: &str) -> &'a str {
-    let inner = answer.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-    inner
-        .filter(|inner| {
-            !inner.contains('"') && !source.contains(['"', '“', '«', '„', '「', '‘']) && !source.starts_with('\'')
-        })
-        .unwrap_or(answer)
+    let has_own = source.contains(['"', '“', '«', '„', '「', '‘']) || source.starts_with('\'');
+    match answer.strip_suffix('"').and_then(|rest| rest.split_once('"')) {
+        Some((label, inner)) if !has_own && !inner.contains('"') && is_opening_remark(label) => inner,
+        _ => answer,
+    }
 }
 
 /// From the first fence of `text` to its last.

@@ -119,7 +119,7 @@ impl<'a> Run<'a> {
     }
 
     fn amend(&self, slot: usize, row: &mut MapRow, origin: Origin) -> bool {
-        self.consumers.iter().fold(false, |is_changed, consumer| consumer.amend(slot, row, origin) || is_changed)
+        self.consumers.iter().filter(|consumer| consumer.amend(slot, row, origin)).count() > 0
     }
 
     fn feed(&mut self, slot: usize, row: &MapRow, origin: Origin) {

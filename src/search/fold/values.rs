@@ -70,12 +70,20 @@ impl Values {
             few @ ..=FEW => few,
             _ => ranked.iter().take(COMMONEST).take_while(|(_, count)| **count > 1).count(),
         };
-        let counted = |(value, count): &(&Box<str>, &u64)| match count {
+        let counted = |value: &str, count: u64| match count {
             1 => format!("{} once", text::clip(value, VALUE_BYTES)),
             _ => format!("{} ({count} times)", text::clip(value, VALUE_BYTES)),
         };
         let others = (named < ranked.len()).then(|| format!("and rarer values ({} more)", ranked.len() - named));
-        Some(format!("{name} {}", ranked[..named].iter().map(counted).chain(others).collect::<Vec<_>>().join(", ")))
+        Some(format!(
+            "{name} {}",
+            ranked[..named]
+                .iter()
+                .map(|(value, count)| counted(value, **count))
+                .chain(others)
+                .collect::<Vec<_>>()
+                .join(", ")
+        ))
     }
 }
 

@@ -47,8 +47,8 @@ pub fn read(page: &Page, transform: Affine, collector: &mut Collector, first_dra
             "FileAttachment" => blocks.push(Block::Unread("has an attached file")),
             _ => {}
         }
-        let is_comment = !["Widget", "Link", "Popup"].contains(&kind.as_str())
-            && !(kind == "FreeText" && annotation.contains_key("AP"));
+        let is_drawn = kind == "FreeText" && annotation.contains_key("AP");
+        let is_comment = !is_drawn && !["Widget", "Link", "Popup"].contains(&kind.as_str());
         if let Some(comment) =
             annotation.get("Contents").map(decoded).filter(|comment| is_comment && !comment.trim().is_empty())
         {

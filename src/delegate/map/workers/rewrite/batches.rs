@@ -50,18 +50,37 @@ pub struct Batches<'a> {
     answers: RefCell<HashMap<(Step, String), Option<String>>>,
     /// An answer may run on to the model's own limit, because the caller asked for reasoning or set one.
     is_unbounded: bool,
-    /// It drops while the model keeps losing count, and rises again when it does not.
-    most_texts: Cell<usize>,
+    size: &'a BatchSize,
+}
+
+/// How many texts go into a batch. It drops when the model loses count, and rises while it does not.
+pub struct BatchSize(Cell<usize>);
+
+impl Default for BatchSize {
+    fn default() -> Self {
+        Self(Cell::new(MOST_TEXTS / 2))
+    }
+}
+
+impl BatchSize {
+    fn learn(&self, size: usize, has_kept_count: bool) {
+        let most = self.0.get();
+        match has_kept_count {
+            true if size >= most => self.0.set((most + 1).min(MOST_TEXTS)),
+            true => {}
+            false => self.0.set((most / 2).max(4)),
+        }
+    }
 }
 
 /// Whether an answer will do for the text of this index.
 type Accepts<'a> = &'a dyn Fn(usize, &str) -> bool;
 
 impl<'a> Batches<'a> {
-    pub fn new(job: &'a Job<'a>, is_unbounded: bool) -> Self {
+    pub fn new(job: &'a Job<'a>, size: &'a BatchSize, is_unbounded: bool) -> Self {
         let stored = job.progress.steps::<(Step, String, Option<String>)>();
         let answers = RefCell::new(stored.into_iter().map(|(step, text, answer)| ((step, text), answer)).collect());
-        Self { job, budget: job.model.budget.clone(), answers, is_unbounded, most_texts: Cell::new(MOST_TEXTS) }
+        Self { job, budget: job.model.budget.clone(), answers, is_unbounded, size }
     }
 
     /// The most tokens that one text may have.
@@ -99,7 +118,7 @@ impl<'a> Batches<'a> {
     }
 
     fn next_batch(&self, step: Step, pending: &[(&str, usize)], rest: &mut Range<usize>) -> Range<usize> {
-        let most = if step == Step::Again { 1 } else { self.most_texts.get() };
+        let most = if step == Step::Again { 1 } else { self.size.0.get() };
         let mut room = self.room().unwrap_or(0).min(BATCH_TOKENS);
         let fitting = pending[rest.clone()].iter().take(most).map_while(|(text, _)| {
             room = room.checked_sub(self.job.model.ruler().measure(text) + "\n10. ".len())?;
@@ -115,14 +134,14 @@ impl<'a> Batches<'a> {
         let mut batches = vec![batch];
         while let Some(batch) = batches.pop() {
             let texts: Vec<&str> = batch.iter().map(|(text, _)| *text).collect();
-            let answers = self.ask(&texts).await?;
             let is_alone = batch.len() == 1;
+            // Without a number, a model may answer a lone question. With one, it may go on with the list. So each is tried.
+            let answers = self.ask(&texts, !is_alone || step == Step::Whole).await?;
             if !is_alone {
-                let most = self.most_texts.get();
-                self.most_texts.set(if answers.is_some() { (most + 2).min(MOST_TEXTS) } else { (most * 3 / 4).max(2) });
+                self.size.learn(batch.len(), answers.is_some());
             }
             let Some(answers) = answers.or_else(|| is_alone.then(|| vec![String::new()])) else {
-                batches.extend(batch.chunks(batch.len().div_ceil(4)).rev().map(<[_]>::to_vec));
+                batches.extend(batch.chunks(if batch.len() > 4 { 4 } else { 1 }).rev().map(<[_]>::to_vec));
                 continue;
             };
             let mut settled = Vec::new();
@@ -141,11 +160,10 @@ impl<'a> Batches<'a> {
     }
 
     /// None if the reply is cut off, is blank, or has another number of lines.
-    async fn ask(&self, texts: &[&str]) -> Result<Option<Vec<String>>> {
-        // A lone text has its number too. Without one, a model answers a question and obeys an order.
+    async fn ask(&self, texts: &[&str], is_numbered: bool) -> Result<Option<Vec<String>>> {
         let lines: Vec<String> =
             texts.iter().enumerate().map(|(index, text)| format!("{}. {text}", index + 1)).collect();
-        let text = lines.join("\n");
+        let text = if is_numbered { lines.join("\n") } else { texts.concat() };
         let tokens = self.job.model.ruler().measure(&text);
         if tokens > self.room()? + 8 {
             return Ok(None);
@@ -160,7 +178,9 @@ impl<'a> Batches<'a> {
             purpose: Purpose::Rewriting,
         };
         match self.job.model.generate(turn).await {
-            Ok(said) => Ok(said.filter(|said| !said.is_cut).and_then(|said| numbered_lines(&said.text, texts))),
+            Ok(said) => {
+                Ok(said.filter(|said| !said.is_cut).and_then(|said| answers_in(&said.text, texts, is_numbered)))
+            }
             Err(error) if error.kind() == Some(ErrorKind::NoAnswer) => Ok(None),
             Err(error) => Err(error),
         }
@@ -168,10 +188,10 @@ impl<'a> Batches<'a> {
 }
 
 /// The answer to each text, as one line. What stands before the first number or apart after the last is a remark.
-fn numbered_lines(reply: &str, texts: &[&str]) -> Option<Vec<String>> {
+fn answers_in(reply: &str, texts: &[&str], is_numbered: bool) -> Option<Vec<String>> {
     let mut answers: Vec<String> = Vec::new();
     let mut runs_on = false;
-    for line in reply.lines() {
+    for line in reply.lines().filter(|_| is_numbered) {
         if let Some(found) = NUMBER.as_ref()?.captures(line) {
             (found[1].parse() == Ok(answers.len() + 1)).then_some(())?;
             let start = found.get(2).map_or(found[0].len(), |first| first.start());

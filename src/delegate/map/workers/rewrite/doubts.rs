@@ -24,7 +24,7 @@ pub fn about(answer: &str, source: &str) -> Option<&'static str> {
 
 /// Whether the answer for one piece is too long to be that piece. Some scripts take three bytes a letter.
 pub fn runs_on(answer: &str, source: &str) -> bool {
-    answer.chars().count() > 60 + 3 * source.len()
+    answer.chars().count() > 30 + source.len() * 5 / 2
 }
 
 /// Whether `answer` still has the words of `source`. None if it has too few to tell, or has about half of them.

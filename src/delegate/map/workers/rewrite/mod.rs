@@ -11,6 +11,7 @@ mod properties;
 
 use std::{collections::HashSet, path::Path};
 
+use batches::BatchSize;
 use futures_util::FutureExt;
 use progress::Progress;
 
@@ -32,8 +33,8 @@ use crate::{
     workspace::{Author, Entry, OutputFile, Receipts, Stamp},
 };
 
-/// The caller's prompt follows. With more words than these, a small model copies the text and does nothing to it.
-pub const INSTRUCTIONS: &str = "Reply with only the result.\n";
+/// The caller's prompt follows. Told more, or told to keep anything, a small model copies the text unchanged.
+pub const INSTRUCTIONS: &str = "Write no remarks.\n";
 /// A model leaves more out of a longer text, however large its context is.
 const LONGEST_PART: usize = 2000;
 
@@ -43,6 +44,7 @@ pub struct Rewriter<'a> {
     /// By input.
     targets: Vec<Result<OutputFile>>,
     receipts: Receipts,
+    batch_size: BatchSize,
 }
 
 /// One file's work.
@@ -77,7 +79,7 @@ impl<'a> Rewriter<'a> {
                 )));
             }
         }
-        Ok(Self { plan, receipts: Receipts::open(folder.clone()), folder, targets })
+        Ok(Self { plan, receipts: Receipts::open(folder.clone()), folder, targets, batch_size: BatchSize::default() })
     }
 
     async fn rewrite(&self, slot: usize) -> Result<Row> {
@@ -96,7 +98,7 @@ impl<'a> Rewriter<'a> {
             progress: Progress::new(self.plan, &self.folder, input),
         };
         let warnings = if input.document.is_for_editing() {
-            let (bytes, warnings) = pieces::rewrite(&job, self.plan).await?;
+            let (bytes, warnings) = pieces::rewrite(&job, &self.plan.arguments.question, &self.batch_size).await?;
             self.receipts.write(target, stamp, |file| file.write_all(&bytes))?;
             warnings
         } else {

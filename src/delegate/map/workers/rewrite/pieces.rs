@@ -5,14 +5,17 @@ use indexmap::IndexMap;
 
 use super::{
     Job,
-    batches::{Batches, Step},
+    batches::{BatchSize, Batches, Step},
     doubts,
     marks::{self, Marked},
 };
 use crate::{
     base::text,
-    contract::error::{Error, ErrorKind, Result},
-    delegate::{fit::paragraphs, map::Plan},
+    contract::{
+        arguments::Question,
+        error::{Error, ErrorKind, Result},
+    },
+    delegate::fit::paragraphs,
     documents::editors::{Editor, Span, joined},
 };
 
@@ -34,14 +37,14 @@ struct Pieces<'a> {
 }
 
 /// The new file, and its warnings.
-pub async fn rewrite(job: &Job<'_>, plan: &Plan<'_>) -> Result<(Vec<u8>, Vec<String>)> {
+pub async fn rewrite(job: &Job<'_>, question: &Question, batch_size: &BatchSize) -> Result<(Vec<u8>, Vec<String>)> {
     let unreadable = |fault| job.input.unreadable(&fault);
     let editor = job.input.document.editor().map_err(unreadable)?;
-    let question = &plan.arguments.question;
+
     let mut pieces = Pieces {
         job,
         editor: &*editor,
-        batches: Batches::new(job, question.think == Some(true) || question.max_tokens.is_some()),
+        batches: Batches::new(job, batch_size, question.think == Some(true) || question.max_tokens.is_some()),
         marked: editor.prose().iter().map(|piece| Marked::new(&piece.spans)).collect(),
         replacements: vec![None; editor.prose().len()],
         doubts: IndexMap::new(),
@@ -49,7 +52,10 @@ pub async fn rewrite(job: &Job<'_>, plan: &Plan<'_>) -> Result<(Vec<u8>, Vec<Str
     let all: Vec<usize> = (0..editor.prose().len()).collect();
     let failed = pieces.ask_whole(Step::Whole, &all).await?;
     pieces.ask_bare(&failed).await?;
-    pieces.ask_whole(Step::Again, &pieces.copied()).await?;
+    // A word or two may be a name, which a model that is pressed would only spoil.
+    let sentences: Vec<usize> =
+        pieces.copied().into_iter().filter(|piece| pieces.is_copy(*piece) == Some(true)).collect();
+    pieces.ask_whole(Step::Again, &sentences).await?;
     pieces.note_doubts();
 
     if !all.is_empty() && pieces.doubts.get(LEFT) == Some(&all) {
@@ -142,10 +148,18 @@ impl Pieces<'_> {
 
     /// The pieces that kept their words while most others lost theirs, as when a translation skips a line.
     fn copied(&self) -> Vec<usize> {
-        let verdict = |piece: usize| doubts::is_copy(&self.new_text(piece), &self.editor.prose()[piece].text());
-        let verdicts: Vec<Option<bool>> = (0..self.marked.len()).map(verdict).collect();
-        let copied: Vec<usize> = (0..verdicts.len()).filter(|piece| verdicts[*piece] == Some(true)).collect();
-        if copied.len() * 2 < verdicts.iter().flatten().count() { copied } else { Vec::new() }
+        let verdicts: Vec<Option<bool>> = (0..self.marked.len()).map(|piece| self.is_copy(piece)).collect();
+        let count = |verdict| verdicts.iter().filter(|found| **found == Some(verdict)).count();
+        let is_untouched =
+            |piece: usize| self.replacements[piece].is_none() && self.new_text(piece).contains(char::is_alphabetic);
+        let is_translation = count(false) > count(true);
+        (0..verdicts.len())
+            .filter(|piece| is_translation && (verdicts[*piece] == Some(true) || is_untouched(*piece)))
+            .collect()
+    }
+
+    fn is_copy(&self, piece: usize) -> Option<bool> {
+        doubts::is_copy(&self.new_text(piece), &self.editor.prose()[piece].text())
     }
 
     fn new_text(&self, piece: usize) -> String {
