@@ -197,3 +197,57 @@ fn files_are_read_in_the_encoding_and_the_format_that_they_really_have() {
     );
     assert_eq!(read("a.xls", "Payee\tAmount\nBakery\t12.40\n").0, "Payee | Amount\nBakery | 12.40\n");
 }
+
+#[test]
+fn a_slide_shows_the_text_of_its_layout_but_not_the_layouts_prompts() {
+    let shape = |facts: &str, text: &str| {
+        format!("<sp><nvSpPr>{facts}</nvSpPr><txBody><p><r><t>{text}</t></r></p></txBody></sp>")
+    };
+    let file = zip(&[
+        ("_rels/.rels", &relationships(&[("officeDocument", "p.xml")])),
+        ("p.xml", r#"<presentation><sldIdLst><sldId r:id="r0"/></sldIdLst></presentation>"#),
+        ("_rels/p.xml.rels", &relationships(&[("slide", "s.xml")])),
+        ("s.xml", &format!("<sld>{}</sld>", shape("", "Plan"))),
+        ("_rels/s.xml.rels", &relationships(&[("slideLayout", "l.xml")])),
+        ("l.xml", &format!("<sldLayout>{}{}</sldLayout>", shape("<ph/>", "Click to edit"), shape("", "Confidential"))),
+    ]);
+    assert_eq!(read("a.pptx", file).0.trim(), "Plan\n\nOn its layout: Confidential");
+}
+
+#[test]
+fn a_half_is_rounded_up_as_a_spreadsheet_does() {
+    let mut book = Workbook::new();
+    book.add_worksheet().write_with_format(0, 0, 1.005, &Format::new().set_num_format("0.00")).unwrap();
+    assert_eq!(read("a.xlsx", book.save_to_buffer().unwrap()).0.trim(), "1.01");
+}
+
+#[test]
+fn a_workbook_of_excel_95_has_its_number_formats() {
+    let record =
+        |kind: u16, content: &[u8]| [&kind.to_le_bytes()[..], &(content.len() as u16).to_le_bytes(), content].concat();
+    let style = |format: u8| record(0xE0, &[&[0, 0, format, 0][..], &[0; 12]].concat());
+    let number = |column: u8| record(0x203, &[&[0, 0, column, 0, column, 0][..], &2_f64.to_le_bytes()].concat());
+    let book = |sheet_start: u8| {
+        let sheet = record(0x85, &[sheet_start, 0, 0, 0, 0, 0, 1, b'S']);
+        [
+            record(0x809, &[0, 5, 5, 0, 0, 0, 0, 0]),
+            record(0x41E, b"\xa4\0\x040.0%"),
+            style(0),
+            style(0xA4),
+            sheet,
+            record(0xA, &[]),
+        ]
+        .concat()
+    };
+    let stream =
+        [book(book(0).len() as u8), record(0x809, &[0, 5, 16, 0, 0, 0, 0, 0]), number(0), number(1), record(0xA, &[])]
+            .concat();
+    let mut file = cfb::CompoundFile::create_with_version(cfb::Version::V3, std::io::Cursor::new(Vec::new())).unwrap();
+    std::io::Write::write_all(&mut file.create_stream("Book").unwrap(), &[stream, vec![0; 4096]].concat()).unwrap();
+    assert_eq!(read("a.xls", file.into_inner().into_inner()).0.trim(), "2 | 200.0%");
+}
+
+#[test]
+fn a_stray_star_in_rich_text_hides_nothing() {
+    assert_eq!(read("a.rtf", r"{\rtf1{\b0\*\cs7 shown}{\*\other unseen}}").0.trim(), "shown");
+}

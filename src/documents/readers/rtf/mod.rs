@@ -64,6 +64,8 @@ struct Reader {
     units: Vec<u16>,
     to_skip: usize,
     is_optional: bool,
+    /// The last token opened a group. Only there does `\*` mark a group that may be skipped.
+    is_at_start: bool,
     in_table: bool,
     text: Text,
     cells: Vec<Cell>,
@@ -95,7 +97,9 @@ pub fn blocks(bytes: &[u8]) -> Result<Vec<Block>, Fault> {
 
 impl Reader {
     fn take(&mut self, token: Token) {
+        let is_at_start = mem::replace(&mut self.is_at_start, matches!(token, Token::Open));
         match token {
+            Token::Control("*", _) if !is_at_start => {}
             Token::Byte(_) if self.to_skip > 0 => self.to_skip -= 1,
             Token::Byte(_) if self.group.is_unseen => {}
             Token::Byte(byte) => self.bytes.push(byte),

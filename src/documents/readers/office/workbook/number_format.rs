@@ -43,8 +43,10 @@ impl NumberFormat {
 
     pub fn show(&self, number: f64) -> String {
         const LAST_DAY: f64 = 2_958_466.0;
+        // A spreadsheet rounds 1.005 up, though the nearest float lies just below it.
+        let nudged = if number.fract() == 0.0 { number } else { number * (1.0 + 2.0 * f64::EPSILON) };
         match self {
-            Self::Pattern(format) if let Ok(shown) = format.try_format(number, &FormatOptions::default()) => {
+            Self::Pattern(format) if let Ok(shown) = format.try_format(nudged, &FormatOptions::default()) => {
                 shown.split_whitespace().collect::<Vec<_>>().join(" ")
             }
             Self::Date { is_1904 } if (1.0..LAST_DAY).contains(&number) => date(number, *is_1904),

@@ -31,6 +31,9 @@ const NUMBER: u16 = 0x203;
 const ROW: u16 = 0x208;
 const RK: u16 = 0x27E;
 const FORMAT: u16 = 0x41E;
+const BOF: u16 = 0x809;
+/// The version that Excel 5 and 95 write into it.
+const BIFF_5: u16 = 0x500;
 /// The kinds of object that may hold words: a chart, a text box, a picture and a comment.
 const WORDY_OBJECTS: [u16; 4] = [5, 6, 8, 25];
 
@@ -55,7 +58,6 @@ pub fn read(bytes: &[u8], out: &mut Renderer) -> Result<(), Fault> {
         XlsError::Password => Fault::encrypted(),
         _ => Fault::damaged(KIND),
     })?;
-    // Files from before Excel 97 have no such stream, and give only their values.
     let stream = stream(bytes).unwrap_or_default();
     let book = Book::new(&stream, values.has_1904_epoch());
     for (index, listed) in values.sheets_metadata().to_vec().into_iter().enumerate() {
@@ -91,13 +93,15 @@ pub fn read(bytes: &[u8], out: &mut Renderer) -> Result<(), Fault> {
 
 fn stream(bytes: &[u8]) -> Option<Vec<u8>> {
     let mut stream = Vec::new();
-    cfb::CompoundFile::open(Cursor::new(bytes)).ok()?.open_stream("Workbook").ok()?.read_to_end(&mut stream).ok()?;
+    let mut file = cfb::CompoundFile::open(Cursor::new(bytes)).ok()?;
+    // Before Excel 97 it had the shorter name.
+    let name = ["Workbook", "Book"].into_iter().find(|name| file.is_stream(name))?;
+    file.open_stream(name).ok()?.read_to_end(&mut stream).ok()?;
     Some(stream)
 }
 
 /// Each record's kind and content, up to the end of the book's or the sheet's own records.
 fn records(mut stream: &[u8]) -> impl Iterator<Item = (u16, &[u8])> {
-    const BOF: u16 = 0x809;
     // A chart's records lie inside those of its sheet.
     let mut depth = 0;
     let next = move || {
@@ -125,11 +129,18 @@ fn string(bytes: &[u8]) -> Option<String> {
     Some(String::from_utf16_lossy(&units))
 }
 
+/// As Excel 5 and 95 write it: one byte for its length, and one for each letter.
+fn old_string(bytes: &[u8]) -> Option<String> {
+    let (length, letters) = bytes.split_first()?;
+    Some(encoding_rs::WINDOWS_1252.decode(letters.get(..usize::from(*length))?).0.into_owned())
+}
+
 impl Book {
     fn new(stream: &[u8], is_1904: bool) -> Self {
         let mut book = Self::default();
         let mut codes = HashMap::new();
         let mut are_struck = Vec::new();
+        let string = if word(stream, 4) == Some(BIFF_5) { old_string } else { string };
         for (kind, content) in records(stream) {
             let word = |at: usize| word(content, at).unwrap_or(0);
             match kind {
