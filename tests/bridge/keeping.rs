@@ -114,7 +114,7 @@ fn short_pieces_share_requests_and_a_repeat_resumes_in_the_middle() {
     assert!(!folder.has("out/in/a.json"));
     let pico = replacing("chat");
     pico.bridge().workspace(&folder).start().call("pico_map", keep());
-    assert_eq!((folder.read("out/in/a.json"), pico.count()), (json!(strings).to_string().replace("cat", "chat"), 1));
+    assert_eq!((folder.read("out/in/a.json"), pico.count()), (json!(strings).to_string().replace("cat", "chat"), 3));
 }
 
 #[test]
@@ -157,6 +157,12 @@ fn a_file_that_cannot_be_kept_fails_its_own_row_before_any_request() {
         assert!(written.is_empty() && pico.count() == 0 && result["failed"] == 1, "{result}");
     }
     assert_eq!(text(&replacing("chat"), "a.txt", "a cat\n"), "a chat\n");
+    let essay = Pico::answering(|seen| {
+        Reply::says(&seen.prompt().replace("cat", &"A small animal. ".repeat(20)).replace("dog", "chien"))
+    });
+    let (written, result) = rewritten(&essay, "a.json", r#"["cat", "dog"]"#);
+    assert_eq!(written, br#"["cat", "chien"]"#);
+    assert_says(&result["warnings"], "stands as it was");
     assert_says(&rewritten(&Pico::saying(""), "a.md", "cat").1["warnings"], "no usable answer for any");
 }
 

@@ -29,6 +29,9 @@ pub const USUAL_TOKENS: usize = 300;
 /// A batch of long texts is closed at this size, since a slip in it costs all of them again.
 const BATCH_TOKENS: usize = 600;
 
+const EXAMPLES: usize = 3;
+const EXAMPLE_BYTES: usize = 48;
+
 static NUMBER: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"^\s*([0-9]{1,2})[.)．、](?:\s+|([^0-9]))").ok());
 
 /// The same text may be asked at several steps, with a different answer.
@@ -51,6 +54,8 @@ pub struct Batches<'a> {
     /// An answer may run on to the model's own limit, because the caller asked for reasoning or set one.
     is_unbounded: bool,
     size: &'a BatchSize,
+    /// A few short texts of this file with their answers. Without them, a small model explains a lone word.
+    examples: RefCell<Vec<(String, String)>>,
 }
 
 /// How many texts go into a batch. It drops when the model loses count, and rises while it does not.
@@ -80,7 +85,7 @@ impl<'a> Batches<'a> {
     pub fn new(job: &'a Job<'a>, size: &'a BatchSize, is_unbounded: bool) -> Self {
         let stored = job.progress.steps::<(Step, String, Option<String>)>();
         let answers = RefCell::new(stored.into_iter().map(|(step, text, answer)| ((step, text), answer)).collect());
-        Self { job, budget: job.model.budget.clone(), answers, is_unbounded, size }
+        Self { job, budget: job.model.budget.clone(), answers, is_unbounded, size, examples: RefCell::default() }
     }
 
     /// The most tokens that one text may have.
@@ -151,12 +156,24 @@ impl<'a> Batches<'a> {
                     answer => settled.push((step, text, answer)),
                 }
             }
+            if !is_alone {
+                settled
+                    .iter()
+                    .for_each(|(_, text, answer)| self.offer_example(text, answer.as_deref().unwrap_or(text)));
+            }
             self.job.progress.add(&settled)?;
             self.answers
                 .borrow_mut()
                 .extend(settled.into_iter().map(|(step, text, answer)| ((step, text.to_owned()), answer)));
         }
         Ok(())
+    }
+
+    fn offer_example(&self, text: &str, answer: &str) {
+        let mut examples = self.examples.borrow_mut();
+        if examples.len() < EXAMPLES && answer != text && text.len().max(answer.len()) <= EXAMPLE_BYTES {
+            examples.push((text.to_owned(), answer.to_owned()));
+        }
     }
 
     /// None if the reply is cut off, is blank, or has another number of lines.
@@ -168,13 +185,18 @@ impl<'a> Batches<'a> {
         if tokens > self.room()? + 8 {
             return Ok(None);
         }
-        let longest_answer = if self.is_unbounded { usize::MAX } else { 4 * tokens + 100 };
+        let number = if is_numbered { "1. " } else { "" };
+        let has_room = texts.len() == 1 && tokens + 2 * EXAMPLES * EXAMPLE_BYTES <= self.room()?;
+        let numbered = |(text, answer): &(String, String)| (format!("{number}{text}"), format!("{number}{answer}"));
+        let examples: Vec<_> = self.examples.borrow().iter().filter(|_| has_room).map(numbered).collect();
+        let sent = tokens + if examples.is_empty() { 0 } else { 2 * EXAMPLES * EXAMPLE_BYTES };
+        let longest_answer = if self.is_unbounded { usize::MAX } else { 3 * tokens + 60 };
         let turn = Turn {
-            lead: Lead { task: &self.job.task, examples: &[] },
+            lead: Lead { task: &self.job.task, examples: &examples },
             text: &text,
             part: &Part { pieces: Vec::new(), tokens },
             budget: &self.budget,
-            max_tokens: self.budget.answer_tokens(tokens).min(longest_answer),
+            max_tokens: self.budget.answer_tokens(sent).min(longest_answer),
             purpose: Purpose::Rewriting,
         };
         match self.job.model.generate(turn).await {

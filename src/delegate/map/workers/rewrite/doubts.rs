@@ -27,6 +27,11 @@ pub fn runs_on(answer: &str, source: &str) -> bool {
     answer.chars().count() > 30 + source.len() * 5 / 2
 }
 
+/// Whether it is so long that the source's own text is the smaller harm.
+pub fn is_essay(answer: &str, source: &str) -> bool {
+    answer.chars().count() > 100 + 4 * source.len()
+}
+
 /// Whether `answer` still has the words of `source`. None if it has too few to tell, or has about half of them.
 pub fn is_copy(answer: &str, source: &str) -> Option<bool> {
     let words = |text: &'_ str| -> HashSet<String> {

@@ -105,7 +105,9 @@ impl Pieces<'_> {
         let room = self.batches.room()?;
         let fragments: Vec<Vec<Span>> = pieces.iter().map(|piece| self.fragments(&prose[*piece].spans, room)).collect();
         let texts: Vec<&str> = fragments.iter().flatten().filter_map(words_of).collect();
-        let accepts = |_, answer: &str| !marks::without_marks(answer).is_empty();
+        let accepts = |index: usize, answer: &str| {
+            !marks::without_marks(answer).is_empty() && !doubts::is_essay(answer, texts[index])
+        };
         let mut answers = self.batches.answers(Step::Bare, &texts, &accepts).await?.into_iter();
 
         for (&piece, fragments) in pieces.iter().zip(&fragments) {
