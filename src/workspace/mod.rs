@@ -7,6 +7,7 @@ mod output;
 mod private;
 mod receipts;
 mod select;
+mod selection;
 mod spelling;
 
 use std::{
@@ -19,7 +20,7 @@ use cap_std::{ambient_authority, fs::Dir};
 pub use output::OutputFile;
 pub use private::PrivateFolders;
 pub use receipts::{Author, Receipts, Stamp};
-pub use select::{Selected, Selection, Skips, Via, Wanted};
+pub use selection::{Selected, Selection, Skips, Via, Wanted};
 
 use crate::{
     base::{

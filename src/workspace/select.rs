@@ -1,4 +1,4 @@
-//! A selection is the files that a call's paths, folders and globs stand for, in order and once each.
+//! Makes a selection: it resolves each pattern, walks folders, and notes what it has to leave out.
 
 use std::{
     collections::HashSet,
@@ -7,80 +7,19 @@ use std::{
 };
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use tokio_util::sync::CancellationToken;
 
 use super::{
-    Entry, PIPE, Workspace,
+    Entry, PIPE, Selected, Selection, Via, Wanted, Workspace,
     glob::{Glob, Match},
     is_hidden, mac, private, spelling,
 };
 use crate::{
-    base::{access, limits, text},
+    base::{access, text},
     contract::{
         error::{Error, Result},
-        results::{Skipped, SkippedReason, Verbatim},
+        results::SkippedReason,
     },
 };
-
-/// What a call asks for.
-pub struct Wanted<'a> {
-    pub patterns: &'a [String],
-    pub exclude: &'a [String],
-    /// The files and folders that the call writes. They are never its input.
-    pub outputs: &'a [Entry],
-    pub may_read_private: bool,
-    /// For `pico_read`: a private folder is named and not entered, and an empty folder is no error.
-    pub is_browsing: bool,
-    pub most_files: usize,
-    pub stop: &'a CancellationToken,
-}
-
-#[derive(Default)]
-pub struct Selection {
-    pub files: Vec<Selected>,
-    pub skips: Skips,
-    /// The files and folders that a `.gitignore` left out.
-    pub ignored: Vec<String>,
-    /// The files that a glob would match in another letter case.
-    pub in_other_case: Vec<String>,
-    /// The private folders that were not entered.
-    pub private_folders: Vec<Selected>,
-}
-
-pub struct Selected {
-    pub entry: Entry,
-    /// Its path in the first workspace folder, or else from the parent of what was named.
-    pub short: PathBuf,
-    pub via: Via,
-}
-
-/// What kind of pattern led to a file.
-#[derive(Clone)]
-pub enum Via {
-    Name,
-    /// With the name of what stands directly in that folder: the file itself, or a subfolder on the way to it.
-    Folder {
-        child: String,
-        is_direct: bool,
-    },
-    Glob,
-}
-
-/// The files left out: all are counted, and the first are listed.
-#[derive(Default)]
-pub struct Skips {
-    pub listed: Vec<Skipped>,
-    pub total: u64,
-}
-
-impl Skips {
-    pub fn add(&mut self, name: String, reason: SkippedReason, detail: &str) {
-        self.total += 1;
-        if self.listed.len() < limits::LISTED_SKIPS {
-            self.listed.push(Skipped { path: Verbatim(name), reason, detail: Some(detail.into()) });
-        }
-    }
-}
 
 struct Selector<'a> {
     workspace: &'a Workspace,

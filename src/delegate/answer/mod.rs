@@ -7,6 +7,7 @@ mod condense;
 mod confidence;
 mod generation;
 mod json_answer;
+mod json_text;
 mod meter;
 mod model;
 mod notebook;

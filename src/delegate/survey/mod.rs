@@ -1,23 +1,24 @@
 //! A survey reads each selected file once before anything is sent, and notes what had to be left out or mended.
 
-use std::{cell::RefCell, io, iter, mem, path::PathBuf, rc::Rc, sync::Arc};
+mod extent;
+mod input;
 
+use std::{cell::RefCell, mem, rc::Rc, sync::Arc};
+
+pub use extent::{Digest, Extent};
 use indexmap::IndexMap;
-use regex::Regex;
+pub use input::{Input, Vision, unreadable};
 
-use super::{Task, fit::estimate};
+use super::Task;
 use crate::{
-    base::{
-        fingerprint::{Fingerprint, Hasher},
-        json, limits, text,
-    },
+    base::{json, limits, text},
     contract::{
-        error::{Error, ErrorKind, Result},
+        error::{Error, Result},
         results::{JobReport, Notice, SkippedReason, Verbatim},
     },
-    documents::{Content, Document, Fault, Options, Place, Segment, Segments},
+    documents::{Content, Fault, Options, Place, Segment, Segments},
     engine::Engine,
-    workspace::{Entry, Selection, Skips},
+    workspace::{Selection, Skips},
 };
 
 /// How many files a warning names.
@@ -34,26 +35,6 @@ pub struct Survey {
     undecodable: Vec<String>,
     titled: Vec<String>,
     is_remote: bool,
-}
-
-pub struct Input {
-    pub name: Arc<str>,
-    pub entry: Entry,
-    /// Its path below `output_dir`.
-    pub short: PathBuf,
-    pub document: Document,
-    /// The estimate for the text that the call sends of it.
-    pub tokens: usize,
-    vision: Vision,
-}
-
-/// Whether pictures can be used.
-#[derive(Clone)]
-pub enum Vision {
-    /// The words say why not.
-    Off(&'static str),
-    /// If each of these takes them.
-    Of(Rc<[Engine]>),
 }
 
 /// Why a file was not read to its end.
@@ -244,121 +225,5 @@ impl Findings {
         }
         let gap = vision.objection_to(&segment.content).map(|why| (segment.place.clone(), why));
         gap.map(|gap| self.gaps.push(gap)).is_none()
-    }
-}
-
-impl Vision {
-    fn objection_to(&self, content: &Content) -> Option<String> {
-        let why = match (content, self) {
-            (Content::Unread(why), _) => return Some(why.clone()),
-            (Content::Picture(_), Self::Off(why)) => why,
-            (Content::Picture(picture), Self::Of(engines)) => {
-                engines.iter().find_map(|engine| engine.objection_to(picture.media_type()))?
-            }
-            _ => return None,
-        };
-        Some(format!("holds a picture, and {why}"))
-    }
-}
-
-impl Input {
-    /// The segments that the model can be given.
-    pub fn segments(&self) -> Segments {
-        let vision = self.vision.clone();
-        Box::new(self.document.segments().filter(move |segment| {
-            segment.as_ref().map_or(true, |segment| vision.objection_to(&segment.content).is_none())
-        }))
-    }
-
-    /// As `segments`, but it ends in a fault if the file no longer has the content that the survey saw.
-    pub fn unchanged_segments(&self, surveyed: Fingerprint) -> Segments {
-        let mut segments = self.segments();
-        let mut digest = Some(Digest::new(&self.document));
-        Box::new(iter::from_fn(move || match segments.next() {
-            Some(segment) => {
-                Some(segment.and_then(|segment| {
-                    digest.iter_mut().try_for_each(|digest| digest.add(&segment)).map(|()| segment)
-                }))
-            }
-            None => (digest.take()?.finish() != surveyed).then(|| Err(Fault::changed())),
-        }))
-    }
-
-    pub fn unreadable(&self, fault: &Fault) -> Error {
-        unreadable(&self.name, fault)
-    }
-}
-
-pub fn unreadable(name: &str, fault: &Fault) -> Error {
-    Error::new(ErrorKind::FileReadFailed, format!("Cannot read {name:?}: {fault}."))
-}
-
-/// The fingerprint of what a reader gave, which is not always that of the file's bytes.
-pub struct Digest(Hasher);
-
-impl Digest {
-    pub fn new(document: &Document) -> Self {
-        let mut hasher = Hasher::default();
-        // A row that was stored for a document's raw source must not pass for one of its text.
-        if document.is_converted() && !document.is_image() {
-            hasher.add("\0converted");
-        }
-        document.edited_bytes.into_iter().for_each(|bytes| hasher.add(bytes));
-        Self(hasher)
-    }
-
-    pub fn add(&mut self, segment: &Segment) -> Result<(), Fault> {
-        match &segment.content {
-            // Stored fingerprints count a lone `\r` as `\n`.
-            Content::Text(text) if text.contains('\r') => self.0.add(text.replace('\r', "\n")),
-            Content::Text(text) => self.0.add(text),
-            Content::Picture(picture) => drop(io::copy(&mut picture.identity()?, &mut self.0)?),
-            Content::Record(_) | Content::Unread(_) => {}
-        }
-        Ok(())
-    }
-
-    pub fn finish(self) -> Fingerprint {
-        self.0.finish()
-    }
-}
-
-/// How much there is in some segments.
-#[derive(Clone, Copy, Default)]
-pub struct Extent {
-    pub fingerprint: Fingerprint,
-    pub tokens: usize,
-    pub pictures: usize,
-    pub is_match: bool,
-}
-
-impl Extent {
-    pub fn of(
-        document: &Document,
-        segments: impl Iterator<Item = Result<Segment, Fault>>,
-        pattern: Option<&Regex>,
-    ) -> Result<Self, Fault> {
-        let mut digest = Digest::new(document);
-        let mut extent = Self { is_match: pattern.is_none(), ..Self::default() };
-        for segment in segments {
-            let segment = segment?;
-            digest.add(&segment)?;
-            match &segment.content {
-                Content::Text(text) => {
-                    extent.tokens += estimate(text);
-                    extent.is_match = extent.is_match || pattern.is_some_and(|pattern| pattern.is_match(text));
-                }
-                _ => extent.pictures += 1,
-            }
-        }
-        Ok(Self { fingerprint: digest.finish(), ..extent })
-    }
-
-    /// About how many requests it takes, if each has `room` for text: one for each part, and one to combine several.
-    pub fn requests(&self, room: usize) -> u64 {
-        match self.pictures + self.tokens.div_ceil(room.max(1)) {
-            0 | 1 => 1,
-            parts => parts as u64 + 1 + parts as u64 / 8,
-        }
     }
 }

@@ -3,6 +3,7 @@
 
 mod left_out;
 mod paragraph;
+mod runs;
 mod tree;
 
 use std::{
@@ -122,7 +123,7 @@ impl Part {
     /// None if nothing in it changes.
     fn edited(&self, replacements: &[Option<Vec<Span>>]) -> Option<Vec<u8>> {
         let edit = |(piece, bytes): &(usize, Range<usize>)| {
-            Some((bytes.clone(), paragraph::write(replacements.get(*piece)?.as_ref()?, &self.prefix)))
+            Some((bytes.clone(), runs::write(replacements.get(*piece)?.as_ref()?, &self.prefix)))
         };
         let mut edits = self.slots.iter().filter_map(edit).peekable();
         edits.peek()?;
