@@ -5,6 +5,7 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
+use memchr::memmem::Finder;
 use regex::Regex;
 
 use super::{
@@ -27,6 +28,7 @@ const LONGEST_LOG_LINE: usize = 3000;
 /// How much of a file's start tells what it is about.
 const OPENING_BYTES: usize = 600;
 
+static SPACES: LazyLock<Finder> = LazyLock::new(|| Finder::new("   "));
 static TIME: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new("^.{0,60}[0-9]{2}:[0-9]{2}:[0-9]{2}").ok());
 /// Words that mark a line as severe, with the bonus that each gives it. A word of the question is worth about 3 to 6.
 const SEVERITIES: [(&[&str], f32); 3] = [
@@ -166,7 +168,7 @@ impl Cutter<'_, '_> {
 /// How much of `text` is `length` bytes long once its runs of spaces are shortened.
 fn bytes_within(text: &str, length: usize) -> usize {
     let plain = text.floor_char_boundary(length);
-    if !text[..plain].contains("   ") {
+    if SPACES.find(&text.as_bytes()[..plain]).is_none() {
         return plain;
     }
     let bytes = &text.as_bytes()[..text.len().min(10 * length)];

@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::words;
 
@@ -31,13 +31,12 @@ pub struct Hits {
 /// Counts a query's terms. Making terms is slow and words repeat, so it remembers what each run gave.
 pub struct Counter<'a> {
     query: &'a Query,
-    /// By the run's hash. A run takes the place of any other there.
-    known: Vec<Known>,
+    /// By the run's hash. It starts over when it is full.
+    known: FxHashMap<u64, Known>,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Known {
-    hash: u64,
     words: u8,
     hit_count: u8,
     hits: [u8; 6],
@@ -100,31 +99,40 @@ fn joined_names(text: &str) -> Vec<String> {
 
 impl<'a> Counter<'a> {
     pub fn new(query: &'a Query) -> Self {
-        Self { query, known: vec![Known::default(); REMEMBERED_RUNS] }
+        Self { query, known: FxHashMap::default() }
     }
 
     pub fn count(&mut self, text: &str) -> Hits {
         let mut hits = Hits::default();
         for run in words::runs(text) {
             let hash = FxBuildHasher.hash_one(run);
-            let known = &mut self.known[hash as usize % REMEMBERED_RUNS];
-            if known.hash == hash {
-                hits.words += u32::from(known.words);
-                known.hits[..usize::from(known.hit_count)].iter().for_each(|term| hits.add_term(*term));
-                continue;
+            match self.known.get(&hash) {
+                Some(known) => known.add_to(&mut hits),
+                None => self.learn(run, hash, &mut hits),
             }
-            let mut learned = Some(Known { hash, ..Known::default() });
-            self.query.count_run(run, &mut |term| {
-                hits.add(term);
-                learned = learned.and_then(|known| known.with(term));
-            });
-            *known = learned.unwrap_or(*known);
         }
         hits
+    }
+
+    fn learn(&mut self, run: &str, hash: u64, hits: &mut Hits) {
+        let mut learned = Some(Known::default());
+        self.query.count_run(run, &mut |term| {
+            hits.add(term);
+            learned = learned.and_then(|known| known.with(term));
+        });
+        if self.known.len() == REMEMBERED_RUNS {
+            self.known.clear();
+        }
+        self.known.extend(learned.map(|known| (hash, known)));
     }
 }
 
 impl Known {
+    fn add_to(&self, hits: &mut Hits) {
+        hits.words += u32::from(self.words);
+        self.hits[..usize::from(self.hit_count)].iter().for_each(|term| hits.add_term(*term));
+    }
+
     /// None if the run is too long to remember.
     fn with(mut self, term: Option<u8>) -> Option<Self> {
         self.words = self.words.checked_add(1)?;
