@@ -10,6 +10,7 @@ use hayro::{
     },
     kurbo::{Affine, BezPath, Point, Rect, Shape, Vec2},
 };
+use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::documents::isolate::Pulse;
@@ -58,6 +59,8 @@ pub struct Collector {
     pictured: f64,
     /// Invisible text over an image is what a scanner read in it.
     has_invisible_text: bool,
+    /// By the glyph's code, since a font is slow to ask. It holds for one run, which has one font.
+    looked_up: FxHashMap<u32, (Option<BfString>, Option<f32>)>,
     pulse: Pulse,
 }
 
@@ -96,6 +99,7 @@ impl Collector {
             shapes: 0,
             pictured: 0.0,
             has_invisible_text: false,
+            looked_up: FxHashMap::default(),
             pulse,
         }
     }
@@ -153,16 +157,23 @@ impl Collector {
     }
 }
 
+/// What the font says of a glyph: its letters and its width.
+fn look_up(glyph: &font::Glyph) -> (Option<BfString>, Option<f32>) {
+    let advance = match glyph {
+        font::Glyph::Outline(outline) => outline.advance_width(),
+        font::Glyph::Type3(drawn) => drawn.advance_width(),
+    };
+    (glyph.as_unicode(), advance)
+}
+
 impl Device<'_> for Collector {
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, '_>, props: DrawProps<'_>, mode: &DrawMode) {
         self.stop_if_abandoned();
         self.has_invisible_text |= matches!(mode, DrawMode::Invisible);
+        self.looked_up.clear();
         for glyph in run.glyphs() {
-            let advance = match &**glyph {
-                font::Glyph::Outline(outline) => outline.advance_width(),
-                font::Glyph::Type3(drawn) => drawn.advance_width(),
-            };
-            let letters = match glyph.as_unicode() {
+            let (unicode, advance) = self.looked_up.entry(glyph.char_code()).or_insert_with(|| look_up(glyph)).clone();
+            let letters = match unicode {
                 // Ligatures and the joined forms of Arabic letters.
                 Some(BfString::Char(joined @ '\u{FB00}'..='\u{FEFC}')) => {
                     Letters::Several([joined].into_iter().nfkc().collect())
