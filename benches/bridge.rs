@@ -181,7 +181,9 @@ fn map_throughput() {
         thread::sleep(Duration::from_millis(20));
         Reply::says("ok")
     });
-    let folder = Folder::with(&[("in", &"a line\n".repeat(1000))]);
+    // Equal lines would be asked only once.
+    let lines: String = (0..1000).map(|index| format!("line {index}\n")).collect();
+    let folder = Folder::with(&[("in", &lines)]);
     let (took, _) = run_job(&slow, &folder, "pico_map", json!({"each": "line", "output": "rows"}));
     println!(
         "| `pico_map`, 4 permits, 20 ms a request | {:.1}% of the ideal throughput |",
