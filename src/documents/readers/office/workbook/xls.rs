@@ -123,7 +123,7 @@ fn string(bytes: &[u8]) -> Option<String> {
     let length = word(bytes, 0)?.into();
     let letters = bytes.get(3..)?;
     let units: Vec<u16> = match bytes[2] & 1 {
-        0 => letters.iter().take(length).map(|byte| (*byte).into()).collect(),
+        0 => letters.iter().take(length).map(|byte| u16::from(*byte)).collect(),
         _ => letters.as_chunks().0.iter().take(length).map(|pair| u16::from_le_bytes(*pair)).collect(),
     };
     Some(String::from_utf16_lossy(&units))
