@@ -3,6 +3,7 @@
 //! in a process of its own, and one renderer makes text and records of that.
 
 mod cache;
+pub mod comments;
 mod converter;
 mod delimited;
 pub mod editors;
@@ -22,6 +23,7 @@ mod records;
 mod render;
 mod segment;
 mod symbols;
+mod table_head;
 
 use std::{
     io::{self, Read, Seek, SeekFrom},
@@ -43,6 +45,7 @@ use readers::{Format, Reader};
 pub use records::{Header, Record};
 pub use segment::{Content, Fault, Place, Segment, Segments};
 use serde::{Deserialize, Serialize};
+pub use table_head::{TableHead, TableHeads, stated_scales};
 
 use crate::{
     base::{
@@ -130,6 +133,11 @@ impl Document {
     /// Whether its text differs in kind from its bytes.
     pub fn is_converted(&self) -> bool {
         !matches!(self.format, Format::Text { is_zipped: false })
+    }
+
+    /// Whether the call asked for its source as it is.
+    pub fn is_raw(&self) -> bool {
+        self.options.conversion == Conversion::None
     }
 
     pub fn is_image(&self) -> bool {

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Place;
+use super::{Place, TableHead};
+use crate::contract::results::Evidence;
 
 #[derive(Clone)]
 pub struct Passage {
@@ -13,4 +14,18 @@ pub struct Passage {
     pub text: String,
     /// What a reader must be told beside the text, such as a table's header or how many lines it stands for.
     pub tag: Option<String>,
+    /// Of the table that the text starts in.
+    pub head: TableHead,
+}
+
+impl Passage {
+    /// With no tag, and in no table.
+    pub fn new(name: Arc<str>, place: Place, text: String) -> Self {
+        Self { name, place, text, tag: None, head: TableHead::default() }
+    }
+
+    /// Whether `evidence` is a quote from it.
+    pub fn holds(&self, evidence: &Evidence) -> bool {
+        evidence.path.0 == *self.name && self.text.contains(&evidence.quote)
+    }
 }
