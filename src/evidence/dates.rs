@@ -72,6 +72,11 @@ pub fn whole(text: &str) -> Vec<Date> {
     mentions.flat_map(|mention| mention.days).filter(|day| day.year() != NO_YEAR).collect()
 }
 
+/// From 1, for a month's name in any case.
+pub fn month_named(word: &str) -> Option<i8> {
+    MONTHS.get(&word.to_lowercase()).copied()
+}
+
 /// The groups that hold the day and the month.
 const DAY_FIRST: (&str, &str) = ("first", "second");
 const MONTH_FIRST: (&str, &str) = ("second", "first");
@@ -84,7 +89,7 @@ fn days(found: &Captures, orders: &[(&str, &str)]) -> Vec<Date> {
     };
     let date = |&(day, month): &(&str, &str)| {
         let month = match found.name("name") {
-            Some(name) => *MONTHS.get(&name.as_str().to_lowercase())?,
+            Some(name) => month_named(name.as_str())?,
             None => number(found, month)?.try_into().ok()?,
         };
         Date::new(year(found), month, number(found, day)?.try_into().ok()?).ok()

@@ -1,6 +1,9 @@
 //! Whether two short answers say the same: `1,234.50` and `1234.5`, or `Refund` and `refund.`.
 
-use super::{dates, numbers};
+use super::{
+    dates,
+    numerals::{self, Numeral},
+};
 
 pub fn are_equal(a: &str, b: &str) -> bool {
     let [a, b] = [a, b].map(|text| text.trim().trim_end_matches(['.', '。']).trim_end().to_lowercase());
@@ -15,14 +18,13 @@ pub fn are_equal(a: &str, b: &str) -> bool {
         || !days.is_empty() && dates::whole(&b).iter().any(|day| days.contains(day))
 }
 
-/// With its sign, and whether it is a share in percent. A currency's sign does not count.
-fn amount(text: &str) -> Option<(f64, bool)> {
+/// With whether it is negative, and whether it is a share in percent. A currency's sign does not count.
+fn amount(text: &str) -> Option<(Numeral, bool, bool)> {
     let is_negative = text.contains(['-', '−']) || text.starts_with('(') && text.ends_with(')');
-    let numeral =
+    let digits =
         text.trim_start_matches(|sign| "+-−($€£¥ ".contains(sign)).trim_end_matches(|sign| ")%$€£¥ ".contains(sign));
-    // More digits than this are an id, which rounding would make equal to another.
-    let value = numbers::readings(&numeral.replace('\u{A0}', ""), &['.']).next().filter(|value| *value < 1e15)?;
-    Some((if is_negative { -value } else { value }, text.ends_with('%')))
+    let value = numerals::readings(&digits.replace('\u{A0}', ""), &['.']).first()?.trimmed();
+    Some((value, is_negative && value != Numeral::whole(0), text.ends_with('%')))
 }
 
 #[cfg(test)]

@@ -1,0 +1,112 @@
+//! A source is one passage while a reply is looked up in it. It gives the evidence for any of its bytes.
+
+use std::{cell::OnceCell, ops::Range};
+
+use super::{
+    figure::{self, Figure, Heading},
+    numerals::Numeral,
+    words::{self, Word},
+};
+use crate::{
+    base::text,
+    contract::results::{Evidence, Verbatim},
+    documents::{Passage, TableHead},
+};
+
+const QUOTE_CHARACTERS: usize = 300;
+/// A longer line is no table's row.
+const LONGEST_ROW: usize = 4000;
+
+pub struct Source<'a> {
+    pub passage: &'a Passage,
+    pub words: Vec<Word>,
+    /// Where each line starts, with the head that is in force there.
+    heads: OnceCell<Vec<(usize, TableHead)>>,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(passage: &'a Passage) -> Self {
+        Self { passage, words: words::split(&passage.text), heads: OnceCell::new() }
+    }
+
+    pub fn text(&self) -> &'a str {
+        &self.passage.text
+    }
+
+    pub fn bytes_of(&self, words: Range<usize>) -> Range<usize> {
+        self.words[words.start].bytes.start..self.words[words.end - 1].bytes.end
+    }
+
+    pub fn is_whole_line(&self, words: Range<usize>) -> bool {
+        self.words[words.start].starts_line && self.words.get(words.end).is_none_or(|next| next.starts_line)
+    }
+
+    /// Whether these words are a whole row of a table.
+    pub fn is_row(&self, words: Range<usize>) -> bool {
+        let line = &self.text()[self.bytes_of(words.clone())];
+        let has_cells = line.contains(['|', '\t', ',', ';']) || line.contains("  ");
+        self.is_whole_line(words) && !line.contains('\n') && has_cells
+    }
+
+    /// The figure whose digits are at `bytes`, read under its table's head and its row's label.
+    pub fn figure(&self, bytes: Range<usize>, numeral: Numeral) -> Figure {
+        let (head, line) = self.line_at(bytes.start);
+        let header = head.header_of(line);
+        let above = header.as_deref().or(head.caption()).unwrap_or_default();
+        let sentence = figure::sentence(self.text(), &bytes);
+        let label = sentence.split(|letter: char| letter.is_ascii_digit()).next().unwrap_or_default();
+        // A currency's sign at the end of the label is that of the first figure alone.
+        let label = label.trim_end_matches(|letter: char| !letter.is_alphabetic() && !"%)".contains(letter));
+        let heading = Heading::of(&[above, label].join("\n"));
+        Figure::read(self.text(), bytes, numeral, &heading)
+    }
+
+    /// The source's own text at `bytes`. It is widened to whole sentences where they fit, so that it can be judged alone.
+    pub fn cite(&self, bytes: Range<usize>) -> Evidence {
+        let (head, line) = self.line_at(bytes.start);
+        let shown = self.cited_bytes(bytes);
+        Evidence {
+            path: Verbatim(self.passage.name.to_string()),
+            quote: self.text()[shown.clone()].trim().to_owned(),
+            header: head.header_of(line),
+            field: None,
+            place: self.passage.place.after(&self.text()[..shown.start]).fields(),
+        }
+    }
+
+    fn cited_bytes(&self, bytes: Range<usize>) -> Range<usize> {
+        let text = self.text();
+        let from = text.floor_char_boundary(bytes.start.saturating_sub(4 * QUOTE_CHARACTERS));
+        let before = &text[from..bytes.start];
+        let after = &text[bytes.end..text.floor_char_boundary(bytes.end + 4 * QUOTE_CHARACTERS)];
+        let start = text::sentence_ends(before).next_back().max(before.rfind('\n').map(|at| at + 1));
+        let start = from + start.unwrap_or(0);
+        let end = text::sentence_ends(after).take(1).chain(after.find('\n')).min();
+        let end = bytes.end + end.unwrap_or(after.len());
+
+        let start = start + text[start..bytes.start].len() - text[start..bytes.start].trim_start().len();
+        let fits = text[start..bytes.end].chars().nth(QUOTE_CHARACTERS).is_none();
+        let start = if fits { start } else { bytes.start };
+        start..text[start..end].char_indices().nth(QUOTE_CHARACTERS).map_or(end, |(length, _)| start + length)
+    }
+
+    /// The line that holds `position`, and the head before it.
+    fn line_at(&self, position: usize) -> (&TableHead, &'a str) {
+        let heads = self.heads.get_or_init(|| {
+            let mut head = self.passage.head.clone();
+            let mut heads = vec![(0, head.clone())];
+            let mut end = 0;
+            for line in self.text().split_inclusive('\n') {
+                end += line.len();
+                head.pass(line);
+                heads.push((end, head.clone()));
+            }
+            heads
+        });
+        let index = heads.partition_point(|(start, _)| *start <= position) - 1;
+        let (start, head) = &heads[index];
+        let end = heads.get(index + 1).map_or(*start, |(end, _)| *end);
+        let line = if end - start <= LONGEST_ROW { self.text()[*start..end].trim_end() } else { "" };
+        (head, line)
+    }
+}
