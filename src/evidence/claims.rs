@@ -1,68 +1,104 @@
-//! Looks up each figure of a free-text answer, so that an invented number cannot hide beside a true quote.
+//! A claim is a figure, a date or an id in a free-text answer. Each is looked up, so that a wrong one cannot hide
+//! beside a true quote.
 
-use std::{collections::HashSet, ops::Range, sync::LazyLock};
-
-use regex::Regex;
+use std::{collections::HashSet, ops::Range};
 
 use super::{
-    MOST, dates,
-    numbers::{self, Meaning},
+    dates,
+    figure::{self, Figure, Heading},
+    numbers::{self, Meaning, Written},
+    quotes, references, signs,
+    source::Source,
+    spelled, units,
 };
 use crate::{
-    base::text,
+    contract::results::Evidence,
     documents::{Passage, Place},
 };
 
-static LIST_MARKER: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"(?m)(?:^[ \t>*#-]*|[:;.] )(\(?)([0-9]{1,2})[.)]\**[ \t]+\S").ok());
-static PLACE: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(
-        r"(?i)(?:(?-u:\b)(line|page|slide|row|p\.)s?:? ?|\.[a-z]{1,4}:)([0-9]+)(?: ?(?:-|–|to|and|,) ?([0-9]+))?",
-    )
-    .ok()
-});
-
-/// The figures of one reply, and what the source has shown of them so far.
-pub struct Figures<'a> {
+/// The claims of one reply, and what the source has shown of them so far.
+pub struct Claims<'a> {
     reply: &'a str,
-    claims: Vec<Claim>,
-    sought: HashSet<Meaning>,
-    found: HashSet<Meaning>,
+    all: Vec<Claim>,
     seen_labels: HashSet<String>,
 }
 
-struct Claim {
-    bytes: Range<usize>,
-    /// It holds if the source has all the meanings of one of these.
-    ways: Vec<Vec<Meaning>>,
+pub struct Claim {
+    pub bytes: Range<usize>,
+    /// It holds if the source has all the facts of one of these.
+    ways: Vec<Vec<Fact>>,
     /// If it names a place: the unit, such as `page`, and the number.
     place: Option<(String, u64)>,
+    /// It is a place, a part of a file's name, or what the bridge told the model beside a passage.
     is_exempt: bool,
+    is_in_question: bool,
+    is_in_quotes: bool,
 }
 
-impl<'a> Figures<'a> {
-    /// The figures in `prompt` are the caller's own, and count as found.
-    pub fn new(reply: &'a str, prompt: &str) -> Self {
-        let claims = claims(reply);
-        let sought = claims.iter().flat_map(|claim| claim.ways.concat()).collect();
-        let mut figures = Self { reply, claims, sought, found: HashSet::new(), seen_labels: HashSet::new() };
-        figures.look_in(prompt);
-        figures
+struct Fact {
+    sought: Sought,
+    is_found: bool,
+    /// The line that shows it, unless the evidence does already.
+    line: Option<Evidence>,
+}
+
+enum Sought {
+    Figure(Figure),
+    Exact(Meaning),
+}
+
+impl<'a> Claims<'a> {
+    pub fn new(reply: &'a str, question: &str) -> Self {
+        let mut all = claims_in(reply, question);
+        let asked = Passage::new("".into(), Place::File, question.to_owned());
+        let asked = Source::new(&asked);
+        let written = numbers::in_source(asked.passage, true);
+        let marked: Vec<_> = quotes::marked(reply).collect();
+        for claim in &mut all {
+            claim.is_in_question = claim.is_shown_in(&asked, &written);
+            claim.is_in_quotes = around(&marked, |bytes| bytes, claim.bytes.start).is_some();
+        }
+        Self { reply, all, seen_labels: HashSet::new() }
     }
 
-    pub fn scan(&mut self, passage: &Passage) {
-        if self.claims.iter().all(|claim| self.holds(claim)) {
+    /// Where the claims stand in the reply.
+    pub fn bytes(&self) -> impl Iterator<Item = &Range<usize>> {
+        self.all.iter().map(|claim| &claim.bytes)
+    }
+
+    /// `cited` is the reply's evidence. With it, the line is noted that shows each claim which that lacks.
+    pub fn look_up(&mut self, source: &Source, cited: Option<&[Evidence]>) {
+        self.take_label(source.passage);
+        let mut open: Vec<&mut Fact> = self.all.iter_mut().flat_map(|claim| claim.ways.iter_mut().flatten()).collect();
+        open.retain(|fact| !fact.is_found || fact.line.is_some());
+        if open.is_empty() {
             return;
         }
-        self.look_up(passage);
-        self.scan_label(passage);
+        let wants_days = open.iter().any(|fact| matches!(fact.sought, Sought::Exact(Meaning::Day(_))));
+        let shown = shown_bytes(source.passage, cited.unwrap_or_default());
+        for written in numbers::in_source(source.passage, wants_days) {
+            let is_cited = cited.is_none() || shown.iter().any(|bytes| bytes.contains(&written.bytes.start));
+            for fact in &mut open {
+                let is_better = !fact.is_found || fact.line.is_some() && is_cited;
+                if is_better && fact.sought.is_shown_by(source, &written) {
+                    fact.is_found = true;
+                    fact.line = (!is_cited).then(|| source.cite(written.bytes.clone()));
+                }
+            }
+        }
     }
 
-    /// Takes only what the passage is shown under: its path, its place and its tag.
-    pub fn scan_label(&mut self, passage: &Passage) {
+    /// For what a passage or a quote is shown with, such as a table's header or the counts of folded lines.
+    pub fn take_told(&mut self, text: &str) {
+        let passage = Passage::new("".into(), Place::File, text.to_owned());
+        self.look_up(&Source::new(&passage), None);
+    }
+
+    /// Takes what the passage is shown under: its path and its place.
+    pub fn take_label(&mut self, passage: &Passage) {
         let last_line = passage.place.after(passage.text.trim_end()).fields().line;
         let fields = passage.place.fields();
-        for claim in &mut self.claims {
+        for claim in &mut self.all {
             claim.is_exempt |= claim.place.as_ref().is_some_and(|(unit, number)| match unit.as_str() {
                 "line" => fields.line <= Some(*number) && Some(*number) <= last_line,
                 "slide" => fields.slide == Some(*number),
@@ -71,87 +107,154 @@ impl<'a> Figures<'a> {
             });
         }
         let file_name = passage.name.rsplit('/').next().unwrap_or_default();
-        for label in
-            [&*passage.name, file_name].into_iter().chain(fields.sheet.as_deref()).chain(fields.section.as_deref())
-        {
-            self.exempt_mentions(label);
-        }
-    }
-
-    /// The figures that were not found, as the reply has them. Those inside `listed` quotes are not repeated.
-    pub fn missing(&self, listed: &[String]) -> Vec<String> {
-        let mut missing = Vec::new();
-        for claim in self.claims.iter().filter(|claim| !self.holds(claim)) {
-            let figure = text::clip(&self.reply[claim.bytes.clone()], 300);
-            let is_listed =
-                |quote: &String| quote.split_whitespace().any(|word| word.trim_end_matches(['.', ',']) == figure);
-            if !missing.contains(&figure) && !listed.iter().any(is_listed) && missing.len() < MOST {
-                missing.push(figure);
+        let labels = [Some(&*passage.name), Some(file_name), fields.sheet.as_deref(), fields.section.as_deref()];
+        for label in labels.into_iter().flatten() {
+            if label.contains(char::is_alphabetic)
+                && self.reply.contains(label)
+                && self.seen_labels.insert(label.into())
+            {
+                for (start, _) in self.reply.match_indices(label) {
+                    self.exempt(start..start + label.len());
+                }
             }
         }
-        missing
     }
 
-    fn holds(&self, claim: &Claim) -> bool {
-        claim.is_exempt || claim.ways.iter().any(|way| way.iter().all(|meaning| self.found.contains(meaning)))
-    }
-
-    fn look_up(&mut self, passage: &Passage) {
-        let wants_days = self.sought.iter().any(|meaning| matches!(meaning, Meaning::Day(_)));
-        numbers::each_in_source(passage, wants_days, |meaning, _| {
-            self.found.extend(self.sought.contains(&meaning).then_some(meaning));
-        });
-        // A tag holds a table's header, or the values and counts of folded lines. The place that it starts with is no figure.
-        if let Some((_, told)) = passage.tag.as_ref().and_then(|tag| tag.split_once([',', ':'])) {
-            self.look_in(told);
+    /// Exempts the claims within these bytes of the reply.
+    pub fn exempt(&mut self, bytes: Range<usize>) {
+        for claim in &mut self.all {
+            claim.is_exempt |= bytes.contains(&claim.bytes.start);
         }
     }
 
-    fn look_in(&mut self, text: &str) {
-        self.look_up(&Passage { name: "".into(), place: Place::File, text: text.to_owned(), tag: None });
+    /// The lines that show the claims which the evidence lacks.
+    pub fn lines(&self) -> Vec<Evidence> {
+        let mut lines = Vec::new();
+        for claim in self.all.iter().filter(|claim| !claim.is_exempt) {
+            let ways = claim.ways.iter().filter(|way| way.iter().all(|fact| fact.is_found));
+            let cheapest = ways.min_by_key(|way| way.iter().filter(|fact| fact.line.is_some()).count());
+            lines.extend(cheapest.into_iter().flatten().filter_map(|fact| fact.line.clone()));
+        }
+        lines
     }
 
-    /// Exempts the figures inside each mention of a name such as `report-2019.pdf`.
-    fn exempt_mentions(&mut self, name: &str) {
-        if !name.contains(char::is_alphabetic)
-            || !self.reply.contains(name)
-            || !self.seen_labels.insert(name.to_owned())
-        {
-            return;
-        }
-        for (start, _) in self.reply.match_indices(name) {
-            let inside = self
-                .claims
-                .iter_mut()
-                .filter(|claim| start <= claim.bytes.start && claim.bytes.end <= start + name.len());
-            inside.for_each(|claim| claim.is_exempt = true);
-        }
+    /// The claims that were not found. One that repeats the question claims nothing, if the reply gives a figure of
+    /// its own that is verified, or if `evidence` has no figure that it could contradict.
+    pub fn missing(&self, evidence: &[Evidence]) -> Vec<&Claim> {
+        let answers =
+            |claim: &Claim| claim.is_found() && !claim.is_in_question && !claim.is_in_quotes && !claim.is_exempt;
+        let may_repeat =
+            self.all.iter().any(answers) || evidence.iter().all(|found| claims_in(&found.quote, "").is_empty());
+        let holds = |claim: &Claim| claim.is_exempt || claim.is_found() || claim.is_in_question && may_repeat;
+        self.all.iter().filter(|claim| !holds(claim)).collect()
     }
 }
 
-/// A date is one claim. So is each other word with a digit in it, unless it numbers a list.
-fn claims(reply: &str) -> Vec<Claim> {
+impl Claim {
+    fn new(bytes: Range<usize>, ways: Vec<Vec<Sought>>) -> Self {
+        let facts =
+            |way: Vec<Sought>| way.into_iter().map(|sought| Fact { sought, is_found: false, line: None }).collect();
+        let ways = ways.into_iter().map(facts).collect();
+        Self { bytes, ways, place: None, is_exempt: false, is_in_question: false, is_in_quotes: false }
+    }
+
+    fn is_found(&self) -> bool {
+        self.ways.iter().any(|way| way.iter().all(|fact| fact.is_found))
+    }
+
+    fn is_shown_in(&self, source: &Source, all: &[Written]) -> bool {
+        let is_shown = |fact: &Fact| all.iter().any(|written| fact.sought.is_shown_by(source, written));
+        self.ways.iter().any(|way| way.iter().all(is_shown))
+    }
+}
+
+impl Sought {
+    fn is_shown_by(&self, source: &Source, written: &Written) -> bool {
+        written.meanings.iter().any(|meaning| match (self, meaning) {
+            (Self::Figure(figure), Meaning::Number(numeral)) => {
+                figure.numeral.is_like(*numeral) && figure.is_shown_by(&source.figure(written.bytes.clone(), *numeral))
+            }
+            (Self::Figure(_), _) => false,
+            (Self::Exact(sought), _) => sought == meaning,
+        })
+    }
+}
+
+/// Where the quotes of `cited` stand in the passage.
+fn shown_bytes(passage: &Passage, cited: &[Evidence]) -> Vec<Range<usize>> {
+    let own = cited.iter().filter(|found| found.path.0 == *passage.name);
+    own.filter_map(|found| passage.text.find(&found.quote).map(|start| start..start + found.quote.len())).collect()
+}
+
+/// A date is one claim. So is each number in words, and each other word with a digit in it unless it numbers a list.
+fn claims_in(reply: &str, question: &str) -> Vec<Claim> {
     let mut dates = dates::find(reply);
     dates.sort_by_key(|date| (date.bytes.start, usize::MAX - date.bytes.end));
     dates.dedup_by(|later, first| later.bytes.start < first.bytes.end);
     let spaced: Vec<_> = numbers::spaced(reply).collect();
-    let markers = list_markers(reply);
-    let places = places(reply);
+    let markers = references::list_markers(reply);
+    let places = references::places(reply);
+    let mut words = numbers::with_digits(reply);
+    for number in spelled::find(reply).into_iter().filter(|number| !number.is_doubtful) {
+        words.push(Written { bytes: number.bytes, meanings: vec![Meaning::Number(number.numeral)] });
+    }
 
+    let asked = Asked { heading: Heading::of(question), speaks_of_outflow: signs::speaks_of_outflow(question) };
     let mut claims: Vec<Claim> = dates.iter().map(|date| date_claim(reply, date)).collect();
-    for figure in numbers::figures(reply) {
-        let start = figure.bytes.start;
+    for word in words {
+        let start = word.bytes.start;
         if markers.contains(&start) || around(&dates, |date| &date.bytes, start).is_some() {
             continue;
         }
-        let as_part =
-            around(&spaced, |number| &number.bytes, start).into_iter().flat_map(|number| number.meanings.clone());
-        let ways = figure.meanings.into_iter().chain(as_part).map(|meaning| vec![meaning]).collect();
+        let mut ways = asked.ways(reply, &word);
+        let bytes = match ways.first().and_then(|way| way.first()) {
+            Some(Sought::Figure(figure)) => figure.bytes.clone(),
+            _ => word.bytes.clone(),
+        };
+        if let Some(whole) =
+            around(&spaced, |number| &number.bytes, start).cloned().or_else(|| after_code(reply, &word))
+        {
+            ways.extend(asked.ways(reply, &whole));
+        }
         let place = around(&places, |(bytes, _)| bytes, start).map(|(_, place)| place.clone());
-        claims.push(Claim { bytes: figure.bytes, ways, place, is_exempt: false });
+        claims.push(Claim { place, ..Claim::new(bytes, ways) });
     }
     claims.sort_by_key(|claim| claim.bytes.start);
     claims
+}
+
+/// What the question says of its answer's figures.
+struct Asked {
+    heading: Heading,
+    speaks_of_outflow: bool,
+}
+
+impl Asked {
+    fn ways(&self, reply: &str, word: &Written) -> Vec<Vec<Sought>> {
+        let mut ways = Vec::new();
+        for meaning in &word.meanings {
+            let Meaning::Number(numeral) = meaning else {
+                ways.push(vec![Sought::Exact(meaning.clone())]);
+                continue;
+            };
+            let is_outflow = self.speaks_of_outflow || signs::speaks_of_outflow(figure::sentence(reply, &word.bytes));
+            let figure = Figure::read(reply, word.bytes.clone(), *numeral, &self.heading);
+            ways.push(vec![Sought::Figure(figure.into_claim(is_outflow))]);
+        }
+        ways
+    }
+}
+
+/// The number in `FY2018` or `EUR40`, which the source may write without the letters.
+fn after_code(reply: &str, word: &Written) -> Option<Written> {
+    let written = &reply[word.bytes.clone()];
+    let code = written.len() - written.trim_start_matches(|letter: char| letter.is_ascii_uppercase()).len();
+    if &written[..code] != "FY" && units::currency_ending(&written[..code]).is_none() {
+        return None;
+    }
+    let number = numbers::with_digits(&written[code..]).pop()?;
+    let start = word.bytes.start + code;
+    Some(Written { bytes: start..start + number.bytes.end, ..number })
 }
 
 /// The one of `sorted` whose bytes hold `position`.
@@ -165,37 +268,9 @@ fn date_claim(reply: &str, date: &dates::Mention) -> Claim {
     let mut ways = Vec::new();
     for day in &date.days {
         ways.push(vec![Meaning::Day(*day)]);
-        ways.push(vec![Meaning::DayAlone(numbers::without_year(*day)), Meaning::number(day.year().into())]);
+        ways.push(vec![Meaning::DayAlone(numbers::without_year(*day)), numbers::of_year(*day)]);
     }
     // What looks like a date may be a version, such as 1.2.10.
     ways.push(vec![Meaning::Word(reply[date.bytes.clone()].to_lowercase())]);
-    Claim { bytes: date.bytes.clone(), ways, place: None, is_exempt: false }
-}
-
-/// Where the numbers of a list stand. They count up from 1, so an answer such as "42. That is all" is none.
-fn list_markers(reply: &str) -> HashSet<usize> {
-    let mut markers = HashSet::new();
-    let mut next = 1;
-    for found in LIST_MARKER.iter().flat_map(|marker| marker.captures_iter(reply)) {
-        let Some(number) = found.get(2) else { continue };
-        let is_in_line = found[0].starts_with([':', ';', '.']) && !found[0].contains(')');
-        match number.as_str().parse::<u8>() {
-            Ok(value) if !is_in_line && (value == 1 || value == next) => next = value + 1,
-            _ => continue,
-        }
-        markers.insert(number.start());
-    }
-    markers
-}
-
-/// The numbers that name a place, in order, each with its unit.
-fn places(reply: &str) -> Vec<(Range<usize>, (String, u64))> {
-    let mut places = Vec::new();
-    for found in PLACE.iter().flat_map(|place| place.captures_iter(reply)) {
-        let unit = found.get(1).map_or("line".to_owned(), |unit| unit.as_str().to_lowercase());
-        for number in [found.get(2), found.get(3)].into_iter().flatten() {
-            places.extend(number.as_str().parse().map(|value| (number.range(), (unit.clone(), value))));
-        }
-    }
-    places
+    Claim::new(date.bytes.clone(), ways.into_iter().map(|way| way.into_iter().map(Sought::Exact).collect()).collect())
 }

@@ -1,14 +1,18 @@
 //! Looks up each string and number of a JSON answer in the source, so that an invented value stands out.
 
-use std::{collections::HashMap, iter};
+use std::{collections::HashMap, ops::Range};
 
 use serde_json::Value;
 
 use super::{
     dates,
+    figure::{Figure, Heading},
     numbers::{self, Meaning},
-    quotes::Locator,
-    words::Source,
+    numerals,
+    signs::{self, Sign},
+    source::Source,
+    wording::Wording,
+    words::{self, Word},
 };
 use crate::{
     contract::{
@@ -21,52 +25,42 @@ use crate::{
 /// Values past this many are listed as unverified without a search, and only so many have their place given.
 const MOST_VALUES: usize = 1000;
 const MOST_PLACES: usize = 60;
+/// How many words of a neighbouring column may stand between two lines of one value.
+const WORDS_BESIDE: usize = 16;
 
 /// Whether the value at a path is picked from a list, and so need not stand in the source.
 /// Each step is a field's name, or None for an array's element.
 pub type IsChoice<'a> = &'a dyn Fn(&[Option<&str>]) -> bool;
 
-enum Sought<'a> {
-    Text(Box<Locator<'a>>),
-    /// A number or a date, which the source may spell in another way.
-    Figure(Vec<Meaning>),
+/// A value that should stand in the source.
+struct Sought<'a> {
+    pointer: String,
+    /// A string's own words, with the text that they are of.
+    text: Option<(&'a str, Vec<Word>)>,
+    /// What it stands for, if it is a number, a date or an id, which the source may spell in another way.
+    figures: Vec<Figure>,
+    exact: Vec<Meaning>,
+    found: Option<Evidence>,
+}
+
+/// What equal values have in common, however they are spelled or scaled.
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    Digits(u128),
+    Exact(Meaning),
 }
 
 pub fn locate(answer: &Value, is_choice: IsChoice, source: impl Iterator<Item = Result<Passage>>) -> Result<Support> {
-    let mut sought = Vec::new();
-    collect(answer, is_choice, &mut Vec::new(), String::new(), &mut sought);
-    let mut figures = HashMap::<Meaning, Option<Evidence>>::new();
-    for (_, value) in sought.iter().take(MOST_VALUES) {
-        if let Sought::Figure(meanings) = value {
-            figures.extend(meanings.iter().map(|meaning| (meaning.clone(), None)));
-        }
-    }
-    let wants_days = figures.keys().any(|meaning| matches!(meaning, Meaning::Day(_)));
-
+    let mut all = Vec::new();
+    collect(answer, is_choice, &mut Vec::new(), String::new(), &mut all);
+    let searched = all.len().min(MOST_VALUES);
     for passage in source {
-        let passage = passage?;
-        let source = Source::new(&passage);
-        for (_, value) in sought.iter_mut().take(MOST_VALUES) {
-            if let Sought::Text(locator) = value {
-                locator.scan(&source);
-            }
-        }
-        if figures.values().any(Option::is_none) {
-            numbers::each_in_source(&passage, wants_days, |meaning, bytes| {
-                if let Some(found @ None) = figures.get_mut(&meaning) {
-                    *found = Some(source.cite(bytes));
-                }
-            });
-        }
+        look_up(&mut all[..searched], &Source::new(&passage?));
     }
 
     let mut evidence = Vec::new();
     let mut unverified = Vec::new();
-    for (pointer, value) in sought {
-        let found = match value {
-            Sought::Text(locator) => locator.verify_all(),
-            Sought::Figure(meanings) => meanings.iter().find_map(|meaning| figures.get(meaning)?.clone()),
-        };
+    for Sought { pointer, found, .. } in all {
         match found {
             Some(found) => evidence.push(Evidence { field: Some(pointer), ..found }),
             None => unverified.push(pointer),
@@ -76,46 +70,139 @@ pub fn locate(answer: &Value, is_choice: IsChoice, source: impl Iterator<Item = 
     Ok(Support { evidence: Some(evidence), unverified: Some(unverified) })
 }
 
+fn look_up(all: &mut [Sought], source: &Source) {
+    let mut by_key = HashMap::<Key, Vec<usize>>::new();
+    for (index, value) in all.iter_mut().enumerate().filter(|(_, value)| value.found.is_none()) {
+        if let Some((text, words)) = &value.text {
+            value.found = find_text(text, words, source).map(|words| source.cite(source.bytes_of(words)));
+        }
+        let digits = value.figures.iter().map(|figure| Key::Digits(figure.numeral.significant_digits()));
+        for key in digits.chain(value.exact.iter().cloned().map(Key::Exact)) {
+            by_key.entry(key).or_default().push(index);
+        }
+    }
+    if by_key.is_empty() {
+        return;
+    }
+    let wants_days = by_key.keys().any(|key| matches!(key, Key::Exact(Meaning::Day(_))));
+    for written in numbers::in_source(source.passage, wants_days) {
+        for meaning in written.meanings {
+            let (key, numeral) = match meaning {
+                Meaning::Number(numeral) => (Key::Digits(numeral.significant_digits()), Some(numeral)),
+                other => (Key::Exact(other), None),
+            };
+            let Some(indexes) = by_key.get_mut(&key) else { continue };
+            indexes.retain(|index| all[*index].found.is_none());
+            let figure =
+                numeral.filter(|_| !indexes.is_empty()).map(|numeral| source.figure(written.bytes.clone(), numeral));
+            for &index in indexes.iter() {
+                if figure.as_ref().is_none_or(|figure| all[index].figures.iter().any(|value| figure.has_value(value))) {
+                    all[index].found = Some(source.cite(written.bytes.clone()));
+                }
+            }
+        }
+    }
+}
+
+/// All the words, in order. Where a cell ends they may go on in the next line, as an address beside another does.
+fn find_text(text: &str, words: &[Word], source: &Source) -> Option<Range<usize>> {
+    let rest_from = |matched: usize| Wording { text, words: &words[matched..], may_lose_articles: false };
+    let starts_cell = |index: usize| {
+        let gap = &source.text()[source.words[index - 1].bytes.end..source.words[index].bytes.start];
+        gap.contains(['\n', '|', '\t']) || gap.contains("  ")
+    };
+    rest_from(0).starts(source).find_map(|start| {
+        let (mut matched, mut end) = rest_from(0).start_at(source, start);
+        while matched < words.len() {
+            let last = source.words.len().min(end + WORDS_BESIDE);
+            let next_line = (end..last).find(|index| source.words[*index].starts_line).filter(|_| starts_cell(end))?;
+            let mut cells = (next_line..last).filter(|index| starts_cell(*index));
+            let (more, new_end) =
+                cells.find_map(|cell| Some(rest_from(matched).start_at(source, cell)).filter(|(more, _)| *more > 1))?;
+            (matched, end) = (matched + more, new_end);
+        }
+        Some(start..end)
+    })
+}
+
 /// Adds each value that should stand in the source, with its JSON Pointer.
 fn collect<'a>(
     value: &'a Value,
     is_choice: IsChoice,
     path: &mut Vec<Option<&'a str>>,
     pointer: String,
-    sought: &mut Vec<(String, Sought<'a>)>,
+    all: &mut Vec<Sought<'a>>,
 ) {
-    let mut descend = |step: Option<&'a str>, name: String, inner: &'a Value| {
-        path.push(step);
-        collect(inner, is_choice, path, format!("{pointer}/{name}"), sought);
-        path.pop();
-    };
     match value {
-        Value::Object(fields) => fields
-            .iter()
-            .for_each(|(name, inner)| descend(Some(name), name.replace('~', "~0").replace('/', "~1"), inner)),
+        Value::Object(fields) => {
+            for (name, inner) in fields {
+                path.push(Some(name));
+                let step = name.replace('~', "~0").replace('/', "~1");
+                collect(inner, is_choice, path, format!("{pointer}/{step}"), all);
+                path.pop();
+            }
+        }
         Value::Array(items) => {
-            items.iter().enumerate().for_each(|(index, inner)| descend(None, index.to_string(), inner))
+            path.push(None);
+            for (index, inner) in items.iter().enumerate() {
+                collect(inner, is_choice, path, format!("{pointer}/{index}"), all);
+            }
+            path.pop();
         }
         _ if is_choice(path) => {}
-        Value::String(text) if text.contains(char::is_alphanumeric) => sought.push((pointer, of_string(text))),
+        Value::String(text) if text.contains(char::is_alphanumeric) => all.push(Sought::string(pointer, text)),
         Value::Number(number) => {
-            let value = Meaning::number(number.as_f64().unwrap_or(f64::NAN));
-            let meanings = numbers::figures(&number.to_string()).into_iter().flat_map(|figure| figure.meanings);
-            let as_id = meanings.filter(|meaning| matches!(meaning, Meaning::Word(_)));
-            sought.push((pointer, Sought::Figure(as_id.chain([value]).collect())));
+            // A float is written out in full, where serde_json may use an exponent.
+            let written =
+                number.as_f64().filter(|_| number.is_f64()).map_or(number.to_string(), |float| float.to_string());
+            let mut sought = Sought::new(pointer);
+            sought.take_figure(&written, Some(&['.']));
+            all.push(sought);
         }
         _ => {}
     }
 }
 
-fn of_string(text: &str) -> Sought<'_> {
-    let days = dates::whole(text);
-    let is_amount = text.bytes().all(|byte| byte.is_ascii_digit() || b".,".contains(&byte)) && !text.starts_with("00");
-    match numbers::figures(text).pop() {
-        _ if !days.is_empty() => {
-            Sought::Figure(days.into_iter().map(Meaning::Day).chain([Meaning::Word(text.to_owned())]).collect())
+impl<'a> Sought<'a> {
+    fn new(pointer: String) -> Self {
+        Self { pointer, text: None, figures: Vec::new(), exact: Vec::new(), found: None }
+    }
+
+    fn string(pointer: String, text: &'a str) -> Self {
+        let mut sought = Self::new(pointer);
+        let days = dates::whole(text);
+        if !days.is_empty() {
+            sought.exact = days.into_iter().map(Meaning::Day).chain([Meaning::Word(text.to_owned())]).collect();
+        } else if text.starts_with("00") || !sought.take_figure(text, None) {
+            sought.text = Some((text, words::split(text)));
         }
-        Some(figure) if is_amount && figure.bytes == (0..text.len()) => Sought::Figure(figure.meanings),
-        _ => Sought::Text(Box::new(Locator::new(text, iter::once(0..text.len())))),
+        sought
+    }
+
+    /// False if `text` is more than one figure with its sign and its units.
+    fn take_figure(&mut self, text: &str, points: Option<numerals::Points>) -> bool {
+        let [word] = &numbers::with_digits(text)[..] else { return false };
+        let meanings = match points.map(|points| numerals::readings(&text[word.bytes.clone()], points)) {
+            Some(numerals) if !numerals.is_empty() => numerals.into_iter().map(Meaning::Number).collect(),
+            _ => word.meanings.clone(),
+        };
+        for meaning in meanings {
+            let Meaning::Number(numeral) = meaning else {
+                if word.bytes == (0..text.len()) && !text.contains(char::is_alphabetic) {
+                    self.exact.push(meaning);
+                }
+                continue;
+            };
+            let mut figure = Figure::read(text, word.bytes.clone(), numeral, &Heading::default());
+            if [&text[..figure.bytes.start], &text[figure.bytes.end..]].concat().contains(char::is_alphanumeric) {
+                return false;
+            }
+            // A field that is named for a loss may give it as a positive number.
+            if figure.sign == Sign::Plain {
+                figure.sign = signs::in_sentence(&self.pointer.replace('_', " "));
+            }
+            self.figures.push(figure);
+        }
+        !self.figures.is_empty() || !self.exact.is_empty()
     }
 }

@@ -5,18 +5,16 @@ use std::ops::Range;
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
 use super::negation;
-use crate::{
-    base::{fingerprint::QuickHash, text},
-    contract::results::{Evidence, Verbatim},
-    documents::Passage,
-};
+use crate::base::{fingerprint::QuickHash, text};
 
 /// A word's weight. A letter of a script without spaces counts as a word of its own, with a lower weight.
 pub const WORD: usize = 10;
 const UNSPACED_LETTER: usize = 6;
 /// How many words before a quote a negation can stand, and still turn it around.
 const NEGATION_REACH: usize = 3;
-const QUOTE_CHARACTERS: usize = 300;
+/// The least weight of a quote that counts as evidence. One that is a whole line of the source may be shorter.
+pub const PASSAGE: usize = 5 * WORD - 2;
+pub const WHOLE_LINE: usize = 3 * WORD;
 
 pub struct Word {
     pub hash: QuickHash,
@@ -30,10 +28,11 @@ pub struct Word {
     pub starts_clause: bool,
 }
 
-/// A passage of the source, ready to be searched.
-pub struct Source<'a> {
-    pub passage: &'a Passage,
-    pub words: Vec<Word>,
+/// Some of a text's words, among the others.
+pub struct Stretch<'a> {
+    pub text: &'a str,
+    pub words: &'a [Word],
+    pub range: Range<usize>,
 }
 
 pub fn split(text: &str) -> Vec<Word> {
@@ -73,7 +72,7 @@ pub fn split(text: &str) -> Vec<Word> {
             starts_clause = false;
         }
         if let Some(word) = words.last_mut() {
-            decompose_compatible(character, |part| word.hash = part.to_lowercase().fold(word.hash, QuickHash::with));
+            word.hash = hashed(word.hash, character);
             word.bytes.end = end;
             word.has_digit = word.has_digit || character.is_numeric();
         }
@@ -82,7 +81,30 @@ pub fn split(text: &str) -> Vec<Word> {
     words
 }
 
+fn hashed(mut hash: QuickHash, character: char) -> QuickHash {
+    decompose_compatible(character, |part| hash = part.to_lowercase().fold(hash, QuickHash::with));
+    hash
+}
+
+pub fn weight(words: &[Word]) -> usize {
+    words.iter().map(|word| word.weight).sum()
+}
+
 impl Word {
+    pub fn of<'a>(&self, text: &'a str) -> &'a str {
+        &text[self.bytes.clone()]
+    }
+
+    pub fn is_article(&self, text: &str) -> bool {
+        ["a", "an", "the"].iter().any(|article| article.eq_ignore_ascii_case(self.of(text)))
+    }
+
+    /// Whether it is `first` and `second` of `text` written as one, as "cooperate" is. Numbers are never joined.
+    pub fn joins(&self, first: &Self, second: &Self, text: &str) -> bool {
+        let are_numbers = first.has_digit && second.has_digit;
+        !are_numbers && self.hash == second.of(text).chars().fold(first.hash, hashed)
+    }
+
     /// `text` is what the word was split from.
     pub fn is_negation(&self, text: &str) -> bool {
         negation::is_negation(&text[..self.bytes.start], &text[self.bytes.clone()], &text[self.bytes.end..])
@@ -90,7 +112,7 @@ impl Word {
 }
 
 /// Whether a negation stands just before `range` of the words, and whether one stands just after it, in the same clause.
-pub fn negations_around(text: &str, words: &[Word], range: Range<usize>) -> [bool; 2] {
+fn negations_around(text: &str, words: &[Word], range: Range<usize>) -> [bool; 2] {
     let is_joined = |index: usize| words.get(index).is_some_and(|word| !word.starts_clause);
     let mut before = (0..range.start).rev().take(NEGATION_REACH).take_while(|index| is_joined(index + 1));
     [
@@ -99,36 +121,21 @@ pub fn negations_around(text: &str, words: &[Word], range: Range<usize>) -> [boo
     ]
 }
 
-impl<'a> Source<'a> {
-    pub fn new(passage: &'a Passage) -> Self {
-        Self { passage, words: split(passage.text.as_str()) }
-    }
+/// Whether the words around a match negate it in one text, but not in the other.
+pub fn differ_around(reply: &Stretch, source: &Stretch) -> bool {
+    let [mut own_before, own_after] = negations_around(reply.text, reply.words, reply.range.clone());
+    let [before, after] = negations_around(source.text, source.words, source.range.clone());
+    // What the reply says ahead of its quotation marks is its own, and no part of the quote.
+    own_before &= before || !reply.words[reply.range.start].starts_phrase;
+    let mut neighbours = reply.neighbours().into_iter().zip(source.neighbours());
+    own_before != before
+        || own_after != after
+        || neighbours.any(|pair| matches!(pair, (Some(a), Some(b)) if negation::are_opposites(a, b)))
+}
 
-    /// Whether these words are a whole row of a table.
-    pub fn is_row(&self, words: Range<usize>) -> bool {
-        let is_whole_line =
-            self.words[words.start].starts_line && self.words.get(words.end).is_none_or(|next| next.starts_line);
-        let line = &self.passage.text[self.words[words.start].bytes.start..self.words[words.end - 1].bytes.end];
-        is_whole_line && !line.contains('\n') && (line.contains(['|', '\t', ',', ';']) || line.contains("  "))
-    }
-
-    pub fn cite_words(&self, words: Range<usize>) -> Evidence {
-        self.cite(self.words[words.start].bytes.start..self.words[words.end - 1].bytes.end)
-    }
-
-    /// The source's own text at `bytes`. It is widened to whole sentences where they fit, so that it can be judged alone.
-    pub fn cite(&self, bytes: Range<usize>) -> Evidence {
-        let text = self.passage.text.as_str();
-        let fits = |range: Range<usize>| text[range].chars().nth(QUOTE_CHARACTERS).is_none();
-        let from = text.floor_char_boundary(bytes.start.saturating_sub(4 * QUOTE_CHARACTERS));
-        let before = &text[from..bytes.start];
-        let after = &text[bytes.end..text.floor_char_boundary(bytes.end + 4 * QUOTE_CHARACTERS)];
-        let start =
-            from + text::sentence_ends(before).next_back().max(before.rfind('\n').map(|at| at + 1)).unwrap_or(0);
-        let end = bytes.end + text::sentence_ends(after).take(1).chain(after.find('\n')).min().unwrap_or(after.len());
-        let start = if fits(start..bytes.end) { start } else { bytes.start };
-        let quote: String = text[start..end].trim().chars().take(QUOTE_CHARACTERS).collect();
-        let place = self.passage.place.after(&text[..start]).fields();
-        Evidence { path: Verbatim(self.passage.name.to_string()), quote, field: None, place }
+impl<'a> Stretch<'a> {
+    /// The word before it, and the word after it.
+    fn neighbours(&self) -> [Option<&'a str>; 2] {
+        [self.range.start.checked_sub(1), Some(self.range.end)].map(|index| Some(self.words.get(index?)?.of(self.text)))
     }
 }
