@@ -24,6 +24,7 @@ pub fn kind_of(line: &str) -> Kind {
         for word in bytes[token.clone()].split(|byte| !is_in_word(*byte)) {
             let has_digit = word.iter().any(u8::is_ascii_digit);
             varies |= has_digit || is_day_or_month(word);
+            let word = word.strip_prefix("−".as_bytes()).unwrap_or(word);
             if !(has_digit && word.is_ascii() || is_day_or_month(word)) {
                 key =
                     word.iter().filter(|byte| !byte.is_ascii_digit()).fold(key, |key, byte| key.with(*byte)).with(b' ');
@@ -32,10 +33,40 @@ pub fn kind_of(line: &str) -> Kind {
         if varies {
             let start =
                 if is_time(&line[token.clone()]) { take_date(line, &mut parts, token.start) } else { token.start };
-            parts.push(start..token.end);
+            parts.push(start - sign_length(line, start)..token.end);
         }
     }
     Kind { key: key.with(parts.len() as u64), parts }
+}
+
+/// The word before the part that starts at `start`.
+pub fn name_of(line: &str, start: usize) -> &str {
+    let mut words = line[..start].rsplit(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    let word = words.find(|word| !word.is_empty());
+    word.filter(|word| word.len() < 30 && !word.contains(char::is_numeric)).unwrap_or("value")
+}
+
+/// The value of a part that is a number, perhaps with a unit as in `120ms`.
+pub fn number_in(part: &str) -> Option<f64> {
+    let digits = part.trim_end_matches(|letter: char| letter.is_ascii_alphabetic());
+    let unsigned = digits.trim_start_matches(['-', '−']);
+    if !unsigned.starts_with(|first: char| first.is_ascii_digit()) || part.len() > digits.len() + 3 {
+        return None;
+    }
+    let value: f64 = unsigned.parse().ok()?;
+    Some(if unsigned.len() < digits.len() { -value } else { value })
+}
+
+/// 1 if the number at `start` has a minus, and 0 if the dash before it only joins it to something else.
+fn sign_length(line: &str, start: usize) -> usize {
+    let is_number = line.as_bytes()[start].is_ascii_digit();
+    let before_dash = line[..start].strip_suffix('-');
+    usize::from(
+        is_number
+            && before_dash.is_some_and(|rest| {
+                rest.is_empty() || rest.ends_with([' ', '\t', '=', ':', '(', '[', ',', ';', '"', '|'])
+            }),
+    )
 }
 
 pub fn is_time(part: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::parts::is_time;
+use super::parts::{is_time, number_in};
 use crate::base::text;
 
 /// Up to this many values are all named. Of more, only the commonest are.
@@ -34,10 +34,9 @@ impl Values {
             *count += 1;
             return 0;
         }
-        // By length first, so that numbers are in order.
-        if self.is_time || (value.len(), value) > (self.high.len(), &self.high) {
+        if self.is_time || is_less(&self.high, value) {
             value.clone_into(&mut self.high);
-        } else if (value.len(), value) < (self.low.len(), &self.low) {
+        } else if is_less(value, &self.low) {
             value.clone_into(&mut self.low);
         }
         let Some(counts) = &mut self.counts else { return 0 };
@@ -56,34 +55,54 @@ impl Values {
         self.counts.as_ref().is_some_and(|counts| counts.len() <= COMMONEST || !hardly_repeat(counts))
     }
 
+    pub fn varies(&self) -> bool {
+        self.low != self.high || self.counts.as_ref().is_some_and(|counts| counts.len() > 1)
+    }
+
+    /// The values that are worth naming, with their counts. The commonest is the first.
+    pub fn named(&self) -> Vec<(&str, u64)> {
+        let Some(counts) = self.counts.as_ref().filter(|_| self.has_counts()) else { return Vec::new() };
+        let mut ranked: Vec<(&str, u64)> = counts.iter().map(|(value, count)| (&**value, *count)).collect();
+        ranked.sort_unstable_by_key(|(value, count)| (u64::MAX - *count, *value));
+        if ranked.len() > FEW {
+            ranked.truncate(COMMONEST);
+            ranked.retain(|(_, count)| *count > 1);
+        }
+        ranked
+    }
+
     /// None if it never varied. `name` is the word before the part.
     pub fn describe(&self, name: &str) -> Option<String> {
+        if !self.varies() {
+            return None;
+        }
         let [low, high] = [&self.low, &self.high].map(|value| text::clip(value, VALUE_BYTES));
         let name = if self.is_time { "time" } else { name };
-        let Some(counts) = self.counts.as_ref().filter(|_| self.has_counts()) else {
-            return (self.low != self.high).then(|| format!("{name} {low} to {high}"));
-        };
-        let mut ranked: Vec<_> = counts.iter().collect();
-        ranked.sort_unstable_by_key(|(value, count)| (u64::MAX - **count, *value));
-        let named = match ranked.len() {
-            ..=1 => return None,
-            few @ ..=FEW => few,
-            _ => ranked.iter().take(COMMONEST).take_while(|(_, count)| **count > 1).count(),
-        };
-        let counted = |value: &str, count: u64| match count {
-            1 => format!("{} once", text::clip(value, VALUE_BYTES)),
-            _ => format!("{} ({count} times)", text::clip(value, VALUE_BYTES)),
-        };
-        let others = (named < ranked.len()).then(|| format!("and rarer values ({} more)", ranked.len() - named));
-        Some(format!(
-            "{name} {}",
-            ranked[..named]
-                .iter()
-                .map(|(value, count)| counted(value, **count))
-                .chain(others)
-                .collect::<Vec<_>>()
-                .join(", ")
-        ))
+        let named = self.named();
+        if named.is_empty() {
+            return Some(format!("{name} {low} to {high}"));
+        }
+        let mut told = Vec::new();
+        for (value, count) in &named {
+            let value = text::clip(value, VALUE_BYTES);
+            told.push(if *count == 1 { format!("{value} once") } else { format!("{value} ({count} times)") });
+        }
+        let unnamed = self.counts.as_ref().map_or(0, |counts| counts.len()) - named.len();
+        if unnamed > 0 {
+            told.push(format!("and rarer values ({unnamed} more)"));
+        }
+        if unnamed > 0 && number_in(&low).is_some() && number_in(&high).is_some() {
+            told.push(format!("least {low}, greatest {high}"));
+        }
+        Some(format!("{name} {}", told.join(", ")))
+    }
+}
+
+/// Numbers go by their value. Anything else goes by its length first, which puts ids in order.
+fn is_less(a: &str, b: &str) -> bool {
+    match (number_in(a), number_in(b)) {
+        (Some(a), Some(b)) => a < b,
+        _ => (a.len(), a) < (b.len(), b),
     }
 }
 
