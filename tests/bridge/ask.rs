@@ -163,16 +163,17 @@ fn no_room_is_an_error_and_never_a_cut() {
 }
 
 #[test]
-fn a_cut_answer_or_one_from_no_notes_is_reported_even_with_output() {
+fn a_cut_answer_fails_and_one_from_no_notes_is_reported() {
     let folder = Folder::with(&[("app.log", &log(200))]);
     let cut =
         Pico::replying(json!({"choices": [{"message": {"role": "a", "content": "half"}, "finish_reason": "length"}]}));
-    let result = cut.bridge().workspace(&folder).start().call("pico_ask", json!({"prompt": "q", "output": "new/a.md"}));
+    let mut bridge = cut.bridge().workspace(&folder).start();
+    assert_fails(&bridge.call("pico_ask", json!({"prompt": "q", "output": "a.md"})), "no_answer", "cut the answer off");
+    assert!(!folder.has("a.md") && cut.last().body["reasoning_effort"] == "none");
     assert_eq!(
-        (result.get("answer"), &result["output"], folder.read("new/a.md").as_str()),
-        (None, &json!("new/a.md"), "half")
+        bridge.call("pico_map", json!({"prompt": "q", "files": ["app.log"], "each": "line", "limit": 1}))["failed"],
+        1
     );
-    assert_says(&result["warnings"], "cut off");
     let result = Pico::saying("NONE").bridge().workspace(&folder).start().call("pico_ask", ask("app.log"));
     assert_says(&result["warnings"], "nothing relevant in any part");
 }

@@ -336,7 +336,7 @@ fn an_answer_that_the_engine_broke_off_is_not_whole() {
         json!({"choices": [{"message": {"content": "12"}, "finish_reason": null}], "usage": {"prompt_tokens": 0}});
     let folder = lines(1);
     let mut bridge = Pico::replying(aborted).bridge().workspace(&folder).start();
-    assert_says(&bridge.call("pico_ask", ask())["warnings"], "broke the answer off");
+    assert_fails(&bridge.call("pico_ask", ask()), "no_answer", "broke the answer off");
     let with_schema = with(&ask(), json!({"json_schema": {"type": "integer"}}));
     assert_fails(&bridge.call("pico_ask", with_schema), "schema_mismatch", "broke it off");
 }

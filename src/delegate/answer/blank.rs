@@ -1,9 +1,11 @@
-//! The layer that asks again when a reply is blank. The usual cause is reasoning that used up the token limit.
+//! The layer that asks again when a reply is blank or cut off. The usual cause is reasoning that used up the token
+//! limit, so the next try is without reasoning. If the model reasons all the same, it gets room for that.
 
 use std::cell::Cell;
 
 use super::{
     Purpose, Turn,
+    generation::Generation,
     request::{Attempt, Requester},
 };
 use crate::contract::error::Result;
@@ -12,27 +14,54 @@ pub struct BlankRetry<'a> {
     pub requester: Requester<'a>,
     /// The caller's `think`.
     pub think: Option<bool>,
-    /// Reasoning has used up a note's small token limit, so later notes go without.
-    are_notes_starved: Cell<bool>,
+    /// A note or a piece has used up its small token limit, so later ones go without reasoning.
+    are_short_turns_starved: Cell<bool>,
+    /// The model reasons whatever it is told.
+    always_reasons: Cell<bool>,
 }
 
 impl<'a> BlankRetry<'a> {
     pub fn new(requester: Requester<'a>, think: Option<bool>) -> Self {
-        Self { requester, think, are_notes_starved: Cell::new(false) }
+        Self { requester, think, are_short_turns_starved: Cell::new(false), always_reasons: Cell::new(false) }
     }
 
-    /// The second reply may be blank too.
+    /// The last reply may be blank or cut off too.
     pub async fn send(&self, turn: Turn<'_>, may_overflow: &dyn Fn() -> bool) -> Result<Attempt> {
-        let is_note = turn.purpose == Purpose::Note;
-        let think = self.think.or((is_note && self.are_notes_starved.get()).then_some(false));
-        match self.requester.send(turn, think, may_overflow).await? {
-            Attempt::Generated(first) if first.is_blank() => {
-                if is_note && first.has_reasoning && first.said.is_cut {
-                    self.are_notes_starved.set(true);
-                }
-                self.requester.send(turn, Some(false), may_overflow).await
-            }
-            attempt => Ok(attempt),
+        let is_short = turn.purpose != Purpose::Answer;
+        let is_starved = self.always_reasons.get() || is_short && self.are_short_turns_starved.get();
+        let think = self.think.or(is_starved.then_some(false));
+        let turn = if self.always_reasons.get() { turn.with_all_room() } else { turn };
+
+        let first = match self.requester.send(turn, think, may_overflow).await? {
+            Attempt::Generated(first) if is_unfinished(&first, turn.purpose) => first,
+            attempt => return Ok(attempt),
+        };
+        if is_short && first.said.is_cut {
+            self.are_short_turns_starved.set(true);
         }
+        // Asking again with the same settings helps only where the reply ended early by chance.
+        let second = if think == Some(false) && first.said.is_cut {
+            first
+        } else {
+            match self.requester.send(turn, Some(false), may_overflow).await? {
+                Attempt::Generated(second) => second,
+                too_long => return Ok(too_long),
+            }
+        };
+        if !second.is_cut_by_reasoning() {
+            return Ok(Attempt::Generated(second));
+        }
+        self.always_reasons.set(true);
+        let roomy = turn.with_all_room();
+        if roomy.max_tokens > turn.max_tokens {
+            return self.requester.send(roomy, Some(false), may_overflow).await;
+        }
+        Ok(Attempt::Generated(second))
     }
+}
+
+/// Reasoning that was cut off may have no tag, so any cut reply may be that.
+/// A rewriting is the exception: it is usually cut because its part is long, and its sender then splits that.
+fn is_unfinished(reply: &Generation, purpose: Purpose) -> bool {
+    reply.is_blank() || reply.is_cut_by_reasoning() || reply.said.is_at_limit() && purpose != Purpose::Rewriting
 }

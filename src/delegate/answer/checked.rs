@@ -36,10 +36,10 @@ pub async fn ask(model: &Model<'_>, turn: Turn<'_>) -> Result<Option<Answer>> {
         let text = [turn.text, &feedback].concat();
         let Some(said) = model.generate(Turn { text: &text, ..turn }).await? else { break };
         let Some(schema) = &model.schema else {
-            let warnings = Vec::from_iter(said.warning());
+            let said = said.finished()?;
             return Ok(Some(Answer {
                 given: Given::Text(said.text),
-                warnings,
+                warnings: Vec::new(),
                 is_condensed: false,
                 confidence: said.confidence,
             }));

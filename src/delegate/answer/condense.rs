@@ -10,7 +10,6 @@ use super::{
     notebook::{Note, Stretch},
 };
 use crate::{
-    api::warnings::CUT,
     contract::{arguments::Handling, error::Result},
     delegate::fit::{Budget, Label, Material, Packer, Part, Pieces, Sent, estimate, send_in_parts},
     delegate::survey::Extent,
@@ -27,7 +26,7 @@ const NO_NOTES: &str = "No part of the input has anything on this.";
 const CUT_NOTES: &str = "Some partial answers were cut off by their token limit, so details may be missing.";
 const NOTHING_NOTED: &str = "The model found nothing relevant in any part of the input.";
 /// Every warning that an answer can have.
-pub const WARNINGS: [&str; 4] = [CUT, super::generation::ABORTED, CUT_NOTES, NOTHING_NOTED];
+pub const WARNINGS: [&str; 2] = [CUT_NOTES, NOTHING_NOTED];
 
 /// What a chat template adds to each message.
 const MESSAGE_TOKENS: usize = 6;
@@ -274,12 +273,12 @@ impl<'a> Condenser<'a> {
             return Ok(Sent::Done);
         }
         if self.handling.evidence && !is_merge && notebook.evidence.len() < evidence::MOST {
-            let located = evidence::locate(written, part.passages())?;
-            located
-                .evidence
-                .into_iter()
-                .filter(|_| !located.is_denial)
-                .for_each(|found| evidence::add(&mut notebook.evidence, found));
+            let quoted = evidence::Quoted::find(written, part.passages())?;
+            if !quoted.is_denial() {
+                for found in quoted.evidence() {
+                    evidence::add(&mut notebook.evidence, found);
+                }
+            }
         }
         let title =
             Some(part.title()).filter(|title| estimate(title) <= room / 12).unwrap_or_else(|| "note".to_owned());

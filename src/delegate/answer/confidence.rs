@@ -6,7 +6,14 @@ use crate::{base::json, contract::replies::TokenProbabilities};
 
 /// Of JSON only the values count, since its names and its punctuation say nothing of the answer.
 /// None if the tokens do not spell the answer.
-pub fn of(answer: &str, is_json: bool, probabilities: &TokenProbabilities) -> Option<f64> {
+pub fn of(answer: &str, is_json: bool, has_reasoning: bool, probabilities: &TokenProbabilities) -> Option<f64> {
+    // mlx-lm gives no token's text. All of them count then, unless some are of reasoning.
+    if !probabilities.content.is_empty()
+        && probabilities.content.iter().all(|token| token.token.is_none() && token.bytes.is_none())
+    {
+        let sum: Option<f64> = probabilities.content.iter().map(|token| token.logprob.as_f64()).sum();
+        return if has_reasoning { None } else { Some(sum?.exp().min(1.0)) };
+    }
     let mut written = Vec::new();
     let mut tokens = Vec::new();
     for token in &probabilities.content {
@@ -14,7 +21,7 @@ pub fn of(answer: &str, is_json: bool, probabilities: &TokenProbabilities) -> Op
         // A token may be half a letter, which only its bytes can hold.
         match token.bytes.as_ref().filter(|bytes| !bytes.is_empty()) {
             Some(bytes) => written.extend(bytes.iter().map(|byte| *byte as u8)),
-            None => written.extend(token.token.bytes()),
+            None => written.extend(token.token.as_deref().unwrap_or_default().bytes()),
         }
         tokens.push((start..written.len(), token.logprob.as_f64()?));
     }

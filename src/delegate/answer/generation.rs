@@ -2,11 +2,11 @@
 
 use super::{confidence, reasoning};
 use crate::{
-    api::{chat, warnings::CUT},
+    api::chat,
     base::json,
     contract::{
         Checked,
-        error::{Error, ErrorKind},
+        error::{Error, ErrorKind, Result},
         replies::{DelegatedCompletion, MessageContent, TokenProbabilities},
     },
     engine::Kind,
@@ -32,8 +32,26 @@ pub struct Generation {
 }
 
 impl Said {
-    pub fn warning(&self) -> Option<&'static str> {
-        self.is_cut.then_some(if self.is_aborted { ABORTED } else { CUT })
+    /// Whether the token limit cut it off.
+    pub fn is_at_limit(&self) -> bool {
+        self.is_cut && !self.is_aborted
+    }
+
+    /// An answer that was cut off is no answer.
+    pub fn finished(self) -> Result<Self> {
+        if self.is_aborted {
+            return Err(Error::new(ErrorKind::NoAnswer, ABORTED).with_hint("Reword the prompt, or try another model."));
+        }
+        if self.is_cut {
+            let message = "The token limit cut the answer off, also when the model was asked without reasoning.";
+            let hint = "Raise max_tokens or context_tokens, or ask for a shorter answer.";
+            return Err(Error::new(ErrorKind::NoAnswer, message).with_hint(hint));
+        }
+        Ok(self)
+    }
+
+    pub fn is_aborted(&self) -> bool {
+        self.is_aborted
     }
 }
 
@@ -57,7 +75,7 @@ impl Generation {
             }
             Some(MessageContent::Null) | None => (String::new(), false),
         };
-        let reasoning::Separated { mut answer, has_reasoning } = reasoning::separate(&content, prompt);
+        let reasoning::Separated { mut answer, has_reasoning } = reasoning::separate(&content, prompt, is_cut);
         let thought = [choice.message.reasoning_content, choice.message.reasoning]
             .into_iter()
             .flatten()
@@ -69,14 +87,18 @@ impl Generation {
         {
             answer.clone_from(thought);
         }
-        let prompt_tokens = counted.filter(|count| *count > 0);
+        let has_reasoning = has_reasoning || has_other_parts || thought.is_some();
+        // With a schema, Ollama lets the model reason and then prompts it again with that. It counts the second prompt.
+        let counts_reasoning = wants_json && has_reasoning && matches!(kind, Kind::Ollama | Kind::Unknown);
+        let prompt_tokens = counted.filter(|count| *count > 0 && !counts_reasoning);
         let probabilities = choice.logprobs.and_then(|given| TokenProbabilities::decode(given).ok());
-        let confidence = probabilities.and_then(|probabilities| confidence::of(&answer, wants_json, &probabilities));
-        Some(Self {
-            said: Said { text: answer, is_cut, is_aborted, confidence },
-            has_reasoning: has_reasoning || has_other_parts || thought.is_some(),
-            prompt_tokens,
-        })
+        let confidence = probabilities.and_then(|given| confidence::of(&answer, wants_json, has_reasoning, &given));
+        Some(Self { said: Said { text: answer, is_cut, is_aborted, confidence }, has_reasoning, prompt_tokens })
+    }
+
+    /// Whether reasoning took so much of the token limit that the answer was cut off, or never began.
+    pub fn is_cut_by_reasoning(&self) -> bool {
+        self.has_reasoning && self.said.is_at_limit()
     }
 
     /// The error for a second blank reply.

@@ -4,7 +4,7 @@ use jsonschema::Validator;
 use serde_json::{Map, Value};
 
 use super::{
-    generation::{ABORTED, Said},
+    generation::Said,
     json_text::{amid_prose, fenced, is_only_an_example},
 };
 use crate::{
@@ -150,7 +150,7 @@ impl JsonSchema {
             // A reply that was cut off may still hold valid JSON, such as one item of its list.
             // It counts only if all of it is one closed object or array.
             Ok(whole) if !reply.is_cut || whole.is_object() || whole.is_array() => return self.validate(whole),
-            _ if reply.warning() == Some(ABORTED) => return Err("the engine broke it off".into()),
+            _ if reply.is_aborted() => return Err("the engine broke it off".into()),
             _ if reply.is_cut => return Err("it was cut off by the token limit".into()),
             _ => {}
         }

@@ -22,7 +22,7 @@ pub mod wrapper;
 
 pub use checked::{Answer, Given};
 pub use condense::{Condenser, WARNINGS};
-pub use generation::Said;
+pub use generation::ABORTED;
 pub use json_answer::JsonSchema;
 pub use model::{Model, ModelOptions};
 pub use notebook::{Notebook, UnfinishedAsks};

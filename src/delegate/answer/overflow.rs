@@ -65,6 +65,13 @@ impl<'a> OverflowGuard<'a> {
         let prompt = [self.requester().system(), &turn.lead.text(), turn.text].concat();
         let actual_context = match self.inner.send(turn, &|| self.may_overflow(turn)).await? {
             Attempt::TooLong(stated) => stated,
+            Attempt::Generated(last)
+                if last.is_cut_by_reasoning()
+                    && turn.is_text()
+                    && turn.budget.make_room_for_reasoning(turn.part.tokens) =>
+            {
+                return Ok(None);
+            }
             // LM Studio answers an overflow with no text at all.
             Attempt::Generated(last) if last.is_blank() => {
                 if last.has_reasoning || !turn.is_text() || !self.meter.may_overflow(&prompt, last.prompt_tokens) {

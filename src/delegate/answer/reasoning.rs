@@ -23,13 +23,34 @@ const WRAPPERS: [(&str, &str); 5] = [
     ("<answer>", "</answer>"),
 ];
 
+/// Some engines leave the token that ends a turn in the text.
+const END_TOKENS: [&str; 12] = [
+    "<end_of_turn>",
+    "<eos>",
+    "<turn|>",
+    "<|im_end|>",
+    "<|eot_id|>",
+    "<|endoftext|>",
+    "<|end_of_text|>",
+    "<|end|>",
+    "<|return|>",
+    "<end_of_utterance>",
+    "<｜end▁of▁sentence｜>",
+    "</s>",
+];
+/// The heading with which Qwen3.5 begins to reason. Its template has opened the tag already.
+const REASONING_HEADING: &str = "Thinking Process:";
+/// How other models begin. An answer may too, so these count only in a reply that was cut off.
+const REASONING_OPENINGS: [&str; 6] =
+    ["Okay, let", "Okay, so", "Okay, the user", "The user wants", "The user is asking", "Let me think"];
+
 pub struct Separated {
     pub answer: String,
     pub has_reasoning: bool,
 }
 
 /// A tag that stands in `prompt` may be quoted from there, and then it is part of the answer.
-pub fn separate(reply: &str, prompt: &str) -> Separated {
+pub fn separate(reply: &str, prompt: &str, is_cut: bool) -> Separated {
     let mut answer = reply.to_owned();
     // gpt-oss's last channel holds the answer, whatever came before.
     if let Some((_, last)) = reply.rsplit_once("<|channel|>final").filter(|_| !prompt.contains("<|channel|>final")) {
@@ -47,7 +68,26 @@ pub fn separate(reply: &str, prompt: &str) -> Separated {
         let inner = WRAPPERS.iter().filter(|(open, _)| !prompt.contains(open)).find_map(unwrap);
         answer = inner.map_or(answer.trim_start(), str::trim).to_owned();
     }
+    if !has_reasoning && is_bare_reasoning(reply, prompt, is_cut) {
+        return Separated { answer: String::new(), has_reasoning: true };
+    }
+    answer.truncate(without_end_tokens(&answer, prompt).len());
     Separated { answer, has_reasoning }
+}
+
+fn is_bare_reasoning(reply: &str, prompt: &str, is_cut: bool) -> bool {
+    let opens_with =
+        |words: &str| reply.trim_start_matches(['\n', ' ', '*', '#']).starts_with(words) && !prompt.contains(words);
+    opens_with(REASONING_HEADING) || is_cut && REASONING_OPENINGS.into_iter().any(opens_with)
+}
+
+fn without_end_tokens<'a>(mut answer: &'a str, prompt: &str) -> &'a str {
+    while let Some(token) =
+        END_TOKENS.iter().find(|token| answer.trim_end().ends_with(**token) && !prompt.contains(**token))
+    {
+        answer = answer.trim_end()[..answer.trim_end().len() - token.len()].trim_end();
+    }
+    answer
 }
 
 fn strip(mut rest: &str, open: &str, close: &str, prompt: &str) -> String {

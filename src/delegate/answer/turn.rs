@@ -1,6 +1,9 @@
 //! A turn is one question to the model, however many requests it takes to get it answered.
 
-use crate::delegate::fit::{Budget, Part};
+use crate::delegate::fit::{Budget, Part, estimate};
+
+/// For what a turn says beside the prompt and the material.
+const INSTRUCTION_TOKENS: usize = 48;
 
 #[derive(Clone, Copy)]
 pub struct Turn<'a> {
@@ -42,6 +45,16 @@ pub enum Purpose {
 }
 
 impl Turn<'_> {
+    /// With a token limit of all that the context has left, for a model that cannot stop reasoning.
+    /// The caller's own limit on the answer still holds.
+    pub fn with_all_room(self) -> Self {
+        if self.purpose != Purpose::Note && self.budget.is_answer_limited() {
+            return self;
+        }
+        let sent = self.part.tokens + estimate(&self.lead.text()) + INSTRUCTION_TOKENS;
+        Self { max_tokens: self.max_tokens.max(self.budget.left_after(sent)), ..self }
+    }
+
     /// An image cannot be split, and its tokens cannot be told from the text's.
     pub fn is_text(&self) -> bool {
         self.part.picture().is_none()

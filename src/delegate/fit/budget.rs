@@ -22,6 +22,8 @@ pub struct Budget {
     /// The estimate for what every request carries.
     fixed: usize,
     max_tokens: Option<usize>,
+    /// Kept free beside the answer, for a model that cannot stop reasoning. All clones share it.
+    reasoning: Rc<Cell<usize>>,
 }
 
 fn size(tokens: u64) -> usize {
@@ -35,6 +37,7 @@ impl Budget {
             own: Cell::new(usize::MAX),
             fixed: TEMPLATE + prompt,
             max_tokens: max_tokens.map(size),
+            reasoning: Rc::default(),
         }
     }
 
@@ -73,7 +76,7 @@ impl Budget {
 
     /// The room for text that is to be rewritten. A translation may take half as many tokens again as its source.
     pub fn room_for_rewriting(&self) -> Result<usize> {
-        let free = self.context().saturating_sub(self.fixed);
+        let free = self.context().saturating_sub(self.fixed + self.reasoning.get());
         let room = match self.max_tokens {
             Some(limit) => free.saturating_sub(limit).min(limit * 2 / 3),
             None => (free * 2 / 5).min(self.longest_answer() * 2 / 3),
@@ -113,6 +116,27 @@ impl Budget {
         Ok(())
     }
 
+    pub fn is_answer_limited(&self) -> bool {
+        self.max_tokens.is_some()
+    }
+
+    /// Reasoning did not fit beside `sent` tokens of material. False if less material would not leave it much more room.
+    pub fn make_room_for_reasoning(&self, sent: usize) -> bool {
+        let room = self.room(0);
+        if self.is_answer_limited() || sent < self.context() / 8 {
+            return false;
+        }
+        // Several requests may fail at the same time, and the room must not shrink for each.
+        if sent <= room {
+            let smaller = sent.min(room) / 2;
+            if smaller < 4 * LEAST_ROOM {
+                return false;
+            }
+            self.reasoning.set(self.reasoning.get() + room - smaller);
+        }
+        true
+    }
+
     pub fn too_small(&self) -> Error {
         let context = self.context();
         let fixed = self.fixed;
@@ -126,7 +150,7 @@ impl Budget {
     }
 
     fn room_in(&self, context: usize, instructions: usize) -> usize {
-        context.saturating_sub(self.fixed + instructions + self.reserve(context))
+        context.saturating_sub(self.fixed + instructions + self.reserve(context) + self.reasoning.get())
     }
 
     /// Kept for the answer. Notes need some even when the answer is one word.
@@ -138,7 +162,8 @@ impl Budget {
         LONG_ANSWER.max(self.context() / 4)
     }
 
-    fn left_after(&self, sent: usize) -> usize {
+    /// What the context has for an answer, once `sent` tokens of material are in it.
+    pub fn left_after(&self, sent: usize) -> usize {
         self.context().saturating_sub(self.fixed + sent).max(1)
     }
 }

@@ -83,6 +83,7 @@ impl<'a> Packer<'a> {
                 Some(Piece { content: PieceContent::Text(text), .. }) => *text += taken,
                 _ => part.pieces.push(Piece {
                     label: piece.label.clone(),
+                    head: piece.head.clone(),
                     ..Piece::text(piece.name.clone(), piece.place.clone(), taken.to_owned())
                 }),
             }
@@ -103,7 +104,9 @@ impl<'a> Packer<'a> {
         if *dealt + bytes == piece.as_str().len() {
             self.front.pop_front();
         } else {
-            piece.place = piece.place.after(&piece.as_str()[*dealt..*dealt + bytes]);
+            let passed = piece.as_str()[*dealt..*dealt + bytes].to_owned();
+            piece.place = piece.place.after(&passed);
+            piece.head.pass(&passed);
             *dealt += bytes;
         }
     }

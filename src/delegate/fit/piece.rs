@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::{
     contract::error::Result,
-    documents::{Content, Passage, Picture, Place, Segment},
+    documents::{Content, Fault, Passage, Picture, Place, Segment, TableHead, TableHeads},
 };
 
 #[derive(Clone)]
@@ -14,6 +14,8 @@ pub struct Piece {
     pub place: Place,
     pub label: Label,
     pub content: PieceContent,
+    /// Of the table that its text starts in.
+    pub head: TableHead,
 }
 
 #[derive(Clone)]
@@ -48,17 +50,33 @@ impl Piece {
             place,
             label: Label::Heading,
             content: PieceContent::Text(if text.is_empty() { "\n".to_owned() } else { text }),
+            head: TableHead::default(),
         }
     }
 
     pub fn of(name: Arc<str>, Segment { place, content }: Segment) -> Option<Self> {
         match content {
             Content::Text(text) => Some(Self::text(name, place, text)),
-            Content::Picture(picture) => {
-                Some(Self { name, place, label: Label::Heading, content: PieceContent::Picture(picture) })
-            }
+            Content::Picture(picture) => Some(Self {
+                name,
+                place,
+                label: Label::Heading,
+                content: PieceContent::Picture(picture),
+                head: TableHead::default(),
+            }),
             Content::Record(_) | Content::Unread(_) => None,
         }
+    }
+
+    /// The pieces of a whole file or page, each with its table's head.
+    pub fn of_file(
+        name: Arc<str>,
+        segments: impl Iterator<Item = Result<Segment, Fault>>,
+    ) -> impl Iterator<Item = Result<Self, Fault>> {
+        let mut heads = TableHeads::new(&name);
+        let pieces =
+            segments.filter_map(move |segment| segment.map(|segment| Self::of(name.clone(), segment)).transpose());
+        pieces.map(move |piece| piece.map(|piece| Self { head: heads.pass(&piece.place, piece.as_str()), ..piece }))
     }
 
     /// A ranked passage, with a short label. Runs of spaces are not worth sending, and two still set cells apart.
@@ -71,7 +89,7 @@ impl Piece {
         }
         let place = Some(passage.place.to_string().trim().to_owned()).filter(|place| !place.is_empty());
         let tag = passage.tag.clone().or(place);
-        Passage { name: passage.name.clone(), place: passage.place.clone(), text, tag }.into()
+        Passage { tag, ..Passage::new(passage.name.clone(), passage.place.clone(), text) }.into()
     }
 
     /// What is written before its text, if it comes after `previous`.
@@ -82,7 +100,7 @@ impl Piece {
     pub fn into_passage(self) -> Passage {
         let text = if let PieceContent::Text(text) = self.content { text } else { String::new() };
         let tag = if let Label::Tag(tag) = self.label { Some(tag) } else { None };
-        Passage { name: self.name, place: self.place, text, tag }
+        Passage { name: self.name, place: self.place, text, tag, head: self.head }
     }
 
     /// Empty for a picture.
@@ -132,8 +150,8 @@ impl Piece {
 }
 
 impl From<Passage> for Piece {
-    fn from(Passage { name, place, text, tag }: Passage) -> Self {
-        Self { label: tag.map_or(Label::Heading, Label::Tag), ..Self::text(name, place, text) }
+    fn from(Passage { name, place, text, tag, head }: Passage) -> Self {
+        Self { label: tag.map_or(Label::Heading, Label::Tag), head, ..Self::text(name, place, text) }
     }
 }
 
