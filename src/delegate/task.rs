@@ -153,6 +153,11 @@ impl<'a> Task<'a> {
         self.workspace.select(&Wanted { outputs, ..self.wanted() })
     }
 
+    /// As `select`, for an answer that must rest on what people wrote. The bridge's own outputs count only if named.
+    pub fn select_sources(&self, outputs: &[Entry]) -> Result<Selection> {
+        self.workspace.select(&Wanted { outputs, skips_generated: true, ..self.wanted() })
+    }
+
     /// A file that another argument than `files` names.
     pub fn select_one(&self, argument: &str, path: &String) -> Result<Selection> {
         let selected =
@@ -180,6 +185,7 @@ impl<'a> Task<'a> {
             outputs: &[],
             may_read_private: self.may_read_private,
             is_browsing: false,
+            skips_generated: false,
             most_files: limits::FILES,
             stop: &self.control.stop,
         }

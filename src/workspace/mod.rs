@@ -1,5 +1,6 @@
 //! The workspace is the folders that the bridge may read and write. Every path is resolved here first.
 
+mod generated;
 mod glob;
 mod links;
 mod mac;
@@ -17,6 +18,7 @@ use std::{
 };
 
 use cap_std::{ambient_authority, fs::Dir};
+pub use generated::ROW_START;
 pub use output::OutputFile;
 pub use private::PrivateFolders;
 pub use receipts::{Author, Receipts, Stamp};

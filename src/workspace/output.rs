@@ -15,7 +15,7 @@ use cap_tempfile::TempFile;
 use same_file::Handle;
 use serde::Serialize;
 
-use super::{Entry, Workspace, is_hidden};
+use super::{Entry, Receipts, Stamp, Workspace, is_hidden};
 use crate::{
     base::{
         access, json,
@@ -60,7 +60,10 @@ impl Workspace {
 impl OutputFile {
     /// One of the hidden files in which the bridge keeps its own records.
     pub fn own(folder: &Entry, name: &str, secret: Arc<Secret>) -> Self {
-        let entry = folder.at(&folder.relative.join(name));
+        Self::at(folder.at(&folder.relative.join(name)), secret)
+    }
+
+    pub(super) fn at(entry: Entry, secret: Arc<Secret>) -> Self {
         Self { entry, overwrite: false, secret }
     }
 
@@ -106,17 +109,19 @@ impl OutputFile {
         self.folder().and_then(|folder| TempFile::new(&folder).map(drop)).map_err(|error| self.write_failed(&error))
     }
 
+    /// For an ask's answer. It leaves a receipt, by which the file is known as the bridge's own.
     pub fn write_text(&self, text: String) -> Result<()> {
         self.write(&self.redacted(text))
     }
 
+    /// As `write_text`.
     pub fn write_json(&self, value: impl Redact + Serialize) -> Result<()> {
         self.write(&format!("{:#}\n", json::value(self.redacted(value))))
     }
 
     fn write(&self, text: &str) -> Result<()> {
         let _lock = self.claim()?;
-        self.replace(|file| file.write_all(text.as_bytes()))
+        Receipts::open(self.entry.parent()).write(self, Stamp::ANSWER, |file| file.write_all(text.as_bytes()))
     }
 
     /// Locks the file that is about to be replaced, if there is one.

@@ -44,6 +44,15 @@ pub enum Author {
     User,
 }
 
+impl Stamp {
+    /// Of an ask's output. No map takes that for its own, since no input has this fingerprint.
+    pub const ANSWER: Self = Self { request: [0; 16], input: Some([0; 16]) };
+
+    pub fn is_of_rewriting(&self) -> bool {
+        self.input.is_some() && self.input != Self::ANSWER.input
+    }
+}
+
 impl Receipts {
     /// For the files in and below `folder`.
     pub fn open(folder: Entry) -> Self {
@@ -65,6 +74,18 @@ impl Receipts {
         let way: PathBuf =
             self.folder.path().iter().skip(shared).map(|_| "..".as_ref()).chain(path.iter().skip(shared)).collect();
         Stamp { request, input: Some(fingerprint::of(way.as_os_str().as_encoded_bytes())) }
+    }
+
+    /// What the file was written for, if it is still as the bridge wrote it.
+    pub fn stamp_of(&self, output: &OutputFile) -> Option<Stamp> {
+        if self.latest.borrow().is_empty() {
+            return None;
+        }
+        let name = self.name(output);
+        self.latest.borrow().get(&name)?;
+        let mut content = Hasher::default();
+        io::copy(&mut output.read().ok()?, &mut content).ok()?;
+        self.known.borrow().get(&(name, content.finish())).copied()
     }
 
     pub fn author(&self, output: &OutputFile, input: Option<Fingerprint>) -> Author {

@@ -7,9 +7,11 @@ use std::{
 };
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use indexmap::IndexMap;
 
 use super::{
-    Entry, PIPE, Selected, Selection, Via, Wanted, Workspace,
+    Entry, PIPE, Receipts, Selected, Selection, Via, Wanted, Workspace,
+    generated::{IS_GENERATED, is_generated},
     glob::{Glob, Match},
     is_hidden, mac, private, spelling,
 };
@@ -26,6 +28,8 @@ struct Selector<'a> {
     wanted: &'a Wanted<'a>,
     excluded: Gitignore,
     seen: HashSet<PathBuf>,
+    /// The name of each generated file that a walk met. Another pattern may still name it.
+    generated: IndexMap<PathBuf, String>,
     selection: Selection,
 }
 
@@ -37,6 +41,8 @@ struct Walk<'a> {
     depth: Option<usize>,
     /// The `.gitignore` files that apply, outermost first.
     ignores: Vec<Gitignore>,
+    /// Those of the base and of each folder below it that the walk is in, if generated files are skipped.
+    receipts: Vec<Receipts>,
     matched: bool,
 }
 
@@ -52,9 +58,20 @@ impl Workspace {
             .try_for_each(|glob| excluded.add_line(None, &spelling::plain(glob.trim_start_matches("./"))).map(drop))
             .map_err(invalid)?;
         let excluded = excluded.build().map_err(invalid)?;
-        let mut selector =
-            Selector { workspace: self, wanted, excluded, seen: HashSet::new(), selection: Selection::default() };
+        let mut selector = Selector {
+            workspace: self,
+            wanted,
+            excluded,
+            seen: HashSet::new(),
+            generated: IndexMap::new(),
+            selection: Selection::default(),
+        };
         wanted.patterns.iter().try_for_each(|pattern| selector.add_pattern(pattern))?;
+        for (path, name) in selector.generated {
+            if !selector.seen.contains(&path) {
+                selector.selection.skips.add(name, SkippedReason::Generated, IS_GENERATED);
+            }
+        }
         Ok(selector.selection)
     }
 }
@@ -82,8 +99,14 @@ impl Selector<'_> {
         let literal = entry.relative.ancestors().find(is_present).unwrap_or(Path::new(""));
         let rest = entry.relative.strip_prefix(literal).unwrap_or(&entry.relative);
         let base = entry.at(literal);
-        let mut walk =
-            Walk { base: &base, glob: None, depth: None, ignores: self.ignores_above(&base), matched: false };
+        let mut walk = Walk {
+            base: &base,
+            glob: None,
+            depth: None,
+            ignores: self.ignores_above(&base),
+            receipts: Vec::new(),
+            matched: false,
+        };
         if !rest.as_os_str().is_empty() {
             let glob = Glob::new(rest)
                 .map_err(|error| invalid(&format!("does not exist and is not a glob ({})", error.kind())))?;
@@ -135,6 +158,9 @@ impl Selector<'_> {
         };
         entries.sort_by_cached_key(fs::DirEntry::file_name);
         walk.ignores.push(Gitignore::new(folder.join(".gitignore")).0);
+        if self.wanted.skips_generated {
+            walk.receipts.push(Receipts::open(entry_at(walk.base, folder)));
+        }
         for found in &entries {
             if self.wanted.stop.is_cancelled() {
                 return Err(Error::shutting_down());
@@ -146,6 +172,7 @@ impl Selector<'_> {
             }
         }
         walk.ignores.pop();
+        walk.receipts.pop();
         Ok(())
     }
 
@@ -179,6 +206,10 @@ impl Selector<'_> {
             Some(entry) if self.is_off_limits(&entry) => (SkippedReason::Private, "reading it needs a private output"),
             Some(_) if mac::is_only_in_icloud(path) => (SkippedReason::Unreadable, mac::IS_IN_ICLOUD),
             Some(entry) if is_below_hidden(&entry, path) => (SkippedReason::AccessDenied, "it links to a hidden file"),
+            Some(entry) if self.wanted.skips_generated && is_generated(&entry, &walk.receipts) => {
+                self.generated.insert(entry.path(), name(walk.base, path));
+                return Ok(());
+            }
             Some(entry) => return self.add_file(Selected { entry, short, via: walk.via(path) }),
         };
         self.selection.skips.add(name(walk.base, path), reason, detail);
@@ -253,5 +284,9 @@ fn short_path(base: &Entry, path: &Path) -> PathBuf {
 
 /// The name of `path` itself, even if it is a link.
 fn name(base: &Entry, path: &Path) -> String {
-    base.at(path.strip_prefix(&base.root.path).unwrap_or(path)).name()
+    entry_at(base, path).name()
+}
+
+fn entry_at(base: &Entry, path: &Path) -> Entry {
+    base.at(path.strip_prefix(&base.root.path).unwrap_or(path))
 }

@@ -19,6 +19,8 @@ pub struct Wanted<'a> {
     pub may_read_private: bool,
     /// For `pico_read`: a private folder is named and not entered, and an empty folder is no error.
     pub is_browsing: bool,
+    /// Leaves out what the bridge wrote, unless the call names it.
+    pub skips_generated: bool,
     pub most_files: usize,
     pub stop: &'a CancellationToken,
 }

@@ -155,7 +155,7 @@ fn an_answer_replaces_its_file_in_one_step_and_keeps_its_mode() {
         .call("pico_ask", json!({"prompt": "q", "output": "old.md", "overwrite": true}));
     assert_eq!((std::io::read_to_string(reader).unwrap(), folder.read("old.md")), ("old".into(), "new".into()));
     assert_eq!(std::fs::metadata(folder.path("old.md")).unwrap().permissions().mode() & 0o777, 0o600);
-    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 1);
+    assert!(std::fs::read_dir(folder.path("")).unwrap().count() == 2 && folder.has(".pico-written"));
 }
 
 #[test]
