@@ -22,7 +22,14 @@ use crate::{
 /// How many files, and how many segments of each, may wait to be ranked.
 const READ_AHEAD: usize = 4;
 
-pub fn read_and_rank(task: &Task, selection: Selection, query: &Query, read_tokens: usize) -> Result<(Survey, Ranked)> {
+/// Text that `is_for_evidence` holds only what a person sees.
+pub fn read_and_rank(
+    task: &Task,
+    selection: Selection,
+    query: &Query,
+    read_tokens: usize,
+    is_for_evidence: bool,
+) -> Result<(Survey, Ranked)> {
     let options = task.options(Shape::Text)?;
     let (files, waiting) = sync_channel::<(Arc<str>, Receiver<Result<Segment, Fault>>)>(READ_AHEAD);
     let rank = move || {
@@ -40,7 +47,7 @@ pub fn read_and_rank(task: &Task, selection: Selection, query: &Query, read_toke
             Survey::take(task, selection, options, Vision::Off("only text is searched"), |_, input, segments| {
                 let (sender, receiver) = sync_channel(READ_AHEAD);
                 files.send((input.name.clone(), receiver)).map_err(|_| lost())?;
-                for segment in segments {
+                for segment in if is_for_evidence { input.shown(segments) } else { segments } {
                     let fault = segment.as_ref().err().cloned();
                     sender.send(segment).map_err(|_| lost())?;
                     fault.map_or(Ok(()), Err)?;

@@ -12,5 +12,5 @@ mod words;
 
 pub use matching::matching;
 pub use query::Query;
-pub use ranking::{Ranked, Ranking};
+pub use ranking::{Ranked, RankedPassage, Ranking};
 pub use similar::Similar;

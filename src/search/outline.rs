@@ -39,6 +39,10 @@ impl Outline {
         Self { is_code, titles: Vec::new(), guess: String::new() }
     }
 
+    pub fn is_code(&self) -> bool {
+        self.is_code
+    }
+
     /// Closes the definitions that a passage which starts with `text` is outside of.
     pub fn arrive_at(&mut self, text: &str) {
         let line = text.lines().next().unwrap_or_default();

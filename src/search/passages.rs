@@ -9,14 +9,14 @@ use memchr::memmem::Finder;
 use regex::Regex;
 
 use super::{
-    fold::Fold,
+    fold::{Fold, Totals},
     outline::Outline,
     query::{Counter, Hits},
     scoring::PassageFacts,
 };
 use crate::{
     base::text,
-    documents::{Content, Fault, Passage, Place, Segment},
+    documents::{Content, Fault, Passage, Place, Segment, TableHeads},
 };
 
 /// A shorter paragraph, such as a heading, joins the next. Runs of spaces do not count towards these lengths.
@@ -44,6 +44,9 @@ struct Cutter<'a, 'q> {
     name: &'a Arc<str>,
     counter: &'a mut Counter<'q>,
     outline: Outline,
+    heads: TableHeads,
+    /// Of the values in a log. None once groups were given early, since the counts would then fall short.
+    totals: Option<Totals>,
     take: Take<'a>,
 }
 
@@ -70,9 +73,15 @@ pub fn cut(
 ) -> Result<u64, Fault> {
     let extension = Path::new(&**name).extension().unwrap_or_default();
     let is_table = ["csv", "tsv"].iter().any(|table| extension.eq_ignore_ascii_case(table));
-    let mut cutter = Cutter { name, counter, outline: Outline::new(name), take };
+    let mut cutter = Cutter {
+        name,
+        counter,
+        outline: Outline::new(name),
+        heads: TableHeads::new(name),
+        totals: Some(Totals::default()),
+        take,
+    };
     let mut log = is_log.then(Fold::default);
-    let mut header: Option<(Place, String)> = None;
     let mut bytes = 0;
     for segment in segments {
         let Segment { place, content: Content::Text(text) } = segment? else { continue };
@@ -80,17 +89,10 @@ pub fn cut(
             log = Some(Fold::default());
         }
         bytes += text.len() as u64;
-        let starts_table = match (&place, &header) {
-            (Place::Row { sheet, .. }, Some((Place::Row { sheet: last, .. }, _))) => sheet != last,
-            (place, None) => is_table || matches!(place, Place::Row { .. }),
-            _ => false,
-        };
-        if starts_table {
-            header = Some((place.clone(), text::clip(text.lines().next().unwrap_or_default(), 200)));
-        }
+        let are_rows = is_table || matches!(place, Place::Row { .. });
         match &mut log {
             Some(fold) => cutter.fold_lines(fold, place, &text),
-            None => cutter.cut_paragraphs(place, &text, header.as_ref().map(|(_, columns)| columns.as_str())),
+            None => cutter.cut_paragraphs(place, &text, if are_rows { LONGEST_OF_ROWS } else { LONGEST }),
         }
     }
     log.iter_mut().for_each(|fold| cutter.give_groups(fold));
@@ -107,28 +109,28 @@ fn looks_like_log(start: &str) -> bool {
 }
 
 impl Cutter<'_, '_> {
-    /// `columns` is a table's first row, without which its other rows mean little.
-    fn cut_paragraphs(&mut self, mut place: Place, mut rest: &str, columns: Option<&str>) {
+    fn cut_paragraphs(&mut self, mut place: Place, mut rest: &str, longest: usize) {
         let fields = place.fields();
         let section = fields.section.or(fields.sheet).unwrap_or_default();
         while !rest.is_empty() {
             let blank = rest.len() - rest.trim_start_matches('\n').len();
             place = place.after(&rest[..blank]);
             let text;
-            (text, rest) = rest[blank..]
-                .split_at(passage_length(&rest[blank..], if columns.is_some() { LONGEST_OF_ROWS } else { LONGEST }));
+            (text, rest) = rest[blank..].split_at(passage_length(&rest[blank..], longest));
 
             self.outline.arrive_at(text);
+            let head = self.heads.pass(&place, text);
             let own = self.counter.count(text);
             if own.words > 0 {
                 let titles = self.outline.titles().chain([section.as_str()]).collect::<Vec<_>>().join(" ");
                 let facts = PassageFacts { own, in_titles: self.counter.count(&titles), bonus: 0.0 };
-                let above = columns.or(self.outline.innermost());
+                // A table's rows mean little without its header.
+                let header = if self.outline.is_code() { None } else { head.header_of_first_row(text) };
+                let above = header.map(|header| header.replace('\n', " "));
+                let above = above.as_deref().or(self.outline.innermost());
                 let tag = above.map(|above| format!("{}, under: {above}", place.to_string().trim()));
-                (self.take)(
-                    Passage { name: self.name.clone(), place: place.clone(), text: text.to_owned(), tag },
-                    facts,
-                );
+                let passage = Passage { tag, head, ..Passage::new(self.name.clone(), place.clone(), text.to_owned()) };
+                (self.take)(passage, facts);
             }
             self.outline.pass(text);
             place = place.after(text);
@@ -139,20 +141,22 @@ impl Cutter<'_, '_> {
     fn fold_lines(&mut self, fold: &mut Fold<Hits>, mut place: Place, text: &str) {
         for line in text.split_inclusive('\n') {
             if line.len() > LONGEST_LOG_LINE {
-                self.cut_paragraphs(place.clone(), line, None);
+                self.cut_paragraphs(place.clone(), line, LONGEST);
             } else if !line.trim().is_empty() {
                 let hits = self.counter.count(line);
-                fold.add(line.trim_end(), &place, hits.terms(), || hits.clone());
+                fold.add(line.trim_end(), &place, hits.terms(), self.totals.as_mut(), || hits.clone());
             }
             place = place.after(line);
         }
         if fold.is_full() {
+            self.totals = None;
             self.give_groups(fold);
         }
     }
 
     /// After the lines that the question names come the severe ones, and then the rare ones.
     fn give_groups(&mut self, fold: &mut Fold<Hits>) {
+        let totals = self.totals.take().unwrap_or_default();
         for mut group in fold.take() {
             let lower = group.text.to_ascii_lowercase();
             let severity = SEVERITIES.iter().find(|(words, _)| words.iter().any(|word| lower.contains(word)));
@@ -160,7 +164,10 @@ impl Cutter<'_, '_> {
             let mut own = std::mem::take(&mut group.noted);
             // A group holds a term as often as all its lines do, so the usual case outranks the odd one.
             own.counts.iter_mut().for_each(|(_, count)| *count = count.saturating_mul(group.count.ilog2() as u8 + 1));
-            (self.take)(group.into_passage(self.name.clone()), PassageFacts { own, bonus, ..PassageFacts::default() });
+            (self.take)(
+                group.into_passage(self.name.clone(), &totals, "this file"),
+                PassageFacts { own, bonus, ..PassageFacts::default() },
+            );
         }
     }
 }

@@ -63,6 +63,11 @@ impl Query {
         query
     }
 
+    /// Of exactly these words, however many.
+    pub fn of_words<'a>(all: impl Iterator<Item = &'a str>) -> Self {
+        Self { terms: all.flat_map(words::terms).collect(), chosen: 0 }
+    }
+
     /// How many of the terms are in `text`.
     pub fn found_in(&self, text: &str) -> usize {
         let mut hits = Hits::default();

@@ -3,20 +3,21 @@
 //! A score needs to know how rare each term is in all of the text. The counts so far stand in for that whenever the
 //! candidates are thinned out, which first happens after thousands of passages. The last sort uses the final counts.
 
-use std::{mem, sync::Arc};
+use std::sync::Arc;
 
 use super::{
     passages,
     query::{Counter, Query},
     scoring::{FileFacts, PassageFacts, Scorer, Statistics},
 };
-use crate::documents::{Fault, Passage, Segment};
+use crate::documents::{Fault, Passage, Place, Segment};
 
 /// The candidates that are kept hold several times what may be read, within these bounds.
 const KEPT_BYTES: (usize, usize) = (3 << 20, 12 << 20);
 const CANDIDATE_OVERHEAD: usize = 300;
 /// A passage that trails the best one by more than this share of that one's own score is seldom the right one.
 const LAG: f32 = 0.3;
+const MOST_TWINS: usize = 5;
 
 pub struct Ranking<'a> {
     query: &'a Query,
@@ -38,12 +39,19 @@ pub struct Ranked {
     pub is_complete: bool,
 }
 
+#[derive(Clone)]
 pub struct RankedPassage {
     pub passage: Passage,
     /// Its position among all the passages that were ranked.
     pub position: u64,
-    /// Something speaks for it: a term in it, above it or in its file, or a severe word in a log.
-    pub is_relevant: bool,
+    /// Above 0 if something speaks for it: a term in it, above it or in its file, or a severe word in a log.
+    pub score: f32,
+    /// A passage with this score or more is about as good.
+    pub least_rival: f32,
+    /// Its own text has a term of the query.
+    pub has_terms: bool,
+    /// The first few other places that have the same text.
+    pub twins: Vec<(Arc<str>, Place)>,
 }
 
 #[derive(Default)]
@@ -59,7 +67,6 @@ struct Candidate {
     ranked: RankedPassage,
     facts: PassageFacts,
     file: Arc<FileFacts>,
-    score: f32,
 }
 
 impl<'a> Ranking<'a> {
@@ -103,10 +110,16 @@ impl<'a> Ranking<'a> {
             }
             own.offered += 1;
             own.add(Candidate {
-                ranked: RankedPassage { passage, position: own.offered, is_relevant: false },
+                ranked: RankedPassage {
+                    passage,
+                    position: own.offered,
+                    score: 0.0,
+                    least_rival: 0.0,
+                    has_terms: !facts.own.counts.is_empty(),
+                    twins: Vec::new(),
+                },
                 facts,
                 file: so_far.clone(),
-                score: 0.0,
             });
             own.thin_out(|| Scorer::new(self.query, &self.passages, &self.files));
         })?;
@@ -124,14 +137,11 @@ impl<'a> Ranking<'a> {
     pub fn finish(mut self) -> Ranked {
         let scorer = Scorer::new(self.query, &self.passages, &self.files);
         self.candidates.sort(&scorer);
-        let all = mem::take(&mut self.candidates.all);
-        let least = all.first().map_or(0.0, |best| best.score - LAG * scorer.of_passage(&best.facts, &best.file));
+        let passages: Vec<_> = self.candidates.all.into_iter().map(|candidate| candidate.ranked).collect();
+        let least = passages.first().map_or(0.0, |best| best.least_rival);
         Ranked {
-            leaders: all.partition_point(|candidate| candidate.score >= least),
-            passages: all
-                .into_iter()
-                .map(|candidate| RankedPassage { is_relevant: candidate.score > 0.0, ..candidate.ranked })
-                .collect(),
+            leaders: passages.partition_point(|ranked| ranked.score >= least),
+            passages,
             total_bytes: self.total_bytes,
             has_hits: self.files.has_hits(),
             is_complete: !self.candidates.has_dropped,
@@ -165,12 +175,20 @@ impl Candidates {
         self.all.sort_unstable_by_key(|candidate| candidate.ranked.position);
         for of_one_file in self.all.chunk_by_mut(|a, b| Arc::ptr_eq(&a.file, &b.file)) {
             let file_score = scorer.of_file(&of_one_file[0].file);
-            of_one_file.iter_mut().for_each(|candidate| {
-                candidate.score = file_score + scorer.of_passage(&candidate.facts, &candidate.file)
-            });
+            for Candidate { ranked, facts, file } in of_one_file {
+                let own = scorer.of_passage(facts, file);
+                ranked.score = file_score + own;
+                ranked.least_rival = ranked.score - LAG * own;
+            }
         }
-        self.all.sort_by(|a, b| b.score.total_cmp(&a.score));
-        self.all.dedup_by(|a, b| a.score == b.score && a.ranked.passage.text == b.ranked.passage.text);
+        self.all.sort_by(|a, b| b.ranked.score.total_cmp(&a.ranked.score));
+        self.all.dedup_by(|Candidate { ranked: later, .. }, Candidate { ranked: first, .. }| {
+            let is_twin = later.score == first.score && later.passage.text == first.passage.text;
+            if is_twin && first.twins.len() < MOST_TWINS {
+                first.twins.push((later.passage.name.clone(), later.passage.place.clone()));
+            }
+            is_twin
+        });
     }
 }
 

@@ -156,7 +156,7 @@ fn in_a_log_the_named_line_and_the_severe_one_stand_out_from_the_folded_rest() {
         let pico = reader(passage);
         let result =
             pico.bridge().workspace(&folder).start().call("pico_find", json!({"prompt": question, "files": ["."]}));
-        assert!(result["evidence"][0]["line"] == line && pico.sent().len() < 600, "{result} {}", pico.sent());
+        assert!(result["evidence"][0]["line"] == line && pico.sent().len() < 700, "{result} {}", pico.sent());
     }
 }
 

@@ -23,6 +23,10 @@ pub fn outcome(outcome: &Outcome) -> io::Result<()> {
         }
         Some(Report::Find(result)) => {
             answer(result.answer.as_ref(), &result.support)?;
+            if !result.also.is_empty() {
+                let places: Vec<_> = result.also.iter().map(|other| location(&other.path.0, &other.place)).collect();
+                log(&format!("Other likely places: {}.", places.join(", ")));
+            }
             remarks(&result.job_report);
             result.hint.iter().for_each(|hint| log(&format!("Nothing was found. {}", hint.0)));
         }
@@ -57,8 +61,9 @@ fn answer(text: Option<&String>, support: &Support) -> io::Result<()> {
 }
 
 /// `path:line: quote`, as grep prints it. Any other place is written out, such as `page 3`.
-fn citation(Evidence { path, quote, place, .. }: &Evidence) -> String {
-    format!("{}: {}", location(&path.0, place), one_line(quote))
+fn citation(Evidence { path, quote, header, place, .. }: &Evidence) -> String {
+    let header = header.as_ref().map(|header| format!(" (under: {})", one_line(header))).unwrap_or_default();
+    format!("{}: {}{header}", location(&path.0, place), one_line(quote))
 }
 
 fn location(path: &str, place: &Place) -> String {

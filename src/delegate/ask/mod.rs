@@ -4,7 +4,7 @@ mod outputs;
 mod pace;
 mod sieve;
 
-use std::cell::RefCell;
+use std::{cell::RefCell, rc::Rc};
 
 use outputs::Outputs;
 use pace::Pace;
@@ -51,10 +51,16 @@ pub async fn run(task: &Task<'_>, arguments: &Ask) -> Outcome {
 /// Fills in `result`, or for a dry run gives the plan.
 async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Result<Option<Plan>> {
     let Ask { question, handling, .. } = arguments;
-    let sieve = Sieve { pattern: task::pattern(handling)?, around: arguments.around as usize, folds: arguments.fold };
+    let sieve = Sieve {
+        pattern: task::pattern(handling)?,
+        around: arguments.around as usize,
+        folds: arguments.fold,
+        is_for_evidence: handling.evidence,
+        totals: Rc::default(),
+    };
     let options = task.options(Shape::Text)?;
     let outputs = Outputs::new(task, handling)?;
-    let selection = task.select(&outputs.all().map(|output| output.entry.clone()).collect::<Vec<_>>())?;
+    let selection = task.select_sources(&outputs.all().map(|output| output.entry.clone()).collect::<Vec<_>>())?;
     let engine = task.engine(task.named_model(question).as_deref(), task.has_private(&selection)).await?;
     let model = task.model(&engine, task.model_options(question, handling, Condenser::instructions(handling))?)?;
     let vision =
@@ -100,8 +106,9 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
     let answer = task.control.unless_stopped(condenser.answer()).await;
     result.requests = model.requests();
     let delivered = answer.and_then(|answer| {
-        let support =
-            handling.evidence.then(|| support::of(&model, &answer.given, &notebook.borrow(), excerpt.source(whole)));
+        let support = handling
+            .evidence
+            .then(|| support::of(&model, &answer.given, &notebook.borrow(), &|| excerpt.source(whole)));
         outputs.deliver(answer, support.transpose()?.unwrap_or_default(), result)
     });
     match delivered {

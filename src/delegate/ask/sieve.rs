@@ -9,8 +9,11 @@ use crate::{
         fit::{Label, Piece, PieceContent, estimate},
         survey::{Digest, Extent, Input},
     },
-    documents::{Fault, Place, Segments},
-    search::{self, fold},
+    documents::{Fault, Place, Segment, Segments},
+    search::{
+        self,
+        fold::{self, Totals},
+    },
 };
 
 /// The arguments that choose what of a file is sent.
@@ -19,6 +22,10 @@ pub struct Sieve {
     pub pattern: Option<Regex>,
     pub around: usize,
     pub folds: bool,
+    /// Only what a person sees is sent.
+    pub is_for_evidence: bool,
+    /// The counts of the folded values in all the files. `measure` adds to them.
+    pub totals: Rc<RefCell<Totals>>,
 }
 
 impl Sieve {
@@ -26,22 +33,38 @@ impl Sieve {
         self.folds || self.pattern.is_some()
     }
 
-    pub fn apply(&self, input: &Input, mut segments: Segments) -> Box<dyn Iterator<Item = Result<Piece, Fault>>> {
+    pub fn apply(&self, input: &Input, segments: Segments) -> Box<dyn Iterator<Item = Result<Piece, Fault>>> {
+        self.sift(input, segments, false)
+    }
+
+    fn sift(
+        &self,
+        input: &Input,
+        mut segments: Segments,
+        counts: bool,
+    ) -> Box<dyn Iterator<Item = Result<Piece, Fault>>> {
         let name = input.name.clone();
+        if self.is_for_evidence {
+            segments = input.shown(segments);
+        }
         if let Some(pattern) = &self.pattern {
-            segments = search::matching(segments, pattern.clone(), self.around);
+            let lines = search::matching(name.clone(), segments, pattern.clone(), self.around);
+            if !self.folds {
+                return Box::new(lines.map(|line| line.map(Piece::from)));
+            }
+            segments = Box::new(lines.map(|line| line.map(|line| Segment::text(line.place, line.text))));
         }
         if self.folds {
-            return Box::new(fold::folded(name, segments).map(|group| group.map(Piece::from)));
+            return Box::new(
+                fold::folded(name, segments, self.totals.clone(), counts).map(|group| group.map(Piece::from)),
+            );
         }
         let mut segments = segments.peekable();
         // The model is told of a file even if it is empty.
-        if self.pattern.is_none() && segments.peek().is_none() {
+        if segments.peek().is_none() {
             return Box::new(iter::once(Ok(Piece::text(name, Place::Line(1), String::new()))));
         }
-        Box::new(
-            segments.filter_map(move |segment| segment.map(|segment| Piece::of(name.clone(), segment)).transpose()),
-        )
+        Box::new(Piece::of_file(name, segments))
     }
 
     /// The fingerprint is that of the whole file, and the amounts are those that pass the sieve.
@@ -51,7 +74,7 @@ impl Sieve {
         let segments = segments
             .map(move |segment| segment.and_then(|segment| shared.borrow_mut().add(&segment).map(|()| segment)));
         let mut extent = Extent::default();
-        for piece in self.apply(input, Box::new(segments)) {
+        for piece in self.sift(input, Box::new(segments), true) {
             let piece = piece?;
             if let Label::Tag(tag) = &piece.label {
                 extent.tokens += estimate(tag) + 4;

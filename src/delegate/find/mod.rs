@@ -1,9 +1,12 @@
 //! The job behind `pico_find`: rank all passages without a model, then have the model read the best few at a time
 //! until a reply has evidence and nothing invented.
 
+mod others;
 mod reader;
+mod relevance;
 mod rounds;
 
+use others::Others;
 use reader::{INSTRUCTIONS, QUESTION, Reader, Reply};
 use rounds::{Round, Rounds};
 
@@ -19,6 +22,7 @@ use crate::{
         error::Result,
         results::{Ending, FindResult, Support},
     },
+    evidence::Verdict,
     jobs::{Outcome, Report},
     search::Query,
 };
@@ -40,16 +44,18 @@ pub async fn run(task: &Task<'_>, arguments: &Find) -> Outcome {
 async fn work(task: &Task<'_>, arguments: &Find, result: &mut FindResult) -> Result<()> {
     let question = &arguments.question;
     let read_tokens = arguments.read_tokens as usize;
-    let selection = task.select(&[])?;
+    let selection = task.select_sources(&[])?;
     let engine = task.engine(task.named_model(question).as_deref(), task.has_private(&selection)).await?;
     let model =
         task.model(&engine, task.model_options(question, &Handling::default(), &[QUESTION, INSTRUCTIONS].concat())?)?;
-    let query = Query::new(&question.prompt, arguments.terms.as_deref().unwrap_or_default());
-    let (mut survey, ranked) = read_and_rank(task, selection, &query, read_tokens)?;
+    let terms = arguments.terms.as_deref().unwrap_or_default();
+    let query = Query::new(&question.prompt, terms);
+    let (mut survey, ranked) = read_and_rank(task, selection, &query, read_tokens, true)?;
     survey.note_engine(&engine);
     result.job_report = survey.report();
     result.coverage.total_bytes = ranked.total_bytes;
 
+    let others = Others::new(&ranked.passages);
     let passages = ranked.passages.into_iter().map(|ranked| ranked.passage).collect();
     let mut rounds = Rounds::new(passages, ranked.leaders, read_tokens);
     let report = |completed, total| task.control.progress.set_count(Count { completed, total, unit: "requests" });
@@ -60,16 +66,20 @@ async fn work(task: &Task<'_>, arguments: &Find, result: &mut FindResult) -> Res
         Ok(rounds.next(model.ruler(), room))
     };
     let send = async |round: &Round| {
-        let reply = Reader { model: &model, round }.read().await;
+        let reply = Reader { model: &model, round, terms }.read().await;
         result.requests = model.requests();
         let Some(reply) = reply? else { return Ok(Sent::TooLong) };
         result.coverage.read_bytes = ranked.total_bytes.min(result.coverage.read_bytes + round.new_bytes());
+        let is_last = reply.is_found() || reply.is_settled;
         record(reply, result);
-        Ok(if result.found { Sent::Enough(()) } else { Sent::Done })
+        Ok(if is_last { Sent::Enough(()) } else { Sent::Done })
     };
     send_in_parts(&mut rounds, pack, send).await?;
     report(rounds.count(), rounds.count());
 
+    if result.found {
+        result.also = others.beside(result.support.evidence.as_deref().unwrap_or_default());
+    }
     result.hint = match result.found {
         true => None,
         false if has_evidence(result) => Some(UNVERIFIED.into()),
@@ -82,12 +92,12 @@ async fn work(task: &Task<'_>, arguments: &Find, result: &mut FindResult) -> Res
 fn record(reply: Reply, result: &mut FindResult) {
     result.found = reply.is_found();
     if result.found {
-        result.job_report.warnings.extend(reply.said.warning().map(Into::into));
-        result.answer = Some(reply.said.text);
-    } else if reply.is_denial || has_evidence(result) {
+        result.answer = Some(reply.text);
+    } else if reply.is_denial || has_evidence(result) && !reply.is_settled {
         return;
     }
-    result.support = Support { evidence: Some(reply.evidence), unverified: Some(reply.unverified) };
+    let Verdict { evidence, unverified, .. } = reply.verdict;
+    result.support = Support { evidence: Some(evidence), unverified: Some(unverified) };
 }
 
 fn has_evidence(result: &FindResult) -> bool {

@@ -135,7 +135,8 @@ impl Rounds {
         if 0 < fits && fits < first.text.len() {
             let end = first.text[..fits].rfind(['\n', ' ']).map_or(fits, |space| space + 1);
             let text = first.text.split_off(end);
-            let rest = Passage { place: first.place.after(&first.text), text, tag: None, name: first.name.clone() };
+            let mut rest = Passage { place: first.place.after(&first.text), text, tag: None, ..first.clone() };
+            rest.head.pass(&first.text);
             self.unread.insert(1, rest);
         }
     }

@@ -168,7 +168,14 @@ impl ItemContent {
     }
 
     /// What the model is to read. A line or a record goes without a label if it fits in `room`.
-    pub fn pieces<'a>(&self, input: &'a Input, surveyed: Fingerprint, room: usize) -> Pieces<'a> {
+    /// An item that `is_for_evidence` holds only what a person sees.
+    pub fn pieces<'a>(
+        &self,
+        input: &'a Input,
+        surveyed: Fingerprint,
+        room: usize,
+        is_for_evidence: bool,
+    ) -> Pieces<'a> {
         let name = input.name.clone();
         let segments: Segments = match self {
             Self::Line(place, text) | Self::Record(place, text, _) => {
@@ -176,13 +183,12 @@ impl ItemContent {
                 return Box::new(iter::once(Ok(Piece { label, ..Piece::text(name, place.clone(), text.clone()) })));
             }
             Self::Page(segments) => Box::new(segments.clone().into_iter().map(Ok)),
+            Self::File if is_for_evidence => input.shown(input.unchanged_segments(surveyed)),
             Self::File => input.unchanged_segments(surveyed),
         };
         let mut segments = segments.peekable();
         let empty = segments.peek().is_none().then(|| Ok(Piece::text(name.clone(), Place::Line(1), String::new())));
-        let piece = move |segment: Result<Segment, Fault>| {
-            segment.map(|segment| Piece::of(name.clone(), segment)).map_err(|fault| input.unreadable(&fault))
-        };
-        Box::new(segments.map(piece).filter_map(Result::transpose).chain(empty))
+        let pieces = Piece::of_file(name, segments).map(|piece| piece.map_err(|fault| input.unreadable(&fault)));
+        Box::new(pieces.chain(empty))
     }
 }

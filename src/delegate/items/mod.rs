@@ -36,7 +36,7 @@ impl Items {
     /// The item's text, or at least `bytes` of its start.
     pub fn start_of(&self, slot: usize, content: &ItemContent, bytes: usize) -> Result<String> {
         let mut text = String::new();
-        for piece in content.pieces(self.input(slot), self.list.listed(slot).fingerprint, usize::MAX) {
+        for piece in content.pieces(self.input(slot), self.list.listed(slot).fingerprint, usize::MAX, false) {
             text += piece?.as_str();
             if text.len() >= bytes {
                 break;

@@ -62,14 +62,14 @@ fn search(task: &Task, query: &Query, mut selection: Selection, mut allowance: A
     for folder in &selection.private_folders {
         selection.skips.add(folder.entry.name(), SkippedReason::Private, "pico_read gives nothing of a private folder");
     }
-    let (survey, ranked) = read_and_rank(task, selection, query, allowance.tokens())?;
+    let (survey, ranked) = read_and_rank(task, selection, query, allowance.tokens(), false)?;
     let mut job_report = survey.report();
     job_report.warnings.extend((!ranked.has_hits).then(|| NO_HITS.into()));
     allowance.make_room_for(&job_report);
 
     let mut passages = Vec::new();
-    for ranked in ranked.passages.into_iter().take_while(|ranked| ranked.is_relevant) {
-        let Passage { name, place, text, tag } = ranked.passage;
+    for ranked in ranked.passages.into_iter().take_while(|ranked| ranked.score > 0.0) {
+        let Passage { name, place, text, tag, .. } = ranked.passage;
         // A tag starts with the place, which has fields of its own here.
         let context = tag.filter(|tag| *tag != place.to_string().trim());
         let mut passage = ReadPassage { path: (*name).into(), text: String::new(), context, place: place.fields() };

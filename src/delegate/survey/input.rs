@@ -6,7 +6,7 @@ use super::Digest;
 use crate::{
     base::fingerprint::Fingerprint,
     contract::error::{Error, ErrorKind},
-    documents::{Content, Document, Fault, Segments},
+    documents::{Content, Document, Fault, Segments, comments},
     engine::Engine,
     workspace::Entry,
 };
@@ -66,6 +66,11 @@ impl Input {
             }
             None => (digest.take()?.finish() != surveyed).then(|| Err(Fault::changed())),
         }))
+    }
+
+    /// These segments of it, without what no reader sees. With `convert: "none"`, its source is what is shown.
+    pub fn shown(&self, segments: Segments) -> Segments {
+        if self.document.is_raw() { segments } else { comments::removed(&self.name, segments) }
     }
 
     pub fn unreadable(&self, fault: &Fault) -> Error {

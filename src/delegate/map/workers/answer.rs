@@ -6,10 +6,11 @@ use futures_util::FutureExt;
 
 use super::{Cost, Work, Worker};
 use crate::{
+    api::warnings::CUT,
     base::json,
     contract::error::Result,
     delegate::{
-        answer::{Condenser, Model, support},
+        answer::{ABORTED, Condenser, Model, support},
         focus::Focus,
         items::{Cursor, ItemContent},
         map::{Plan, examples::Examples},
@@ -40,7 +41,14 @@ impl<'a> Answerer<'a> {
         let model = &self.plan.models[self.index];
         let handling = &self.plan.arguments.handling;
         let items = &self.plan.items;
-        let whole = || content.pieces(items.input(slot), items.list.listed(slot).fingerprint, model.budget.room(0));
+        let whole = || {
+            content.pieces(
+                items.input(slot),
+                items.list.listed(slot).fingerprint,
+                model.budget.room(0),
+                handling.evidence,
+            )
+        };
         let excerpt = self
             .focus
             .as_ref()
@@ -56,7 +64,7 @@ impl<'a> Answerer<'a> {
 
         let mut row = Row::blank(&items.list, slot);
         if handling.evidence {
-            row.result.support = support::of(model, &answer.given, &notebook.borrow(), excerpt.source(whole))?;
+            row.result.support = support::of(model, &answer.given, &notebook.borrow(), &|| excerpt.source(whole))?;
         }
         row.input_hash = nearest.as_ref().map_or(row.input_hash, |nearest| nearest.input_hash);
         if self.plan.arguments.review.is_some() {
@@ -89,17 +97,19 @@ impl Worker for Answerer<'_> {
         Ok(cost)
     }
 
-    /// A correction stays whatever becomes of the examples.
+    /// A correction stays whatever becomes of the examples. A stored answer that was cut off is asked again.
     fn stands(&self, slot: usize, row: &Row, cursor: &mut Cursor) -> bool {
         let items = &self.plan.items;
         let input_hash = |examples: &Examples, cursor: &mut Cursor| {
             examples.nearest(items, slot, &cursor.read(slot)?).map(|nearest| nearest.input_hash)
         };
+        let is_cut = row.result.warnings.iter().any(|warning| [CUT, ABORTED].contains(&warning.0.as_str()));
         row.result.corrected == Some(true)
-            || match &self.plan.examples {
-                Some(examples) => input_hash(examples, cursor).is_ok_and(|hash| hash == row.input_hash),
-                None => row.input_hash == items.list.listed(slot).fingerprint,
-            }
+            || !is_cut
+                && match &self.plan.examples {
+                    Some(examples) => input_hash(examples, cursor).is_ok_and(|hash| hash == row.input_hash),
+                    None => row.input_hash == items.list.listed(slot).fingerprint,
+                }
     }
 
     fn start(&self, slot: usize, cursor: &mut Cursor, _: &mut dyn Store) -> Result<Work<'_>> {

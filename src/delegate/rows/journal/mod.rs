@@ -24,11 +24,10 @@ use crate::{
         results::{MapResult, MapRow, RowOfAnyVersion, StoredRow, Verbatim},
     },
     delegate::items::ItemList,
-    workspace::OutputFile,
+    workspace::{OutputFile, ROW_START},
 };
 
 const FORMAT_VERSION: u64 = 1;
-const ROW_START: &[u8] = br#"{"format_version":"#;
 /// A file whose first lines hold no row is not searched further.
 const FOREIGN_LINES: usize = 1000;
 
@@ -278,7 +277,7 @@ impl Store for Journal {
             (self.damaged_lines, "Damaged lines in the output, which are dropped and whose items are done again"),
             (
                 self.forgotten,
-                "Stored rows that are done again because their examples changed or their rewritten file is gone",
+                "Stored rows that are done again because their examples changed, their answer was cut off or their rewritten file is gone",
             ),
             (changed, "Stored rows that are done again because their input changed"),
             (

@@ -1,0 +1,29 @@
+//! A true quote is evidence only if it has something to do with the question.
+
+use unicode_normalization::char::is_combining_mark;
+
+use crate::{base::stop_words::is_stop_word, contract::results::Evidence, evidence::Quoted, search::Query};
+
+/// The words with which a model frames any quote.
+const FRAMING: [&str; 9] = ["answer", "text", "says", "states", "sentence", "quote", "passage", "according", "line"];
+
+/// Sets aside each quote that shares no word with the question, `terms` or the reply's own words.
+/// A reply that is only a quote claims nothing beside it, and stays as it is.
+pub fn keep_relevant(quoted: &mut Quoted, question: &str, terms: &[String]) {
+    let own_words = quoted.own_words();
+    if !own_words.contains(char::is_alphanumeric) {
+        return;
+    }
+    let asked = [question].into_iter().chain(terms.iter().map(String::as_str)).flat_map(telling_words);
+    let answered = telling_words(&own_words).filter(|word| !FRAMING.contains(&word.to_lowercase().as_str()));
+    let subject = Query::of_words(asked.chain(answered));
+    quoted.retain(|Evidence { quote, header, .. }| {
+        let mut words = telling_words(quote).chain(header.iter().flat_map(|header| telling_words(header)));
+        words.any(|word| subject.found_in(word) > 0)
+    });
+}
+
+fn telling_words(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|letter: char| !letter.is_alphanumeric() && !is_combining_mark(letter));
+    words.filter(|word| !word.is_empty() && !is_stop_word(word))
+}
