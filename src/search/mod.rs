@@ -1,5 +1,6 @@
 //! Finding the parts of a text that matter: words, passages, ranking, and folding logs. It knows no model.
 
+mod counter;
 pub mod fold;
 mod matching;
 mod outline;
@@ -8,6 +9,7 @@ mod query;
 mod ranking;
 mod scoring;
 mod similar;
+mod subject;
 mod words;
 
 pub use matching::matching;

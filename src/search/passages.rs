@@ -9,9 +9,9 @@ use memchr::memmem::Finder;
 use regex::Regex;
 
 use super::{
+    counter::{Counter, Hits},
     fold::{Fold, Totals},
     outline::Outline,
-    query::{Counter, Hits},
     scoring::PassageFacts,
 };
 use crate::{
@@ -25,8 +25,6 @@ const LONGEST: usize = 1000;
 /// The rows of a table stand alone, so fewer of them make a passage.
 const LONGEST_OF_ROWS: usize = 500;
 const LONGEST_LOG_LINE: usize = 3000;
-/// How much of a file's start tells what it is about.
-const OPENING_BYTES: usize = 600;
 
 static SPACES: LazyLock<Finder> = LazyLock::new(|| Finder::new("   "));
 static TIME: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new("^.{0,60}[0-9]{2}:[0-9]{2}:[0-9]{2}").ok());
@@ -48,19 +46,6 @@ struct Cutter<'a, 'q> {
     /// Of the values in a log. None once groups were given early, since the counts would then fall short.
     totals: Option<Totals>,
     take: Take<'a>,
-}
-
-/// The terms in a file's path, and those that say what it is about: in its name, and at its `start`.
-pub fn subject_of(name: &str, start: Option<&Segment>, counter: &mut Counter) -> (Hits, Hits) {
-    let path = Path::new(name).with_extension("");
-    let opening = match start {
-        // In a short file the start is most of the text, and no summary of it.
-        Some(Segment { place: Place::Line(_), content: Content::Text(text) }) if text.len() < 2 * OPENING_BYTES => "",
-        Some(Segment { content: Content::Text(text), .. }) => &text[..bytes_within(text, OPENING_BYTES)],
-        _ => "",
-    };
-    let subject = [&path.file_name().unwrap_or_default().to_string_lossy(), opening].join(" ");
-    (counter.count(&path.to_string_lossy()), counter.count(&subject))
 }
 
 /// Gives the size of the file's text.
@@ -173,7 +158,7 @@ impl Cutter<'_, '_> {
 }
 
 /// How much of `text` is `length` bytes long once its runs of spaces are shortened.
-fn bytes_within(text: &str, length: usize) -> usize {
+pub fn bytes_within(text: &str, length: usize) -> usize {
     let plain = text.floor_char_boundary(length);
     if SPACES.find(&text.as_bytes()[..plain]).is_none() {
         return plain;

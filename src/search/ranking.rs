@@ -6,9 +6,11 @@
 use std::sync::Arc;
 
 use super::{
+    counter::Counter,
     passages,
-    query::{Counter, Query},
-    scoring::{FileFacts, PassageFacts, Scorer, Statistics},
+    query::Query,
+    scoring::{Corpus, FileFacts, PassageFacts, Scorer},
+    subject::Subject,
 };
 use crate::documents::{Fault, Passage, Place, Segment};
 
@@ -22,8 +24,7 @@ const MOST_TWINS: usize = 5;
 pub struct Ranking<'a> {
     query: &'a Query,
     counter: Counter<'a>,
-    passages: Statistics,
-    files: Statistics,
+    corpus: Corpus,
     candidates: Candidates,
     total_bytes: u64,
 }
@@ -75,8 +76,7 @@ impl<'a> Ranking<'a> {
         Self {
             query,
             counter: Counter::new(query),
-            passages: Statistics::new(query),
-            files: Statistics::new(query),
+            corpus: Corpus::new(query),
             candidates: Candidates { kept_bytes, ..Candidates::default() },
             total_bytes: 0,
         }
@@ -92,9 +92,9 @@ impl<'a> Ranking<'a> {
     ) -> Result<(), Fault> {
         let mut segments = segments.peekable();
         let start = segments.peek().and_then(|first| first.as_ref().ok());
-        let (in_path, subject) = passages::subject_of(name, start, &mut self.counter);
+        let subject = Subject::of(name, start, &mut self.counter);
         let so_far = Arc::new(FileFacts { subject: subject.clone(), ..FileFacts::default() });
-        let mut file = FileFacts { in_path, subject, counts: vec![0; self.query.len()], words: 0 };
+        let mut file = FileFacts { subject, counts: vec![0; self.query.len()], words: 0 };
         let mut own = Candidates {
             kept_bytes: self.candidates.kept_bytes,
             offered: self.candidates.offered,
@@ -102,7 +102,7 @@ impl<'a> Ranking<'a> {
         };
 
         self.total_bytes += passages::cut(name, segments, is_log, &mut self.counter, &mut |passage, facts| {
-            self.passages.add(facts.own.terms(), facts.own.words.into());
+            self.corpus.passages.add(facts.own.terms(), facts.own.words.into());
             file.words += u64::from(facts.own.words);
             for &(term, count) in &facts.own.counts {
                 let total = &mut file.counts[usize::from(term)];
@@ -121,21 +121,20 @@ impl<'a> Ranking<'a> {
                 facts,
                 file: so_far.clone(),
             });
-            own.thin_out(|| Scorer::new(self.query, &self.passages, &self.files));
+            own.thin_out(|| Scorer::new(self.query, &self.corpus));
         })?;
 
-        let held = (0..=u8::MAX).zip(&file.counts).filter(|(term, count)| **count > 0 || file.in_path.has(*term));
-        self.files.add(held.map(|(term, _)| term), file.words);
+        self.corpus.add_file(&file);
         let file = Arc::new(file);
         self.candidates.offered = own.offered;
         self.candidates.has_dropped |= own.has_dropped;
         own.all.into_iter().for_each(|candidate| self.candidates.add(Candidate { file: file.clone(), ..candidate }));
-        self.candidates.thin_out(|| Scorer::new(self.query, &self.passages, &self.files));
+        self.candidates.thin_out(|| Scorer::new(self.query, &self.corpus));
         Ok(())
     }
 
     pub fn finish(mut self) -> Ranked {
-        let scorer = Scorer::new(self.query, &self.passages, &self.files);
+        let scorer = Scorer::new(self.query, &self.corpus);
         self.candidates.sort(&scorer);
         let passages: Vec<_> = self.candidates.all.into_iter().map(|candidate| candidate.ranked).collect();
         let least = passages.first().map_or(0.0, |best| best.least_rival);
@@ -143,7 +142,7 @@ impl<'a> Ranking<'a> {
             leaders: passages.partition_point(|ranked| ranked.score >= least),
             passages,
             total_bytes: self.total_bytes,
-            has_hits: self.files.has_hits(),
+            has_hits: self.corpus.files.has_hits(),
             is_complete: !self.candidates.has_dropped,
         }
     }

@@ -1,17 +1,29 @@
 //! Scores a passage by BM25 on its own words, and adds what its file and its place in the file say for it.
 
-use super::query::{Hits, Query};
+use super::{
+    counter::Hits,
+    query::{Query, TermKind},
+    subject::Subject,
+};
 
 /// BM25's usual constants: how soon repeats of a term stop counting, and how much a text's length does.
 const K1: f32 = 1.2;
 const B: f32 = 0.75;
-/// The weight of the whole file's own score, and of the terms in its path, beside the passage's score.
-const FILE: f32 = 2.5;
+/// The weight of the whole file's own score beside the passage's: for a word, and for a name.
+const FILE: f32 = 1.0;
+const NAME_IN_FILE: f32 = 2.5;
+/// The weight of a term in the file's path.
 const PATH: f32 = 3.0;
+/// A name may be in many files, and still be in the path or on the first page of only the right ones.
+const NAME_IN_PATH: f32 = 3.5;
+const NAME_ON_FIRST_PAGE: f32 = 4.0;
+/// The scores of a file of the question's year are so many times higher. One that has nothing else gains little.
+const YEAR: f32 = 1.3;
+/// A term in a file's name or title says what all of the file is about, and so little of where to look in it.
+const SUBJECT: f32 = 0.5;
+const NAME_AS_SUBJECT: f32 = 0.1;
 /// The weight of a term in the heading or definition above a passage.
-const TITLE: f32 = 0.5;
-/// A term in a file's name or at its start says what all of the file is about, and so little of where to look in it.
-const SUBJECT: f32 = 0.35;
+const TITLE: f32 = 0.8;
 /// The caller chose `terms` as words that the text would use, which those of a question need not be.
 const CHOSEN: f32 = 1.5;
 
@@ -27,9 +39,7 @@ pub struct PassageFacts {
 /// What is known of a file.
 #[derive(Default)]
 pub struct FileFacts {
-    pub in_path: Hits,
-    /// The terms in its name and at its start.
-    pub subject: Hits,
+    pub subject: Subject,
     /// By term.
     pub counts: Vec<u32>,
     pub words: u64,
@@ -42,9 +52,20 @@ pub struct Statistics {
     words: u64,
 }
 
+/// The statistics of all that has been read so far.
+pub struct Corpus {
+    pub passages: Statistics,
+    pub files: Statistics,
+    paths: Statistics,
+    first_pages: Statistics,
+}
+
 pub struct Scorer {
+    kinds: Vec<TermKind>,
     passages: Weights,
     files: Weights,
+    paths: Weights,
+    first_pages: Weights,
 }
 
 struct Weights {
@@ -53,7 +74,7 @@ struct Weights {
 }
 
 impl Statistics {
-    pub fn new(query: &Query) -> Self {
+    fn new(query: &Query) -> Self {
         Self { holding: vec![0; query.len()], texts: 0, words: 0 }
     }
 
@@ -67,11 +88,12 @@ impl Statistics {
         self.holding.iter().any(|count| *count > 0)
     }
 
-    fn weights(&self, query: &Query) -> Weights {
+    /// The first `chosen` terms count more.
+    fn weights(&self, chosen: usize) -> Weights {
         let texts = self.texts as f32;
         let weight = |(term, holding): (usize, &u32)| {
             let rarity = (1.0 + (texts - *holding as f32 + 0.5) / (*holding as f32 + 0.5)).ln();
-            if term < query.chosen { rarity * CHOSEN } else { rarity }
+            if term < chosen { rarity * CHOSEN } else { rarity }
         };
         Weights {
             by_term: self.holding.iter().enumerate().map(weight).collect(),
@@ -80,35 +102,91 @@ impl Statistics {
     }
 }
 
+impl Corpus {
+    pub fn new(query: &Query) -> Self {
+        let [passages, files, paths, first_pages] = [(); 4].map(|()| Statistics::new(query));
+        Self { passages, files, paths, first_pages }
+    }
+
+    pub fn add_file(&mut self, file: &FileFacts) {
+        let Subject { in_path, on_first_page, .. } = &file.subject;
+        let held = (0..=u8::MAX).zip(&file.counts).filter(|(term, count)| **count > 0 || in_path.has(*term));
+        self.files.add(held.map(|(term, _)| term), file.words);
+        self.paths.add(in_path.terms(), 0);
+        self.first_pages.add(on_first_page.terms(), 0);
+    }
+}
+
 impl Scorer {
-    pub fn new(query: &Query, passages: &Statistics, files: &Statistics) -> Self {
-        Self { passages: passages.weights(query), files: files.weights(query) }
+    pub fn new(query: &Query, corpus: &Corpus) -> Self {
+        Self {
+            kinds: (0..query.len()).map(|term| query.kind_of(term)).collect(),
+            passages: corpus.passages.weights(query.chosen),
+            files: corpus.files.weights(query.chosen),
+            paths: corpus.paths.weights(0),
+            first_pages: corpus.first_pages.weights(0),
+        }
     }
 
     /// What every passage of the file gets.
     pub fn of_file(&self, file: &FileFacts) -> f32 {
-        let in_text = (0..=u8::MAX)
-            .zip(&file.counts)
-            .map(|(term, count)| self.files.gain(term, *count as f32, file.words as f32));
-        let in_path = file.in_path.terms().map(|term| self.files.by_term[usize::from(term)]);
-        FILE * in_text.sum::<f32>() + PATH * in_path.sum::<f32>()
+        let mut score = 0.0;
+        for (term, count) in (0..=u8::MAX).zip(&file.counts) {
+            let weight = match self.kinds[usize::from(term)] {
+                TermKind::Word => FILE,
+                TermKind::Name => NAME_IN_FILE,
+                TermKind::Phrase => 0.0,
+            };
+            score += weight * self.files.gain(term, *count as f32, file.words as f32);
+        }
+        for term in file.subject.in_path.terms() {
+            score += PATH * self.files.of(term);
+            if self.is_name(term) {
+                score += NAME_IN_PATH * self.paths.of(term);
+            }
+        }
+        for term in file.subject.on_first_page.terms().filter(|term| self.is_name(*term)) {
+            score += NAME_ON_FIRST_PAGE * self.first_pages.of(term);
+        }
+        score * year_factor(file)
     }
 
     pub fn of_passage(&self, passage: &PassageFacts, file: &FileFacts) -> f32 {
-        let share = |term: u8| if file.subject.has(term) { SUBJECT } else { 1.0 };
-        let own = passage
-            .own
-            .counts
-            .iter()
-            .map(|&(term, count)| share(term) * self.passages.gain(term, count.into(), passage.own.words as f32));
-        let in_titles = passage.in_titles.terms().map(|term| share(term) * self.passages.by_term[usize::from(term)]);
-        own.sum::<f32>() + TITLE * in_titles.sum::<f32>() + passage.bonus
+        let mut score = passage.bonus;
+        for &(term, count) in &passage.own.counts {
+            score += self.share(term, file) * self.passages.gain(term, count.into(), passage.own.words as f32);
+        }
+        for term in passage.in_titles.terms() {
+            score += TITLE * self.share(term, file) * self.passages.of(term);
+        }
+        score * year_factor(file)
+    }
+
+    /// How much a term says of where to look in this file.
+    fn share(&self, term: u8, file: &FileFacts) -> f32 {
+        match file.subject.in_title.has(term) {
+            false => 1.0,
+            true if self.is_name(term) => NAME_AS_SUBJECT,
+            true => SUBJECT,
+        }
+    }
+
+    fn is_name(&self, term: u8) -> bool {
+        self.kinds[usize::from(term)] == TermKind::Name
     }
 }
 
+fn year_factor(file: &FileFacts) -> f32 {
+    if file.subject.is_of_year { YEAR } else { 1.0 }
+}
+
 impl Weights {
+    fn of(&self, term: u8) -> f32 {
+        self.by_term[usize::from(term)]
+    }
+
     fn gain(&self, term: u8, count: f32, words: f32) -> f32 {
         let damping = K1 * (1.0 - B + B * words / self.usual_words);
-        self.by_term[usize::from(term)] * count * (K1 + 1.0) / (count + damping)
+        self.of(term) * count * (K1 + 1.0) / (count + damping)
     }
 }
