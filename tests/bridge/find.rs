@@ -5,11 +5,7 @@ use crate::support::{files::*, *};
 /// Quotes `passage` if it is shown it.
 fn reader(passage: &'static str) -> Pico {
     Pico::answering(move |seen| {
-        Reply::says(&if seen.prompt().contains(passage) {
-            format!("It says \"{passage}\"")
-        } else {
-            "NOT FOUND".into()
-        })
+        Reply::says(&if seen.prompt().contains(passage) { format!("\"{passage}\"") } else { "NOT FOUND".into() })
     })
 }
 
@@ -66,7 +62,7 @@ fn the_right_passage_is_read_first_in_any_language_and_format() {
         (
             "What does a spade cost?",
             "a long handled garden spade | 31",
-            json!({"path": "prices.xlsx", "sheet": "Tools", "row": 2}),
+            json!({"path": "prices.xlsx", "sheet": "Tools", "row": 2, "header": "name | price"}),
         ),
     ] {
         let pico = reader(passage);

@@ -64,6 +64,7 @@ fn released_calls_still_work() {
     .on_every_route();
     folder.write("shelf/hr/a.txt", "a");
     folder.write("shelf/notes/a.md", "# Foxes\n\nA den.\n");
+    folder.write("burrow.md", format!("# Dens\n\n{}\n\nA burrow.\n", "Earth and roots. ".repeat(30)));
     let mut bridge = pico.bridge().workspace(&folder).env("PICO_PRIVATE", &folder.path("shelf/hr")).permits(4).start();
     let mut job = json!(null);
     let mut samples = String::new();

@@ -40,4 +40,5 @@ mod storm;
 mod tables;
 mod terminal;
 mod tools;
+mod verdicts;
 mod workspace;
