@@ -14,6 +14,15 @@ pub fn explain(error: &io::Error) -> String {
     error.to_string()
 }
 
+/// Whether the process has run out of open files or of memory, which says nothing of the file that it wanted.
+pub fn is_shortage(error: &io::Error) -> bool {
+    #[cfg(unix)]
+    if let Some(rustix::io::Errno::MFILE | rustix::io::Errno::NFILE) = rustix::io::Errno::from_io_error(error) {
+        return true;
+    }
+    error.kind() == io::ErrorKind::OutOfMemory
+}
+
 /// Waits until the file is on the disk.
 pub fn flush(file: &File) -> io::Result<()> {
     flush_or(file.sync_all(), || plain_flush(file))

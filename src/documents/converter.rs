@@ -2,14 +2,17 @@
 
 use std::{
     io::Cursor,
-    sync::{Arc, atomic::Ordering::Relaxed},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
 };
 
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Extract, Fault, Options, Place, Shape,
-    cache::{self, Disk, memory},
+    Blame, Extract, Fault, Options, Place, Shape,
+    cache::{self, Disk, Origin, memory},
     frame::{Frame, Inner},
     isolate::{Isolator, Order},
     plain,
@@ -24,20 +27,27 @@ pub struct Converter {
     isolator: Isolator,
     disk: Option<Disk>,
     stop: CancellationToken,
+    /// The document that is being converted has lost a part, and not through a fault of its own.
+    has_had_mishap: AtomicBool,
 }
 
 impl Converter {
     pub fn new(cache_megabytes: u64, stop: CancellationToken) -> Self {
-        Self { isolator: Isolator::new(stop.clone()), disk: Disk::new(cache_megabytes), stop }
+        Self {
+            isolator: Isolator::new(stop.clone()),
+            disk: Disk::new(cache_megabytes),
+            stop,
+            has_had_mishap: AtomicBool::new(false),
+        }
     }
 
-    /// Text that `is_private` never rests on disk.
+    /// Without an `origin`, the text never rests on disk.
     pub(super) fn convert(
         &self,
         reader: &Reader,
         bytes: Vec<u8>,
         options: Options,
-        is_private: bool,
+        origin: Option<Origin>,
     ) -> Result<Arc<Extract>, Fault> {
         let order = order(reader, options);
         let key = cache::key(&order, &bytes);
@@ -45,20 +55,23 @@ impl Converter {
             return Ok(extract);
         }
         let bytes = Arc::new(bytes);
-        let disk = self.disk.as_ref().filter(|_| !is_private);
-        let frames = match disk.and_then(|disk| disk.get(&key)) {
-            Some(frames) => frames,
-            None => {
-                self.isolator.has_timed_out.store(false, Relaxed);
-                let frames = self.read(&order, &bytes, options.shape, 0)?;
-                if let Some(disk) = disk.filter(|_| !self.isolator.has_timed_out.load(Relaxed)) {
-                    let _ = disk.put(&key, &frames);
-                }
-                frames
-            }
-        };
+        let disk = self.disk.as_ref().zip(origin.as_ref());
+        if let Some(frames) = disk.and_then(|(disk, origin)| disk.get(&key, origin)) {
+            let extract = Arc::new(Extract::new(frames, bytes));
+            memory::put(key, &extract);
+            return Ok(extract);
+        }
+        self.has_had_mishap.store(false, Relaxed);
+        let frames = self.read(&order, &bytes, options.shape, 0)?;
+        // A part that was lost to chance may be read the next time.
+        let is_lasting = !self.has_had_mishap.load(Relaxed);
+        if let Some((disk, origin)) = disk.filter(|_| is_lasting) {
+            let _ = disk.put(&key, origin, &frames);
+        }
         let extract = Arc::new(Extract::new(frames, bytes));
-        memory::put(key, &extract);
+        if is_lasting {
+            memory::put(key, &extract);
+        }
         Ok(extract)
     }
 
@@ -91,8 +104,11 @@ impl Converter {
     ) -> Result<Vec<Frame>, Fault> {
         let mut frames = match self.frames_of(&file_name, bytes.into_vec(), shape, depth) {
             Ok(frames) => frames,
-            Err(fault) if self.stop.is_cancelled() => return Err(fault),
-            Err(fault) => vec![Frame::Unread(Place::File, why_unread(&fault).to_owned())],
+            Err(fault) if self.stop.is_cancelled() || fault.blame == Blame::Bridge => return Err(fault),
+            Err(fault) => {
+                self.has_had_mishap.fetch_or(fault.blame == Blame::Chance, Relaxed);
+                vec![Frame::Unread(Place::File, why_unread(&fault).to_owned())]
+            }
         };
         for place in frames.iter_mut().filter_map(Frame::place_mut) {
             let section = match &*place {
@@ -146,6 +162,7 @@ fn why_unread(fault: &Fault) -> &'static str {
         SkippedReason::Encrypted => "is encrypted",
         SkippedReason::TooLarge => "is too large",
         SkippedReason::Binary => "is in a format that the bridge does not read",
-        _ => "is damaged, or too slow to read",
+        _ if fault.blame == Blame::Chance => "stopped its reader, which may not happen again",
+        _ => "is damaged",
     }
 }

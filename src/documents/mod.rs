@@ -43,7 +43,7 @@ pub use passage::Passage;
 pub use picture::Picture;
 use readers::{Format, Reader};
 pub use records::{Header, Record};
-pub use segment::{Content, Fault, Place, Segment, Segments};
+pub use segment::{Blame, Content, Fault, Place, Segment, Segments};
 use serde::{Deserialize, Serialize};
 pub use table_head::{TableHead, TableHeads, stated_scales};
 
@@ -87,19 +87,20 @@ pub struct Document {
     options: Options,
     converted: Option<Arc<Extract>>,
     converter: Arc<Converter>,
-    is_private: bool,
+    /// Its converted text may rest on disk.
+    may_cache: bool,
     /// For a file that is edited, all of whose bytes go into the new one.
     pub edited_bytes: Option<Fingerprint>,
 }
 
 impl Document {
-    /// `path` is absolute. It picks the format, and is never opened.
+    /// `path` is absolute. It picks the format, and is never read.
     pub fn open(
         path: PathBuf,
         location: Location,
         mut options: Options,
         converter: Arc<Converter>,
-        is_private: bool,
+        may_cache: bool,
     ) -> Result<Self, Fault> {
         let (file, size) = location.reader()?;
         let mut start = Vec::new();
@@ -115,7 +116,7 @@ impl Document {
             return Err(Fault::too_large("it", limit));
         }
         let mut document =
-            Self { path, location, size, format, options, converted: None, converter, is_private, edited_bytes: None };
+            Self { path, location, size, format, options, converted: None, converter, may_cache, edited_bytes: None };
         if let Format::Converted(reader) = format {
             document.converted = Some(document.convert(reader)?);
         } else if let Format::Edited = format {
@@ -216,8 +217,9 @@ impl Document {
     }
 
     fn convert(&self, reader: &Reader) -> Result<Arc<Extract>, Fault> {
+        let origin = if self.may_cache { cache::Origin::of(&self.path) } else { None };
         let mut bytes = Vec::with_capacity(self.size as usize);
         self.bytes(false)?.read_to_end(&mut bytes)?;
-        self.converter.convert(reader, bytes, self.options, self.is_private)
+        self.converter.convert(reader, bytes, self.options, origin)
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Picture, Record};
 use crate::{
-    base::limits,
+    base::{access, limits},
     contract::results::{self, SkippedReason},
 };
 
@@ -102,11 +102,27 @@ impl fmt::Display for Place {
 pub struct Fault {
     pub reason: SkippedReason,
     pub detail: String,
+    pub blame: Blame,
+}
+
+/// What a fault is due to.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Blame {
+    /// The file itself, so it would happen again.
+    File,
+    /// A reader that was killed or ran out of time. It may not happen again, so it is never cached.
+    Chance,
+    /// The bridge cannot read any file now. Skipping them would give an answer from the few that it did read.
+    Bridge,
 }
 
 impl Fault {
     pub fn new(reason: SkippedReason, detail: impl Into<String>) -> Self {
-        Self { reason, detail: detail.into() }
+        Self { reason, detail: detail.into(), blame: Blame::File }
+    }
+
+    pub fn blaming(self, blame: Blame) -> Self {
+        Self { blame, ..self }
     }
 
     pub fn unreadable(detail: impl Into<String>) -> Self {
@@ -140,7 +156,10 @@ impl Fault {
 
 impl From<io::Error> for Fault {
     fn from(error: io::Error) -> Self {
-        error.downcast::<Self>().unwrap_or_else(|error| Self::unreadable(crate::base::access::explain(&error)))
+        error.downcast::<Self>().unwrap_or_else(|error| {
+            let blame = if access::is_shortage(&error) { Blame::Bridge } else { Blame::File };
+            Self::unreadable(access::explain(&error)).blaming(blame)
+        })
     }
 }
 

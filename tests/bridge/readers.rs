@@ -74,3 +74,39 @@ fn the_cache_holds_no_private_or_piped_text_and_stays_under_its_limit() {
             .contains(&cached(&cache).iter().map(|entry| entry.metadata().unwrap().len()).sum::<u64>())
     );
 }
+
+#[test]
+fn the_cache_drops_a_file_that_is_gone_changed_or_private() {
+    let folder = Folder::with(&[("other.txt", "text")]);
+    let cache = Folder::new();
+    for name in ["kept", "gone", "changed", "hr/pay"] {
+        folder.write(&format!("{name}.docx"), docx(&paragraph(&format!("text of {name}")), &[]));
+    }
+    print(&folder, &cache, &[".", "--query", "text"]);
+    assert_eq!(cached(&cache).len(), 4);
+    fs::remove_file(folder.path("gone.docx")).unwrap();
+    folder.write("changed.docx", docx(&paragraph("something else entirely"), &[]));
+    print(&folder, &cache, &["other.txt", "--private", "hr", "--cache-mb", "0"]);
+    let [left] = &cached(&cache)[..] else { panic!("only one file is as it was") };
+    assert!(String::from_utf8_lossy(&fs::read(left).unwrap()).contains("text of kept"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_reader_that_cannot_start_is_an_error() {
+    let folder = Folder::with(&[("a.txt", "text")]);
+    folder.write("b.docx", docx(&paragraph("first"), &[]));
+    let programs = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let program = programs.path().join("bridge");
+    fs::hard_link(env!("CARGO_BIN_EXE_pico-ai-bridge"), &program).unwrap();
+    let mut command = std::process::Command::new(&program);
+    command.env("XDG_CACHE_HOME", folder.path(".cache"));
+    let mut bridge = Setup::of(command).env("PICO_BASE_URL", &unused_url()).workspace(&folder).start();
+    assert_eq!(bridge.call("pico_read", json!({"files": ["a.txt"]}))["status"], "done");
+    fs::remove_file(program).unwrap();
+    assert_fails(
+        &bridge.call("pico_read", json!({"query": "first"})),
+        "file_read_failed",
+        "no process could be started",
+    );
+}

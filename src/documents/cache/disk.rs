@@ -1,4 +1,4 @@
-//! The cache on disk: a file for each document, with a checksum and then its frames.
+//! The cache on disk: a file for each document, with its origin, a checksum and then its frames.
 //!
 //! A file appears whole or not at all, so two bridges can share the folder. Whatever goes wrong here is a miss.
 
@@ -6,20 +6,24 @@ use std::{
     env,
     fs::{self, DirBuilder, File},
     io::{self, Read, Write},
-    path::PathBuf,
-    time::SystemTime,
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime},
 };
 
 use etcetera::BaseStrategy;
 use parking_lot::Mutex;
 
-use super::Key;
+use super::{Key, Origin};
 use crate::{
     base::fingerprint::{Fingerprint, Hasher},
     documents::frame::Frame,
 };
 
 const FOLDER: &str = "pico-ai-bridge";
+/// A file takes whole blocks of this size, however short it is.
+const BLOCK_BYTES: u64 = 4096;
+/// A file that is still being written after this long was left by a bridge that was killed.
+const LONGEST_WRITE: Duration = Duration::from_secs(60);
 
 pub struct Disk {
     pub folder: PathBuf,
@@ -46,18 +50,41 @@ impl Disk {
         })
     }
 
-    pub fn get(&self, key: &Key) -> Option<Vec<Frame>> {
+    /// Removes the text of each file that is gone, has changed or `is_private`, even if the cache is turned off now.
+    pub fn sweep(is_private: impl Fn(&Path) -> bool) {
+        for entry in Self::new(1).iter().flat_map(Self::entries) {
+            let is_kept = if entry.path.extension().is_some_and(|extension| extension == "new") {
+                entry.last_used.elapsed().map_or(true, |age| age < LONGEST_WRITE)
+            } else {
+                let origin = File::open(&entry.path).ok().and_then(|mut file| Origin::read(&mut file));
+                origin.is_some_and(|origin| origin.is_unchanged() && !is_private(&origin.path))
+            };
+            if !is_kept {
+                let _ = fs::remove_file(entry.path);
+            }
+        }
+    }
+
+    /// `origin` is the file that has this content now. It takes the place of one that was moved or touched.
+    pub fn get(&self, key: &Key, origin: &Origin) -> Option<Vec<Frame>> {
         let mut file = File::open(self.path(key)).ok()?;
+        let stored_origin = Origin::read(&mut file)?;
         let mut stored = Vec::new();
         Read::by_ref(&mut file).take(self.limit).read_to_end(&mut stored).ok()?;
         let (_, encoded) = stored.split_first_chunk().filter(|(sum, encoded)| **sum == checksum(key, encoded))?;
-        let _ = file.set_modified(SystemTime::now());
-        postcard::from_bytes(encoded).ok()
+        let frames: Vec<Frame> = postcard::from_bytes(encoded).ok()?;
+        if stored_origin == *origin || stored_origin.is_unchanged() {
+            let _ = file.set_modified(SystemTime::now());
+        } else {
+            let _ = self.put(key, origin, &frames);
+        }
+        Some(frames)
     }
 
-    pub fn put(&self, key: &Key, frames: &[Frame]) -> io::Result<()> {
+    pub fn put(&self, key: &Key, origin: &Origin, frames: &[Frame]) -> io::Result<()> {
         let encoded = postcard::to_stdvec(frames).map_err(io::Error::other)?;
-        let bytes = (size_of::<Fingerprint>() + encoded.len()) as u64;
+        let stored = [&origin.to_bytes()?[..], &checksum(key, &encoded), &encoded].concat();
+        let bytes = (stored.len() as u64).next_multiple_of(BLOCK_BYTES);
         // One document must not push out all the others.
         if bytes > self.limit / 2 {
             return Ok(());
@@ -72,7 +99,7 @@ impl Disk {
 
         // A temporary file is for its owner alone.
         let mut file = tempfile::Builder::new().prefix("").suffix(".new").tempfile_in(&self.folder)?;
-        file.write_all(&[&checksum(key, &encoded), &encoded[..]].concat())?;
+        file.write_all(&stored)?;
         file.persist(self.path(key)).map(drop).map_err(|error| error.error)
     }
 
@@ -97,7 +124,7 @@ impl Disk {
             let path = found.path();
             let is_own = path.extension().is_some_and(|extension| extension == "text" || extension == "new");
             let facts = found.metadata().ok().filter(|_| is_own)?;
-            Some(Entry { last_used: facts.modified().ok()?, bytes: facts.len(), path })
+            Some(Entry { last_used: facts.modified().ok()?, bytes: facts.len().next_multiple_of(BLOCK_BYTES), path })
         };
         fs::read_dir(&self.folder).into_iter().flatten().flatten().filter_map(entry).collect()
     }

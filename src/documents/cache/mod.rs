@@ -2,8 +2,10 @@
 
 mod disk;
 pub mod memory;
+mod origin;
 
 pub use disk::Disk;
+pub use origin::Origin;
 
 use super::{isolate::Order, readers};
 use crate::base::fingerprint::{Fingerprint, Hasher};

@@ -10,11 +10,11 @@ mod process;
 use std::{
     sync::{
         Arc, OnceLock,
-        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+        atomic::{AtomicU64, Ordering::Relaxed},
         mpsc::{self, Receiver, RecvTimeoutError},
     },
     thread,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use encoding_rs::Encoding;
@@ -23,11 +23,13 @@ use process::Process;
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
-use super::{Fault, Options, Shape, frame::Frame, readers, render::Renderer};
+use super::{Blame, Fault, Options, Shape, frame::Frame, readers, render::Renderer};
 use crate::{base::limits, contract::arguments::Conversion};
 
 /// Parsers recurse. Only the pages that are touched take memory.
 pub const STACK_BYTES: usize = 256 << 20;
+
+const WAIT: Duration = Duration::from_millis(50);
 
 /// Set by a binary that serves as its own child.
 static HAS_CHILD: OnceLock<()> = OnceLock::new();
@@ -63,8 +65,6 @@ pub struct Pulse {
 pub struct Isolator {
     stop: CancellationToken,
     idle: Mutex<Option<Process>>,
-    /// A reader ran out of time, which it might not on another day.
-    pub has_timed_out: AtomicBool,
 }
 
 impl Pulse {
@@ -100,20 +100,21 @@ impl Order {
 
 impl Isolator {
     pub fn new(stop: CancellationToken) -> Self {
-        Self { stop, idle: Mutex::new(None), has_timed_out: AtomicBool::new(false) }
+        Self { stop, idle: Mutex::new(None) }
     }
 
     pub fn run(&self, order: &Order, bytes: &Arc<Vec<u8>>) -> Result<Vec<Frame>, Fault> {
         if self.stop.is_cancelled() {
             return Err(stopped());
         }
-        // No child can be started if the binary has been removed or replaced.
-        let Some(mut process) =
-            self.idle.lock().take().or_else(|| HAS_CHILD.get().and_then(|()| Process::start().ok()))
-        else {
+        if HAS_CHILD.get().is_none() {
             return self.run_on_thread(order.clone(), bytes.clone());
-        };
-        process.send(order, bytes).map_err(|_| failed())?;
+        }
+        let mut idle = self.idle.lock().take();
+        // One that was killed while it waited says nothing of this file.
+        idle.take_if(|process| process.has_ended());
+        let mut process = idle.map_or_else(|| Process::start().map_err(|error| cannot_start(&error)), Ok)?;
+        process.send(order, bytes).map_err(|_| lost())?;
         let (outcome, is_spent) = self.collect(&process.reports, &Pulse::default())?;
         if !is_spent {
             *self.idle.lock() = Some(process);
@@ -139,9 +140,11 @@ impl Isolator {
         let mut frames = Vec::new();
         let mut weight = 0;
         let mut beats = 0;
-        let mut last_sign = Instant::now();
-        while last_sign.elapsed() < limits::READER_SILENCE {
-            match reports.recv_timeout(Duration::from_millis(50)) {
+        // The waits are added up and no clock is read, since the machine may sleep and the reader with it.
+        let mut silence = Duration::ZERO;
+        while silence < limits::READER_SILENCE {
+            silence += WAIT;
+            match reports.recv_timeout(WAIT) {
                 _ if self.stop.is_cancelled() => return Err(stopped()),
                 Ok(Report::End { outcome, is_spent }) => return Ok((outcome.map(|()| frames), is_spent)),
                 Ok(Report::Frame(frame)) => {
@@ -149,17 +152,17 @@ impl Isolator {
                     frames.push(frame);
                 }
                 Ok(Report::Beat) => {}
-                Err(RecvTimeoutError::Disconnected) => return Err(failed()),
+                Err(RecvTimeoutError::Disconnected) => return Err(lost()),
                 Err(RecvTimeoutError::Timeout) if pulse.beats.load(Relaxed) == beats => continue,
                 Err(RecvTimeoutError::Timeout) => beats = pulse.beats.load(Relaxed),
             }
             if weight > limits::EXTRACT_BYTES {
                 return Err(Fault::too_large("its text", limits::EXTRACT_BYTES));
             }
-            last_sign = Instant::now();
+            silence = Duration::ZERO;
         }
-        self.has_timed_out.store(true, Relaxed);
-        Err(Fault::unreadable(format!("its reader made no progress for {} s", limits::READER_SILENCE.as_secs())))
+        Err(Fault::unreadable(format!("its reader made no progress for {} s", limits::READER_SILENCE.as_secs()))
+            .blaming(Blame::Chance))
     }
 }
 
@@ -171,6 +174,15 @@ fn failed() -> Fault {
     Fault::unreadable("it is damaged, and its reader failed")
 }
 
+fn lost() -> Fault {
+    Fault::unreadable("its reader crashed or was killed; if that happens again, it is damaged").blaming(Blame::Chance)
+}
+
+fn cannot_start(error: &std::io::Error) -> Fault {
+    let detail = format!("no process could be started to read it ({error}); if the bridge was upgraded, restart it");
+    Fault::unreadable(detail).blaming(Blame::Bridge)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -180,6 +192,6 @@ mod tests {
     fn a_reader_that_dies_becomes_a_fault() {
         let (_, reports) = mpsc::channel();
         let ended = Isolator::new(CancellationToken::new()).collect(&reports, &Pulse::default());
-        assert_eq!(ended.err().unwrap().detail, "it is damaged, and its reader failed");
+        assert_eq!(ended.err().unwrap().blame, Blame::Chance);
     }
 }

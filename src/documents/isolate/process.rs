@@ -35,7 +35,7 @@ impl Process {
 
         let mut output = BufReader::with_capacity(1 << 16, output);
         if read_message(&mut output)? != readers::versions().as_bytes() {
-            return Err(io::ErrorKind::InvalidData.into());
+            return Err(io::Error::other("the program on the disk is another version"));
         }
         thread::Builder::new().spawn(move || -> Option<()> {
             loop {
@@ -43,6 +43,10 @@ impl Process {
             }
         })?;
         Ok(process)
+    }
+
+    pub fn has_ended(&mut self) -> bool {
+        !matches!(self.child.try_wait(), Ok(None))
     }
 
     pub fn send(&mut self, order: &Order, bytes: &[u8]) -> io::Result<()> {
