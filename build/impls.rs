@@ -43,20 +43,27 @@ pub fn validators(folder: &Folder) -> TokenStream {
 /// Implements `Redact` and `Withhold` field by field, so that a new field cannot be forgotten by either.
 pub fn screening(types: &File) -> TokenStream {
     let implement = |item: &Item| {
-        let (name, redact, withhold) = match item {
-            Item::Struct(item) if item.ident == "Verbatim" => (&item.ident, quote!(), quote!(true)),
-            Item::Struct(item) if item.ident == "Notice" => (&item.ident, quote!(self.0.redact(_secret)), quote!(true)),
+        let (name, redact, withhold, screen) = match item {
+            Item::Struct(item) if item.ident == "Verbatim" => {
+                (&item.ident, quote!(), quote!(true), quote!(_screen(&mut self.0)))
+            }
+            Item::Struct(item) if item.ident == "Notice" => {
+                (&item.ident, quote!(self.0.redact(_secret)), quote!(true), quote!(_screen(&mut self.0)))
+            }
             Item::Struct(item) => {
                 let members: Vec<_> = item.fields.members().collect();
-                (&item.ident, quote!(#(self.#members.redact(_secret);)*), quote!(#(self.#members.withhold(_seal))&*))
+                let redact = quote!(#(self.#members.redact(_secret);)*);
+                let screen = quote!(#(self.#members.screen(_screen);)*);
+                (&item.ident, redact, quote!(#(self.#members.withhold(_seal))&*), screen)
             }
             Item::Enum(item) if item.variants.iter().all(|variant| variant.fields.is_empty()) => {
-                (&item.ident, quote!(), quote!(true))
+                (&item.ident, quote!(), quote!(true), quote!())
             }
             Item::Enum(item) => {
                 let variants: Vec<_> = item.variants.iter().map(|variant| &variant.ident).collect();
                 let each = |action: TokenStream| quote!(match self { #(Self::#variants(inner) => inner.#action,)* });
-                (&item.ident, each(quote!(redact(_secret))), each(quote!(withhold(_seal))))
+                let screen = each(quote!(screen(_screen)));
+                (&item.ident, each(quote!(redact(_secret))), each(quote!(withhold(_seal))), screen)
             }
             _ => return None,
         };
@@ -67,6 +74,8 @@ pub fn screening(types: &File) -> TokenStream {
 
             impl Withhold for #name {
                 fn withhold(&mut self, _seal: Seal) -> bool { #withhold }
+
+                fn screen(&mut self, _screen: &dyn Fn(&mut String)) { #screen }
             }
         })
     };

@@ -48,6 +48,8 @@ pub const KEPT_NOTEBOOKS: usize = 32;
 pub const ITEMS_WITH_OUTPUT: usize = 1_000_000;
 pub const ITEMS_IN_MEMORY: usize = 100_000;
 pub const EXAMPLES: usize = 100_000;
+/// The skipped files of one cause that are named, and the entries of `skipped` in all.
+pub const NAMED_SKIPS: usize = 5;
 pub const LISTED_SKIPS: usize = 50;
 pub const PAGE_CHARACTERS: usize = 40_000;
 const JOB_LANES: usize = 256;

@@ -18,6 +18,9 @@ pub trait Withhold {
     /// Removes what the seal covers. False if that is the value itself, which its owner must then drop.
     #[must_use]
     fn withhold(&mut self, seal: Seal) -> bool;
+
+    /// Calls `screen` with each `Verbatim` and `Notice` in it.
+    fn screen(&mut self, _screen: &dyn Fn(&mut String)) {}
 }
 
 macro_rules! fixed {
@@ -45,12 +48,24 @@ impl<T: Withhold> Withhold for Option<T> {
         self.take_if(|value| !value.withhold(seal));
         true
     }
+
+    fn screen(&mut self, screen: &dyn Fn(&mut String)) {
+        if let Some(value) = self {
+            value.screen(screen);
+        }
+    }
 }
 
 impl<T: Withhold> Withhold for Vec<T> {
     fn withhold(&mut self, seal: Seal) -> bool {
         self.retain_mut(|value| value.withhold(seal));
         true
+    }
+
+    fn screen(&mut self, screen: &dyn Fn(&mut String)) {
+        for value in self {
+            value.screen(screen);
+        }
     }
 }
 

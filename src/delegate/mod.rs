@@ -8,6 +8,7 @@ mod fit;
 mod focus;
 mod items;
 mod map;
+mod privacy;
 mod ranked;
 mod read;
 mod rows;
@@ -15,12 +16,14 @@ mod survey;
 mod task;
 
 pub use answer::UnfinishedAsks;
+use privacy::Outputs;
 use serde_json::Number;
 pub use task::{Environment, Reach};
-use task::{Outputs, Sources, Task};
+use task::{Sources, Task};
 
 use crate::{
     contract::arguments::{Ask, Find, Map, Question, Read},
+    documents::DiskCache,
     jobs::{Control, Outcome},
 };
 
@@ -51,6 +54,7 @@ impl Assignment {
         Sources {
             files: files.as_deref().unwrap_or_default(),
             exclude: exclude.as_deref().unwrap_or_default(),
+            other_file: if let Self::Map(map) = self { map.examples.as_deref() } else { None },
             encoding: encoding.as_deref(),
             convert: *convert,
         }
@@ -67,17 +71,19 @@ impl Assignment {
     }
 }
 
-/// The one way in and out. Whatever a job has to say passes through `Task::release` here.
+/// The one way in and out. Whatever a job has to say passes through `Privacy::release` here.
 pub async fn run(environment: &Environment, assignment: &Assignment, control: &Control) -> Outcome {
     let task = match Task::new(environment, control, assignment.sources(), assignment.outputs()) {
         Ok(task) => task,
         // Nothing has been read yet.
         Err(error) => return error.into(),
     };
-    task.release(match assignment {
+    let outcome = match assignment {
         Assignment::Ask(arguments) => ask::run(&task, arguments).await,
         Assignment::Map(arguments) => map::run(&task, arguments).await,
         Assignment::Find(arguments) => find::run(&task, arguments).await,
         Assignment::Read(arguments) => read::run(&task, arguments),
-    })
+    };
+    DiskCache::sweep(|path| task.workspace.veil().private.hold(path));
+    task.privacy.release(&task.workspace, outcome)
 }

@@ -1,4 +1,4 @@
-//! A task is one job's arguments with the workspace that they refer to. It decides what the caller may learn.
+//! A task is one job's arguments with the workspace that they refer to.
 
 use std::{sync::Arc, time::Duration};
 
@@ -8,22 +8,17 @@ use regex::{Regex, RegexBuilder};
 use super::{
     answer::{Model, ModelOptions, UnfinishedAsks},
     fit::estimate,
+    privacy::{Outputs, Privacy, Reader},
 };
 use crate::{
-    base::{
-        limits,
-        location::Unnamed,
-        seal::{Seal, Withhold},
-        secret::Secret,
-        text,
-    },
+    base::{limits, location::Unnamed, secret::Secret, text},
     contract::{
         arguments::{Conversion, Handling, Question},
         error::{Error, ErrorKind, Result},
     },
     documents::{Converter, Document, Fault, Options, Shape},
-    engine::{self, Engine},
-    jobs::{Control, Outcome},
+    engine::Engine,
+    jobs::Control,
     pico::Pico,
     settings::{Settings, table},
     workspace::{Entry, OutputFile, Selection, Wanted, Workspace},
@@ -55,17 +50,10 @@ pub enum Reach {
 pub struct Sources<'a> {
     pub files: &'a [String],
     pub exclude: &'a [String],
+    /// A file that another argument names.
+    pub other_file: Option<&'a str>,
     pub encoding: Option<&'a str>,
     pub convert: Option<Conversion>,
-}
-
-/// The paths that a job writes.
-#[derive(Clone, Copy, Default)]
-pub struct Outputs<'a> {
-    pub output: Option<&'a str>,
-    pub table: Option<&'a str>,
-    pub output_dir: Option<&'a str>,
-    pub overwrite: bool,
 }
 
 pub struct Task<'a> {
@@ -73,12 +61,9 @@ pub struct Task<'a> {
     pub control: &'a Control,
     pub sources: Sources<'a>,
     pub workspace: Workspace,
-    /// It writes somewhere, and only into private folders.
-    pub is_private: bool,
-    may_read_private: bool,
+    pub privacy: Privacy,
     converter: Arc<Converter>,
     overwrite: bool,
-    seal: Option<Seal>,
 }
 
 impl<'a> Task<'a> {
@@ -88,58 +73,30 @@ impl<'a> Task<'a> {
         sources: Sources<'a>,
         outputs: Outputs,
     ) -> Result<Self> {
-        let Outputs { output, table, output_dir, overwrite } = outputs;
         let settings = &environment.settings;
         settings.check()?;
+        let reader = match environment.reach {
+            Reach::Workspace => Reader::Host,
+            Reach::Everywhere { is_on_screen: false, .. } => Reader::Program,
+            Reach::Everywhere { is_on_screen: true, .. } => Reader::Owner,
+        };
+        let given = sources.files.iter().map(String::as_str).chain(sources.other_file).chain(outputs.paths());
+        let given: Vec<&str> = given.collect();
+        let given = (reader != Reader::Owner).then_some(&given[..]);
         let private = settings.folders(table::PRIVATE);
         let workspace = match &environment.reach {
-            Reach::Workspace => Workspace::open(&settings.folders(table::WORKSPACE), &private)?,
-            Reach::Everywhere { piped, .. } => Workspace::everywhere(piped.clone(), &private)?,
+            Reach::Workspace => Workspace::open(&settings.folders(table::WORKSPACE), &private, given)?,
+            Reach::Everywhere { piped, .. } => Workspace::everywhere(piped.clone(), &private, given)?,
         };
-        let destinations: Vec<Entry> = [output, table, output_dir]
-            .into_iter()
-            .flatten()
-            .map(|path| workspace.resolve(path))
-            .collect::<Result<_>>()?;
-        let is_private = !destinations.is_empty() && destinations.iter().all(|entry| workspace.lies_in_private(entry));
-        let is_on_screen = matches!(environment.reach, Reach::Everywhere { is_on_screen: true, .. });
-        let may_read_private = is_private || is_on_screen && destinations.is_empty();
-        let seal = match environment.reach {
-            _ if is_private && !is_on_screen => Some(Seal::Private),
-            Reach::Everywhere { .. } => None,
-            Reach::Workspace if output.is_some() && table.is_none() => Some(Seal::TextAndCounts),
-            Reach::Workspace => output.or(output_dir).map(|_| Seal::Text),
-        };
+        let privacy = Privacy::new(&workspace, reader, outputs)?;
         let converter = Arc::new(Converter::new(settings.count(table::CACHE_MB)?.unwrap_or(0), control.stop.clone()));
-        Ok(Self { environment, control, sources, workspace, is_private, may_read_private, converter, overwrite, seal })
-    }
-
-    /// The outcome as the caller may see it. Privacy is enforced here, and nowhere else.
-    pub fn release(&self, outcome: Outcome) -> Outcome {
-        let Outcome { mut report, mut error } = outcome;
-        if let Some(seal) = self.seal {
-            report.take_if(|report| !report.withhold(seal));
-            error = error.map(|mut error| {
-                if error.failure.withhold(seal) { Error { quote: None, ..error } } else { Error::internal() }
-            });
-        }
-        Outcome { report, error: error.map(Error::told) }
-    }
-
-    /// Whether the result must not quote the files, not even a heading or an attachment's name.
-    pub fn is_sealed(&self) -> bool {
-        self.seal.is_some()
+        Ok(Self { environment, control, sources, workspace, privacy, converter, overwrite: outputs.overwrite })
     }
 
     /// A file to write. `argument` names its path in messages.
     pub fn output(&self, argument: &str, path: &str) -> Result<OutputFile> {
         let output = self.workspace.output(argument, path, self.overwrite, self.environment.secret.clone())?;
-        if self.is_private && !self.workspace.lies_in_private(&output.entry) {
-            return Err(Error::new(
-                ErrorKind::PrivateInput,
-                format!("{argument}: {path:?} links out of the private folders."),
-            ));
-        }
+        self.privacy.check_output(&self.workspace, argument, &output)?;
         Ok(output)
     }
 
@@ -174,16 +131,12 @@ impl<'a> Task<'a> {
         selection.files.iter().any(|file| self.workspace.is_private(&file.entry))
     }
 
-    pub fn withholds_all(&self) -> bool {
-        self.seal == Some(Seal::Private)
-    }
-
     pub fn wanted(&self) -> Wanted<'_> {
         Wanted {
             patterns: self.sources.files,
             exclude: self.sources.exclude,
             outputs: &[],
-            may_read_private: self.may_read_private,
+            may_read_private: self.privacy.may_read_private(),
             is_browsing: false,
             skips_generated: false,
             most_files: limits::FILES,
@@ -192,8 +145,8 @@ impl<'a> Task<'a> {
     }
 
     pub fn open(&self, entry: &Entry, options: Options) -> Result<Document, Fault> {
-        let is_private = self.workspace.is_private(entry) || entry.is_piped();
-        Document::open(entry.path(), entry.location(), options, self.converter.clone(), is_private)
+        let may_cache = Privacy::may_cache(&self.workspace, entry);
+        Document::open(entry.path(), entry.location(), options, self.converter.clone(), may_cache)
     }
 
     pub fn options(&self, shape: Shape) -> Result<Options> {
@@ -234,15 +187,8 @@ impl<'a> Task<'a> {
 
     /// Asks the server about `model`, and refuses to send it private files if it may not run on this server.
     pub async fn engine(&self, model: Option<&str>, has_private: bool) -> Result<Engine> {
-        let mut engine = self.control.unless_stopped(Engine::examine(&self.environment.pico, model)).await?;
-        if !has_private {
-            return Ok(engine);
-        }
-        if engine.is_remote {
-            return Err(engine::remote_refusal());
-        }
-        engine.must_be_local = true;
-        engine.doubt.clone().map_or(Ok(engine), Err)
+        let engine = self.control.unless_stopped(Engine::examine(&self.environment.pico, model)).await?;
+        if has_private { Privacy::local(engine) } else { Ok(engine) }
     }
 }
 

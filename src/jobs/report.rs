@@ -92,6 +92,13 @@ impl Withhold for Report {
         result.scores.iter_mut().flatten().zip(mistakes).for_each(|(score, mistakes)| score.mistakes = mistakes);
         is_kept
     }
+
+    fn screen(&mut self, screen: &dyn Fn(&mut String)) {
+        if let Self::Map(_, rows) = self {
+            rows.screen(screen);
+        }
+        with_result!(self, result => result.screen(screen));
+    }
 }
 
 /// For a page, which has its rows inside its result.

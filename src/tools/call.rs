@@ -78,6 +78,6 @@ impl Call<'_> {
         if self.caller.reads_any_image {
             return PrivateFolders::open(&private)?.refuse(&anywhere).map(|()| Location::Anywhere(anywhere));
         }
-        Ok(Workspace::open(&settings.folders(table::WORKSPACE), &private)?.resolve_public(path)?.location())
+        Ok(Workspace::open(&settings.folders(table::WORKSPACE), &private, None)?.resolve_public(path)?.location())
     }
 }

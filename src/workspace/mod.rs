@@ -9,7 +9,9 @@ mod private;
 mod receipts;
 mod select;
 mod selection;
+mod skips;
 mod spelling;
+mod veil;
 
 use std::{
     fs,
@@ -22,7 +24,9 @@ pub use generated::ROW_START;
 pub use output::OutputFile;
 pub use private::PrivateFolders;
 pub use receipts::{Author, Receipts, Stamp};
-pub use selection::{Selected, Selection, Skips, Via, Wanted};
+pub use selection::{Selected, Selection, Via, Wanted};
+pub use skips::Skips;
+use veil::Veil;
 
 use crate::{
     base::{
@@ -38,12 +42,13 @@ pub const PIPE: &str = "-";
 pub struct Workspace {
     /// Never empty.
     roots: Vec<Arc<Root>>,
-    private: PrivateFolders,
+    veil: Arc<Veil>,
     /// False at a terminal, where the user names the files.
     is_confined: bool,
     piped: Option<Entry>,
 }
 
+#[derive(Clone)]
 struct Root {
     path: PathBuf,
     dir: Arc<Dir>,
@@ -51,6 +56,9 @@ struct Root {
     is_first: bool,
     /// It is no real folder, and holds only this copy of piped input.
     piped: Option<Unnamed>,
+    veil: Arc<Veil>,
+    /// The path of the first folder.
+    first: PathBuf,
 }
 
 /// A path inside the workspace, with no links left in it. It need not exist.
@@ -63,26 +71,35 @@ pub struct Entry {
 }
 
 impl Workspace {
-    pub fn open(folders: &[PathBuf], private: &[PathBuf]) -> Result<Self> {
+    /// `given` are the paths that the caller wrote, whose names are no secret. None shows every private name.
+    pub fn open(folders: &[PathBuf], private: &[PathBuf], given: Option<&[&str]>) -> Result<Self> {
         if folders.is_empty() {
             let error =
                 Error::new(ErrorKind::AccessDenied, "This bridge has no workspace, so it reads no local files.");
             return Err(error.with_hint("Send the image as a data URI, or start the bridge with --workspace."));
         }
-        let roots =
-            folders.iter().enumerate().map(|(index, folder)| Root::open(folder, index == 0)).collect::<Result<_>>()?;
-        Ok(Self { roots, private: PrivateFolders::open(private)?, is_confined: true, piped: None })
+        let veil = Arc::new(Veil::new(PrivateFolders::open(private)?, given));
+        let mut roots = Vec::<Arc<Root>>::new();
+        for folder in folders {
+            roots.push(Root::open(folder, roots.first(), &veil)?);
+        }
+        Ok(Self { roots, veil, is_confined: true, piped: None })
     }
 
-    /// For a person at a terminal: paths start at the current folder, and may lead anywhere.
-    pub fn everywhere(piped: Option<Unnamed>, private: &[PathBuf]) -> Result<Self> {
-        let current = Root::open(Path::new("."), true)?;
-        let top = Root::open(current.path.ancestors().last().unwrap_or(&current.path), false)?;
+    /// For a command at a terminal: paths start at the current folder, and may lead anywhere.
+    pub fn everywhere(piped: Option<Unnamed>, private: &[PathBuf], given: Option<&[&str]>) -> Result<Self> {
+        let veil = Arc::new(Veil::new(PrivateFolders::open(private)?, given));
+        let current = Root::open(Path::new("."), None, &veil)?;
+        let top = Root::open(current.path.ancestors().last().unwrap_or(&current.path), Some(&current), &veil)?;
         let piped = piped.map(|copy| {
-            let root = Root { path: "/dev".into(), dir: top.dir.clone(), is_first: true, piped: Some(copy) };
+            let root = Root { path: "/dev".into(), is_first: true, piped: Some(copy), ..Root::clone(&top) };
             Entry { root: Arc::new(root), relative: "stdin".into(), is_behind_private_link: false }
         });
-        Ok(Self { roots: vec![current, top], private: PrivateFolders::open(private)?, is_confined: false, piped })
+        Ok(Self { roots: vec![current, top], veil, is_confined: false, piped })
+    }
+
+    pub fn veil(&self) -> &Veil {
+        &self.veil
     }
 
     /// The folders that it was opened with. At a terminal that is only the current one.
@@ -98,7 +115,7 @@ impl Workspace {
 
     /// Whether what is written to it stays private. A link that leads out of a private folder does not do that.
     pub fn lies_in_private(&self, entry: &Entry) -> bool {
-        self.private.hold(&entry.path())
+        self.veil.private.hold(&entry.path())
     }
 
     /// A file whose content will reach the caller, so it must not be private.
@@ -120,16 +137,18 @@ impl Workspace {
         let candidates = self.roots.iter().filter_map(|root| Some((root, real.strip_prefix(&root.path).ok()?)));
         // The innermost folder, since it may itself lie under a hidden name in an outer one.
         let (root, relative) = candidates.min_by_key(|(_, relative)| relative.as_os_str().len())?;
-        let is_behind_private_link = real != absolute && self.private.hold_link_on(absolute);
+        let is_behind_private_link = real != absolute && self.veil.private.hold_link_on(absolute);
         Some(Entry { root: root.clone(), relative: relative.to_owned(), is_behind_private_link })
     }
 }
 
 impl Root {
-    fn open(folder: &Path, is_first: bool) -> Result<Arc<Self>> {
+    fn open(folder: &Path, first: Option<&Arc<Self>>, veil: &Arc<Veil>) -> Result<Arc<Self>> {
         let opened = fs::canonicalize(expand_home(folder)).and_then(|path| {
             let dir = Arc::new(Dir::open_ambient_dir(&path, ambient_authority())?);
-            Ok(Arc::new(Self { path, dir, is_first, piped: None }))
+            let is_first = first.is_none();
+            let first = first.map_or(path.clone(), |first| first.path.clone());
+            Ok(Arc::new(Self { path, dir, is_first, piped: None, veil: veil.clone(), first }))
         });
         opened.map_err(|error| {
             let error = access::explain(&error);
@@ -140,10 +159,30 @@ impl Root {
 
 impl Entry {
     /// How results name it. Given back as an argument, the name means the same file.
+    /// A private name is noted, so that it is screened out of what the caller gets.
     pub fn name(&self) -> String {
         let path = if self.root.is_first { self.relative.clone() } else { self.path() };
         let name = path.to_string_lossy();
-        if self.root.is_first { name.replace(std::path::MAIN_SEPARATOR, "/") } else { name.into_owned() }
+        let name = if self.root.is_first { name.replace(std::path::MAIN_SEPARATOR, "/") } else { name.into_owned() };
+        if let Some(folder) = self.private_folder() {
+            self.root.veil.note(&name, &folder);
+        }
+        name
+    }
+
+    /// The private folder that is named in its place, if the caller may not learn its name.
+    pub fn private_folder(&self) -> Option<String> {
+        self.root.veil.folder_for(&self.path(), &self.root.first, self.is_behind_private_link)
+    }
+
+    /// The path of `below` inside it, as text for `Workspace::resolve`. It is noted if it is private, as a name is.
+    pub fn path_below(&self, below: &str) -> String {
+        let inner = self.at(&self.relative.join(below));
+        let path = inner.path().display().to_string();
+        if let Some(folder) = inner.private_folder() {
+            self.root.veil.note(&path, &folder);
+        }
+        path
     }
 
     pub fn location(&self) -> Location {

@@ -32,8 +32,21 @@ impl PrivateFolders {
         folders.iter().map(open).collect::<Result<_>>().map(Self)
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The start of `real` that is a private folder.
+    pub(super) fn outermost_around<'a>(&self, real: &'a Path) -> Option<&'a Path> {
+        let is_private = |start: &&Path| {
+            let found = identity(start);
+            self.0.iter().any(|folder| folder.real == *start || found.is_some() && folder.identity == found)
+        };
+        real.ancestors().filter(is_private).last()
+    }
+
     /// `real` is absolute and has no links in it.
-    pub(super) fn hold(&self, real: &Path) -> bool {
+    pub fn hold(&self, real: &Path) -> bool {
         let is_private = |found| self.0.iter().any(|folder| folder.identity == Some(found));
         self.0.iter().any(|folder| real.starts_with(&folder.real))
             || !self.0.is_empty() && real.ancestors().filter_map(identity).any(is_private)

@@ -28,8 +28,8 @@ struct Selector<'a> {
     wanted: &'a Wanted<'a>,
     excluded: Gitignore,
     seen: HashSet<PathBuf>,
-    /// The name of each generated file that a walk met. Another pattern may still name it.
-    generated: IndexMap<PathBuf, String>,
+    /// Each generated file that a walk met. Another pattern may still name it.
+    generated: IndexMap<PathBuf, Entry>,
     selection: Selection,
 }
 
@@ -67,9 +67,9 @@ impl Workspace {
             selection: Selection::default(),
         };
         wanted.patterns.iter().try_for_each(|pattern| selector.add_pattern(pattern))?;
-        for (path, name) in selector.generated {
+        for (path, file) in selector.generated {
             if !selector.seen.contains(&path) {
-                selector.selection.skips.add(name, SkippedReason::Generated, IS_GENERATED);
+                selector.selection.skips.add(&file, SkippedReason::Generated, IS_GENERATED);
             }
         }
         Ok(selector.selection)
@@ -151,7 +151,11 @@ impl Selector<'_> {
         let mut entries = match fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>) {
             Ok(entries) => entries,
             Err(error) => {
-                self.selection.skips.add(name(walk.base, folder), SkippedReason::Unreadable, &access::explain(&error));
+                self.selection.skips.add(
+                    &entry_at(walk.base, folder),
+                    SkippedReason::Unreadable,
+                    &access::explain(&error),
+                );
                 walk.matched = true;
                 return Ok(());
             }
@@ -207,12 +211,12 @@ impl Selector<'_> {
             Some(_) if mac::is_only_in_icloud(path) => (SkippedReason::Unreadable, mac::IS_IN_ICLOUD),
             Some(entry) if is_below_hidden(&entry, path) => (SkippedReason::AccessDenied, "it links to a hidden file"),
             Some(entry) if self.wanted.skips_generated && is_generated(&entry, &walk.receipts) => {
-                self.generated.insert(entry.path(), name(walk.base, path));
+                self.generated.insert(entry.path(), entry_at(walk.base, path));
                 return Ok(());
             }
             Some(entry) => return self.add_file(Selected { entry, short, via: walk.via(path) }),
         };
-        self.selection.skips.add(name(walk.base, path), reason, detail);
+        self.selection.skips.add(&entry_at(walk.base, path), reason, detail);
         Ok(())
     }
 
@@ -224,7 +228,7 @@ impl Selector<'_> {
         {
             self.selection.private_folders.push(Selected { entry, short, via: walk.via(path) });
         } else if mac::bundle_extension(path).is_some_and(|extension| !is_asked_for(&extension)) {
-            self.selection.skips.add(name(walk.base, path), SkippedReason::Unreadable, mac::IS_BUNDLE);
+            self.selection.skips.add(&entry_at(walk.base, path), SkippedReason::Unreadable, mac::IS_BUNDLE);
         } else {
             return self.walk(walk, path, depth + 1);
         }

@@ -4,11 +4,7 @@ use std::path::PathBuf;
 
 use tokio_util::sync::CancellationToken;
 
-use super::Entry;
-use crate::{
-    base::limits,
-    contract::results::{Skipped, SkippedReason, Verbatim},
-};
+use super::{Entry, Skips};
 
 /// What a call asks for.
 pub struct Wanted<'a> {
@@ -54,20 +50,4 @@ pub enum Via {
         is_direct: bool,
     },
     Glob,
-}
-
-/// The files left out: all are counted, and the first are listed.
-#[derive(Default)]
-pub struct Skips {
-    pub listed: Vec<Skipped>,
-    pub total: u64,
-}
-
-impl Skips {
-    pub fn add(&mut self, name: String, reason: SkippedReason, detail: &str) {
-        self.total += 1;
-        if self.listed.len() < limits::LISTED_SKIPS {
-            self.listed.push(Skipped { path: Verbatim(name), reason, detail: Some(detail.into()) });
-        }
-    }
 }

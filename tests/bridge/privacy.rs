@@ -226,3 +226,34 @@ fn the_owner_reads_private_files_on_a_screen_and_nowhere_else() {
     let piped = pico.bridge().env("PICO_PRIVATE", &folder.path("hr")).run_in(&folder, &["read", "hr/pay.txt"], b"");
     assert!(piped.stdout.is_empty() && !piped.status.success());
 }
+
+#[test]
+fn a_name_inside_a_private_folder_is_told_only_if_the_call_gave_it() {
+    let folder = Folder::with(&[("open.txt", "text"), ("hr/quill/a.txt", "text"), ("hr/given.bin", "\0\x01")]);
+    folder.write("hr/quill/b.bin", "\0\x01");
+    folder.write("hr/quill/c.bin", "\0\x01");
+    folder.write("hr/quill/\"d\".csv", b"caf\xe9,b\n1,2\n");
+    let pico = Pico::saying("ok");
+    let mut bridge = pico.bridge().workspace(&folder).env("PICO_PRIVATE", &folder.path("hr")).start();
+    let mut call = |tool: &str, arguments: Value| {
+        let result = bridge.call(tool, with(&json!({"prompt": "q", "files": ["hr"]}), arguments));
+        assert!(!result.to_string().contains("quill"), "{result}");
+        result
+    };
+
+    let skipped = call("pico_find", json!({"files": ["."]}))["skipped"].take();
+    assert_eq!(json!([pluck(&skipped, "path"), pluck(&skipped, "files")]), json!([["hr"], [5]]));
+    let result = call("pico_map", json!({"files": ["hr", "hr/given.bin"], "table": "hr/out.csv"}));
+    assert_eq!(pluck(&result["skipped"], "path"), json!(["hr/given.bin", "hr"]));
+    assert_eq!(json!([result["table"], result["output"]]), json!(["hr/out.csv", "hr/out.csv.jsonl"]));
+    assert_says(&result["warnings"], "Some bytes of hr/…");
+    assert_says(&folder.read("hr/out.csv.jsonl").into(), "hr/quill/a.txt");
+    let columns = json!({"files": ["hr/*/*.csv"], "each": "row", "columns": ["c"], "output": "hr/rows.jsonl"});
+    assert_fails(&call("pico_map", columns), "invalid_arguments", "hr/… has no column");
+    assert_eq!(
+        call("pico_ask", json!({"files": ["."], "output": "hr/a", "dry_run": true}))["largest"],
+        json!(["open.txt"])
+    );
+    folder.write("hr/fr/hr/quill/a.txt", "my own words");
+    assert_eq!(call("pico_map", json!({"files": ["hr/*/a.txt"], "output_dir": "hr/fr"}))["failed"], 1);
+}

@@ -210,7 +210,7 @@ fn what_is_left_out_or_mended_is_named() {
     (0..60).for_each(|index| drop(folder.write(&format!("many/{index}"), [0])));
     assert_fails(&bridge.call("pico_map", map(json!(["many"]))), "invalid_arguments", "every file was skipped");
     let result = bridge.call("pico_map", map(json!(["many", "latin1.txt"])));
-    assert_eq!((result["skipped"].as_array().unwrap().len(), &result["skipped_total"]), (50, &json!(60)));
+    assert_eq!((result["skipped"].as_array().unwrap().len(), &result["skipped_total"]), (6, &json!(60)));
 }
 
 #[test]

@@ -57,6 +57,7 @@ impl Setup {
         for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("PICO_")) {
             command.env_remove(name);
         }
+        command.env_remove("CLAUDECODE");
         // Nothing can be kept there, so no test reads what an earlier build converted.
         command.env("XDG_CACHE_HOME", "/dev/null");
         Self::of(command)

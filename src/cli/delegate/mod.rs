@@ -5,6 +5,7 @@ mod pipe;
 mod show;
 
 use std::{
+    env,
     io::{self, IsTerminal},
     process::ExitCode,
 };
@@ -83,7 +84,9 @@ pub async fn run(mut settings: Settings, command: &str, matches: &ArgMatches, do
     let toolbox = Toolbox::new(&settings);
     let stop = signals::listen()?;
     let progress = Progress::default();
-    let reach = Reach::Everywhere { piped, is_on_screen: io::stdout().is_terminal() };
+    // Claude Code can give a command a terminal too, and then it is Claude who reads the screen.
+    let is_on_screen = io::stdout().is_terminal() && env::var_os("CLAUDECODE").is_none();
+    let reach = Reach::Everywhere { piped, is_on_screen };
     let job =
         match toolbox.begin(Caller::TERMINAL, &progress).and_then(|call| delegation::start(call, assignment, reach)) {
             Ok(job) => job,

@@ -112,7 +112,8 @@ fn read(result: &ReadResult) -> io::Result<()> {
 fn remarks(report: &JobReport) {
     for skip in &report.skipped {
         let detail = skip.detail.as_ref().map(|detail| format!(": {}", detail.0)).unwrap_or_default();
-        log(&format!("Skipped {} ({}){detail}.", skip.path.0, json::name(skip.reason)));
+        let count = skip.files.map(|files| format!("{} in ", text::count(files as usize, "file"))).unwrap_or_default();
+        log(&format!("Skipped {count}{} ({}){detail}.", skip.path.0, json::name(skip.reason)));
     }
     report.skipped_total.iter().for_each(|total| log(&format!("{total} files were skipped in all.")));
     report.warnings.iter().for_each(|warning| log(&warning.0));

@@ -187,7 +187,7 @@ impl Doctor {
                 Some(fix),
             )];
         }
-        let examine = |folder| match Workspace::open(std::slice::from_ref(folder), &[]) {
+        let examine = |folder| match Workspace::open(std::slice::from_ref(folder), &[], None) {
             Ok(_) => passed("workspace", folder.display().to_string()),
             Err(error) => failed("workspace", &error, "Create the folder, or correct PICO_WORKSPACE."),
         };

@@ -4,7 +4,7 @@ use crate::{
     base::fingerprint::Fingerprint,
     contract::{
         arguments::Map,
-        error::{Error, ErrorKind, Result},
+        error::{Error, Result},
     },
     delegate::{
         Task,
@@ -40,13 +40,8 @@ impl Destinations {
             }
             (None, None, None) => None,
         };
-        // Its rows would go into the table, or into the counts.
-        if let Some(journal) =
-            journal.as_ref().filter(|journal| task.workspace.is_private(&journal.entry) && !task.is_private)
-        {
-            let message =
-                format!("{:?} is in a private folder, so the call's other outputs must be too.", journal.name());
-            return Err(Error::new(ErrorKind::PrivateInput, message));
+        if let Some(journal) = &journal {
+            task.privacy.check_stored_rows(&task.workspace, journal)?;
         }
         if journal
             .as_ref()

@@ -11,7 +11,7 @@ use crate::{
     base::{fingerprint::Fingerprint, limits},
     contract::{
         arguments::{Map, MapEach},
-        error::{Error, ErrorKind, Result},
+        error::Result,
         results::JobReport,
     },
     delegate::{
@@ -49,12 +49,8 @@ impl<'a> Plan<'a> {
         let selection = task.select(&destinations.entries())?;
         let example_file = arguments.examples.as_ref().map(|path| task.select_one("examples", path)).transpose()?;
         let has_private = [&selection].into_iter().chain(&example_file).any(|files| task.has_private(files));
-        if arguments.review.is_some() && task.withholds_all() {
-            let error = Error::new(
-                ErrorKind::PrivateInput,
-                "review shows the text of rows, so it cannot be used with private outputs.",
-            );
-            return Err(error.with_hint("Leave it out, or have the user run the map at a terminal."));
+        if arguments.review.is_some() {
+            task.privacy.check_review()?;
         }
         let engines = engines(task, arguments, has_private).await?;
         let models: Vec<Model> = engines.iter().map(|engine| model(task, arguments, engine)).collect::<Result<_>>()?;

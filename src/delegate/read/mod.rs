@@ -60,7 +60,7 @@ fn work(task: &Task, arguments: &Read) -> Result<ReadResult> {
 
 fn search(task: &Task, query: &Query, mut selection: Selection, mut allowance: Allowance) -> Result<ReadResult> {
     for folder in &selection.private_folders {
-        selection.skips.add(folder.entry.name(), SkippedReason::Private, "pico_read gives nothing of a private folder");
+        selection.skips.add(&folder.entry, SkippedReason::Private, "pico_read gives nothing of a private folder");
     }
     let (survey, ranked) = read_and_rank(task, selection, query, allowance.tokens(), false)?;
     let mut job_report = survey.report();

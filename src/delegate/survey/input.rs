@@ -6,7 +6,7 @@ use super::Digest;
 use crate::{
     base::fingerprint::Fingerprint,
     contract::error::{Error, ErrorKind},
-    documents::{Content, Document, Fault, Segments, comments},
+    documents::{Blame, Content, Document, Fault, Segments, comments},
     engine::Engine,
     workspace::Entry,
 };
@@ -79,5 +79,6 @@ impl Input {
 }
 
 pub fn unreadable(name: &str, fault: &Fault) -> Error {
-    Error::new(ErrorKind::FileReadFailed, format!("Cannot read {name:?}: {fault}."))
+    let error = Error::new(ErrorKind::FileReadFailed, format!("Cannot read {name:?}: {fault}."));
+    if fault.blame == Blame::Bridge { error.ending_job() } else { error }
 }

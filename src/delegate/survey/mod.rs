@@ -16,7 +16,7 @@ use crate::{
         error::{Error, Result},
         results::{JobReport, Notice, SkippedReason, Verbatim},
     },
-    documents::{Content, Fault, Options, Place, Segment, Segments},
+    documents::{Blame, Content, Fault, Options, Place, Segment, Segments},
     engine::Engine,
     workspace::{Selection, Skips},
 };
@@ -88,6 +88,7 @@ impl Survey {
         let mut kept_bytes = 0;
         for file in selection.files {
             let name = Arc::<str>::from(file.entry.name());
+            let entry = file.entry.clone();
             let stop = &task.control.stop;
             let read = task.open(&file.entry, options).map_err(Trouble::Skip).and_then(|document| {
                 let input = Input {
@@ -103,7 +104,8 @@ impl Survey {
             match read {
                 _ if stop.is_cancelled() => return Err(Error::shutting_down()),
                 Err(Trouble::Fatal(error)) => return Err(error),
-                Err(Trouble::Skip(fault)) => survey.skips.add(name.to_string(), fault.reason, &fault.detail),
+                Err(Trouble::Skip(fault)) if fault.blame == Blame::Bridge => return Err(unreadable(&name, &fault)),
+                Err(Trouble::Skip(fault)) => survey.skips.add(&entry, fault.reason, &fault.detail),
                 Ok((mut input, visited)) => {
                     kept_bytes += input.document.weight();
                     if kept_bytes > limits::JOB_TEXT_BYTES && !survey.inputs.is_empty() {
@@ -143,14 +145,16 @@ impl Survey {
             naming(&self.in_other_case, "A glob left out ", ", which it would match in another letter case."),
             naming(&self.titled, "Rows above the header were taken for a title, in ", "."),
         ];
-        let skipped_total = Some(self.skips.total).filter(|total| *total > self.skips.listed.len() as u64);
+        let skipped = self.skips.listed();
+        let skipped_total = Some(self.skips.total()).filter(|total| *total > skipped.len() as u64);
         let warnings = warnings.into_iter().flatten().map(Notice).collect();
-        JobReport { skipped: self.skips.listed.clone(), skipped_total, warnings, ..JobReport::default() }
+        JobReport { skipped, skipped_total, warnings, ..JobReport::default() }
     }
 
-    /// The five files with the most to send.
+    /// The five files with the most to send, apart from those whose names are private.
     pub fn largest(&self) -> Vec<Verbatim> {
-        let mut inputs: Vec<&Input> = self.inputs.iter().collect();
+        let mut inputs: Vec<&Input> =
+            self.inputs.iter().filter(|input| input.entry.private_folder().is_none()).collect();
         inputs.sort_by_key(|input| std::cmp::Reverse(input.tokens));
         inputs.iter().take(5).map(|input| (*input.name).into()).collect()
     }
@@ -181,7 +185,7 @@ impl Survey {
         let mut by_cause = IndexMap::<&str, Vec<&Place>>::new();
         findings.gaps.iter().for_each(|(place, why)| by_cause.entry(why).or_default().push(place));
         for (why, places) in by_cause {
-            let places = text::list(places.into_iter().map(|place| words_for(place, task.is_sealed())), 12);
+            let places = text::list(places.into_iter().map(|place| words_for(place, !task.privacy.may_quote())), 12);
             self.gaps.push(format!("{} ({why})", format!("{name} {places}").trim_end()));
         }
         self.undecodable.extend((findings.has_bad_bytes && !input.document.is_converted()).then(|| name.to_string()));
@@ -191,9 +195,11 @@ impl Survey {
 
     /// An answer made without any of the files would only mislead.
     fn nothing_to_read(&self) -> Error {
-        let skips = self.skips.listed.iter().take(5).map(|skip| {
+        let skips = self.skips.listed().into_iter().take(5).map(|skip| {
+            let files =
+                skip.files.map(|files| format!(", {}", text::count(files as usize, "file"))).unwrap_or_default();
             let detail = skip.detail.as_ref().map_or("", |detail| &detail.0);
-            format!("{} ({}): {detail}", skip.path.0, json::name(skip.reason))
+            format!("{}{files} ({}): {detail}", skip.path.0, json::name(skip.reason))
         });
         match skips.collect::<Vec<_>>().join("; ") {
             skips if skips.is_empty() => Error::invalid_arguments("files: exclude leaves no file to read"),

@@ -63,7 +63,7 @@ impl<'a> Rewriter<'a> {
         let inputs = &plan.items.survey.inputs;
         let target = |input: &Input| {
             let suffix = if input.document.is_converted() && !plan.arguments.keep_format { ".md" } else { "" };
-            plan.task.output("output_dir", &format!("{}{suffix}", folder.path().join(&input.short).display()))
+            plan.task.output("output_dir", &folder.path_below(&format!("{}{suffix}", input.short.display())))
         };
         let targets: Vec<_> = inputs.iter().map(target).collect();
         let sources: HashSet<_> = inputs.iter().map(|input| input.entry.path()).collect();
