@@ -12,8 +12,9 @@ const B: f32 = 0.75;
 /// The weight of the whole file's own score beside the passage's: for a word, and for a name.
 const FILE: f32 = 1.0;
 const NAME_IN_FILE: f32 = 2.5;
-/// The weight of a term in the file's path.
+/// The weight of a term in the file's path, and on its first page.
 const PATH: f32 = 3.0;
+const FIRST_PAGE: f32 = 0.5;
 /// A name may be in many files, and still be in the path or on the first page of only the right ones.
 const NAME_IN_PATH: f32 = 3.5;
 const NAME_ON_FIRST_PAGE: f32 = 4.0;
@@ -145,8 +146,9 @@ impl Scorer {
                 score += NAME_IN_PATH * self.paths.of(term);
             }
         }
-        for term in file.subject.on_first_page.terms().filter(|term| self.is_name(*term)) {
-            score += NAME_ON_FIRST_PAGE * self.first_pages.of(term);
+        for term in file.subject.on_first_page.terms() {
+            let weight = if self.is_name(term) { NAME_ON_FIRST_PAGE } else { FIRST_PAGE };
+            score += weight * self.first_pages.of(term);
         }
         score * year_factor(file)
     }
