@@ -171,8 +171,10 @@ impl Book {
             Data::Int(number) => return number_cell(column, *number as f64, format, look),
             Data::Float(number) => return number_cell(column, *number, format, look),
             Data::DateTime(moment) if style.is_some() => return number_cell(column, moment.as_f64(), format, look),
-            Data::DateTime(moment) if moment.is_duration() => NumberFormat::Duration.show(moment.as_f64()),
-            Data::DateTime(moment) => NumberFormat::Date { is_1904: false }.show(moment.as_f64()),
+            Data::DateTime(moment) if moment.is_duration() => {
+                NumberFormat::Duration { places: 0 }.show(moment.as_f64())
+            }
+            Data::DateTime(moment) => NumberFormat::Date { is_1904: false, places: 0 }.show(moment.as_f64()),
             Data::Bool(truth) => truth.to_string().to_uppercase(),
             other => other.to_string().replace("\r\n", "\n"),
         };
