@@ -10,7 +10,10 @@ use hayro::{
     kurbo::{Affine, Point, Rect},
 };
 
-use super::glyphs::{Collector, Glyph, Letters};
+use super::{
+    collector::Collector,
+    glyphs::{Glyph, Letters},
+};
 use crate::documents::{model::Block, symbols::check_box};
 
 /// Flags of an annotation, and then of a field.
@@ -80,7 +83,7 @@ fn add_field(widget: &Dict, area: Rect, glyphs: &mut Vec<Glyph>, first_drawn: us
     let size = area.height().clamp(6.0, 10.0);
     let baseline = area.y0 + (area.height().min(2.0 * size) + 0.6 * size) / 2.0;
     let letters = Letters::Several(shown.split_whitespace().collect::<Vec<_>>().join(" "));
-    let glyph = Glyph { letters, turn: 0, start: area.x0, end: area.x1, baseline, size, after_space: true };
+    let glyph = Glyph { letters, turn: 0, start: area.x0, end: area.x1, baseline, size, after_space: true, mark: None };
     glyphs.extend((!shown.trim().is_empty()).then_some(glyph));
 }
 
@@ -96,7 +99,7 @@ fn areas(annotation: &Dict, key: &str, count: usize, transform: Affine) -> Vec<R
 }
 
 /// Without a BOM it is in PDF's own encoding, which is Latin-1 but for some signs.
-fn decoded(string: PdfString) -> String {
+pub fn decoded(string: PdfString) -> String {
     const SIGNS: &str = "•†‡…—–ƒ⁄‹›−‰„“”‘’‚™ﬁﬂŁŒŠŸŽıłœšž €";
     let bytes = string.as_bytes();
     let letter = |byte: &u8| {

@@ -1,24 +1,16 @@
 //! Puts a page's fragments into reading order. Running text stays in its blocks, which keeps columns apart.
 //! Whatever lies between, such as a table or a form, is sorted into rows.
 
-use super::{fragments::CELL_GAP, glyphs::SLANTED, letters::in_reading_order};
+use super::{
+    columns::Columns,
+    fragments::{CELL_GAP, Fragment, WIDE_SPACE, is_amount},
+    glyphs::SLANTED,
+    letters::in_reading_order,
+};
 
 /// Running text has at least this many lines in a row that are this many font sizes wide.
 const PROSE_LINES: usize = 2;
 const PROSE_WIDTH: f64 = 14.0;
-/// A table's header often has an empty corner, so its columns are taken from one of the next few rows.
-const ROWS_AHEAD: usize = 3;
-
-/// Text on one line with no wide gap in it. `baseline` grows down the page.
-pub struct Fragment {
-    pub text: String,
-    /// Quarter turns from upright.
-    pub turn: u8,
-    pub left: f64,
-    pub right: f64,
-    pub baseline: f64,
-    pub size: f64,
-}
 
 /// Fragments that were written one below the other.
 struct Block<'a> {
@@ -26,10 +18,12 @@ struct Block<'a> {
     is_prose: bool,
 }
 
-pub fn arrange(mut fragments: Vec<Fragment>) -> String {
+/// `columns` are those of the pages before, since a table may go on without its heading.
+pub fn arrange(mut fragments: Vec<Fragment>, columns: &mut Columns) -> String {
     let slanted: Vec<_> = fragments.extract_if(.., |fragment| fragment.turn == SLANTED).collect();
-    let blocks = blocks(&fragments);
-    let mut page = Page::default();
+    let mut blocks = blocks(&fragments);
+    find_cells_among_prose(&mut blocks, &fragments);
+    let mut page = Page { text: String::new(), last_baseline: None, columns };
     let mut loose = Vec::new();
     let mut prose: Vec<&[Fragment]> = blocks.iter().filter(|block| block.is_prose).map(|block| block.lines).collect();
     prose.sort_by(|a, b| a[0].baseline.total_cmp(&b[0].baseline));
@@ -59,7 +53,7 @@ pub fn arrange(mut fragments: Vec<Fragment>) -> String {
     }
     page.add_rows(&mut loose);
     // A watermark or a stamp belongs to no line.
-    slanted.into_iter().for_each(|fragment| page.text += &format!("\n{}", in_reading_order(fragment.text)));
+    slanted.into_iter().for_each(|fragment| page.text += &format!("\n{}", in_reading_order(fragment.words())));
     page.text
 }
 
@@ -77,6 +71,22 @@ fn blocks(fragments: &[Fragment]) -> Vec<Block<'_>> {
     blocks
 }
 
+/// Long descriptions look like running text. They are cells if amounts stand beside them.
+fn find_cells_among_prose(blocks: &mut [Block], fragments: &[Fragment]) {
+    let is_money = |cell: &&Fragment| cell.text.len() > 3 && cell.text.contains(['.', ',']) && is_amount(&cell.text);
+    let mut amounts: Vec<&Fragment> = fragments.iter().filter(is_money).collect();
+    amounts.sort_by(|a, b| a.baseline.total_cmp(&b.baseline));
+    let has_amount_beside = |line: &&Fragment| {
+        let first = amounts.partition_point(|amount| amount.baseline < line.baseline - 0.2 * line.size);
+        let mut level = amounts[first..].iter().take_while(|amount| amount.baseline < line.baseline + 0.2 * line.size);
+        level.any(|amount| amount.left > line.right)
+    };
+    for block in blocks.iter_mut().filter(|block| block.is_prose) {
+        let beside = block.lines.iter().filter(has_amount_beside).count();
+        block.is_prose = beside == 0 || beside < block.lines.len().div_ceil(3);
+    }
+}
+
 impl Fragment {
     fn continues(&self, above: &Self) -> bool {
         let drop = (self.baseline - above.baseline) / self.size.max(above.size);
@@ -88,15 +98,13 @@ impl Fragment {
     }
 }
 
-#[derive(Default)]
-struct Page {
+struct Page<'a> {
     text: String,
     last_baseline: Option<f64>,
-    /// The left and right of each cell in the last full row of a table.
-    columns: Vec<(f64, f64)>,
+    columns: &'a mut Columns,
 }
 
-impl Page {
+impl Page<'_> {
     fn add_rows(&mut self, loose: &mut Vec<&Fragment>) {
         loose.sort_by(|a, b| a.turn.cmp(&b.turn).then(a.baseline.total_cmp(&b.baseline)));
         let mut rest = loose.as_mut_slice();
@@ -105,7 +113,7 @@ impl Page {
             let row;
             (row, rest) = rest.split_at_mut(1 + rest[1..].iter().take_while(|cell| cell.is_beside(first)).count());
             row.sort_by(|a, b| a.left.total_cmp(&b.left));
-            rows.push(&*row);
+            rows.push(cells_of(row));
         }
         for (index, row) in rows.iter().enumerate() {
             self.add_line(row, &rows[index + 1..]);
@@ -120,62 +128,45 @@ impl Page {
             if is_split && line.text.starts_with(char::is_lowercase) {
                 self.text.truncate(self.text.len() - 2);
             }
-            self.add_line(&[line], &[]);
+            self.add_line(std::slice::from_ref(line), &[]);
         }
     }
 
-    fn add_line(&mut self, cells: &[&Fragment], below: &[&[&Fragment]]) {
+    fn add_line(&mut self, cells: &[Fragment], below: &[Vec<Fragment>]) {
         let Some(first) = cells.first() else { return };
-        let in_table = cells.len() > 1 && !self.columns.is_empty();
+        let in_table = cells.len() > 1 && self.columns.is_in_table();
         let gap = self.last_baseline.replace(first.baseline).map_or(0.0, |last| first.baseline - last);
         if gap > if in_table { 3.0 } else { 1.9 } * first.size {
             self.text.push('\n');
         }
         let mut line = String::new();
-        let mut before = None::<&Fragment>;
-        for (cell, empty_cells) in cells.iter().zip(self.empty_cells_before(cells, below)) {
-            line += match before.replace(cell) {
-                None => "",
-                // A shadow or an outline repeats the text in the same spot.
-                Some(before) if cell.text == before.text && cell.left - before.left < 0.3 * cell.size => continue,
-                Some(before) if (-0.5..CELL_GAP).contains(&((cell.left - before.right) / cell.size)) => " ",
-                Some(_) => " | ",
-            };
-            line += &"| ".repeat(empty_cells);
-            line += &cell.text;
+        let mut last_column = None;
+        for (cell, column) in self.columns.place(cells, below) {
+            match last_column.replace(column) {
+                None => line += &"| ".repeat(column),
+                Some(last) if last == column => line.push(' '),
+                Some(last) => line += &format!(" {}", "| ".repeat(column - last)),
+            }
+            line += &cell.words();
         }
         self.text += &in_reading_order(line);
         self.text.push('\n');
     }
-
-    /// How many columns are empty before each cell, if the row lines up with a fuller one above or just below.
-    /// Otherwise this row sets the columns.
-    fn empty_cells_before(&mut self, cells: &[&Fragment], below: &[&[&Fragment]]) -> Vec<usize> {
-        if cells.len() == 1 {
-            self.columns.clear();
-            return vec![0];
-        }
-        let fuller =
-            below.iter().take(ROWS_AHEAD).take_while(|row| row.len() > 1).filter(|row| row.len() > cells.len());
-        let above = Some(std::mem::take(&mut self.columns)).filter(|columns| columns.len() > cells.len());
-        let spans = |row: &[&Fragment]| row.iter().map(|cell| (cell.left, cell.right)).collect::<Vec<_>>();
-        let aligned = above
-            .into_iter()
-            .chain(fuller.map(|row| spans(row)))
-            .find_map(|columns| Some((align(cells, &columns)?, columns)));
-        let empty_cells;
-        (empty_cells, self.columns) = aligned.unwrap_or_else(|| (vec![0; cells.len()], spans(cells)));
-        empty_cells
-    }
 }
 
-/// How many of the columns each cell skips, or None if a cell is in none of them.
-fn align(cells: &[&Fragment], mut columns: &[(f64, f64)]) -> Option<Vec<usize>> {
-    let skipped = |cell: &&Fragment| {
-        let is_over = |(left, right): &(f64, f64)| cell.left < right + cell.size && *left < cell.right + cell.size;
-        let skipped = columns.iter().position(is_over)?;
-        columns = &columns[skipped + 1..];
-        Some(skipped)
-    };
-    cells.iter().map(skipped).collect()
+/// The cells of a row, whose fragments are in order from the left. Those that nearly touch are one cell.
+fn cells_of(row: &[&Fragment]) -> Vec<Fragment> {
+    let mut cells = Vec::<Fragment>::new();
+    for &next in row {
+        match cells.last_mut() {
+            // A shadow or an outline repeats the text in the same spot.
+            Some(last) if next.text == last.text && next.left - last.left < 0.3 * next.size => {}
+            Some(last) if (-0.5..CELL_GAP).contains(&((next.left - last.right) / next.size)) => last.append(next),
+            _ => cells.push(next.clone()),
+        }
+    }
+    // Columns of amounts are often set close. The groups of one number have no point or comma before the last.
+    let are_amounts =
+        |a: &Fragment, b: &Fragment| a.text.contains(['.', ',']) && is_amount(&a.text) && is_amount(&b.text);
+    cells.iter().flat_map(|cell| cell.split(WIDE_SPACE, are_amounts)).collect()
 }

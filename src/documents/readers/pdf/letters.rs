@@ -60,6 +60,40 @@ pub fn join_accents(glyphs: &mut Vec<Glyph>) {
     });
 }
 
+/// Takes out the unknown glyphs that are bullets: each stands alone at the start of its line.
+/// Says whether others are left, which may be letters or digits.
+pub fn drop_bullets(glyphs: &mut Vec<Glyph>) -> bool {
+    let is_bullet = |index: usize| {
+        let glyph = &glyphs[index];
+        let starts_line = index == 0 || !glyphs[index - 1].is_level_with(glyph);
+        let next = glyphs.get(index + 1).filter(|next| next.is_level_with(glyph));
+        let stands_apart =
+            |next: &Glyph| !next.is_unknown() && (next.after_space || next.start - glyph.end > 0.2 * glyph.size);
+        glyph.is_unknown() && starts_line && next.is_some_and(stands_apart)
+    };
+    let mut bullets = (0..glyphs.len()).map(is_bullet).collect::<Vec<_>>().into_iter();
+    glyphs.retain(|_| bullets.next() == Some(false));
+    glyphs.iter().any(Glyph::is_unknown)
+}
+
+/// Some writers set a vertical column letter by letter, each as a line of its own. This makes one turned line of it.
+pub fn join_stacked(glyphs: &mut [Glyph]) {
+    let is_stacked = |above: &Glyph, below: &Glyph| {
+        let drop = (below.baseline - above.baseline) / above.size;
+        let are_wide = [above, below].iter().all(|glyph| glyph.turn == 0 && glyph.first() >= '\u{3000}');
+        are_wide && (0.3..1.3).contains(&drop) && (below.start - above.start).abs() < 0.7 * above.size
+    };
+    for column in glyphs.chunk_by_mut(is_stacked).filter(|column| column.len() > 2) {
+        let baseline = -column[0].start;
+        let mut start = column[0].baseline - column[0].size;
+        for glyph in column {
+            (glyph.turn, glyph.baseline) = (1, baseline);
+            (glyph.start, glyph.end) = (start, start + glyph.size);
+            start = glyph.end;
+        }
+    }
+}
+
 /// Most writers draw Hebrew and Arabic from left to right like everything else, and some in the order of reading.
 /// This makes all of it run from left to right, down to the letters of one glyph.
 pub fn put_in_drawn_order(glyphs: &mut [Glyph]) {

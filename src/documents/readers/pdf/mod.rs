@@ -1,10 +1,13 @@
 //! A PDF, through `hayro`: the text of each page. A page with no text becomes a picture.
 
 mod annotations;
+mod collector;
+mod columns;
 mod fragments;
 mod glyphs;
 mod layout;
 mod letters;
+mod paints;
 
 use std::{
     panic::{self, AssertUnwindSafe},
@@ -12,7 +15,9 @@ use std::{
     thread,
 };
 
-use glyphs::Collector;
+use collector::Collector;
+use columns::Columns;
+use fragments::Fragment;
 use hayro::{
     PixmapSettings, RenderCache, RenderSettings,
     hayro_interpret::{Context, InterpreterCache, InterpreterSettings, RenderContent, TransformExt, interpret_page},
@@ -39,12 +44,14 @@ const SCAN_PIXELS: f32 = 1600.0;
 /// Each thread loads the fonts anew, so a short document gets only one.
 const PAGES_FOR_A_THREAD: usize = 16;
 const MOST_THREADS: usize = 4;
-/// Fewer unknown glyphs than this are bullets or ornaments.
-const LOST_LETTERS: usize = 8;
 const DAMAGED: &str = "is damaged";
+const UNSEEN: &str = "has hidden text: it is white, invisible or covered";
 
 /// What one page gives. It may have both text and a picture, or neither.
+#[derive(Default)]
 struct Contents {
+    fragments: Vec<Fragment>,
+    /// What follows its text.
     blocks: Vec<Block>,
     needs_looking_at: bool,
 }
@@ -64,19 +71,19 @@ pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
                 pages.iter().skip(first).step_by(threads).try_for_each(|page| {
                     let read = panic::catch_unwind(AssertUnwindSafe(|| contents(page, &cache, pulse)));
                     sender
-                        .send(
-                            read.unwrap_or(Contents { blocks: vec![Block::Unread(DAMAGED)], needs_looking_at: false }),
-                        )
+                        .send(read.unwrap_or(Contents { blocks: vec![Block::Unread(DAMAGED)], ..Contents::default() }))
                         .ok()
                 })
             };
             thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).map(|_| receiver)
         };
         let receivers: Vec<_> = (0..threads).map(start).collect::<Result<_, _>>()?;
+        let mut columns = Columns::default();
         for (index, receiver) in receivers.iter().cycle().take(pages.len()).enumerate() {
             let page = receiver.recv().map_err(|_| Fault::damaged("a PDF"))?;
             let place = Place::Page(index as u64 + 1);
             out.go_to(place.clone())?;
+            out.add(Block::Lines(layout::arrange(page.fragments, &mut columns)))?;
             out.add_all(page.blocks)?;
             if page.needs_looking_at {
                 out.send(Frame::Page(place, index))?;
@@ -102,20 +109,28 @@ fn contents<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>, pulse: &Pulse) ->
     interpret(RenderContent::ANNOTATIONS);
     let mut blocks = annotations::read(page, transform, &mut collector, own_glyphs);
 
-    let needs_looking_at = collector.is_picture() || collector.is_stamped_scan();
+    let has_unseen = collector.drop_unseen();
+    let is_picture = collector.is_picture();
+    let has_unknown = letters::drop_bullets(&mut collector.glyphs);
+    let needs_looking_at = is_picture || collector.is_stamped_scan();
     let unread = [
         (is_damaged(page), DAMAGED),
-        (!needs_looking_at && collector.unreadable >= LOST_LETTERS, "has letters that its font does not identify"),
+        (
+            !needs_looking_at && has_unknown,
+            "has letters or digits that its font does not identify, each given as \u{FFFD}",
+        ),
+        (has_unseen, UNSEEN),
         (!needs_looking_at && collector.has_large_picture(), PICTURE),
     ];
     blocks.extend(unread.into_iter().filter(|(is_so, _)| *is_so).map(|(_, why)| Block::Unread(why)));
-    if !collector.is_picture() {
-        let Collector { mut glyphs, rules, .. } = collector;
-        letters::join_accents(&mut glyphs);
-        letters::put_in_drawn_order(&mut glyphs);
-        blocks.insert(0, Block::Lines(layout::arrange(fragments::join(&glyphs, rules))));
+    if is_picture {
+        return Contents { fragments: Vec::new(), blocks, needs_looking_at };
     }
-    Contents { blocks, needs_looking_at }
+    let Collector { mut glyphs, rules, .. } = collector;
+    letters::join_accents(&mut glyphs);
+    letters::join_stacked(&mut glyphs);
+    letters::put_in_drawn_order(&mut glyphs);
+    Contents { fragments: fragments::join(&glyphs, rules), blocks, needs_looking_at }
 }
 
 /// Whether some of the page's content cannot be unpacked. A blank page's content is short before that too.
