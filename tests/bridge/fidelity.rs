@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// The text without its first label, and the warnings.
-fn read(name: &str, bytes: impl AsRef<[u8]>) -> (String, Value) {
+pub fn read(name: &str, bytes: impl AsRef<[u8]>) -> (String, Value) {
     let folder = Folder::new();
     folder.write(name, bytes);
     let mut result = Setup::at(&unused_url())

@@ -36,6 +36,7 @@ mod rewriting;
 mod rows;
 mod settings;
 mod shutdown;
+mod statements;
 mod storm;
 mod tables;
 mod terminal;

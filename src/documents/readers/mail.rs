@@ -1,11 +1,11 @@
 //! Mail: the headers that a person sees, and the body. Each attachment, and each message of a mailbox, is handed on
 //! to a reader of its own.
 
-use std::{collections::HashSet, io::Cursor, sync::Arc};
+use std::{collections::HashSet, sync::Arc};
 
-use mail_parser::{Address, Message, MessageParser, MessagePart, MimeHeaders, PartType, mailbox::mbox};
+use mail_parser::{Address, Message, MessageParser, MessagePart, MimeHeaders, PartType};
 
-use super::html;
+use super::{html, mbox};
 use crate::{
     base::{media::image_type, text},
     documents::{
@@ -20,9 +20,9 @@ const HEADERS: [&str; 5] = ["From", "To", "Cc", "Date", "Subject"];
 
 pub fn read_mailbox(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
     let mut row = 0;
-    for stored in mbox::MessageIterator::new(Cursor::new(bytes.as_slice())) {
+    for message in mbox::messages(bytes) {
         row += 1;
-        let bytes = stored?.unwrap_contents().into();
+        let bytes = message.into();
         out.send(Frame::Inner(Inner {
             title: format!("message {row}"),
             file_name: "message.eml".to_owned(),
@@ -55,7 +55,7 @@ pub fn read_message(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Faul
             values.into_iter().map(Option::unwrap_or_default).chain([body.trim().replace("\r\n", "\n")]).collect();
         out.send(Frame::Header(Header { names, below_title: None }))?;
         out.send(Frame::Record(place.clone(), cells, Vec::new()))?;
-        let why = "has attachments, which each: \"page\" reads";
+        let why = "only its attachments; the message itself was read, and each: \"page\" reads them too";
         return attachments.take(1).try_for_each(|_| out.send(Frame::Unread(place.clone(), why.to_owned())));
     }
     let headers: String =

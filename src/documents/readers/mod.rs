@@ -6,6 +6,8 @@ mod html;
 mod labels;
 #[cfg(feature = "documents")]
 mod mail;
+#[cfg(feature = "documents")]
+mod mbox;
 mod notebook;
 #[cfg(feature = "documents")]
 pub mod office;
@@ -99,19 +101,19 @@ const fn with_records(reader: Reader) -> Reader {
 }
 
 static READERS: [Reader; 10] = [
-    reader("pdf", 1, &["pdf"], Source::Binary, optional!(pdf::read)),
+    reader("pdf", 2, &["pdf"], Source::Binary, optional!(pdf::read)),
     reader("word", 1, &["docx", "docm", "dotx"], Source::Binary, optional!(office::docx::read)),
     reader("opendocument", 1, &["odt", "odp"], Source::Binary, optional!(office::odf::read)),
     reader("slides", 1, &["pptx", "pptm", "ppsx"], Source::Binary, optional!(office::pptx::read)),
     with_records(reader(
         "workbook",
-        1,
+        2,
         &["xlsx", "xlsm", "xls", "ods"],
         Source::Binary,
         optional!(office::workbook::read),
     )),
-    with_records(reader("message", 1, &["eml", "emlx"], Source::Text, optional!(mail::read_message))),
-    with_records(reader("mailbox", 1, &["mbox"], Source::Text, optional!(mail::read_mailbox))),
+    with_records(reader("message", 2, &["eml", "emlx"], Source::Text, optional!(mail::read_message))),
+    with_records(reader("mailbox", 2, &["mbox"], Source::Text, optional!(mail::read_mailbox))),
     reader("html", 1, &["html", "htm", "xhtml"], Source::Code, optional!(html::read)),
     reader("rtf", 1, &["rtf"], Source::Text, optional!(rtf::read)),
     reader("notebook", 1, &["ipynb"], Source::Text, notebook::read),
