@@ -53,6 +53,10 @@ pub fn split(text: &str) -> Vec<Span> {
     spans
 }
 
+pub fn all_in(text: &str) -> impl Iterator<Item = &str> {
+    PLACEHOLDERS.iter().flat_map(|placeholders| placeholders.find_iter(text)).map(|found| found.as_str())
+}
+
 /// It is borrowed if `text` has no variable.
 pub fn without_variables(text: &str) -> Cow<'_, str> {
     let Some(variables) = VARIABLES.as_ref().filter(|variables| variables.is_match(text)) else { return text.into() };

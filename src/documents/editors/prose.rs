@@ -62,10 +62,12 @@ impl Span {
 impl Prose {
     /// It joins text that lies side by side, and marks its placeholders. None if no word is left.
     pub fn new(place: String, spans: Vec<Span>) -> Option<Self> {
-        let spans: Vec<Span> = joined(spans)
+        let mut spans: Vec<Span> = joined(spans)
             .into_iter()
             .flat_map(|span| if let Span::Text(text) = &span { placeholders::split(text) } else { vec![span] })
             .collect();
+        // A file may have a million short pieces.
+        spans.shrink_to_fit();
         spans.iter().any(Span::has_words).then_some(Self { place, spans })
     }
 

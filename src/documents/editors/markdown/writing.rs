@@ -1,12 +1,15 @@
 //! Writes spans as Markdown. Signs are escaped only where the parser would otherwise read them as syntax.
 
-use std::{collections::HashSet, sync::LazyLock};
+use std::{
+    collections::{BTreeSet, HashSet},
+    sync::LazyLock,
+};
 
 use pulldown_cmark::{BrokenLink, Event, Parser};
 use regex::Regex;
 
 use super::OPTIONS;
-use crate::documents::editors::{Kept, Role, Span, prose::joined};
+use crate::documents::editors::{Kept, Role, Span, placeholders, prose::joined};
 
 /// A line end, with what a quote or a list puts before the next line.
 static LINE_START: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"(?:\r\n?|\n)[ \t>]*").ok());
@@ -59,13 +62,18 @@ impl Writer<'_> {
         let unindented =
             |raw: &str| LINE_START.as_ref().map_or(raw.into(), |start| start.replace_all(raw, "\n  ")).into_owned();
         let piece = self.render(spans, escaping, unindented);
-        let block = match self.context {
+        let mut block = match self.context {
             Context::Heading => format!("# {piece}"),
             Context::Cell => format!("|a|b|\n|-|-|\n|{piece}|b|"),
             Context::Paragraph => format!("- {piece}"),
         };
-        let notes = self.labels.iter().filter(|label| label.starts_with('^') && block.contains("[^"));
-        let block = notes.fold(block.clone(), |all, label| all + &format!("\n\n[{label}]: a"));
+        // A footnote's mark is one only if the footnote is defined.
+        let named = piece.split('[').filter_map(|rest| Some(rest.split_once(']')?.0.to_lowercase()));
+        for label in
+            named.filter(|label| label.starts_with('^') && self.labels.contains(label)).collect::<BTreeSet<_>>()
+        {
+            block += &format!("\n\n[{label}]: a");
+        }
         let defined =
             |link: BrokenLink| self.labels.contains(&link.reference.to_lowercase()).then(|| ("".into(), "".into()));
 
@@ -84,12 +92,17 @@ impl Writer<'_> {
     fn render(&self, spans: &[Span], escaping: Escaping, markup: impl Fn(&str) -> String) -> String {
         let mut written = String::new();
         let mut starts_line = true;
+        // One that the file has only with escapes or entities must get them again. The set saves searching for the others.
+        let unescaped: HashSet<&str> = placeholders::all_in(self.source).collect();
         for (index, span) in spans.iter().enumerate() {
             written += &match span {
                 Span::Text(text) if escaping == Escaping::None => apart_from_emphasis(text.clone(), spans, index),
                 Span::Text(text) => apart_from_emphasis(escaped(text, starts_line), spans, index),
                 Span::Mark(mark) => match &mark.kept {
-                    Kept::Placeholder(text) if text.starts_with(['<', '&', ']']) || !self.source.contains(text) => {
+                    Kept::Placeholder(text)
+                        if text.starts_with(['<', '&', ']'])
+                            || !unescaped.contains(text.as_str()) && !self.source.contains(text) =>
+                    {
                         escaped(text, starts_line)
                     }
                     kept => markup(kept.raw()),
