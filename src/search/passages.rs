@@ -24,6 +24,7 @@ const SHORTEST: usize = 400;
 const LONGEST: usize = 1000;
 /// The rows of a table stand alone, so fewer of them make a passage.
 const LONGEST_OF_ROWS: usize = 500;
+const OVERLAP_BYTES: usize = 90;
 const LONGEST_LOG_LINE: usize = 3000;
 
 static SPACES: LazyLock<Finder> = LazyLock::new(|| Finder::new("   "));
@@ -100,8 +101,10 @@ impl Cutter<'_, '_> {
         while !rest.is_empty() {
             let blank = rest.len() - rest.trim_start_matches('\n').len();
             place = place.after(&rest[..blank]);
-            let text;
-            (text, rest) = rest[blank..].split_at(passage_length(&rest[blank..], longest));
+            rest = &rest[blank..];
+            let (text, after) = rest.split_at(passage_length(rest, longest));
+            let passed;
+            (passed, rest) = rest.split_at(text.len() - overlap(text, after));
 
             self.outline.arrive_at(text);
             let head = self.heads.pass(&place, text);
@@ -118,7 +121,7 @@ impl Cutter<'_, '_> {
                 (self.take)(passage, facts);
             }
             self.outline.pass(text);
-            place = place.after(text);
+            place = place.after(passed);
         }
     }
 
@@ -183,8 +186,21 @@ fn passage_length(text: &str, longest: usize) -> usize {
     let line = start.rfind('\n').map(|at| at + 1);
     let ends = if longest == LONGEST { [sentence, line] } else { [line, sentence] };
     ends.into_iter()
-        .chain([start.rfind(' ').map(|at| at + 1)])
+        .chain([start.rfind(' ').map(|at| at + 1), after_punctuation(start)])
         .flatten()
         .find(|end| *end > start.len() / 4)
         .unwrap_or(start.len())
+}
+
+fn after_punctuation(text: &str) -> Option<usize> {
+    let is_mark = |mark: &char| mark.is_ascii_punctuation() && *mark != '_' || "、，；：".contains(*mark);
+    text.char_indices().rfind(|(_, mark)| is_mark(mark)).map(|(at, mark)| at + mark.len_utf8())
+}
+
+/// How much of the end of `text` the next passage starts with. A cut amid letters may be inside a word.
+fn overlap(text: &str, rest: &str) -> usize {
+    if !text.ends_with(char::is_alphanumeric) || !rest.starts_with(char::is_alphanumeric) {
+        return 0;
+    }
+    text.len() - text.ceil_char_boundary(text.len().saturating_sub(OVERLAP_BYTES).max(text.len() / 2))
 }
