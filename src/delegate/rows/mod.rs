@@ -9,6 +9,8 @@ mod sheet;
 mod store;
 mod table;
 mod totals;
+#[cfg(feature = "documents")]
+mod xlsx;
 
 use std::time::Duration;
 

@@ -40,12 +40,21 @@ impl Format {
         match self {
             Self::Csv => write_csv(file, rows).map(|()| 0),
             #[cfg(feature = "documents")]
-            Self::Xlsx => write_xlsx(file, rows),
+            Self::Xlsx => super::xlsx::write(file, rows),
         }
     }
 }
 
 impl Cell {
+    /// Whether it is a number with decimals, in any usual spelling such as `4.50` or `€1.234,50`.
+    pub fn has_fraction(&self) -> bool {
+        let (Self::Text(text) | Self::Number(text)) = self;
+        let number = text.trim_matches(|sign: char| !sign.is_alphanumeric());
+        let Some((whole, fraction)) = number.rsplit_once(['.', ',']) else { return false };
+        let is_date = whole.contains('.') && number[whole.len()..].starts_with('.');
+        !is_date && !fraction.is_empty() && number.chars().all(|sign| sign.is_ascii_digit() || "., '".contains(sign))
+    }
+
     /// A number only if a spreadsheet would give it back unchanged: not `007`, and not an id of 16 digits.
     pub fn guess(text: &str) -> Self {
         let unsigned = text.strip_prefix('-').unwrap_or(text);
@@ -78,37 +87,4 @@ fn write_csv(file: &mut dyn Write, rows: Rows) -> io::Result<()> {
         writer.write_record(row.map_err(io::Error::other)?.into_iter().map(written))?;
     }
     writer.flush()
-}
-
-#[cfg(feature = "documents")]
-fn write_xlsx(file: &mut dyn Write, rows: Rows) -> io::Result<usize> {
-    const CELL_CHARACTERS: usize = 32_767;
-    let mut workbook = rust_xlsxwriter::Workbook::new();
-    let bold = rust_xlsxwriter::Format::new().set_bold();
-    let mut cut_cells = 0;
-    let sheet = workbook.add_worksheet_with_constant_memory().map_err(io::Error::other)?;
-    sheet.set_freeze_panes(1, 0).map_err(io::Error::other)?;
-    for (row, cells) in (0..).zip(rows) {
-        for (column, cell) in (0..=u16::MAX).zip(cells.map_err(io::Error::other)?) {
-            let written = match cell {
-                Cell::Number(number) => sheet.write_number(row, column, number.parse().unwrap_or(f64::NAN)),
-                Cell::Text(name) if row == 0 => {
-                    let width = name.chars().count().clamp(18, 40) as f64;
-                    sheet
-                        .set_column_width(column, width)
-                        .and_then(|sheet| sheet.write_string_with_format(row, column, name, &bold))
-                }
-                Cell::Text(mut text) => {
-                    if let Some((end, _)) = text.char_indices().nth(CELL_CHARACTERS) {
-                        text.truncate(end);
-                        cut_cells += 1;
-                    }
-                    sheet.write_string(row, column, text)
-                }
-            };
-            written.map_err(io::Error::other)?;
-        }
-    }
-    file.write_all(&workbook.save_to_buffer().map_err(io::Error::other)?)?;
-    Ok(cut_cells)
 }
