@@ -1,6 +1,6 @@
 //! A hidden file with a JSON line for each finished step, so that a long file resumes in its middle.
 
-use std::io;
+use std::io::{self, BufRead, BufReader};
 
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -20,8 +20,9 @@ impl Progress {
     }
 
     pub fn steps<T: DeserializeOwned>(&self) -> Vec<T> {
-        let stored = self.0.read().and_then(io::read_to_string).unwrap_or_default();
-        stored.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
+        let Ok(file) = self.0.read() else { return Vec::new() };
+        let lines = BufReader::new(file).split(b'\n').map_while(io::Result::ok);
+        lines.filter_map(|line| serde_json::from_slice(&line).ok()).collect()
     }
 
     pub fn add(&self, steps: impl IntoIterator<Item = impl Serialize>) -> Result<()> {
