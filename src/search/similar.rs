@@ -9,18 +9,22 @@ use crate::base::fingerprint::QuickHash;
 const RUN_LETTERS: std::ops::RangeInclusive<usize> = 2..=4;
 /// Only a text's start is compared.
 const COMPARED_BYTES: usize = 2000;
+/// Runs take some twenty times the room of their text. With more text than this, whole words are compared instead.
+const MOST_BYTES_IN_RUNS: usize = 2 << 20;
 
 pub struct Similar {
+    by_words: bool,
     /// For each run, the texts that hold it, with its weight there.
     postings: FxHashMap<QuickHash, Vec<(u32, f32)>>,
     count: usize,
 }
 
 impl Similar {
-    pub fn new<'a>(texts: impl Iterator<Item = &'a str>) -> Self {
-        let mut similar = Self { postings: FxHashMap::default(), count: 0 };
+    pub fn new<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> Self {
+        let bytes: usize = texts.clone().map(|text| text.len().min(COMPARED_BYTES)).sum();
+        let mut similar = Self { by_words: bytes > MOST_BYTES_IN_RUNS, postings: FxHashMap::default(), count: 0 };
         for text in texts {
-            runs(text).into_iter().for_each(|(run, weight)| {
+            runs(text, similar.by_words).into_iter().for_each(|(run, weight)| {
                 similar.postings.entry(run).or_default().push((similar.count as u32, weight))
             });
             similar.count += 1;
@@ -46,7 +50,7 @@ impl Similar {
     /// The indexes of the `most` nearest texts that are `allowed`, nearest first.
     pub fn nearest(&self, text: &str, most: usize, allowed: impl Fn(usize) -> bool) -> Vec<usize> {
         let mut scores = vec![0.0_f32; self.count];
-        for (run, own) in runs(text) {
+        for (run, own) in runs(text, self.by_words) {
             let Some(posting) = self.postings.get(&run) else { continue };
             let own = own * rarity(self.count, posting.len());
             posting.iter().for_each(|(text, weight)| scores[*text as usize] += own * weight);
@@ -67,11 +71,12 @@ fn rarity(texts: usize, holding: usize) -> f32 {
 }
 
 /// Each run with a weight that grows slowly with its count. A word's start and end count as letters.
-fn runs(text: &str) -> FxHashMap<QuickHash, f32> {
+fn runs(text: &str, by_words: bool) -> FxHashMap<QuickHash, f32> {
     let mut counts = FxHashMap::default();
     for word in words::runs(&text[..text.floor_char_boundary(COMPARED_BYTES)].to_lowercase()) {
         let letters: Vec<char> = format!(" {word} ").chars().collect();
-        for run in RUN_LETTERS.flat_map(|length| letters.windows(length)) {
+        let lengths = if by_words { letters.len()..=letters.len() } else { RUN_LETTERS };
+        for run in lengths.flat_map(|length| letters.windows(length)) {
             *counts.entry(run.iter().copied().fold(QuickHash::EMPTY, QuickHash::with)).or_insert(0.0_f32) += 1.0;
         }
     }
