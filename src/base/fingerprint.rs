@@ -36,7 +36,7 @@ impl Write for Hasher {
     }
 }
 
-/// A quick hash (FNV-1a) for words that are only compared in memory.
+/// A quick hash (FNV-1a) for words and records.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct QuickHash(pub u64);
 

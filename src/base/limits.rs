@@ -19,8 +19,10 @@ pub const PATH_BYTES: usize = 4096;
 pub const FILES: usize = 100_000;
 pub const LISTED_FILES: usize = 1_000_000;
 pub const TEXT_FILE_BYTES: usize = 2048 * MIB;
-/// The longest line that a map takes as an item, since it holds that line whole.
+/// The longest line or record that a map takes as an item, since it holds that whole.
 pub const LINE_BYTES: usize = 8 * MIB;
+/// The cells in one row of a CSV file. A spreadsheet has as many columns.
+pub const ROW_CELLS: usize = 16_384;
 /// A PDF, an Office file, a mailbox or a notebook, which is held whole while it is converted.
 pub const DOCUMENT_BYTES: usize = 1024 * MIB;
 /// The XML in a Word, OpenDocument or PowerPoint file.
@@ -54,7 +56,12 @@ pub const LISTED_SKIPS: usize = 50;
 pub const PAGE_CHARACTERS: usize = 40_000;
 const JOB_LANES: usize = 256;
 /// How many jobs run at once, each on a thread. Further jobs wait.
-pub const ACTIVE_JOBS: usize = 256;
+const ACTIVE_JOBS: usize = 256;
+/// The open files that one job may need: its folders, its outputs, an input and the pipes to its reader.
+const FILES_A_JOB: usize = 16;
+/// The soft limit on open files that the command asks for. macOS allows no more.
+#[cfg(all(unix, feature = "cli"))]
+const WANTED_OPEN_FILES: u64 = 10_240;
 /// How many finished jobs are kept. Those whose result nobody has collected are counted apart.
 pub const KEPT_JOBS: usize = 100;
 /// For a result that was collected.
@@ -75,9 +82,33 @@ pub fn describe(bytes: usize) -> String {
 
 /// The most requests that one job has under way. Each holds a socket, and may hold an open file too.
 pub fn job_lanes() -> usize {
+    (spare_open_files() / 3).clamp(1, JOB_LANES)
+}
+
+/// How many jobs run at once without running out of open files.
+pub fn active_jobs() -> usize {
+    (spare_open_files() / FILES_A_JOB).clamp(1, ACTIVE_JOBS)
+}
+
+/// A Mac starts a program with a limit of 256 open files, and lets it ask for more.
+#[cfg(feature = "cli")]
+pub fn raise_open_files() {
     #[cfg(unix)]
-    if let Some(descriptors) = rustix::process::getrlimit(rustix::process::Resource::Nofile).current {
-        return (descriptors.saturating_sub(32) / 3).clamp(1, JOB_LANES as u64) as usize;
+    {
+        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+        let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+        let wanted = WANTED_OPEN_FILES.min(maximum.unwrap_or(u64::MAX));
+        if current.is_some_and(|current| current < wanted) {
+            // If this fails, fewer jobs run at once.
+            let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum });
+        }
     }
-    JOB_LANES
+}
+
+fn spare_open_files() -> usize {
+    #[cfg(unix)]
+    if let Some(limit) = rustix::process::getrlimit(rustix::process::Resource::Nofile).current {
+        return usize::try_from(limit.saturating_sub(32)).unwrap_or(usize::MAX);
+    }
+    usize::MAX
 }

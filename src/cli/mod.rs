@@ -55,6 +55,7 @@ pub fn main() -> ExitCode {
         log(&format!("A bug at {}.", panic.location().map_or("an unknown place".into(), ToString::to_string)))
     }));
     crate::documents::serve_or_offer_readers();
+    crate::base::limits::raise_open_files();
     let (matches, doubtful) = parse();
     run(&matches, doubtful.as_deref()).unwrap_or_else(|error| {
         log(&error.to_string());

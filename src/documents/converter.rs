@@ -26,7 +26,7 @@ use crate::{
 pub struct Converter {
     isolator: Isolator,
     disk: Option<Disk>,
-    stop: CancellationToken,
+    pub(super) stop: CancellationToken,
     /// The document that is being converted has lost a part, and not through a fault of its own.
     has_had_mishap: AtomicBool,
 }

@@ -8,13 +8,14 @@ use std::{
 use csv_nose::{Quote, Sniffer};
 
 use super::{Fault, Segments, plain, records};
+use crate::{base::limits, contract::results::SkippedReason};
 
 /// A row that is added after the last. If it does not come out as a row, a quote was left open.
 const END: &str = "\u{0}";
 
 /// `sample` is the start of the text. `delimiter` is given when the file's name promises one.
 pub fn read(text: Segments, sample: &str, delimiter: Option<u8>) -> Segments {
-    let dialect = Sniffer::new().sniff_bytes(sample.as_bytes()).ok().map(|found| found.dialect);
+    let dialect = Sniffer::new().sniff_bytes(sniffed_part(sample).as_bytes()).ok().map(|found| found.dialect);
     let sniffed = dialect.as_ref().map(|dialect| dialect.delimiter).filter(|byte| b",;\t|".contains(byte));
     let delimiter = delimiter.or(sniffed).unwrap_or(b',');
     // Many programs write tabs with no quoting, and there a quotation mark is just a character.
@@ -26,7 +27,7 @@ pub fn read(text: Segments, sample: &str, delimiter: Option<u8>) -> Segments {
         .delimiter(delimiter)
         .quoting(is_quoted)
         .terminator(csv::Terminator::Any(b'\n'))
-        .from_reader(Joined { texts, current: Cursor::default() });
+        .from_reader(Joined { texts, current: Cursor::default(), row_bytes: 0 });
 
     let mut record = csv::StringRecord::new();
     let mut breaks_in_cells = 0;
@@ -36,6 +37,11 @@ pub fn read(text: Segments, sample: &str, delimiter: Option<u8>) -> Segments {
             csv::ErrorKind::Io(error) => error.into(),
             _ => Fault::damaged("a table"),
         })?;
+        reader.get_mut().row_bytes = 0;
+        if record.len() > limits::ROW_CELLS {
+            let detail = format!("row {} has more cells than the limit of {}", row + 1, limits::ROW_CELLS);
+            return Err(Fault::new(SkippedReason::TooLarge, detail));
+        }
         if !has_record || record.as_slice() == END {
             return Ok(None);
         }
@@ -53,10 +59,19 @@ pub fn read(text: Segments, sample: &str, delimiter: Option<u8>) -> Segments {
     }
 }
 
+/// The sniffer parses its sample in many ways, so an endless line is left out of that.
+fn sniffed_part(sample: &str) -> &str {
+    const MOST_BYTES: usize = 1 << 17;
+    let start = &sample[..sample.floor_char_boundary(MOST_BYTES)];
+    if start.len() == sample.len() { sample } else { start.rsplit_once('\n').map_or(start, |(lines, _)| lines) }
+}
+
 /// A series of texts, read as one.
 struct Joined<T> {
     texts: T,
     current: Cursor<String>,
+    /// What was read since the last whole row.
+    row_bytes: usize,
 }
 
 impl<T: Iterator<Item = Result<String, Fault>>> Read for Joined<T> {
@@ -65,6 +80,12 @@ impl<T: Iterator<Item = Result<String, Fault>>> Read for Joined<T> {
             let Some(text) = self.texts.next() else { break };
             self.current = Cursor::new(text.map_err(io::Error::other)?);
         }
-        self.current.read(buffer)
+        if self.row_bytes > limits::LINE_BYTES {
+            return Err(io::Error::other(Fault::too_large(
+                "a row, or a quotation that is never closed,",
+                limits::LINE_BYTES,
+            )));
+        }
+        self.current.read(buffer).inspect(|length| self.row_bytes += length)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::{Content, Fault, Header, Place, Record, Segment, Segments, lines, plain};
@@ -26,21 +27,41 @@ pub fn read_array(text: Segments) -> Result<Segments, Fault> {
             return Err(Fault::too_large("a JSON array, unlike JSON Lines,", limits::JSON_ARRAY_BYTES));
         }
     }
-    let values: Vec<Value> = serde_json::from_str(&whole)
+    serde_json::from_str::<Vec<IgnoredAny>>(&whole)
         .map_err(|error| Fault::unreadable(format!("it is not a JSON array; see line {}", error.line())))?;
-    Ok(Box::new((1..).zip(values).map(|(row, value)| Ok(record(row, value)))))
+    // A parsed value takes many times the room of its text, so only one is parsed at a time.
+    let mut position = whole.find('[').unwrap_or(0);
+    Ok(Box::new((1..).map_while(move |row| {
+        let rest = whole.get(position + 1..)?;
+        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
+        values.next()?.ok()?;
+        let (element, after) = rest.split_at(values.byte_offset());
+        position = whole.len() - after.trim_start().len();
+        if element.len() > limits::LINE_BYTES {
+            return Some(Err(Fault::too_large(&format!("element {row}"), limits::LINE_BYTES)));
+        }
+        let value =
+            serde_json::from_str(element).map_err(|_| Fault::unreadable(format!("element {row} is not valid JSON")));
+        Some(value.map(|value| record(row, value)))
+    })))
 }
 
 fn record(row: u64, value: Value) -> Segment {
-    let cell = |value: Value| match value {
-        Value::String(text) => text,
-        Value::Null => String::new(),
-        other => other.to_string(),
-    };
-    let (names, cells) = match value {
-        Value::Object(fields) => fields.into_iter().map(|(name, value)| (name, cell(value))).unzip(),
-        other => (vec!["value".to_owned()], vec![cell(other)]),
-    };
-    let record = Record { header: Arc::new(Header { names, below_title: None }), numbers: Vec::new(), cells };
-    Segment { place: Place::Row { sheet: None, row }, content: Content::Record(record) }
+    Segment { place: Place::Row { sheet: None, row }, content: Content::Record(Record::of_json(value)) }
+}
+
+impl Record {
+    /// A value that is no object has the one column `value`.
+    pub fn of_json(value: Value) -> Self {
+        let cell = |value: Value| match value {
+            Value::String(text) => text,
+            Value::Null => String::new(),
+            other => other.to_string(),
+        };
+        let (names, cells) = match value {
+            Value::Object(fields) => fields.into_iter().map(|(name, value)| (name, cell(value))).unzip(),
+            other => (vec!["value".to_owned()], vec![cell(other)]),
+        };
+        Self { header: Arc::new(Header { names, below_title: None }), numbers: Vec::new(), cells }
+    }
 }

@@ -109,7 +109,11 @@ impl Document {
         options.encoding = readers::encoding_of(&path.to_string_lossy(), &start, options.encoding);
         let limit = match format {
             Format::Image(_) => limits::IMAGE_BYTES,
+            Format::Edited if editors::Kind::of(&path) != Some(editors::Kind::Docx) => limits::REWRITE_BYTES,
             Format::Converted(_) | Format::Edited => limits::DOCUMENT_BYTES,
+            Format::Text { .. } if options.shape == Shape::Records && readers::is_json_array(&path, &start) => {
+                limits::JSON_ARRAY_BYTES
+            }
             _ => limits::TEXT_FILE_BYTES,
         };
         if size > limit as u64 {
@@ -127,8 +131,15 @@ impl Document {
         Ok(document)
     }
 
+    /// Once the job is told to stop, the next one is a fault.
     pub fn segments(&self) -> Segments {
-        self.read().unwrap_or_else(|fault| Box::new(iter::once(Err(fault))))
+        let stop = self.converter.stop.clone();
+        match self.read() {
+            Ok(segments) => {
+                Box::new(segments.map(move |segment| if stop.is_cancelled() { Err(Fault::stopped()) } else { segment }))
+            }
+            Err(fault) => Box::new(iter::once(Err(fault))),
+        }
     }
 
     /// Whether its text differs in kind from its bytes.

@@ -92,6 +92,10 @@ impl<R: Read> Reader<R> {
             }
             // The last byte waits, in case it is the `\r` of a `\r\n`.
             let settled = &self.pending[..self.pending.len() - 1];
+            // A word stays whole if it can, so that a search finds it.
+            if let Some(at) = settled[tail..].iter().rposition(|byte| *byte == b' ' || byte.is_ascii_punctuation()) {
+                return tail + at + 1;
+            }
             str::from_utf8(settled).map_or_else(|error| error.valid_up_to(), str::len)
         })
     }

@@ -114,6 +114,8 @@ pub enum Blame {
     Chance,
     /// The bridge cannot read any file now. Skipping them would give an answer from the few that it did read.
     Bridge,
+    /// The job was told to stop.
+    Stop,
 }
 
 impl Fault {
@@ -132,6 +134,10 @@ impl Fault {
     /// `kind` is what the file should have been, such as "a PDF".
     pub fn damaged(kind: &str) -> Self {
         Self::unreadable(format!("it is damaged, or is not {kind}"))
+    }
+
+    pub fn stopped() -> Self {
+        Self::unreadable("reading it was stopped").blaming(Blame::Stop)
     }
 
     pub fn changed() -> Self {

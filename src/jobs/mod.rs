@@ -53,14 +53,28 @@ pub struct Job {
 }
 
 /// What a job's work shares with those who wait for it.
-#[derive(Default)]
 pub struct Control {
     pub progress: Progress,
+    /// The job is cancelled, and waits for nothing more.
     pub stop: CancellationToken,
+    /// The job is cancelled or the bridge shuts down. It reads and starts nothing more, but may still take a reply.
+    pub halt: CancellationToken,
     started: CancellationToken,
 }
 
+impl Default for Control {
+    fn default() -> Self {
+        let stop = CancellationToken::new();
+        Self { progress: Progress::default(), halt: stop.child_token(), stop, started: CancellationToken::new() }
+    }
+}
+
 impl Control {
+    /// For a loop that never waits. The error says `is_stop`.
+    pub fn check_halt(&self) -> Result<()> {
+        if self.halt.is_cancelled() { Err(Error::shutting_down()) } else { Ok(()) }
+    }
+
     pub fn count(&self) -> Count {
         self.progress.count().unwrap_or_default()
     }
@@ -103,7 +117,7 @@ impl Default for Jobs {
     fn default() -> Self {
         Self {
             by_id: Mutex::default(),
-            threads: Arc::new(Semaphore::new(limits::ACTIVE_JOBS)),
+            threads: Arc::new(Semaphore::new(limits::active_jobs())),
             unfinished: TaskTracker::new(),
         }
     }
@@ -174,7 +188,11 @@ impl Jobs {
         self.by_id.lock().values().for_each(|job| job.control.stop.cancel());
     }
 
+    /// Halts every job, and waits for their ends.
     pub async fn ended(&self) {
+        for job in self.by_id.lock().values() {
+            job.control.halt.cancel();
+        }
         self.unfinished.close();
         self.unfinished.wait().await;
     }
@@ -187,7 +205,7 @@ async fn supervise(
     work: impl AsyncFnOnce(&Control) -> Outcome + Send + 'static,
 ) {
     // A job that is cancelled while it waits goes ahead without a permit, since it ends at once.
-    let _permit = job.control.stop.run_until_cancelled(threads.acquire()).await;
+    let _permit = job.control.halt.run_until_cancelled(threads.acquire()).await;
     let (sender, receiver) = oneshot::channel();
     let runtime = Handle::current();
     let shared = job.clone();

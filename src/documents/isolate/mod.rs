@@ -70,7 +70,7 @@ pub struct Isolator {
 impl Pulse {
     pub fn beat(&self) -> Result<(), Fault> {
         self.beats.fetch_add(1, Relaxed);
-        if self.is_abandoned() { Err(stopped()) } else { Ok(()) }
+        if self.is_abandoned() { Err(Fault::stopped()) } else { Ok(()) }
     }
 
     pub fn is_abandoned(&self) -> bool {
@@ -105,7 +105,7 @@ impl Isolator {
 
     pub fn run(&self, order: &Order, bytes: &Arc<Vec<u8>>) -> Result<Vec<Frame>, Fault> {
         if self.stop.is_cancelled() {
-            return Err(stopped());
+            return Err(Fault::stopped());
         }
         if HAS_CHILD.get().is_none() {
             return self.run_on_thread(order.clone(), bytes.clone());
@@ -128,8 +128,9 @@ impl Isolator {
         let _abandon = pulse.abandoned.clone().drop_guard();
         let (sender, reports) = mpsc::sync_channel(1024);
         thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-            let outcome =
-                order.carry_out(&bytes, shared, &mut |frame| sender.send(Report::Frame(frame)).map_err(|_| stopped()));
+            let outcome = order.carry_out(&bytes, shared, &mut |frame| {
+                sender.send(Report::Frame(frame)).map_err(|_| Fault::stopped())
+            });
             drop(sender.send(Report::End { outcome, is_spent: false }));
         })?;
         self.collect(&reports, &pulse)?.0
@@ -145,7 +146,7 @@ impl Isolator {
         while silence < limits::READER_SILENCE {
             silence += WAIT;
             match reports.recv_timeout(WAIT) {
-                _ if self.stop.is_cancelled() => return Err(stopped()),
+                _ if self.stop.is_cancelled() => return Err(Fault::stopped()),
                 Ok(Report::End { outcome, is_spent }) => return Ok((outcome.map(|()| frames), is_spent)),
                 Ok(Report::Frame(frame)) => {
                     weight += frame.weight();
@@ -164,10 +165,6 @@ impl Isolator {
         Err(Fault::unreadable(format!("its reader made no progress for {} s", limits::READER_SILENCE.as_secs()))
             .blaming(Blame::Chance))
     }
-}
-
-fn stopped() -> Fault {
-    Fault::unreadable("reading it was stopped")
 }
 
 fn failed() -> Fault {

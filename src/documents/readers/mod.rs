@@ -208,6 +208,11 @@ pub fn records_in_text(name: &str, mut text: Segments) -> Result<Segments, Fault
     }
 }
 
+/// Whether a text file that has this `start` is read as one JSON array.
+pub fn is_json_array(path: &Path, start: &[u8]) -> bool {
+    extension(&path.to_string_lossy()) == "json" && start.trim_ascii_start().starts_with(b"[")
+}
+
 fn no_table() -> Fault {
     Fault::unreadable("each: \"row\" reads only CSV, TSV, JSON, JSON Lines, workbooks and mail")
 }
