@@ -1,12 +1,8 @@
 //! Tells the files that the bridge wrote from a person's. What a model once wrote is no source for a later answer.
 
-use std::{io::Read, sync::Arc};
+use std::sync::Arc;
 
 use super::{Entry, OutputFile, Receipts};
-
-/// How each of a map's stored rows begins.
-pub const ROW_START: &[u8] = br#"{"format_version":"#;
-const REQUEST_FIELD: &[u8] = br#""request_hash":"#;
 
 pub const IS_GENERATED: &str = "the bridge wrote it; name it to read it";
 
@@ -19,7 +15,5 @@ pub fn is_generated(file: &Entry, receipts: &[Receipts]) -> bool {
             return depth > 0 || !stamp.is_of_rewriting();
         }
     }
-    let mut start = Vec::new();
-    let is_read = output.read().and_then(|file| file.take(64).read_to_end(&mut start)).is_ok();
-    is_read && start.starts_with(ROW_START) && memchr::memmem::find(&start, REQUEST_FIELD).is_some()
+    output.holds_rows()
 }

@@ -20,8 +20,7 @@ use std::{
 };
 
 use cap_std::{ambient_authority, fs::Dir};
-pub use generated::ROW_START;
-pub use output::OutputFile;
+pub use output::{OutputFile, ROW_START};
 pub use private::PrivateFolders;
 pub use receipts::{Author, Receipts, Stamp};
 pub use selection::{Selected, Selection, Via, Wanted};

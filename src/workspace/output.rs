@@ -3,7 +3,7 @@
 
 use std::{
     fs::{File, TryLockError},
-    io::{self, BufWriter, Write},
+    io::{self, BufWriter, Read, Write},
     path::Path,
     sync::Arc,
     thread,
@@ -27,8 +27,14 @@ use crate::{
 /// An output holds text from the user's files, so a new one is for its owner alone.
 #[cfg(unix)]
 const NEW_MODE: u32 = 0o600;
+/// How each of a map's stored rows begins.
+pub const ROW_START: &[u8] = br#"{"format_version":"#;
 /// A bridge that was just killed needs a moment to let go of its locks.
 const LOCK_WAIT: Duration = Duration::from_millis(500);
+
+/// No program opens plain text under these extensions.
+const NOT_TEXT: &str = "doc docx docm dotx xls xlsx xlsm xlsb ppt pptx pptm ppsx odt ods odp pdf rtf epub pages numbers \
+    png jpg jpeg gif webp bmp tif tiff heic zip gz parquet sqlite";
 
 #[derive(Clone)]
 pub struct OutputFile {
@@ -103,6 +109,29 @@ impl OutputFile {
         self.entry.name()
     }
 
+    /// In lower case.
+    pub fn extension(&self) -> String {
+        self.entry.relative.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+    }
+
+    /// Refuses a name that promises another format than text.
+    pub fn check_text_name(&self) -> Result<()> {
+        let extension = self.extension();
+        if !NOT_TEXT.split(' ').any(|known| known == extension) {
+            return Ok(());
+        }
+        let error =
+            Error::invalid_arguments(format!("output: it would hold plain text, and not be a .{extension} file"));
+        Err(error.with_hint("Choose a name such as .md or .txt. To rewrite a Word file, use a map with keep_format."))
+    }
+
+    /// Whether it is a map's stored rows.
+    pub fn holds_rows(&self) -> bool {
+        let mut start = Vec::new();
+        let is_read = self.read().and_then(|file| file.take(64).read_to_end(&mut start)).is_ok();
+        is_read && start.starts_with(ROW_START) && memchr::memmem::find(&start, br#""request_hash":"#).is_some()
+    }
+
     /// Fails now if `write` would, so that no generation is wasted.
     pub fn check_writable(&self) -> Result<()> {
         self.claim()?;
@@ -152,10 +181,12 @@ impl OutputFile {
         }
     }
 
-    /// Readers see the old file or the whole new one, never a part.
+    /// Readers see the old file or the whole new one, never a part. A file that is saved meanwhile is not replaced.
     pub fn replace(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         let replace = || {
             let folder = self.folder()?;
+            let version = || folder.metadata(self.file_name()).ok().map(|old| (old.len(), old.modified().ok()));
+            let replaced = version();
             let mut new = TempFile::new(&folder)?;
             match folder.metadata(self.file_name()) {
                 Ok(old) => new.as_file().set_permissions(old.permissions())?,
@@ -167,6 +198,10 @@ impl OutputFile {
             let mut writer = BufWriter::new(&mut new);
             fill(&mut writer)?;
             access::flush(&writer.into_inner()?.as_file().try_clone()?.into_std())?;
+            if version() != replaced {
+                let error = self.exists("was saved by another program while the bridge wrote its new version");
+                return Err(io::Error::other(error));
+            }
             new.replace(self.file_name())
         };
         replace().map_err(|error| error.downcast().unwrap_or_else(|error| self.write_failed(&error)))

@@ -126,8 +126,8 @@ impl Receipts {
         stamp: Stamp,
         fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
-        self.check(output, stamp.input)?;
         output.replace(|file| {
+            self.check(output, stamp.input).map_err(io::Error::other)?;
             let mut both = Both(file, Hasher::default());
             fill(&mut both)?;
             let name = self.name(output);
@@ -135,7 +135,8 @@ impl Receipts {
             self.remember(name, content, stamp);
             let fields: Vec<String> =
                 [name, content, stamp.request].into_iter().chain(stamp.input).map(hex::encode).collect();
-            self.file.append(&format!("{}\n", fields.join(" ")))
+            // The line end comes first too, so that a line which a full disk cut short spoils no other.
+            self.file.append(&format!("\n{}\n", fields.join(" ")))
         })
     }
 

@@ -135,10 +135,8 @@ fn a_table_is_replaced_only_if_the_bridge_wrote_it_and_nobody_has_edited_it() {
         (&bridge.call("pico_map", with(&map, json!({"overwrite": true})))["resumed"], pico.count()),
         (&json!(2), 2)
     );
-    assert_says(
-        &bridge.call("pico_map", json!({"prompt": "Q", "files": ["in"], "output": "labels.csv"}))["warnings"],
-        "pass table",
-    );
+    let misnamed = bridge.call("pico_map", json!({"prompt": "Q", "files": ["in"], "output": "labels.csv"}));
+    assert_fails(&misnamed, "invalid_arguments", "JSON Lines");
 }
 
 #[test]

@@ -31,7 +31,9 @@ impl Outputs {
         let beside = path.filter(|_| handling.evidence).map(|path| format!("{path}.evidence.json"));
         let [answer, evidence] =
             [path, beside.as_ref()].map(|path| path.map(|path| task.output("output", path)).transpose());
-        Ok(Self { answer: answer?, evidence: evidence? })
+        let outputs = Self { answer: answer?, evidence: evidence? };
+        outputs.all().try_for_each(OutputFile::check_text_name)?;
+        Ok(outputs)
     }
 
     pub fn all(&self) -> impl Iterator<Item = &OutputFile> {

@@ -1,5 +1,7 @@
 //! The files and the folder that a map writes.
 
+use tokio_util::sync::CancellationToken;
+
 use crate::{
     base::fingerprint::Fingerprint,
     contract::{
@@ -31,7 +33,7 @@ impl Destinations {
             return Err(Error::invalid_arguments("output_dir: it is a file, and not a folder"));
         }
         let journal = match (&arguments.handling.output, &arguments.table, &folder) {
-            (Some(path), ..) => Some(task.output("output", path)?),
+            (Some(path), ..) => Some(rows_output(task, path)?),
             (None, Some(table), _) => Some(task.output("table", &format!("{table}.jsonl"))?),
             (None, None, Some(folder)) => {
                 let mut own = task.own_file(folder, REWRITING_JOURNAL);
@@ -54,11 +56,11 @@ impl Destinations {
     }
 
     /// Fails now if an output would be refused later, and opens the journal if there is one.
-    pub fn open(&self, request: Fingerprint, is_dry_run: bool) -> Result<Option<Journal>> {
+    pub fn open(&self, request: Fingerprint, is_dry_run: bool, halt: &CancellationToken) -> Result<Option<Journal>> {
         self.table.iter().try_for_each(TableFile::check)?;
         match self.journal.clone() {
-            Some(output) if is_dry_run => Journal::look_at(output, request),
-            output => output.map(|output| Journal::open(output, request)).transpose(),
+            Some(output) if is_dry_run => Journal::look_at(output, request, halt.clone()),
+            output => output.map(|output| Journal::open(output, request, halt.clone())).transpose(),
         }
     }
 
@@ -66,4 +68,19 @@ impl Destinations {
         let files = self.journal.iter().chain(self.table.iter().map(|table| &table.output));
         files.map(|file| file.entry.clone()).chain(self.folder.clone()).collect()
     }
+}
+
+/// Rows that are already stored under a misleading name still resume.
+fn rows_output(task: &Task, path: &str) -> Result<OutputFile> {
+    let output = task.output("output", path)?;
+    if output.holds_rows() {
+        return Ok(output);
+    }
+    if ["csv", "tsv", "xlsx"].contains(&output.extension().as_str()) {
+        let error =
+            Error::invalid_arguments(format!("output: it would hold JSON Lines, which {path:?} is no name for"));
+        return Err(error.with_hint("For a spreadsheet, pass table with a name that ends in .csv or .xlsx."));
+    }
+    output.check_text_name()?;
+    Ok(output)
 }
