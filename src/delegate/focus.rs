@@ -49,7 +49,11 @@ impl Focus {
     /// About how much is read of material of this size. The cautious estimate is about twice the likely one.
     pub fn limit(&self, model: &Model, extent: Extent) -> Extent {
         let most = self.read_tokens.map_or(model.budget.room(1), |tokens| tokens.saturating_mul(2));
-        if extent.tokens <= most { extent } else { Extent { tokens: most, pictures: 0, ..extent } }
+        if extent.tokens <= most {
+            return extent;
+        }
+        let likely_tokens = self.read_tokens.unwrap_or(most / 2).min(extent.likely_tokens);
+        Extent { tokens: most, likely_tokens, pictures: 0, ..extent }
     }
 
     /// `whole` is the material as it is read if it fits, and `plain` the same before any folding, which `folds` asks for.

@@ -15,14 +15,14 @@ mod rows;
 mod survey;
 mod task;
 
-pub use answer::UnfinishedAsks;
+pub use answer::{Speeds, UnfinishedAsks};
 use privacy::Outputs;
 use serde_json::Number;
 pub use task::{Environment, Reach};
 use task::{Sources, Task};
 
 use crate::{
-    contract::arguments::{Ask, Find, Map, Question, Read},
+    contract::arguments::{Ask, Find, Map, MapExamples, Question, Read},
     documents::DiskCache,
     jobs::{Control, Outcome},
 };
@@ -54,7 +54,11 @@ impl Assignment {
         Sources {
             files: files.as_deref().unwrap_or_default(),
             exclude: exclude.as_deref().unwrap_or_default(),
-            other_file: if let Self::Map(map) = self { map.examples.as_deref() } else { None },
+            other_file: if let Self::Map(Map { examples: Some(MapExamples::String(path)), .. }) = self {
+                Some(path)
+            } else {
+                None
+            },
             encoding: encoding.as_deref(),
             convert: *convert,
         }

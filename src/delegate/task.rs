@@ -6,8 +6,7 @@ use encoding_rs::Encoding;
 use regex::{Regex, RegexBuilder};
 
 use super::{
-    answer::{Model, ModelOptions, UnfinishedAsks},
-    fit::estimate,
+    answer::{Model, ModelOptions, Speeds, UnfinishedAsks},
     privacy::{Outputs, Privacy, Reader},
 };
 use crate::{
@@ -31,6 +30,7 @@ pub struct Environment {
     pub secret: Arc<Secret>,
     pub settings: Settings,
     pub unfinished_asks: Arc<UnfinishedAsks>,
+    pub speeds: Arc<Speeds>,
     pub reach: Reach,
 }
 
@@ -89,7 +89,7 @@ impl<'a> Task<'a> {
             Reach::Everywhere { piped, .. } => Workspace::everywhere(piped.clone(), &private, given)?,
         };
         let privacy = Privacy::new(&workspace, reader, outputs)?;
-        let converter = Arc::new(Converter::new(settings.count(table::CACHE_MB)?.unwrap_or(0), control.stop.clone()));
+        let converter = Arc::new(Converter::new(settings.count(table::CACHE_MB)?.unwrap_or(0), control.halt.clone()));
         Ok(Self { environment, control, sources, workspace, privacy, converter, overwrite: outputs.overwrite })
     }
 
@@ -140,7 +140,7 @@ impl<'a> Task<'a> {
             is_browsing: false,
             skips_generated: false,
             most_files: limits::FILES,
-            stop: &self.control.stop,
+            stop: &self.control.halt,
         }
     }
 
@@ -174,7 +174,8 @@ impl<'a> Task<'a> {
         Ok(ModelOptions {
             question,
             handling,
-            instruction_tokens: estimate(instructions),
+            instructions: instructions.to_owned(),
+            speeds: &self.environment.speeds,
             configured_context: question.context_tokens.or(settings.count(table::CONTEXT_TOKENS)?),
             patience: Duration::from_secs(settings.count(table::RETRY_SECONDS)?.unwrap_or_default()),
             wants_probabilities: false,

@@ -51,6 +51,7 @@ pub fn start(call: Call<'_>, assignment: Assignment, reach: Reach) -> Result<Arc
         secret: Arc::new(toolbox.secret.for_answers()),
         settings: toolbox.settings.clone(),
         unfinished_asks: toolbox.unfinished_asks.clone(),
+        speeds: toolbox.speeds.clone(),
         reach,
     };
     let secret = toolbox.secret.clone();

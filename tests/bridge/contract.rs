@@ -63,7 +63,7 @@ fn tool_definitions_are_small_and_plain() {
     let tools = published_tools();
     let six = json!(tools[..6]).to_string();
     let all = json!(tools).to_string();
-    assert!(six.len() < 8500 && all.len() <= 19_500, "{} and {} bytes", six.len(), all.len());
+    assert!(six.len() < 8500 && all.len() <= 22_500, "{} and {} bytes", six.len(), all.len());
     for keyword in ["$schema", "$ref", "$defs", "oneOf", "anyOf", "allOf", "outputSchema"] {
         assert!(!all.contains(keyword), "Claude's hosts mishandle {keyword}");
     }

@@ -72,7 +72,7 @@ fn released_calls_still_work() {
         *failing_route.lock().unwrap() = call["failing_route"].clone();
         let tool = call["tool"].as_str().unwrap();
         let before = pico.count();
-        let result = bridge.call(
+        let mut result = bridge.call(
             tool,
             serde_json::from_str(&call["arguments"].to_string().replace("\"{job}\"", &job.to_string())).unwrap(),
         );
@@ -81,6 +81,8 @@ fn released_calls_still_work() {
             assert_eq!(&pico.seen()[before].body, sent);
         }
         job = result.get("job").cloned().unwrap_or(job);
+        // It depends on how fast this machine is.
+        result.as_object_mut().unwrap().shift_remove("estimated_seconds");
         let is_repeatable =
             call["arguments"]["raw"] != true && ["job", "scores"].iter().all(|key| result.get(key).is_none());
         if ["pico_responses", CHAT, "pico_ollama_chat", "pico_map"].contains(&tool)

@@ -37,7 +37,7 @@ pub fn add(command: Command, schema: &str) -> Command {
 }
 
 fn is_json(schema: &Value) -> bool {
-    schema["type"] == "object" || schema["items"]["type"] == "object"
+    schema["type"] == "object" || schema["type"] == "array" && schema["items"]["type"] == "object"
 }
 
 fn flag(name: &str, schema: &Value) -> Arg {

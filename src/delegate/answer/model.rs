@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{
-    JsonSchema, Lead, Purpose, Turn,
+    JsonSchema, Lead, Purpose, Speeds, Turn,
     blank::BlankRetry,
     generation::Said,
     overflow::OverflowGuard,
@@ -16,17 +16,21 @@ use crate::{
         arguments::{Handling, Question},
         error::Result,
     },
-    delegate::fit::{Budget, Part, Ruler, estimate},
+    delegate::fit::{Budget, Part, Ruler, estimate, likely_tokens},
     engine::{Engine, planned_context},
     pico::Pico,
 };
+
+/// What a usual chat template adds to a request.
+const TEMPLATE_TOKENS: usize = 12;
 
 /// How a job wants its model used.
 pub struct ModelOptions<'a, 'h> {
     pub question: &'a Question,
     pub handling: &'h Handling,
-    /// The room for what the bridge adds to every prompt of this job.
-    pub instruction_tokens: usize,
+    /// What the bridge adds to every prompt of this job.
+    pub instructions: String,
+    pub speeds: &'a Speeds,
     pub configured_context: Option<u64>,
     /// How long to wait for an engine that is busy or restarting.
     pub patience: Duration,
@@ -40,19 +44,57 @@ pub struct Model<'a> {
     pub schema: Option<JsonSchema>,
     /// How many requests to have under way.
     pub width: usize,
+    likely_prompt_tokens: usize,
     layers: OverflowGuard<'a>,
+}
+
+/// What some work is likely to take.
+#[derive(Default)]
+pub struct Cost {
+    pub requests: u64,
+    pub tokens: u64,
+    seconds: f64,
+    /// Some of it is for a model whose speed is not known.
+    is_untimed: bool,
+}
+
+impl Cost {
+    pub fn add(&mut self, other: &Self) {
+        self.requests += other.requests;
+        self.tokens += other.tokens;
+        self.seconds += other.seconds;
+        self.is_untimed |= other.is_untimed;
+    }
+
+    pub fn whole_seconds(&self) -> Option<u64> {
+        (!self.is_untimed).then_some(self.seconds.ceil() as u64)
+    }
 }
 
 impl<'a> Model<'a> {
     pub fn new(pico: &'a Pico, progress: &'a Progress, engine: &Engine, options: ModelOptions<'a, '_>) -> Result<Self> {
-        let ModelOptions { question, handling, instruction_tokens, configured_context, patience, wants_probabilities } =
-            options;
+        let ModelOptions {
+            question,
+            handling,
+            instructions,
+            speeds,
+            configured_context,
+            patience,
+            wants_probabilities,
+        } = options;
         let context = planned_context(configured_context, engine.context);
         let schema = handling.json_schema.as_ref().map(|schema| JsonSchema::new(schema, context)).transpose()?;
         let prompt_tokens = estimate(&question.prompt)
             + handling.system.as_deref().map_or(0, estimate)
             + schema.as_ref().map_or(0, JsonSchema::tokens)
-            + instruction_tokens;
+            + estimate(&instructions);
+        let prompt: [&str; 4] = [
+            &question.prompt,
+            handling.system.as_deref().unwrap_or_default(),
+            schema.as_ref().map_or("", |schema| &schema.request),
+            &instructions,
+        ];
+        let likely_prompt_tokens = likely_tokens(&prompt.join(" ")) + TEMPLATE_TOKENS;
         let budget = Budget::new(context, prompt_tokens, question.max_tokens);
         budget.check_prompt()?;
 
@@ -64,10 +106,10 @@ impl<'a> Model<'a> {
             wants_probabilities,
         };
         let sender = Sender::new(pico, progress, width, patience, engine.is_reachable);
-        let requester = Requester::new(pico, sender, engine, fixed);
+        let requester = Requester::new(pico, sender, engine, fixed, speeds);
         let retry = BlankRetry::new(requester, question.think);
         let layers = OverflowGuard::new(pico, retry, engine, configured_context);
-        Ok(Self { prompt: &question.prompt, budget, schema, width, layers })
+        Ok(Self { prompt: &question.prompt, budget, schema, width, likely_prompt_tokens, layers })
     }
 
     pub fn name(&self) -> Option<&str> {
@@ -76,6 +118,13 @@ impl<'a> Model<'a> {
 
     pub fn ruler(&self) -> &Ruler {
         &self.layers.meter.ruler
+    }
+
+    /// For so many `requests`, which hold about `material_tokens` beside the prompt.
+    pub fn cost(&self, material_tokens: usize, requests: u64) -> Cost {
+        let tokens = material_tokens as u64 + requests * self.likely_prompt_tokens as u64;
+        let seconds = self.layers.requester().speeds.seconds_for(self.name(), requests, tokens);
+        Cost { requests, tokens, seconds: seconds.unwrap_or(0.0), is_untimed: seconds.is_none() }
     }
 
     pub fn requests(&self) -> u64 {

@@ -1,13 +1,16 @@
 //! The layer that makes a turn into a request which this engine takes. It learns which optional fields the engine
 //! refuses, and which model to name if the engine has no default.
 
-use std::{cell::OnceCell, time::Duration};
+use std::{
+    cell::{Cell, OnceCell},
+    time::Duration,
+};
 
 use base64::{Engine as _, engine::general_purpose::STANDARD};
 use serde_json::{Map, Number, Value};
 use tokio::time::Instant;
 
-use super::{Purpose, Turn, generation::Generation, sender::Sender};
+use super::{Purpose, Speeds, Turn, generation::Generation, sender::Sender};
 use crate::{
     api::{chat, models},
     base::{json, text},
@@ -17,7 +20,7 @@ use crate::{
         replies::DelegatedCompletion,
         results::Failure,
     },
-    delegate::survey::unreadable,
+    delegate::{fit::likely_tokens, survey::unreadable},
     documents::Picture,
     engine::{
         self, Engine, Kind,
@@ -46,6 +49,8 @@ pub struct Requester<'a> {
     pico: &'a Pico,
     pub sender: Sender<'a>,
     pub kind: Kind,
+    pub speeds: &'a Speeds,
+    under_way: Cell<u32>,
     must_be_local: bool,
     fixed: Fixed,
     model: OnceCell<String>,
@@ -59,11 +64,13 @@ pub enum Attempt {
 }
 
 impl<'a> Requester<'a> {
-    pub fn new(pico: &'a Pico, sender: Sender<'a>, engine: &Engine, fixed: Fixed) -> Self {
+    pub fn new(pico: &'a Pico, sender: Sender<'a>, engine: &Engine, fixed: Fixed, speeds: &'a Speeds) -> Self {
         Self {
             pico,
             sender,
             kind: engine.kind,
+            speeds,
+            under_way: Cell::new(0),
             must_be_local: engine.must_be_local,
             fixed,
             model: engine.model.clone().map(OnceCell::from).unwrap_or_default(),
@@ -90,13 +97,20 @@ impl<'a> Requester<'a> {
         loop {
             let mut body = self.body(turn)?;
             let optional = self.fields.add(&mut body, self.kind, wanted, &left_out);
-            let reply = self.sender.send(chat::PATH, &body).await?;
+            let start = Instant::now();
+            self.under_way.update(|count| count + 1);
+            let reply = self.sender.send(chat::PATH, &body).await;
+            // Requests that run side by side share their time.
+            let time = start.elapsed() / self.under_way.replace(self.under_way.get() - 1);
+            let reply = reply?;
 
             let completion = reply.is_success().then(|| reply.peek::<DelegatedCompletion>().ok()).flatten();
             if let Some(generation) =
                 completion.and_then(|reply| Generation::read(reply, self.kind, turn.text, schema.is_some()))
             {
                 self.fields.note_success(&optional, &left_out);
+                let read = likely_tokens(turn.text) + likely_tokens(&turn.lead.text());
+                self.speeds.record(self.model(), read, likely_tokens(&generation.said.text), time);
                 return Ok(Attempt::Generated(generation));
             }
 

@@ -68,8 +68,9 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
     let mut extent = Extent::default();
     let mut fingerprints = Vec::new();
     let mut survey = Survey::take(task, selection, options, vision, |_, input, segments| {
-        let own = sieve.measure(input, segments)?;
+        let own = sieve.measure(input, segments, handling.dry_run)?;
         extent.tokens += own.tokens;
+        extent.likely_tokens += own.likely_tokens;
         extent.pictures += own.pictures;
         fingerprints.push(own.fingerprint);
         Ok(Visited { tokens: own.tokens, is_enough: false })
@@ -126,13 +127,14 @@ fn sifted<'a>(sieve: &'a Sieve, survey: &'a Survey, surveyed: &'a [Fingerprint])
 }
 
 fn plan(model: &Model, survey: &Survey, extent: Extent) -> Result<Plan> {
-    let estimated_requests = Condenser::requests_for(&model.budget, extent)?;
+    let cost = model.cost(extent.likely_tokens, Condenser::requests_for(&model.budget, extent)?);
     Ok(Plan {
         status: PlanStatus::Planned,
         files: survey.inputs.len() as u64,
         total: None,
-        estimated_requests,
-        estimated_tokens: extent.tokens as u64 + estimated_requests * model.budget.prompt_tokens() as u64,
+        estimated_requests: cost.requests,
+        estimated_tokens: cost.tokens,
+        estimated_seconds: cost.whole_seconds(),
         largest: survey.largest(),
         job_report: survey.report(),
     })

@@ -6,7 +6,7 @@ use regex::Regex;
 
 use crate::{
     delegate::{
-        fit::{Label, Piece, PieceContent, estimate},
+        fit::{Label, Piece, PieceContent},
         survey::{Digest, Extent, Input},
     },
     documents::{Fault, Place, Segment, Segments},
@@ -68,7 +68,7 @@ impl Sieve {
     }
 
     /// The fingerprint is that of the whole file, and the amounts are those that pass the sieve.
-    pub fn measure(&self, input: &Input, segments: Segments) -> Result<Extent, Fault> {
+    pub fn measure(&self, input: &Input, segments: Segments, is_dry_run: bool) -> Result<Extent, Fault> {
         let digest = Rc::new(RefCell::new(Digest::new(&input.document)));
         let shared = digest.clone();
         let segments = segments
@@ -77,10 +77,11 @@ impl Sieve {
         for piece in self.sift(input, Box::new(segments), true) {
             let piece = piece?;
             if let Label::Tag(tag) = &piece.label {
-                extent.tokens += estimate(tag) + 4;
+                extent.add_text(tag, is_dry_run);
+                extent.tokens += 4;
             }
             match piece.content {
-                PieceContent::Text(text) => extent.tokens += estimate(&text),
+                PieceContent::Text(text) => extent.add_text(&text, is_dry_run),
                 PieceContent::Picture(_) => extent.pictures += 1,
             }
         }

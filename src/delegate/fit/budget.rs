@@ -60,6 +60,7 @@ impl Budget {
         self.fixed += tokens;
     }
 
+    #[cfg(test)]
     pub fn prompt_tokens(&self) -> usize {
         self.fixed
     }

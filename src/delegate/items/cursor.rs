@@ -26,7 +26,7 @@ impl<'a> Cursor<'a> {
     /// As `read`, but a record must also be unchanged in the columns that the model does not see.
     pub fn read_whole(&mut self, item: usize) -> Result<ItemContent> {
         let content = self.read(item)?;
-        if content.record_hash() == self.items.records.get(item).copied() && !self.is_at_cut_end(item) {
+        if content.record_hash() == Some(self.items.list.listed(item).record) && !self.is_at_cut_end(item) {
             return Ok(content);
         }
         Err(self.items.input(item).unreadable(&Fault::changed()))

@@ -1,14 +1,11 @@
 //! Cuts a file into a map's items. A new way to cut needs a change only here.
 
-use std::{
-    hash::{DefaultHasher, Hash, Hasher},
-    iter,
-};
+use std::iter;
 
 use regex::Regex;
 
 use crate::{
-    base::fingerprint::{self, Fingerprint},
+    base::fingerprint::{self, Fingerprint, QuickHash},
     contract::{
         arguments::{Map, MapEach},
         error::Result,
@@ -27,6 +24,7 @@ pub struct Cutter {
     columns: Option<Vec<String>>,
     expected: Option<String>,
     pattern: Option<Regex>,
+    is_dry_run: bool,
 }
 
 pub struct Item {
@@ -53,7 +51,13 @@ pub fn folded(name: &str) -> String {
 impl Cutter {
     pub fn new(arguments: &Map, pattern: Option<Regex>) -> Self {
         let columns = arguments.columns.as_ref().map(|names| names.iter().map(|name| folded(name)).collect());
-        Self { each: arguments.each, columns, expected: arguments.expected.as_deref().map(folded), pattern }
+        Self {
+            each: arguments.each,
+            columns,
+            expected: arguments.expected.as_deref().map(folded),
+            pattern,
+            is_dry_run: arguments.handling.dry_run,
+        }
     }
 
     pub fn shape(&self) -> Shape {
@@ -108,7 +112,12 @@ impl Cutter {
                         segments.next_if(|next| next.as_ref().is_ok_and(|next| is_same_page(&place, &next.place)))?.ok()
                     });
                     let page: Vec<Segment> = iter::once(first).chain(rest).collect();
-                    let extent = Extent::of(&input.document, page.iter().cloned().map(Ok), self.pattern.as_ref())?;
+                    let extent = Extent::of(
+                        &input.document,
+                        page.iter().cloned().map(Ok),
+                        self.pattern.as_ref(),
+                        self.is_dry_run,
+                    )?;
                     Ok(Item {
                         place: results::Place { row: None, ..place.fields() },
                         extent,
@@ -117,7 +126,7 @@ impl Cutter {
                 }))
             })),
             MapEach::File | MapEach::Page => {
-                let extent = Extent::of(&input.document, segments, self.pattern.as_ref());
+                let extent = Extent::of(&input.document, segments, self.pattern.as_ref(), self.is_dry_run);
                 Box::new(iter::once(extent.map(|extent| Item {
                     place: results::Place::default(),
                     extent,
@@ -146,7 +155,9 @@ impl Cutter {
 
     fn extent(&self, text: &str) -> Extent {
         let is_match = self.pattern.as_ref().is_none_or(|pattern| pattern.is_match(text));
-        Extent { fingerprint: fingerprint::of(text), tokens: estimate(text), pictures: 0, is_match }
+        let mut extent = Extent { fingerprint: fingerprint::of(text), is_match, ..Extent::default() };
+        extent.add_text(text, self.is_dry_run);
+        extent
     }
 }
 
@@ -160,11 +171,17 @@ fn is_same_page(a: &Place, b: &Place) -> bool {
 }
 
 impl ItemContent {
+    /// Stored rows hold it, so it must never change. The order of the columns and the empty ones do not count.
     pub fn record_hash(&self) -> Option<u64> {
         let Self::Record(.., record) = self else { return None };
-        let mut hasher = DefaultHasher::new();
-        record.fields().for_each(|field| field.hash(&mut hasher));
-        Some(hasher.finish())
+        let mut sum = 1_u64;
+        for (name, value) in record.fields().filter(|(_, value)| !value.trim().is_empty()) {
+            let bytes = name.bytes().chain([0]).chain(value.trim().bytes());
+            let QuickHash(hash) = bytes.fold(QuickHash::EMPTY, QuickHash::with);
+            // Without this mixing, two columns that change in opposite ways could cancel out.
+            sum = sum.wrapping_add(QuickHash(hash ^ hash >> 32).with(1_u8).0);
+        }
+        Some(sum)
     }
 
     /// What the model is to read. A line or a record goes without a label if it fits in `room`.

@@ -1,11 +1,11 @@
 //! The list of a map's items, in order and compact enough for a million of them.
 //! Each item has a slot for each model, and a slot is what a row belongs to.
 
-use std::sync::Arc;
+use std::{cell::OnceCell, sync::Arc};
 
 use crate::{
     base::fingerprint::{self, Fingerprint},
-    contract::results::{Place, RowKey, Verbatim},
+    contract::results::{AmongEquals, Place, RowKey, Verbatim},
 };
 
 #[derive(Default)]
@@ -17,6 +17,8 @@ pub struct ItemList {
     /// What neighbouring items have in common: the file, and the place without its line or row.
     frames: Vec<(usize, Place)>,
     items: Vec<Listed>,
+    /// The items by file, text, record and position. Only corrections need it.
+    by_content: OnceCell<Vec<u32>>,
 }
 
 pub struct Listed {
@@ -26,7 +28,14 @@ pub struct Listed {
     pub ordinal: u32,
     /// False for an item that `match`, `limit` or `sample` leaves out. It is listed only to keep its stored row.
     pub is_selected: bool,
+    /// Of the text that the model sees.
     pub fingerprint: Fingerprint,
+    /// Of all the columns of a record. For any other item it follows from the text.
+    pub record: u64,
+}
+
+pub fn record_of_text(fingerprint: Fingerprint) -> u64 {
+    u128::from_le_bytes(fingerprint) as u64
 }
 
 fn varying(place: &mut Place) -> Option<&mut u64> {
@@ -34,7 +43,15 @@ fn varying(place: &mut Place) -> Option<&mut u64> {
 }
 
 impl ItemList {
-    pub fn add(&mut self, file: usize, mut place: Place, ordinal: usize, fingerprint: Fingerprint, is_selected: bool) {
+    pub fn add(
+        &mut self,
+        file: usize,
+        mut place: Place,
+        ordinal: usize,
+        fingerprint: Fingerprint,
+        record: Option<u64>,
+        is_selected: bool,
+    ) {
         let number = varying(&mut place).map_or(0, std::mem::take) as u32;
         if self.frames.last().is_none_or(|(last_file, last)| *last_file != file || *last != place) {
             self.frames.push((file, place));
@@ -45,6 +62,7 @@ impl ItemList {
             ordinal: ordinal as u32,
             is_selected,
             fingerprint,
+            record: record.unwrap_or(record_of_text(fingerprint)),
         });
     }
 
@@ -101,6 +119,30 @@ impl ItemList {
     /// An index into `paths`.
     pub fn file(&self, slot: usize) -> usize {
         self.frames[self.listed(slot).frame as usize].0
+    }
+
+    /// The items of its file that the model sees as it sees this one, which is among them.
+    pub fn with_same_text(&self, slot: usize) -> &[u32] {
+        let text = |item: &u32| (self.file(*item as usize), self.items[*item as usize].fingerprint);
+        let sorted = self.by_content.get_or_init(|| {
+            let mut items: Vec<u32> = (0..self.items.len() as u32).collect();
+            items.sort_unstable_by_key(|item| (text(item), self.items[*item as usize].record, *item));
+            items
+        });
+        let own = text(&(self.item_of(slot) as u32));
+        &sorted[sorted.partition_point(|item| text(item) < own)..sorted.partition_point(|item| text(item) <= own)]
+    }
+
+    pub fn among_equals(&self, slot: usize) -> AmongEquals {
+        let same_text = self.with_same_text(slot);
+        let record = self.listed(slot).record;
+        let before = |item: u32| {
+            same_text.partition_point(|other| (self.items[*other as usize].record, *other) < (record, item))
+        };
+        AmongEquals {
+            position: (before(self.item_of(slot) as u32) - before(0)) as u64,
+            same_text: same_text.len() as u64,
+        }
     }
 
     pub fn key(&self, slot: usize) -> RowKey {

@@ -16,8 +16,6 @@ pub struct Choice<'a> {
     /// More are an error.
     pub most_items: usize,
     pub keeps_extents: bool,
-    /// The records will be read again, to stand beside their answers.
-    pub is_for_table: bool,
     /// Whether a stored row is for this content. None if there are no stored rows.
     pub is_stored: Option<&'a dyn Fn(Fingerprint) -> bool>,
 }
@@ -29,22 +27,13 @@ pub struct Listing<'a> {
     selected: u64,
     columns: IndexSet<String>,
     expected: Vec<Box<str>>,
-    records: Vec<u64>,
     extents: Vec<Extent>,
 }
 
 impl<'a> Listing<'a> {
     pub fn new(choice: Choice<'a>) -> Self {
         let list = ItemList::default();
-        Self {
-            choice,
-            list,
-            selected: 0,
-            columns: IndexSet::new(),
-            expected: Vec::new(),
-            records: Vec::new(),
-            extents: Vec::new(),
-        }
+        Self { choice, list, selected: 0, columns: IndexSet::new(), expected: Vec::new(), extents: Vec::new() }
     }
 
     /// A file that turns out to be unreadable leaves no item behind.
@@ -60,7 +49,6 @@ impl<'a> Listing<'a> {
         self.add_file(cutter, file, input, segments).inspect_err(|_| {
             self.list.truncate(count);
             self.expected.truncate(count);
-            self.records.truncate(count);
             self.extents.truncate(count);
             self.selected = selected;
         })
@@ -68,10 +56,10 @@ impl<'a> Listing<'a> {
 
     /// `models` are the names that rows carry.
     pub fn finish(self, cutter: Cutter, survey: Survey, models: Vec<Option<String>>) -> Items {
-        let Self { mut list, columns, expected, records, extents, .. } = self;
+        let Self { mut list, columns, expected, extents, .. } = self;
         list.paths = survey.inputs.iter().map(|input| input.name.clone()).collect();
         list.models = models;
-        Items { cutter, survey, list, columns, expected, records, extents }
+        Items { cutter, survey, list, columns, expected, extents }
     }
 
     fn add_file(
@@ -95,9 +83,8 @@ impl<'a> Listing<'a> {
                 continue;
             }
 
-            self.list.add(file, place, ordinal, extent.fingerprint, is_selected);
+            self.list.add(file, place, ordinal, extent.fingerprint, content.record_hash(), is_selected);
             self.expected.extend(cutter.expected_in(&content).map(Into::into));
-            self.records.extend(self.choice.is_for_table.then(|| content.record_hash()).flatten());
             self.extents.extend(self.choice.keeps_extents.then_some(extent));
             if is_selected {
                 self.selected += 1;

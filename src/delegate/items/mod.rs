@@ -8,7 +8,7 @@ mod listing;
 pub use cursor::Cursor;
 pub use cutter::{Cutter, ItemContent, folded};
 use indexmap::IndexSet;
-pub use list::ItemList;
+pub use list::{ItemList, record_of_text};
 pub use listing::{Choice, Listing};
 
 use super::survey::{Extent, Input, Survey};
@@ -22,8 +22,6 @@ pub struct Items {
     pub columns: IndexSet<String>,
     /// Each item's right answer, if there is a column of them.
     pub expected: Vec<Box<str>>,
-    /// For a table: a hash of each record with all its columns, of which the model may see only some.
-    records: Vec<u64>,
     /// Each item's size, for a dry run.
     pub extents: Vec<Extent>,
 }

@@ -13,7 +13,7 @@ use crate::{
     },
     delegate::{
         answer::Given,
-        rows::{Row, Store},
+        rows::{Review, Row, Store},
     },
 };
 
@@ -21,6 +21,7 @@ pub fn apply(plan: &Plan, given: &[Map<String, Value>], store: &mut dyn Store) -
     let corrections: Vec<(RowKey, Given)> =
         given.iter().enumerate().map(|(index, fields)| read(plan, index, fields)).collect::<Result<_>>()?;
     let slots = slots_for(plan, &corrections)?;
+    check_unmoved(plan, given, &slots, store)?;
     if plan.arguments.handling.dry_run {
         return Ok(());
     }
@@ -35,6 +36,28 @@ pub fn apply(plan: &Plan, given: &[Map<String, Value>], store: &mut dyn Store) -
         row.result.corrected = Some(true);
         row.set_answer(answer);
         store.put(list, slot, row)?;
+    }
+    Ok(())
+}
+
+/// A place is no use once the table has been sorted. The text of a reviewed row can still show that it is the right one.
+fn check_unmoved(plan: &Plan, given: &[Map<String, Value>], slots: &[usize], store: &dyn Store) -> Result<()> {
+    let items = &plan.items;
+    let mut in_order: Vec<(usize, usize)> = slots.iter().copied().enumerate().collect();
+    in_order.sort_by_key(|(_, slot)| items.list.item_of(*slot));
+    let mut cursor = items.cursor();
+    for (index, slot) in in_order {
+        let has_moved = match given[index].get("text").and_then(Value::as_str) {
+            Some(text) if text.trim() != Review::text_of(items, slot, &mut cursor)?.trim() => true,
+            Some(_) => store.is_displaced(slot) && items.list.with_same_text(slot).len() > 1,
+            None => store.is_displaced(slot),
+        };
+        if has_moved {
+            let message =
+                format!("corrections.{index}: another item is at that place now, so the input was sorted or edited");
+            let hint = "Repeat the call without corrections, which keeps the stored rows. Then give the places that the rows have now.";
+            return Err(Error::invalid_arguments(message).with_hint(hint));
+        }
     }
     Ok(())
 }

@@ -13,7 +13,7 @@ use plan::Plan;
 use run::Run;
 use workers::Worker;
 
-use super::Task;
+use super::{Task, answer::Cost};
 use crate::{
     contract::{
         arguments::Map,
@@ -35,12 +35,14 @@ pub async fn run(task: &Task<'_>, arguments: &Map) -> Outcome {
 }
 
 async fn plan_and_run(task: &Task<'_>, arguments: &Map) -> Result<Outcome> {
-    let (plan, store) = Plan::new(task, arguments).await?;
-    let workers = plan.workers()?;
-    let mut run = Run::new(&plan, &workers, store)?;
+    let (plan, mut store) = Plan::new(task, arguments).await?;
+    // These may refuse the call, which must happen before anything is stored.
+    let consumers = plan.consumers()?;
     if let Some(given) = &arguments.corrections {
-        corrections::apply(&plan, given, &mut *run.store)?;
+        corrections::apply(&plan, given, &mut *store)?;
     }
+    let workers = plan.workers(&*store)?;
+    let mut run = Run::new(&plan, &workers, consumers, store);
     if arguments.handling.dry_run {
         return Ok(Report::Plan(estimate(&plan, &workers, run)?).into());
     }
@@ -52,23 +54,22 @@ async fn plan_and_run(task: &Task<'_>, arguments: &Map) -> Result<Outcome> {
 fn estimate(plan: &Plan, workers: &[Box<dyn Worker + '_>], mut run: Run) -> Result<results::Plan> {
     let items = &plan.items;
     let mut cursor = items.cursor();
-    let mut estimated_requests = 0;
-    let mut estimated_tokens = 0;
+    let mut cost = Cost::default();
     for slot in items.list.selected_slots() {
+        plan.task.control.check_halt()?;
         if let Some(worker) = run.worker_for(slot).map(|index| &workers[index])
             && run.standing_row(slot, &mut cursor)?.is_none()
         {
-            let cost = worker.cost(items.extents[items.list.item_of(slot)])?;
-            estimated_requests += cost.requests;
-            estimated_tokens += cost.tokens;
+            cost.add(&worker.cost(items.extents[items.list.item_of(slot)])?);
         }
     }
     Ok(results::Plan {
         status: PlanStatus::Planned,
         files: items.survey.inputs.len() as u64,
         total: Some(plan.total),
-        estimated_requests,
-        estimated_tokens,
+        estimated_requests: cost.requests,
+        estimated_tokens: cost.tokens,
+        estimated_seconds: cost.whole_seconds(),
         largest: items.survey.largest(),
         job_report: plan.report(),
     })

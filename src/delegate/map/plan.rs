@@ -10,7 +10,7 @@ use super::{
 use crate::{
     base::{fingerprint::Fingerprint, limits},
     contract::{
-        arguments::{Map, MapEach},
+        arguments::{Map, MapEach, MapExamples},
         error::Result,
         results::JobReport,
     },
@@ -22,7 +22,7 @@ use crate::{
         survey::{Survey, Vision},
         task,
     },
-    documents::Shape,
+    documents::{Fault, Shape},
     engine::Engine,
     workspace::Selection,
 };
@@ -47,7 +47,10 @@ impl<'a> Plan<'a> {
         let cutter = Cutter::new(arguments, task::pattern(&arguments.handling)?);
         let destinations = Destinations::new(task, arguments)?;
         let selection = task.select(&destinations.entries())?;
-        let example_file = arguments.examples.as_ref().map(|path| task.select_one("examples", path)).transpose()?;
+        let example_file = match &arguments.examples {
+            Some(MapExamples::String(path)) => Some(task.select_one("examples", path)?),
+            _ => None,
+        };
         let has_private = [&selection].into_iter().chain(&example_file).any(|files| task.has_private(files));
         if arguments.review.is_some() {
             task.privacy.check_review()?;
@@ -55,7 +58,7 @@ impl<'a> Plan<'a> {
         let engines = engines(task, arguments, has_private).await?;
         let models: Vec<Model> = engines.iter().map(|engine| model(task, arguments, engine)).collect::<Result<_>>()?;
         let request = request_hash::of(arguments, models[0].name());
-        let journal = destinations.open(request, arguments.handling.dry_run)?;
+        let journal = destinations.open(request, arguments.handling.dry_run, &task.control.halt)?;
 
         let is_stored = |fingerprint| journal.as_ref().is_some_and(|journal| journal.knows(fingerprint));
         let most_items = if destinations.journal.is_none() && !arguments.handling.dry_run {
@@ -71,7 +74,6 @@ impl<'a> Plan<'a> {
                 most_items
             },
             keeps_extents: arguments.handling.dry_run,
-            is_for_table: destinations.table.is_some(),
             is_stored: journal.as_ref().is_some_and(|journal| !journal.is_empty()).then_some(&is_stored),
         };
         let mut items = list_items(task, arguments, selection, &engines, cutter, choice)?;
@@ -81,12 +83,16 @@ impl<'a> Plan<'a> {
         let total = items.list.selected_slots().count() as u64;
         let mut plan =
             Self { task, arguments, request, models, items, examples: None, total, sampled_from, destinations };
-        plan.examples = example_file.map(|file| Examples::read(&plan, file)).transpose()?;
+        plan.examples = match (&arguments.examples, example_file) {
+            (Some(MapExamples::Array(list)), _) => Some(Examples::of_list(&plan, list)?),
+            (_, Some(file)) => Some(Examples::read(&plan, file)?),
+            _ => None,
+        };
         Ok((plan, store))
     }
 
     /// In the order in which they run. Loading a model takes longer than an item, so each finishes before the next starts.
-    pub fn workers(&self) -> Result<Vec<Box<dyn Worker + '_>>> {
+    pub fn workers(&self, store: &dyn Store) -> Result<Vec<Box<dyn Worker + '_>>> {
         if let Some(folder) = &self.destinations.folder {
             return Ok(vec![Box::new(Rewriter::new(self, folder.clone())?)]);
         }
@@ -96,7 +102,7 @@ impl<'a> Plan<'a> {
         let is_random =
             self.arguments.question.temperature.as_ref().is_some_and(|temperature| temperature.as_f64() > Some(0.0));
         if matches!(self.arguments.each, MapEach::Line | MapEach::Row) && !is_random {
-            workers.push(Box::new(Copier::new(&self.items.list)));
+            workers.push(Box::new(Copier::new(&self.items.list, store)));
         }
         if let Some(examples) = &self.examples {
             workers.push(Box::new(ExampleTaker { plan: self, examples }));
@@ -111,6 +117,7 @@ impl<'a> Plan<'a> {
                 file,
                 self.request,
                 &self.items,
+                self.task.control,
                 self.schema(),
                 self.arguments.expand.as_deref(),
             )?));
@@ -190,6 +197,10 @@ fn list_items(
     };
     let mut listing = Listing::new(choice);
     let mut survey = Survey::take(task, selection, options, vision, |file, input, segments| {
+        let is_long_text = !input.document.is_converted() && input.document.size > limits::REWRITE_BYTES as u64;
+        if arguments.output_dir.is_some() && is_long_text {
+            return Err(Fault::too_large("for rewriting, it", limits::REWRITE_BYTES).into());
+        }
         listing.visit(&cutter, file, input, segments)
     })?;
     engines.iter().for_each(|engine| survey.note_engine(engine));
@@ -200,6 +211,6 @@ fn list_items(
 fn matched_store(journal: Option<Journal>, arguments: &Map, items: &Items) -> Box<dyn Store> {
     let Some(mut journal) = journal else { return Box::new(Memory::default()) };
     let is_partial = arguments.limit.or(arguments.sample).is_some() || arguments.handling.match_.is_some();
-    journal.assign(&items.list, is_partial);
+    journal.assign(&items.list, is_partial, arguments.corrections.is_some());
     Box::new(journal)
 }

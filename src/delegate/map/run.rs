@@ -23,8 +23,13 @@ pub struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub fn new(plan: &'a Plan<'a>, workers: &'a [Box<dyn Worker + 'a>], store: Box<dyn Store>) -> Result<Self> {
-        Ok(Self { plan, workers, store, consumers: plan.consumers()?, completed: 0 })
+    pub fn new(
+        plan: &'a Plan<'a>,
+        workers: &'a [Box<dyn Worker + 'a>],
+        consumers: Vec<Box<dyn Consumer + 'a>>,
+        store: Box<dyn Store>,
+    ) -> Self {
+        Self { plan, workers, store, consumers, completed: 0 }
     }
 
     pub async fn complete(&mut self) -> Result<()> {
@@ -44,7 +49,7 @@ impl<'a> Run<'a> {
         let Some(row) = self.store.row(list, slot)? else { return Ok(None) };
         let mut takers = self.workers.iter().filter(|worker| worker.takes(slot));
         if list.listed(slot).is_selected && !takers.all(|worker| worker.stands(slot, &row, cursor)) {
-            self.store.forget(slot);
+            self.store.forget(slot, &row);
             return Ok(None);
         }
         Ok(Some(row))
@@ -59,6 +64,7 @@ impl<'a> Run<'a> {
         let list = &self.plan.items.list;
         let mut cursor = self.plan.items.cursor();
         for slot in 0..list.slots() {
+            self.plan.task.control.check_halt()?;
             let Some(mut row) = self.standing_row(slot, &mut cursor)? else { continue };
             let is_changed = self.amend(slot, &mut row.result, Origin::Resumed);
             if list.listed(slot).is_selected {
@@ -85,6 +91,8 @@ impl<'a> Run<'a> {
         // After this error nothing more is started. What was already sent still finishes, and its rows are kept.
         let mut last_error = None;
         loop {
+            // Rows that need no request never wait, so nothing else would notice a stop.
+            last_error = last_error.or(self.plan.task.control.check_halt().err());
             while last_error.is_none()
                 && under_way.len() < worker.model().map_or(1, |model| model.width)
                 && let Some(slot) = pending.next()

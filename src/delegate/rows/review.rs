@@ -11,7 +11,7 @@ use crate::{
         error::Result,
         results::{MapResult, MapRow, ReviewRow},
     },
-    delegate::items::Items,
+    delegate::items::{Cursor, Items},
 };
 
 const TEXT_CHARACTERS: usize = 500;
@@ -33,6 +33,12 @@ pub struct Review<'a> {
 impl<'a> Review<'a> {
     pub fn new(items: &'a Items, most: usize) -> Self {
         Self { items, most, least_sure: BTreeMap::new(), is_finished: false, new_without: 0, stored_without: 0 }
+    }
+
+    /// What a reviewer is shown of an item.
+    pub fn text_of(items: &Items, slot: usize, cursor: &mut Cursor) -> Result<String> {
+        let text = items.start_of(slot, &cursor.read(slot)?, 4 * TEXT_CHARACTERS)?;
+        Ok(text.trim().chars().take(TEXT_CHARACTERS).collect())
     }
 }
 
@@ -61,8 +67,7 @@ impl Consumer for Review<'_> {
         rows.sort_by_key(|(slot, _)| *slot);
         let mut cursor = self.items.cursor();
         for (slot, row) in rows {
-            let text = self.items.start_of(slot, &cursor.read(slot)?, 4 * TEXT_CHARACTERS)?;
-            row.text = text.trim().chars().take(TEXT_CHARACTERS).collect();
+            row.text = Self::text_of(self.items, slot, &mut cursor)?;
         }
         self.is_finished = true;
         Ok(())

@@ -42,11 +42,20 @@ pub trait Store {
     /// Takes the place of any row that the slot had.
     fn put(&mut self, list: &ItemList, slot: usize, row: Row) -> Result<()>;
 
-    /// The slot is to be done again after all.
-    fn forget(&mut self, slot: usize);
+    /// The slot, which has `row`, is to be done again after all.
+    fn forget(&mut self, slot: usize, row: &Row);
 
     /// Whether the slot's row in an earlier run was a failure.
     fn has_failed_before(&self, _slot: usize) -> bool {
+        false
+    }
+
+    fn is_corrected(&self, _slot: usize) -> bool {
+        false
+    }
+
+    /// Whether another item had the slot's place when the rows were stored, as after its table was sorted.
+    fn is_displaced(&self, _slot: usize) -> bool {
         false
     }
 
@@ -82,7 +91,7 @@ impl Store for Memory {
         Ok(())
     }
 
-    fn forget(&mut self, slot: usize) {
+    fn forget(&mut self, slot: usize, _: &Row) {
         self.0.remove(&slot);
     }
 

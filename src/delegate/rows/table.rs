@@ -19,6 +19,7 @@ use crate::{
         answer::JsonSchema,
         items::{Cursor, ItemContent, Items},
     },
+    jobs::Control,
     workspace::{OutputFile, Receipts, Stamp},
 };
 
@@ -37,10 +38,13 @@ pub struct Table<'a> {
     file: &'a TableFile,
     request: Fingerprint,
     items: &'a Items,
+    control: &'a Control,
     /// The schema's fields, which set the order of the answer's columns.
     fields: Vec<String>,
     /// The array field that gives a line for each of its elements.
     expanded: Option<&'a str>,
+    /// The fields that the schema calls integers. They may be ids, so they repeat on each line of an expanded item.
+    integers: Vec<String>,
     /// How many cells were too long for the format. None until the table is written.
     cut_cells: Option<usize>,
 }
@@ -58,6 +62,8 @@ struct Layout {
     places: Vec<String>,
     answers: IndexSet<String>,
     extras: [bool; EXTRAS.len()],
+    /// With `expand`: the input's columns that hold amounts, which are numbers with a fraction somewhere.
+    amounts: HashSet<usize>,
 }
 
 impl TableFile {
@@ -106,6 +112,7 @@ impl<'a> Table<'a> {
         file: &'a TableFile,
         request: Fingerprint,
         items: &'a Items,
+        control: &'a Control,
         schema: Option<&JsonSchema>,
         expanded: Option<&'a str>,
     ) -> Result<Self> {
@@ -127,7 +134,19 @@ impl<'a> Table<'a> {
             }
             _ => vec![(*field).to_owned()],
         };
-        Ok(Self { file, request, items, fields: names.iter().flat_map(columns).collect(), expanded, cut_cells: None })
+        let has_type = |field: &str, name: &str| schema.is_some_and(|schema| schema.names_type(&[Some(field)], name));
+        let integers = names.iter().filter(|field| has_type(field, "integer") && !has_type(field, "number"));
+        let integers = integers.map(|field| (*field).to_owned()).collect();
+        Ok(Self {
+            file,
+            request,
+            items,
+            control,
+            fields: names.iter().flat_map(columns).collect(),
+            expanded,
+            integers,
+            cut_cells: None,
+        })
     }
 
     /// The answer's columns, once for each line that the row takes. One with no elements still takes one.
@@ -137,8 +156,12 @@ impl<'a> Table<'a> {
         let Some(Value::Array(elements)) = rest.shift_remove(field).filter(|value| value.get(0).is_some()) else {
             return vec![rest];
         };
-        let with = |element: Value| {
+        let with = |(index, element): (usize, Value)| {
             let mut answer = rest.clone();
+            // An item's own amount stands once, so that its column adds up.
+            if index > 0 {
+                answer.retain(|name, value| !value.is_number() || self.integers.contains(name));
+            }
             match element {
                 Value::Object(inner) => answer.extend(inner.into_iter().map(|(name, value)| {
                     let is_taken = rest.contains_key(&name) || self.fields.contains(&format!("{field}.{name}"));
@@ -148,13 +171,14 @@ impl<'a> Table<'a> {
             }
             answer
         };
-        elements.into_iter().map(with).collect()
+        elements.into_iter().enumerate().map(with).collect()
     }
 
     fn lines(&self, store: &mut dyn Store) -> impl Iterator<Item = Result<Line>> {
         let list = &self.items.list;
         let read: HashSet<&str> = list.paths.iter().map(|path| &**path).collect();
         let mut line_at = move |index: usize| {
+            self.control.check_halt()?;
             let Some(kept) = index.checked_sub(list.items().len()) else {
                 let rows = (0..list.models.len())
                     .map(|model| Ok(store.row(list, list.slot(model, index))?.map(|row| row.result)));
@@ -176,9 +200,15 @@ impl<'a> Table<'a> {
         let mut answers: IndexSet<String> = self.fields.iter().cloned().collect();
         let mut extras = [false; EXTRAS.len()];
         let mut has_kept = false;
+        let mut amounts = HashSet::new();
+        let mut cursor = self.items.cursor();
         for line in self.lines(store) {
             let line = line?;
             has_kept |= line.item.is_none();
+            if self.expanded.is_some() {
+                let cells = self.input_cells(&line, &mut cursor)?.into_iter().enumerate();
+                amounts.extend(cells.filter(|(_, cell)| cell.has_fraction()).map(|(column, _)| column));
+            }
             for row in line.rows.iter().flatten() {
                 for (name, value) in place_of(row) {
                     let (first, varies) = places.entry(name).or_insert((value.clone(), false));
@@ -190,7 +220,7 @@ impl<'a> Table<'a> {
         }
         // A record shows its own columns, and its place only where it takes that to tell the records apart.
         places.retain(|name, (_, varies)| self.items.columns.is_empty() || has_kept || *varies && name != "row");
-        Ok(Layout { places: places.into_keys().collect(), answers, extras })
+        Ok(Layout { places: places.into_keys().collect(), answers, extras, amounts })
     }
 
     fn header(&self, layout: &Layout) -> Vec<Cell> {
@@ -216,6 +246,11 @@ impl<'a> Table<'a> {
             line.rows.iter().map(|row| row.iter().flat_map(|row| self.answers_of(row)).collect()).collect();
         let mut lines = vec![start; answers.iter().map(Vec::len).max().unwrap_or(1)];
         for (index, cells) in lines.iter_mut().enumerate() {
+            if index > 0 {
+                for column in &layout.amounts {
+                    cells[layout.places.len() + column] = cell(None);
+                }
+            }
             for (row, answers) in line.rows.iter().zip(&answers) {
                 let is_free_text = row.as_ref().is_some_and(|row| row.answer.is_some());
                 cells.extend(layout.answers.iter().map(|name| {

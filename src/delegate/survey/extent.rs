@@ -6,7 +6,7 @@ use regex::Regex;
 
 use crate::{
     base::fingerprint::{Fingerprint, Hasher},
-    delegate::fit::estimate,
+    delegate::fit::{estimate, likely_tokens},
     documents::{Content, Document, Fault, Segment},
 };
 
@@ -44,7 +44,10 @@ impl Digest {
 #[derive(Clone, Copy, Default)]
 pub struct Extent {
     pub fingerprint: Fingerprint,
+    /// By the cautious estimate, which decides how it is split.
     pub tokens: usize,
+    /// What the model is likely to make of it. Only a dry run counts that.
+    pub likely_tokens: usize,
     pub pictures: usize,
     pub is_match: bool,
 }
@@ -54,6 +57,7 @@ impl Extent {
         document: &Document,
         segments: impl Iterator<Item = Result<Segment, Fault>>,
         pattern: Option<&Regex>,
+        is_dry_run: bool,
     ) -> Result<Self, Fault> {
         let mut digest = Digest::new(document);
         let mut extent = Self { is_match: pattern.is_none(), ..Self::default() };
@@ -62,13 +66,20 @@ impl Extent {
             digest.add(&segment)?;
             match &segment.content {
                 Content::Text(text) => {
-                    extent.tokens += estimate(text);
+                    extent.add_text(text, is_dry_run);
                     extent.is_match = extent.is_match || pattern.is_some_and(|pattern| pattern.is_match(text));
                 }
                 _ => extent.pictures += 1,
             }
         }
         Ok(Self { fingerprint: digest.finish(), ..extent })
+    }
+
+    pub fn add_text(&mut self, text: &str, is_dry_run: bool) {
+        self.tokens += estimate(text);
+        if is_dry_run {
+            self.likely_tokens += likely_tokens(text);
+        }
     }
 
     /// About how many requests it takes, if each has `room` for text: one for each part, and one to combine several.

@@ -80,5 +80,9 @@ impl Input {
 
 pub fn unreadable(name: &str, fault: &Fault) -> Error {
     let error = Error::new(ErrorKind::FileReadFailed, format!("Cannot read {name:?}: {fault}."));
-    if fault.blame == Blame::Bridge { error.ending_job() } else { error }
+    match fault.blame {
+        Blame::File | Blame::Chance => error,
+        Blame::Bridge => error.ending_job(),
+        Blame::Stop => Error::shutting_down(),
+    }
 }

@@ -89,7 +89,7 @@ impl Survey {
         for file in selection.files {
             let name = Arc::<str>::from(file.entry.name());
             let entry = file.entry.clone();
-            let stop = &task.control.stop;
+            let stop = &task.control.halt;
             let read = task.open(&file.entry, options).map_err(Trouble::Skip).and_then(|document| {
                 let input = Input {
                     name: name.clone(),
@@ -168,8 +168,7 @@ impl Survey {
         let findings = Rc::new(RefCell::new(Findings::default()));
         let notes = findings.clone();
         let vision = input.vision.clone();
-        let stop = task.control.stop.clone();
-        let segments = input.document.segments().take_while(move |_| !stop.is_cancelled());
+        let segments = input.document.segments();
         let mut segments = segments
             .filter(move |segment| segment.as_ref().map_or(true, |segment| notes.borrow_mut().admit(segment, &vision)))
             .peekable();

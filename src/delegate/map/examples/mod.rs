@@ -2,7 +2,9 @@
 
 mod table;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+
+use serde_json::{Map, Value};
 
 use super::Plan;
 use crate::{
@@ -13,6 +15,7 @@ use crate::{
     contract::error::Result,
     delegate::{
         answer::Given,
+        fit::likely_tokens,
         items::{ItemContent, Items},
     },
     evidence,
@@ -49,13 +52,20 @@ pub struct Nearest {
 
 impl Examples {
     pub fn read(plan: &Plan, selection: Selection) -> Result<Self> {
-        let all = table::read(plan, selection)?;
-        Ok(Self {
+        Ok(Self::new(plan, table::read(plan, selection)?))
+    }
+
+    pub fn of_list(plan: &Plan, list: &[Map<String, Value>]) -> Result<Self> {
+        Ok(Self::new(plan, table::of_list(plan, list)?))
+    }
+
+    fn new(plan: &Plan, all: Vec<Example>) -> Self {
+        Self {
             similar: Similar::new(all.iter().map(|example| example.text.as_str())),
             by_text: all.iter().enumerate().map(|(index, example)| (example.fingerprint, index)).collect(),
             is_scored: plan.arguments.expected.is_some(),
             all,
-        })
+        }
     }
 
     /// The example whose answer an item takes, if there is one.
@@ -63,19 +73,22 @@ impl Examples {
         self.by_text.get(&item).filter(|_| !self.is_scored).map(|index| &self.all[*index])
     }
 
-    /// About how many bytes the examples add to a request.
-    pub fn usual_bytes(&self) -> usize {
-        let bytes: usize =
-            self.all.iter().map(|example| example.text.len().min(SHOWN_BYTES) + example.answer.words().len()).sum();
-        bytes / self.all.len().max(SHOWN) * SHOWN
+    /// About how many tokens the examples add to a request.
+    pub fn usual_tokens(&self) -> usize {
+        let some = self.all.iter().step_by(self.all.len().div_ceil(1000));
+        let of_example = |example: &Example| {
+            likely_tokens(&text::clip(&example.text, SHOWN_BYTES)) + likely_tokens(&example.answer.words())
+        };
+        some.clone().map(of_example).sum::<usize>() * SHOWN / some.count().max(SHOWN)
     }
 
     pub fn nearest(&self, items: &Items, slot: usize, content: &ItemContent) -> Result<Nearest> {
         let item = items.list.listed(slot).fingerprint;
         let text = items.start_of(slot, content, 4 * SHOWN_BYTES)?;
         // The table of examples may lack some of the input's columns, such as an id.
+        let own_lines: HashSet<&str> = text.lines().map(str::trim).collect();
         let is_own = |example: &Example| {
-            example.fingerprint == item || example.text.lines().all(|line| text.lines().any(|own| own.trim() == line))
+            example.fingerprint == item || example.text.lines().all(|line| own_lines.contains(line))
         };
         let nearest = self.similar.nearest(&text, SHOWN, |index| !(self.is_scored && is_own(&self.all[index])));
         let shown = nearest.iter().rev().map(|index| &self.all[*index]);

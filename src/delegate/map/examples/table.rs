@@ -1,5 +1,7 @@
 //! Reads a table of examples, which is shaped as `table` writes one. A wrong example is refused with its row.
 
+use std::collections::{HashMap, HashSet};
+
 use serde_json::{Map, Value};
 
 use super::Example;
@@ -11,38 +13,76 @@ use crate::{
         items::folded,
         map::Plan,
     },
-    documents::{Content, Fault, Record, Shape},
+    documents::{Blame, Content, Fault, Record, Shape},
     workspace::Selection,
 };
+
+/// Makes examples of the rows of one table.
+struct Reader<'a> {
+    plan: &'a Plan<'a>,
+    fields: Vec<&'a str>,
+    /// The input's columns that the model sees, each with its name as it is compared.
+    shown: Vec<(&'a str, String)>,
+    examples: Vec<Example>,
+}
 
 pub fn read(plan: &Plan, selection: Selection) -> Result<Vec<Example>> {
     let [file] = &selection.files[..] else { return Err(Error::invalid_arguments("examples: it must name one file")) };
     let name = file.entry.name();
-    let unreadable = |fault: Fault| Error::invalid_arguments(format!("examples: cannot read {name:?}: {fault}."));
-    let mut examples = Vec::new();
+    let unreadable = |fault: Fault| match fault.blame {
+        Blame::Stop => Error::shutting_down(),
+        _ => Error::invalid_arguments(format!("examples: cannot read {name:?}: {fault}.")),
+    };
+    let mut reader = Reader::new(plan);
     for segment in plan.task.open(&file.entry, plan.task.options(Shape::Records)?).map_err(unreadable)?.segments() {
         let segment = segment.map_err(unreadable)?;
         let Content::Record(record) = segment.content else { continue };
-        let row = format!("examples: row {} of {name:?}", segment.place.fields().row.unwrap_or_default());
-        examples.push(example(plan, &record, &row)?);
-        if examples.len() > limits::EXAMPLES {
-            return Err(Error::invalid_arguments(format!(
-                "examples: there are more than the limit of {}",
-                limits::EXAMPLES
-            )));
-        }
+        reader
+            .add(&record, &format!("examples: row {} of {name:?}", segment.place.fields().row.unwrap_or_default()))?;
     }
-    if examples.is_empty() {
-        Err(Error::invalid_arguments(format!("examples: {name:?} has no rows below its header")))
-    } else {
-        Ok(examples)
+    reader.finish(&format!("{name:?} has no rows below its header"))
+}
+
+/// Each object is a row, and its keys are the columns.
+pub fn of_list(plan: &Plan, list: &[Map<String, Value>]) -> Result<Vec<Example>> {
+    let mut reader = Reader::new(plan);
+    for (index, object) in list.iter().enumerate() {
+        reader.add(&Record::of_json(object.clone().into()), &format!("examples.{index}"))?;
+    }
+    reader.finish("the list is empty")
+}
+
+impl<'a> Reader<'a> {
+    fn new(plan: &'a Plan<'a>) -> Self {
+        let shown = plan.items.columns.iter().filter(|column| plan.items.cutter.shows(column));
+        let shown = shown.map(|column| (column.as_str(), folded(column))).collect();
+        Self { plan, fields: plan.schema().map(JsonSchema::fields).unwrap_or_default(), shown, examples: Vec::new() }
+    }
+
+    fn add(&mut self, record: &Record, row: &str) -> Result<()> {
+        if self.examples.len() == limits::EXAMPLES {
+            let message = format!("examples: there are more than the limit of {}", limits::EXAMPLES);
+            return Err(Error::invalid_arguments(message));
+        }
+        self.examples.push(example(self, record, row)?);
+        Ok(())
+    }
+
+    fn finish(self, if_empty: &str) -> Result<Vec<Example>> {
+        if self.examples.is_empty() {
+            return Err(Error::invalid_arguments(format!("examples: {if_empty}")));
+        }
+        Ok(self.examples)
     }
 }
 
 /// `row` names it in messages.
-fn example(plan: &Plan, record: &Record, row: &str) -> Result<Example> {
-    let fields = plan.schema().map(JsonSchema::fields).unwrap_or_default();
-    let cell = |name: &str| cell(record, name);
+fn example(Reader { plan, fields, shown, .. }: &Reader, record: &Record, row: &str) -> Result<Example> {
+    let mut cells = HashMap::new();
+    for (column, text) in record.fields() {
+        cells.entry(folded(&column)).or_insert(without_formula_mark(text.trim()));
+    }
+    let cell = |name: &str| cells.get(&folded(name)).copied();
     // Beside an input column of the same name, a table calls it "kind (answer)".
     let answer_cell = |name: &str| cell(&format!("{name} (answer)")).or_else(|| cell(name));
     let only_answer = || answer_cell("answer").or_else(|| cell(plan.arguments.expected.as_deref()?));
@@ -71,16 +111,15 @@ fn example(plan: &Plan, record: &Record, row: &str) -> Result<Example> {
         }
     };
 
-    let is_answer = |column: &str| {
-        let names = if fields.is_empty() { &["answer"][..] } else { &fields };
-        names.iter().any(|name| folded(name) == folded(column)) && cell(&format!("{column} (answer)")).is_none()
-    };
-    let shown: Vec<&String> =
-        plan.items.columns.iter().filter(|column| plan.items.cutter.shows(column) && !is_answer(column)).collect();
-    let lines: Vec<String> = shown.iter().filter_map(|column| Some(format!("{column}: {}", cell(column)?))).collect();
+    let answer_names = if fields.is_empty() { &["answer"][..] } else { fields };
+    let answer_names: HashSet<String> = answer_names.iter().map(|name| folded(name)).collect();
+    let is_answer = |column: &String| answer_names.contains(column) && cell(&format!("{column} (answer)")).is_none();
+    let shown: Vec<_> = shown.iter().filter(|(_, key)| !is_answer(key)).collect();
+    let lines: Vec<String> =
+        shown.iter().filter_map(|(name, key)| Some(format!("{name}: {}", cells.get(key)?))).collect();
     let text = match (cell("text"), &shown[..]) {
         _ if !lines.is_empty() => lines.join("\n"),
-        (Some(text), [only]) => format!("{only}: {text}"),
+        (Some(text), [(only, _)]) => format!("{only}: {text}"),
         (Some(text), _) => text.to_owned(),
         (None, _) => return Err(lacks("column of the input, and no column named text")),
     };
@@ -88,9 +127,8 @@ fn example(plan: &Plan, record: &Record, row: &str) -> Result<Example> {
 }
 
 /// Without the mark that keeps a spreadsheet from running it as a formula.
-fn cell<'a>(record: &'a Record, name: &str) -> Option<&'a str> {
-    let text = record.fields().find(|(column, _)| folded(column) == folded(name))?.1.trim();
-    Some(text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(text))
+fn without_formula_mark(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(text)
 }
 
 /// The value that a cell stands for at `path` of the schema. None if it is blank, and that is no value there.

@@ -28,12 +28,12 @@ pub struct Answerer<'a> {
     index: usize,
     focus: Option<Focus>,
     /// About what the examples add to each item.
-    example_tokens: u64,
+    example_tokens: usize,
 }
 
 impl<'a> Answerer<'a> {
     pub fn new(plan: &'a Plan<'a>, index: usize) -> Self {
-        let example_tokens = plan.examples.as_ref().map_or(0, Examples::usual_bytes) as u64 / 2;
+        let example_tokens = plan.examples.as_ref().map_or(0, Examples::usual_tokens);
         Self { plan, index, example_tokens, focus: Focus::new(&plan.models[index], &plan.arguments.handling) }
     }
 
@@ -92,24 +92,27 @@ impl Worker for Answerer<'_> {
     fn cost(&self, extent: Extent) -> Result<Cost> {
         let model = &self.plan.models[self.index];
         let extent = self.focus.as_ref().map_or(extent, |focus| focus.limit(model, extent));
-        let mut cost = Cost::new(model, extent, Condenser::requests_for(&model.budget, extent)?);
-        cost.tokens += self.example_tokens;
-        Ok(cost)
+        Ok(model.cost(extent.likely_tokens + self.example_tokens, Condenser::requests_for(&model.budget, extent)?))
     }
 
-    /// A correction stays whatever becomes of the examples. A stored answer that was cut off is asked again.
+    /// A correction stays whatever becomes of the examples, while it fits the schema. A stored answer that was cut off is asked again.
     fn stands(&self, slot: usize, row: &Row, cursor: &mut Cursor) -> bool {
         let items = &self.plan.items;
         let input_hash = |examples: &Examples, cursor: &mut Cursor| {
             examples.nearest(items, slot, &cursor.read(slot)?).map(|nearest| nearest.input_hash)
         };
         let is_cut = row.result.warnings.iter().any(|warning| [CUT, ABORTED].contains(&warning.0.as_str()));
-        row.result.corrected == Some(true)
-            || !is_cut
-                && match &self.plan.examples {
-                    Some(examples) => input_hash(examples, cursor).is_ok_and(|hash| hash == row.input_hash),
-                    None => row.input_hash == items.list.listed(slot).fingerprint,
-                }
+        if row.result.corrected == Some(true) {
+            return match (self.plan.schema(), &row.result.json) {
+                (Some(schema), Some(value)) => schema.validate(value.clone()).is_ok(),
+                (schema, json) => schema.is_none() && json.is_none(),
+            };
+        }
+        !is_cut
+            && match &self.plan.examples {
+                Some(examples) => input_hash(examples, cursor).is_ok_and(|hash| hash == row.input_hash),
+                None => row.input_hash == items.list.listed(slot).fingerprint,
+            }
     }
 
     fn start(&self, slot: usize, cursor: &mut Cursor, _: &mut dyn Store) -> Result<Work<'_>> {

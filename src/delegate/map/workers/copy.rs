@@ -13,16 +13,18 @@ use crate::{
 
 pub struct Copier<'a> {
     list: &'a ItemList,
-    /// By item: the first selected item with the same text.
+    /// By item: the first selected item with the same text that nobody has corrected, or else the item itself.
     originals: Vec<u32>,
 }
 
 impl<'a> Copier<'a> {
-    pub fn new(list: &'a ItemList) -> Self {
+    pub fn new(list: &'a ItemList, store: &dyn Store) -> Self {
         let items = list.items();
         let mut originals: Vec<u32> = (0..items.len() as u32).collect();
-        let mut by_text: Vec<u32> =
-            originals.iter().copied().filter(|item| items[*item as usize].is_selected).collect();
+        // A person made a correction for one record, so it is not copied.
+        let is_corrected = |item: usize| (0..list.models.len()).any(|model| store.is_corrected(list.slot(model, item)));
+        let mut by_text = originals.clone();
+        by_text.retain(|item| items[*item as usize].is_selected && !is_corrected(*item as usize));
         by_text.sort_unstable_by_key(|item| (items[*item as usize].fingerprint, *item));
         for equal in by_text.chunk_by(|a, b| items[*a as usize].fingerprint == items[*b as usize].fingerprint) {
             equal.iter().for_each(|item| originals[*item as usize] = equal[0]);

@@ -14,7 +14,7 @@ pub use rewrite::{INSTRUCTIONS as REWRITING_INSTRUCTIONS, Rewriter, advice as re
 use crate::{
     contract::error::Result,
     delegate::{
-        answer::Model,
+        answer::{Cost, Model},
         focus::PICTURES_LEFT_OUT,
         items::Cursor,
         rows::{Row, Store},
@@ -46,18 +46,6 @@ pub trait Worker {
 }
 
 pub type Work<'a> = LocalBoxFuture<'a, Result<Row>>;
-
-#[derive(Default)]
-pub struct Cost {
-    pub requests: u64,
-    pub tokens: u64,
-}
-
-impl Cost {
-    fn new(model: &Model, extent: Extent, requests: u64) -> Self {
-        Self { requests, tokens: extent.tokens as u64 + requests * model.budget.prompt_tokens() as u64 }
-    }
-}
 
 /// How every warning that a row can have begins.
 pub fn warnings() -> Vec<&'static str> {

@@ -7,29 +7,45 @@ use std::{
 
 use indexmap::IndexSet;
 
+use super::corrected::{self, Correction};
 use crate::{
     base::fingerprint::Fingerprint,
     contract::results::{Place, RowKey, StoredRow},
-    delegate::items::ItemList,
+    delegate::items::{ItemList, record_of_text},
 };
 
 pub const NO_ROW: u64 = u64::MAX;
+/// The record of a row from a release that did not store it.
+pub const UNKNOWN_RECORD: u64 = 0;
 
 #[derive(Default)]
 pub struct Index {
     /// The path and the model of the stored rows.
     owners: IndexSet<(String, Option<String>)>,
+    /// The model's answers, and its failures.
     entries: Vec<Entry>,
+    corrections: Vec<Correction>,
+    corrected_texts: HashSet<Fingerprint>,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Entry {
-    fingerprint: Fingerprint,
-    owner: u32,
-    place: u64,
-    offset: u64,
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Entry {
+    pub fingerprint: Fingerprint,
+    pub owner: u32,
+    pub place: u64,
+    pub record: u64,
+    pub offset: u64,
     is_answer: bool,
-    is_taken: bool,
+}
+
+/// What the call says of the stored rows.
+#[derive(Clone, Copy)]
+pub struct Coverage {
+    /// It left items out.
+    pub is_partial: bool,
+    /// It drops the rows of files that it did not read.
+    pub overwrite: bool,
+    pub has_corrections: bool,
 }
 
 /// What became of each stored row.
@@ -39,117 +55,212 @@ pub struct Assigned {
     pub offsets: Vec<u64>,
     /// Where the rows start that belong to no slot and stay, in order.
     pub others: Vec<u64>,
+    /// The slots that have a correction.
+    pub corrected: HashSet<usize>,
     /// The slots whose last try failed.
     pub failed_before: HashSet<usize>,
+    /// In a call with corrections: the slots at whose place another item stood when the rows were stored.
+    pub displaced: HashSet<usize>,
     pub changed: usize,
     pub kept: usize,
     pub dropped: usize,
+    pub dropped_corrections: usize,
 }
+
+/// Today's slots, each with the owner that its stored row would have.
+pub struct Slots<'a> {
+    pub list: &'a ItemList,
+    /// By model, and then by file.
+    owners: Vec<Vec<Option<u32>>>,
+}
+
+/// What two rows may have in common. Each way of matching uses a part of it.
+type Key = (Fingerprint, u32, u64, u64);
 
 impl Index {
     pub fn add(&mut self, row: StoredRow, offset: u64) {
-        let fingerprint = super::item_fingerprint(&row);
-        let is_answer = row.map_row.error.is_none() && fingerprint.is_some();
+        let fingerprint = super::item_fingerprint(&row).filter(|_| row.map_row.error.is_none());
+        let is_record = row.map_row.row_key.place.row.is_some() && row.map_row.row_key.place.line.is_none();
+        let record = match &row.record_hash {
+            Some(hash) => u64::from_str_radix(&hash.0, 16).unwrap_or(UNKNOWN_RECORD),
+            None if is_record => UNKNOWN_RECORD,
+            None => record_of_text(fingerprint.unwrap_or_default()),
+        };
         let RowKey { path, model, place } = row.map_row.row_key;
-        self.entries.push(Entry {
-            fingerprint: fingerprint.filter(|_| is_answer).unwrap_or_default(),
+        let entry = Entry {
+            fingerprint: fingerprint.unwrap_or_default(),
             owner: self.owners.insert_full((path.0, model.map(|model| model.0))).0 as u32,
             place: hash(&place),
+            record,
             offset,
-            is_answer,
-            is_taken: false,
+            is_answer: fingerprint.is_some(),
+        };
+        if entry.is_answer && row.map_row.corrected == Some(true) {
+            self.corrected_texts.insert(entry.fingerprint);
+            self.corrections.push(Correction { entry, among_equals: row.among_equals });
+        } else {
+            self.entries.push(entry);
+        }
+    }
+
+    /// To be called once, after the last `add`. A row outranks the earlier ones for its item.
+    pub fn sort(&mut self) {
+        let item = |entry: &Entry| (entry.fingerprint, entry.owner, entry.place);
+        let corrected: HashMap<_, _> =
+            self.corrections.iter().map(|Correction { entry, .. }| (item(entry), entry.offset)).collect();
+        self.entries.retain(|entry| corrected.get(&item(entry)).is_none_or(|offset| *offset < entry.offset));
+        self.entries.sort_unstable();
+        self.entries.dedup_by(|later, earlier| {
+            let is_same = item(later) == item(earlier) && [later.record, UNKNOWN_RECORD].contains(&earlier.record);
+            if is_same {
+                *earlier = *later;
+            }
+            is_same
         });
     }
 
-    /// To be called once, after the last `add`.
-    pub fn sort(&mut self) {
-        self.entries.sort_unstable();
+    /// The rows of another request are of no use, apart from what a person corrected.
+    pub fn keep_only_corrections(&mut self) {
+        self.entries.clear();
     }
 
     pub fn is_empty(&self) -> bool {
-        self.entries.is_empty()
+        self.entries.is_empty() && self.corrections.is_empty()
     }
 
     /// Whether some stored answer is for this content.
     pub fn knows(&self, fingerprint: Fingerprint) -> bool {
-        self.entries.binary_search_by_key(&fingerprint, |entry| entry.fingerprint).is_ok()
+        self.corrected_texts.contains(&fingerprint)
+            || self.entries.binary_search_by_key(&fingerprint, |entry| entry.fingerprint).is_ok()
     }
 
-    /// Gives each slot its stored answer: first the one at the same place, and else wherever the same text was.
-    /// `is_partial` says that the call left items out, and `overwrite` drops the rows of files that it did not read.
-    pub fn assign(mut self, list: &ItemList, is_partial: bool, overwrite: bool) -> Assigned {
+    /// Gives each slot its stored row. A correction goes first, and only to its own record.
+    /// Any other answer goes to its record if it can, and otherwise to any item with the same text.
+    pub fn assign(mut self, list: &ItemList, coverage: Coverage) -> Assigned {
         let owner_of = |model: &Option<String>, path: &str| {
             Some(self.owners.get_index_of(&(path.to_owned(), model.clone()))? as u32)
         };
-        let owners: Vec<Vec<_>> =
-            list.models.iter().map(|model| list.paths.iter().map(|path| owner_of(model, path)).collect()).collect();
-        let slots = || (0..list.slots()).filter_map(|slot| Some((slot, owners[list.model_of(slot)][list.file(slot)]?)));
-
+        let owners = list.models.iter().map(|model| list.paths.iter().map(|path| owner_of(model, path)).collect());
+        let slots = Slots { list, owners: owners.collect() };
         let mut assigned = Assigned { offsets: vec![NO_ROW; list.slots()], ..Assigned::default() };
-        self.take_by_place(list, slots(), &mut assigned.offsets);
-        self.take_by_text(list, slots(), &mut assigned.offsets);
-
-        // Of the rows that are left, the latest for each place counts.
-        self.entries.sort_unstable_by_key(|entry| entry.offset);
-        let mut left: HashMap<_, _> =
-            self.entries.into_iter().map(|entry| ((entry.owner, entry.place), entry)).collect();
-        for (slot, owner) in slots() {
-            if left.is_empty() {
-                break;
-            }
-            match left.remove(&(owner, hash(&list.key(slot).place))).filter(|_| assigned.offsets[slot] == NO_ROW) {
-                Some(entry) if entry.is_answer => assigned.changed += 1,
-                Some(_) => drop(assigned.failed_before.insert(slot)),
-                None => {}
-            }
+        if coverage.has_corrections {
+            assigned.displaced = self.displaced(&slots);
         }
 
-        let read_owners: HashSet<u32> = owners.iter().flatten().flatten().copied().collect();
-        for entry in left.into_values() {
+        let corrections = std::mem::take(&mut self.corrections);
+        let homeless = corrected::assign(corrections, &self.entries, &slots, &mut assigned.offsets);
+        assigned.corrected = (0..list.slots()).filter(|slot| assigned.offsets[*slot] != NO_ROW).collect();
+        let ways: [fn(Key) -> Key; 4] = [
+            |key| key,
+            |(text, owner, _, record)| (text, owner, 0, record),
+            |(text, owner, place, _)| (text, owner, place, 0),
+            |(text, owner, ..)| (text, owner, 0, 0),
+        ];
+        for way in ways {
+            self.take(way, &slots, &mut assigned.offsets);
+        }
+
+        let read_owners: HashSet<u32> = slots.owners.iter().flatten().flatten().copied().collect();
+        for entry in self.left_over(&slots, &mut assigned) {
             let was_read = read_owners.contains(&entry.owner);
-            if is_partial || !was_read && !overwrite {
+            if coverage.is_partial || !was_read && !coverage.overwrite {
                 assigned.others.push(entry.offset);
                 assigned.kept += usize::from(!was_read);
             } else {
                 assigned.dropped += usize::from(entry.is_answer);
             }
         }
+        for entry in homeless {
+            if coverage.is_partial || !read_owners.contains(&entry.owner) {
+                assigned.others.push(entry.offset);
+            } else {
+                assigned.dropped_corrections += 1;
+            }
+        }
         assigned.others.sort_unstable();
         assigned
     }
 
-    fn take_by_place(&mut self, list: &ItemList, slots: impl Iterator<Item = (usize, u32)>, offsets: &mut [u64]) {
-        let key_of = |entry: &Entry| (entry.fingerprint, entry.owner, entry.place);
-        for (slot, owner) in slots {
-            let key = (list.listed(slot).fingerprint, owner, hash(&list.key(slot).place));
-            let end = self.entries.partition_point(|entry| key_of(entry) <= key);
-            if let Some(latest) = self.entries[..end].last_mut().filter(|entry| key_of(entry) == key && entry.is_answer)
-            {
-                latest.is_taken = true;
-                offsets[slot] = latest.offset;
-            }
-        }
-        self.entries.retain(|entry| !entry.is_taken);
-    }
-
-    fn take_by_text(&mut self, list: &ItemList, slots: impl Iterator<Item = (usize, u32)>, offsets: &mut [u64]) {
-        let key_of = |entry: &Entry| (entry.fingerprint, entry.owner);
+    /// Gives each slot with no row the earliest entry that is like it in this `way`.
+    fn take(&mut self, way: fn(Key) -> Key, slots: &Slots, offsets: &mut [u64]) {
+        let key_of = |entry: &Entry| way((entry.fingerprint, entry.owner, entry.place, entry.record));
+        self.entries.sort_unstable_by_key(|entry| (key_of(entry), entry.offset));
+        let mut is_taken = vec![false; self.entries.len()];
         // Many lines may have the same text. Each search for it goes on where the last one stopped.
-        let mut searched = HashMap::new();
-        for (slot, owner) in slots {
-            let key = (list.listed(slot).fingerprint, owner);
-            let first = self.entries.partition_point(|entry| key_of(entry) < key);
-            if offsets[slot] != NO_ROW || self.entries.get(first).is_none_or(|entry| key_of(entry) != key) {
+        let mut taken_counts = HashMap::<usize, usize>::new();
+        for (slot, owner) in slots.iter().take_while(|_| !self.entries.is_empty()) {
+            if offsets[slot] != NO_ROW {
                 continue;
             }
-            let next = searched.entry(first).or_insert(first);
-            if let Some(entry) = self.entries.get_mut(*next).filter(|entry| key_of(entry) == key && entry.is_answer) {
-                entry.is_taken = true;
-                offsets[slot] = entry.offset;
-                *next += 1;
+            let item = slots.list.listed(slot);
+            let key = way((item.fingerprint, owner, slots.place(slot), item.record));
+            let first = self.entries.partition_point(|entry| key_of(entry) < key);
+            let next = first + taken_counts.get(&first).copied().unwrap_or(0);
+            let is_match =
+                |index: usize| self.entries.get(index).is_some_and(|entry| entry.is_answer && key_of(entry) == key);
+            if is_match(first) && is_match(next) && !is_taken[next] {
+                is_taken[next] = true;
+                offsets[slot] = self.entries[next].offset;
+                if is_match(next + 1) {
+                    taken_counts.insert(first, next + 1 - first);
+                }
             }
         }
-        self.entries.retain(|entry| !entry.is_taken);
+        let mut is_taken = is_taken.into_iter();
+        self.entries.retain(|_| is_taken.next() == Some(false));
+    }
+
+    /// The latest entry for each place that has no item now. Those of the other places are counted.
+    fn left_over(&mut self, slots: &Slots, assigned: &mut Assigned) -> impl Iterator<Item = Entry> + use<> {
+        self.entries.sort_unstable_by_key(|entry| entry.offset);
+        let mut left: HashMap<_, _> = self.entries.drain(..).map(|entry| ((entry.owner, entry.place), entry)).collect();
+        for (slot, owner) in slots.iter() {
+            if left.is_empty() {
+                break;
+            }
+            match left.remove(&(owner, slots.place(slot))).filter(|_| assigned.offsets[slot] == NO_ROW) {
+                Some(entry) if entry.is_answer => assigned.changed += 1,
+                Some(_) => drop(assigned.failed_before.insert(slot)),
+                None => {}
+            }
+        }
+        left.into_values()
+    }
+
+    fn displaced(&self, slots: &Slots) -> HashSet<usize> {
+        let all = self.entries.iter().chain(self.corrections.iter().map(|correction| &correction.entry));
+        let mut by_place: Vec<&Entry> = all.filter(|entry| entry.is_answer).collect();
+        by_place.sort_unstable_by_key(|entry| (entry.owner, entry.place, entry.offset));
+        let known: HashSet<_> = by_place.iter().map(|entry| (entry.owner, entry.record)).collect();
+        let mut displaced = HashSet::new();
+        for (slot, owner) in slots.iter() {
+            let place = (owner, slots.place(slot));
+            let end = by_place.partition_point(|entry| (entry.owner, entry.place) <= place);
+            let Some(stored) = by_place[..end].last().filter(|entry| (entry.owner, entry.place) == place) else {
+                continue;
+            };
+            let item = slots.list.listed(slot);
+            // A record whose other columns were edited is still the same, unless it may be another with its text.
+            let is_other_record = ![item.record, UNKNOWN_RECORD].contains(&stored.record);
+            let is_other_text = stored.fingerprint != item.fingerprint && stored.record != item.record;
+            let may_be_another = || known.contains(&(owner, item.record)) || slots.list.with_same_text(slot).len() > 1;
+            if is_other_text || is_other_record && may_be_another() {
+                displaced.insert(slot);
+            }
+        }
+        displaced
+    }
+}
+
+impl Slots<'_> {
+    /// Those whose file has stored rows.
+    pub fn iter(&self) -> impl Iterator<Item = (usize, u32)> {
+        let list = self.list;
+        (0..list.slots()).filter_map(|slot| Some((slot, self.owners[list.model_of(slot)][list.file(slot)]?)))
+    }
+
+    pub fn place(&self, slot: usize) -> u64 {
+        hash(&self.list.key(slot).place)
     }
 }
 

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Job, LONGEST_PART};
 use crate::{
+    base::fingerprint::{self, Fingerprint},
     contract::error::{ErrorKind, Result},
     delegate::{
         answer::{Lead, Purpose, Turn, wrapper},
@@ -49,8 +50,8 @@ pub enum Step {
 pub struct Batches<'a> {
     job: &'a Job<'a>,
     budget: Budget,
-    /// None for a text that got no usable answer at that step.
-    answers: RefCell<HashMap<(Step, String), Option<String>>>,
+    /// By the fingerprint of each text. None for one that got no usable answer at that step.
+    answers: RefCell<HashMap<(Step, Fingerprint), Option<Box<str>>>>,
     /// An answer may run on to the model's own limit, because the caller asked for reasoning or set one.
     is_unbounded: bool,
     size: &'a BatchSize,
@@ -84,7 +85,12 @@ type Accepts<'a> = &'a dyn Fn(usize, &str) -> bool;
 impl<'a> Batches<'a> {
     pub fn new(job: &'a Job<'a>, size: &'a BatchSize, is_unbounded: bool) -> Self {
         let stored = job.progress.steps::<(Step, String, Option<String>)>();
-        let answers = RefCell::new(stored.into_iter().map(|(step, text, answer)| ((step, text), answer)).collect());
+        let answers = RefCell::new(
+            stored
+                .into_iter()
+                .map(|(step, text, answer)| ((step, fingerprint::of(text)), answer.map(Into::into)))
+                .collect(),
+        );
         Self { job, budget: job.model.budget.clone(), answers, is_unbounded, size, examples: RefCell::default() }
     }
 
@@ -95,7 +101,7 @@ impl<'a> Batches<'a> {
 
     /// An answer for each text, if it got one that `accepts` took. Equal texts are asked once.
     pub async fn answers(&self, step: Step, texts: &[&str], accepts: Accepts<'_>) -> Result<Vec<Option<String>>> {
-        let key = |text: &str| (step, text.to_owned());
+        let key = |text: &str| (step, fingerprint::of(text));
         let mut firsts = IndexMap::new();
         for (index, text) in
             texts.iter().enumerate().filter(|(_, text)| !self.answers.borrow().contains_key(&key(text)))
@@ -119,7 +125,10 @@ impl<'a> Batches<'a> {
         failure.take().map_or(Ok(()), Err)?;
 
         let answers = self.answers.borrow();
-        Ok(texts.iter().map(|text| answers.get(&key(text)).cloned().flatten()).collect())
+        Ok(texts
+            .iter()
+            .map(|text| answers.get(&key(text)).and_then(|answer| answer.as_deref().map(str::to_owned)))
+            .collect())
     }
 
     fn next_batch(&self, step: Step, pending: &[(&str, usize)], rest: &mut Range<usize>) -> Range<usize> {
@@ -162,9 +171,9 @@ impl<'a> Batches<'a> {
                     .for_each(|(_, text, answer)| self.offer_example(text, answer.as_deref().unwrap_or(text)));
             }
             self.job.progress.add(&settled)?;
-            self.answers
-                .borrow_mut()
-                .extend(settled.into_iter().map(|(step, text, answer)| ((step, text.to_owned()), answer)));
+            self.answers.borrow_mut().extend(
+                settled.into_iter().map(|(step, text, answer)| ((step, fingerprint::of(text)), answer.map(Into::into))),
+            );
         }
         Ok(())
     }

@@ -132,7 +132,7 @@ impl Worker for Rewriter<'_> {
         let model = &self.plan.models[0];
         let longest = if self.plan.arguments.keep_format { batches::USUAL_TOKENS } else { LONGEST_PART };
         let requests = extent.pictures + extent.tokens.div_ceil(model.budget.room_for_rewriting()?.min(longest));
-        Ok(Cost::new(model, extent, requests as u64))
+        Ok(model.cost(extent.likely_tokens, requests as u64))
     }
 
     /// The file that the row promises must be there, and be this input's. The user may have corrected it since.

@@ -23,13 +23,14 @@ const FRAGMENTS: &str = "Some text was rewritten in fragments, and may read less
 const LEFT: &str = "Some text got no usable answer, and stands as it was.";
 const COPIED: &str = "The model rewrote most of the text, and copied some.";
 pub const WARNINGS: [&str; 3] = [FRAGMENTS, LEFT, COPIED];
+/// So many pieces are held with their marks at a time.
+const WINDOW: usize = 8192;
 const NAMED_PLACES: usize = 50;
 
 struct Pieces<'a> {
     job: &'a Job<'a>,
     editor: &'a dyn Editor,
     batches: Batches<'a>,
-    marked: Vec<Marked<'a>>,
     /// By piece. None while it is as in the source.
     replacements: Vec<Option<Vec<Span>>>,
     /// The pieces that each warning is about.
@@ -45,12 +46,14 @@ pub async fn rewrite(job: &Job<'_>, question: &Question, batch_size: &BatchSize)
         job,
         editor: &*editor,
         batches: Batches::new(job, batch_size, question.think == Some(true) || question.max_tokens.is_some()),
-        marked: editor.prose().iter().map(|piece| Marked::new(&piece.spans)).collect(),
         replacements: vec![None; editor.prose().len()],
         doubts: IndexMap::new(),
     };
     let all: Vec<usize> = (0..editor.prose().len()).collect();
-    let failed = pieces.ask_whole(Step::Whole, &all).await?;
+    let mut failed = Vec::new();
+    for window in all.chunks(WINDOW) {
+        failed.extend(pieces.ask_whole(Step::Whole, window).await?);
+    }
     pieces.ask_bare(&failed).await?;
     // A word or two may be a name, which a model that is pressed would only spoil.
     let sentences: Vec<usize> =
@@ -77,12 +80,14 @@ pub async fn rewrite(job: &Job<'_>, question: &Question, batch_size: &BatchSize)
 impl Pieces<'_> {
     /// Gives the pieces that got no usable answer.
     async fn ask_whole(&mut self, step: Step, pieces: &[usize]) -> Result<Vec<usize>> {
-        let texts: Vec<&str> = pieces.iter().map(|piece| self.marked[*piece].text.as_str()).collect();
-        let accepts = |index: usize, answer: &str| self.read(pieces[index], answer).is_some();
+        let editor = self.editor;
+        let marked: Vec<Marked> = pieces.iter().map(|piece| Marked::new(&editor.prose()[*piece].spans)).collect();
+        let texts: Vec<&str> = marked.iter().map(|marked| marked.text.as_str()).collect();
+        let accepts = |index: usize, answer: &str| self.read(pieces[index], &marked[index], answer).is_some();
         let answers = self.batches.answers(step, &texts, &accepts).await?;
         let mut failed = Vec::new();
-        for (&piece, answer) in pieces.iter().zip(answers) {
-            match answer.and_then(|answer| self.read(piece, &answer)) {
+        for ((&piece, marked), answer) in pieces.iter().zip(&marked).zip(answers) {
+            match answer.and_then(|answer| self.read(piece, marked, &answer)) {
                 Some(replacement) => self.replacements[piece] = replacement,
                 None => failed.push(piece),
             }
@@ -91,12 +96,12 @@ impl Pieces<'_> {
     }
 
     /// The piece's replacement, if `answer` will do.
-    fn read(&self, piece: usize, answer: &str) -> Option<Option<Vec<Span>>> {
-        let marked = &self.marked[piece];
+    fn read(&self, piece: usize, marked: &Marked, answer: &str) -> Option<Option<Vec<Span>>> {
         if answer == marked.text {
             return Some(None);
         }
-        let spans = marked.read(answer).filter(|_| !doubts::runs_on(answer, &marked.text))?;
+        let mut spans = marked.read(answer).filter(|_| !doubts::runs_on(answer, &marked.text))?;
+        spans.shrink_to_fit();
         self.editor.fits(piece, &spans).then_some(Some(spans))
     }
 
@@ -122,7 +127,7 @@ impl Pieces<'_> {
             };
             let spans = joined(fragments.iter().map(&mut rewritten));
             let fits = self.editor.fits(piece, &spans);
-            let is_cut_up = self.marked[piece].has_marks() || fragments.len() > prose[piece].spans.len();
+            let is_cut_up = Marked::new(&prose[piece].spans).has_marks() || fragments.len() > prose[piece].spans.len();
             let warning = if is_whole && fits { is_cut_up.then_some(FRAGMENTS) } else { Some(LEFT) };
             self.doubt(warning, piece);
             self.replacements[piece] = Some(spans).filter(|spans| fits && *spans != prose[piece].spans);
@@ -150,7 +155,7 @@ impl Pieces<'_> {
 
     /// The pieces that kept their words while most others lost theirs, as when a translation skips a line.
     fn copied(&self) -> Vec<usize> {
-        let verdicts: Vec<Option<bool>> = (0..self.marked.len()).map(|piece| self.is_copy(piece)).collect();
+        let verdicts: Vec<Option<bool>> = (0..self.replacements.len()).map(|piece| self.is_copy(piece)).collect();
         let count = |verdict| verdicts.iter().filter(|found| **found == Some(verdict)).count();
         let is_untouched =
             |piece: usize| self.replacements[piece].is_none() && self.new_text(piece).contains(char::is_alphabetic);
