@@ -32,16 +32,21 @@ pub fn assign(mut corrections: Vec<Correction>, answers: &[Entry], slots: &Slots
         by_text.entry((owner, item.fingerprint)).and_modify(|found| found.push(slot));
     }
 
-    // The latest goes first, so an earlier one for the same item finds it taken.
+    // The latest goes first, since it replaces the earlier ones for its item.
     corrections.reverse();
     let mut homeless = Vec::new();
     let mut strays = Vec::new();
+    let mut seen = HashSet::new();
     for correction in corrections {
         let Correction { entry, among_equals } = &correction;
+        let is_replaced =
+            among_equals.as_ref().is_some_and(|among| !seen.insert((entry.owner, entry.record, among.position)));
+        if is_replaced {
+            continue;
+        }
         let equals = &by_record[&(entry.owner, entry.record)];
         match among_equals.as_ref().and_then(|among| equals.get(among.position as usize)) {
-            Some(&slot) if offsets[slot] == NO_ROW => offsets[slot] = entry.offset,
-            Some(_) => {}
+            Some(&slot) => offsets[slot] = entry.offset,
             None => strays.push(correction),
         }
     }

@@ -47,11 +47,13 @@ pub enum Step {
     Bare,
 }
 
+/// By the fingerprint of each text. None for one that got no usable answer at that step.
+type Answers = HashMap<(Step, Fingerprint), Option<Box<str>>>;
+
 pub struct Batches<'a> {
     job: &'a Job<'a>,
     budget: Budget,
-    /// By the fingerprint of each text. None for one that got no usable answer at that step.
-    answers: RefCell<HashMap<(Step, Fingerprint), Option<Box<str>>>>,
+    answers: RefCell<Answers>,
     /// An answer may run on to the model's own limit, because the caller asked for reasoning or set one.
     is_unbounded: bool,
     size: &'a BatchSize,
