@@ -281,17 +281,20 @@ fn delegation(server: &Server, model: &str) {
     let folder = Folder::with(&[("app.log", &log), ("reviews.txt", "I love it.\nIt broke at once.\n")]);
     let mut bridge = server.start(setup(&server.url).workspace(&folder).env("PICO_MODEL", model));
     let context = if server.is_pico { 4096 } else { 400 };
-    let mut result = bridge.call("pico_ask", json!({"prompt": "Summarise.", "files": ["app.log"], "temperature": 0, "context_tokens": context, "wait_seconds": 0}));
+    // In prose a tiny model runs on until it is cut off, and such an answer fails.
+    let schema = json!({"type": "object", "properties": {"yes": {"type": "boolean"}}, "required": ["yes"], "additionalProperties": false});
+    let ask =
+        json!({"prompt": "Did every request succeed?", "files": ["app.log"], "temperature": 0, "json_schema": schema});
+    let mut result = bridge.call("pico_ask", with(&ask, json!({"context_tokens": context, "wait_seconds": 0})));
     while result["status"] == "running" {
         result = bridge.call("pico_job", json!({"job": result["job"]}));
     }
     assert!(result["bytes_read"] == log.len() && (server.is_pico || result["requests"].as_u64() > Some(2)), "{result}");
-    assert_wrote(&result);
+    assert!(result["json"]["yes"].is_boolean(), "{result}");
 
-    let schema = json!({"type": "object", "properties": {"happy": {"type": "boolean"}}, "required": ["happy"], "additionalProperties": false});
     let map = json!({"prompt": "Is the customer happy?", "files": ["reviews.txt"], "each": "line", "temperature": 0, "json_schema": schema, "output": "rows", "wait_seconds": 1500});
     assert_eq!(bridge.call("pico_map", map.clone())["succeeded"], 2, "{}", folder.read("rows"));
-    assert!(folder.rows("rows")[1]["json"]["happy"].is_boolean());
+    assert!(folder.rows("rows")[1]["json"]["yes"].is_boolean());
     assert_eq!(bridge.call("pico_map", map)["resumed"], 2);
 }
 
