@@ -15,7 +15,7 @@ jobs:
   check:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: rustup default 1.95
       - name: The tag is the crate's version
         run: test "v$(cargo metadata --no-deps --format-version 1 | jq -r '.packages[0].version')" = "$GITHUB_REF_NAME"
@@ -34,18 +34,18 @@ jobs:
     runs-on: ${{ matrix.os }}
     container: ${{ matrix.container }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - name: The container gets what the runners have
         if: matrix.container
         run: |
           apt-get update && apt-get install --yes python-is-python3
           curl --proto '=https' --fail --silent https://sh.rustup.rs | sh -s -- -y --default-toolchain none
           echo "$HOME/.cargo/bin" >>"$GITHUB_PATH"
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         if: ${{ !matrix.container }}
         with:
           python-version: "3.12"
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v7
         with:
           node-version: 24
       - run: rustup default 1.95 && rustup target add ${{ matrix.target }}
@@ -62,7 +62,7 @@ jobs:
           PYTHON: python
           BRIDGE_BINARY: ${{ github.workspace }}/target/${{ matrix.target }}/release/pico-ai-bridge
         run: npm ci --ignore-scripts && node --test archives.test.js
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: dist/
@@ -73,8 +73,8 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true
