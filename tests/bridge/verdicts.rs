@@ -83,6 +83,7 @@ fn a_quote_and_its_names_must_be_the_sources() {
         (signed, who, "\"The contract was signed by … Jonas Weber\"", false),
         (signed, who, "The contract was signed by Jonas Weber at the office in Basel.", false),
         (signed, "May tenants smoke?", "Yes, freely. @", false),
+        ("FATAL NoRouteException ends it all", "What went wrong?", "A norouteexception. @", true),
         ("The tenant may not sublet the flat.", "May I sublet?", "\"The tenant may … sublet the flat.\"", false),
     ]);
 }

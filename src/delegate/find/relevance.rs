@@ -1,5 +1,7 @@
 //! A true quote is evidence only if it has something to do with the question.
 
+use std::collections::HashSet;
+
 use unicode_normalization::char::is_combining_mark;
 
 use crate::{base::stop_words::is_stop_word, contract::results::Evidence, evidence::Quoted, search::Query};
@@ -16,10 +18,13 @@ pub fn keep_relevant(quoted: &mut Quoted, question: &str, terms: &[String]) {
     }
     let asked = [question].into_iter().chain(terms.iter().map(String::as_str)).flat_map(telling_words);
     let answered = telling_words(&own_words).filter(|word| !FRAMING.contains(&word.to_lowercase().as_str()));
-    let subject = Query::of_words(asked.chain(answered));
+    let subject: Vec<&str> = asked.chain(answered).collect();
+    // A query knows `RetryBackoff` only by its parts, so `retrybackoff` has to be compared whole.
+    let whole_words: HashSet<String> = subject.iter().map(|word| word.to_lowercase()).collect();
+    let query = Query::of_words(subject.into_iter());
     quoted.retain(|Evidence { quote, header, .. }| {
         let mut words = telling_words(quote).chain(header.iter().flat_map(|header| telling_words(header)));
-        words.any(|word| subject.found_in(word) > 0)
+        words.any(|word| query.found_in(word) > 0 || whole_words.contains(&word.to_lowercase()))
     });
 }
 
