@@ -25,9 +25,11 @@ static SCALE: LazyLock<Regex> = LazyLock::new(|| {
         ( (?:thousands?|millions?|billions?|bn|mn|mio|mrd|'000s?)(?-u:\b) | (?:m|k|000s?)\) )";
     Regex::new(pattern).expect("a valid pattern")
 });
-static MAY_BE_TABLE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"[|\t]|  |illion|housand|ILLION|HOUSAND|000|[mk]\)|Mio|Mrd|bn").expect("a valid pattern")
-});
+// Every passage of a search meets these. A search for several words is only as fast as the shortest allows, so the
+// long and the short ones are apart.
+static LONG_SCALE_WORDS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"llion|usand|LLION|USAND|'000|000s?\)|Mio|Mrd").expect("a valid pattern"));
+static SHORT_MARKS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"  |[mk]\)|bn").expect("a valid pattern"));
 
 #[derive(Clone, Default)]
 pub struct TableHead {
@@ -122,7 +124,7 @@ impl TableHead {
             return;
         }
         let is_outside = !self.is_delimited && self.caption.is_none() && self.columns.is_none();
-        if is_outside && !MAY_BE_TABLE.is_match(text) {
+        if is_outside && !may_start_table(text) {
             self.is_after_row = false;
             return;
         }
@@ -199,6 +201,13 @@ impl TableHead {
             self.caption = None;
         }
     }
+}
+
+/// False for most prose, and quick to say so.
+fn may_start_table(text: &str) -> bool {
+    memchr::memchr2(b'|', b'\t', text.as_bytes()).is_some()
+        || SHORT_MARKS.is_match(text)
+        || LONG_SCALE_WORDS.is_match(text) && SCALE.is_match(text)
 }
 
 /// What the cells of one line hold.
