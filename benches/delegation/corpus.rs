@@ -48,7 +48,7 @@ impl Corpus {
                         text: asked["question"].as_str().unwrap().into(),
                         answer: answer["text"].as_str().unwrap().into(),
                         paragraph: text.clone(),
-                        sentence: squeezed(&context[sentence]).chars().take(200).collect(),
+                        sentence: start_of(&squeezed(&context[sentence])),
                     });
                 }
             }
@@ -96,4 +96,11 @@ impl Corpus {
     pub fn text(&self) -> String {
         self.articles.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("\n\n")
     }
+}
+
+/// At most 200 characters, cut between words if there are any, since half a word is a misquote.
+fn start_of(sentence: &str) -> String {
+    let Some((end, _)) = sentence.char_indices().nth(200) else { return sentence.to_owned() };
+    let space = sentence[..end].rfind(' ').filter(|space| *space > end / 2);
+    sentence[..space.unwrap_or(end)].to_owned()
 }
