@@ -166,10 +166,15 @@ impl Figure {
 
 /// The sentence or the row around `bytes`, as far as it is near.
 pub fn sentence<'a>(text: &'a str, bytes: &Range<usize>) -> &'a str {
-    let from = text.floor_char_boundary(bytes.start.saturating_sub(REACH));
+    &text[sentence_bytes(text, bytes, REACH)]
+}
+
+/// The bytes of the sentence or the row around `bytes`, at most `reach` further on each side.
+pub fn sentence_bytes(text: &str, bytes: &Range<usize>, reach: usize) -> Range<usize> {
+    let from = text.floor_char_boundary(bytes.start.saturating_sub(reach));
     let before = &text[from..bytes.start];
-    let after = &text[bytes.end..text.floor_char_boundary(bytes.end + REACH)];
+    let after = &text[bytes.end..text.floor_char_boundary(bytes.end + reach)];
     let start = text::sentence_ends(before).next_back().max(before.rfind('\n').map(|at| at + 1));
     let end = text::sentence_ends(after).take(1).chain(after.find('\n')).min();
-    &text[from + start.unwrap_or(0)..bytes.end + end.unwrap_or(after.len())]
+    from + start.unwrap_or(0)..bytes.end + end.unwrap_or(after.len())
 }

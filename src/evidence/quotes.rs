@@ -44,9 +44,8 @@ pub fn all(reply: &str, words: &[Word]) -> Vec<Quote> {
     let mut quotes = Vec::new();
     for bytes in marked(reply) {
         let start = bytes.start + LABEL.find(&reply[bytes.clone()]).map_or(0, |label| label.end());
-        let [first, end] = [start, bytes.end].map(|byte| words.partition_point(|word| word.bytes.start < byte));
         let count = quotes.len();
-        split(reply, words, first..end, &mut quotes);
+        split(reply, words, words::within(words, &(start..bytes.end)), &mut quotes);
         // A lone quote is listed with its own punctuation.
         if let [only] = &mut quotes[count..] {
             only.bytes = bytes;

@@ -156,9 +156,7 @@ impl<'a> Quoted<'a> {
         }
         let mut is_own = self.is_own.clone();
         for bytes in claims.bytes() {
-            let [first, end] =
-                [bytes.start, bytes.end].map(|byte| self.words.partition_point(|word| word.bytes.start < byte));
-            is_own[first..end].fill(false);
+            is_own[words::within(&self.words, bytes)].fill(false);
         }
         let names = Names::new(self.reply, &self.words, &is_own, question);
         (claims, names)

@@ -8,7 +8,6 @@ use super::{
     words::{self, Word},
 };
 use crate::{
-    base::text,
     contract::results::{Evidence, Verbatim},
     documents::{Passage, TableHead},
 };
@@ -76,14 +75,7 @@ impl<'a> Source<'a> {
 
     fn cited_bytes(&self, bytes: Range<usize>) -> Range<usize> {
         let text = self.text();
-        let from = text.floor_char_boundary(bytes.start.saturating_sub(4 * QUOTE_CHARACTERS));
-        let before = &text[from..bytes.start];
-        let after = &text[bytes.end..text.floor_char_boundary(bytes.end + 4 * QUOTE_CHARACTERS)];
-        let start = text::sentence_ends(before).next_back().max(before.rfind('\n').map(|at| at + 1));
-        let start = from + start.unwrap_or(0);
-        let end = text::sentence_ends(after).take(1).chain(after.find('\n')).min();
-        let end = bytes.end + end.unwrap_or(after.len());
-
+        let Range { start, end } = figure::sentence_bytes(text, &bytes, 4 * QUOTE_CHARACTERS);
         let start = start + text[start..bytes.start].len() - text[start..bytes.start].trim_start().len();
         let fits = text[start..bytes.end].chars().nth(QUOTE_CHARACTERS).is_none();
         let start = if fits { start } else { bytes.start };

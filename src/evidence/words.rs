@@ -139,3 +139,9 @@ impl<'a> Stretch<'a> {
         [self.range.start.checked_sub(1), Some(self.range.end)].map(|index| Some(self.words.get(index?)?.of(self.text)))
     }
 }
+
+/// The positions of the `words` that start within `bytes`.
+pub fn within(words: &[Word], bytes: &Range<usize>) -> Range<usize> {
+    let first = words.partition_point(|word| word.bytes.start < bytes.start);
+    first..words.partition_point(|word| word.bytes.start < bytes.end)
+}

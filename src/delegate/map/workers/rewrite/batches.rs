@@ -50,6 +50,14 @@ pub enum Step {
 /// By the fingerprint of each text. None for one that got no usable answer at that step.
 type Answers = HashMap<(Step, Fingerprint), Option<Box<str>>>;
 
+fn by_fingerprint<T: AsRef<str>>(steps: Vec<(Step, T, Option<String>)>) -> Answers {
+    let mut answers = Answers::new();
+    for (step, text, answer) in steps {
+        answers.insert((step, fingerprint::of(text.as_ref())), answer.map(Into::into));
+    }
+    answers
+}
+
 pub struct Batches<'a> {
     job: &'a Job<'a>,
     budget: Budget,
@@ -87,12 +95,7 @@ type Accepts<'a> = &'a dyn Fn(usize, &str) -> bool;
 impl<'a> Batches<'a> {
     pub fn new(job: &'a Job<'a>, size: &'a BatchSize, is_unbounded: bool) -> Self {
         let stored = job.progress.steps::<(Step, String, Option<String>)>();
-        let answers = RefCell::new(
-            stored
-                .into_iter()
-                .map(|(step, text, answer)| ((step, fingerprint::of(text)), answer.map(Into::into)))
-                .collect(),
-        );
+        let answers = RefCell::new(by_fingerprint(stored));
         Self { job, budget: job.model.budget.clone(), answers, is_unbounded, size, examples: RefCell::default() }
     }
 
@@ -173,9 +176,7 @@ impl<'a> Batches<'a> {
                     .for_each(|(_, text, answer)| self.offer_example(text, answer.as_deref().unwrap_or(text)));
             }
             self.job.progress.add(&settled)?;
-            self.answers.borrow_mut().extend(
-                settled.into_iter().map(|(step, text, answer)| ((step, fingerprint::of(text)), answer.map(Into::into))),
-            );
+            self.answers.borrow_mut().extend(by_fingerprint(settled));
         }
         Ok(())
     }
