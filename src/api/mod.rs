@@ -17,7 +17,7 @@ pub use images::ImageAccess;
 use serde_json::{Map, Value};
 
 use crate::{
-    base::{json, text},
+    base::{json, strings},
     contract::error::{Error, Result},
     pico::Body,
 };
@@ -36,7 +36,7 @@ fn finish(body: &mut Body, extra: Option<Object>) -> Result<()> {
     body.set("stream", Some(false));
     for (key, value) in extra.into_iter().flatten() {
         if body.fields.contains_key(&key) {
-            let key = text::clip(&key, 100);
+            let key = strings::clip(&key, 100);
             return Err(Error::invalid_arguments(format!("extra.{key}: the tool already sends this field")));
         }
         body.fields.insert(key, value);

@@ -10,5 +10,4 @@ pub mod progress;
 pub mod seal;
 pub mod secret;
 pub mod setup_error;
-pub mod stop_words;
-pub mod text;
+pub mod strings;

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{Exit, print, screen, signals, waiting};
 use crate::{
-    base::{json, limits, progress::Progress, text},
+    base::{json, limits, progress::Progress, strings},
     settings::{Settings, table},
     tools::{Caller, Toolbox},
 };
@@ -56,7 +56,7 @@ fn read_stdin() -> Result<String, Box<dyn std::error::Error>> {
     if io::stdin().take(limits::REQUEST_BYTES as u64 + 1).read_to_end(&mut bytes)? > limits::REQUEST_BYTES {
         return Err(format!("The arguments are over the limit of {}.", limits::describe(limits::REQUEST_BYTES)).into());
     }
-    Ok(text::decode(&bytes).into_owned())
+    Ok(strings::decode(&bytes).into_owned())
 }
 
 fn parse(arguments: &str) -> Result<Value, String> {

@@ -12,7 +12,7 @@ use tokio::{task::spawn_blocking, time::timeout};
 
 use crate::{
     api::models::MODELS_PATH,
-    base::text,
+    base::strings,
     contract::replies::ModelIds,
     pico::{Pico, Request},
     settings::{Settings, table},
@@ -47,7 +47,7 @@ async fn try_port(port: u16) -> Option<Found> {
         401 => "on this machine, and wants a key".to_owned(),
         _ => format!(
             "on this machine, with {}",
-            text::count(reply.decode::<ModelIds>().ok()?.data.map_or(0, |models| models.len()), "model")
+            strings::count(reply.decode::<ModelIds>().ok()?.data.map_or(0, |models| models.len()), "model")
         ),
     };
     Some(Found { url, how, is_local: true })
@@ -68,7 +68,11 @@ fn browse() -> Vec<Found> {
         let name = service.get_property_val_str("LocalHostName").unwrap_or(service.get_hostname());
         let url = address.map(|address| format!("http://{}", SocketAddr::new(address, port)));
         if let Some(url) = url.filter(|url| !found.iter().any(|known| known.url == *url)) {
-            found.push(Found { url, how: format!("by Bonjour, as Pico on {}", text::clip(name, 80)), is_local: false });
+            found.push(Found {
+                url,
+                how: format!("by Bonjour, as Pico on {}", strings::clip(name, 80)),
+                is_local: false,
+            });
         }
     }
     let _ = daemon.shutdown();

@@ -7,7 +7,7 @@ use jsonschema::{ValidationError, error::ValidationErrorKind};
 use serde::{Deserialize, Deserializer, de::DeserializeOwned};
 use serde_json::Value;
 
-use crate::base::text;
+use crate::base::strings;
 
 macro_rules! generated {
     ($folder:literal) => {
@@ -98,7 +98,7 @@ fn explain(error: &ValidationError, schema: &str) -> String {
 pub fn violation(error: &ValidationError) -> String {
     let field = error.instance_path().as_str().trim_start_matches('/').replace('/', ".");
     let separator = if field.is_empty() { "" } else { ": " };
-    text::clip(&format!("{field}{separator}{}", error.masked_with("the value")), 400)
+    strings::clip(&format!("{field}{separator}{}", error.masked_with("the value")), 400)
 }
 
 fn present<'de, D: Deserializer<'de>>(field: D) -> Result<Option<Value>, D::Error> {

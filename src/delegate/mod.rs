@@ -5,14 +5,13 @@ mod answer;
 mod ask;
 mod find;
 mod fit;
-mod focus;
-mod items;
+mod input;
 mod map;
 mod privacy;
 mod ranked;
 mod read;
+mod rewrite;
 mod rows;
-mod survey;
 mod task;
 
 pub use answer::{Speeds, UnfinishedAsks};

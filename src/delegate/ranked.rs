@@ -8,14 +8,15 @@ use std::{
     thread,
 };
 
+use super::{
+    Task,
+    input::survey::{Survey, Trouble, Vision, Visited},
+};
 use crate::{
     contract::error::{Error, Result},
-    delegate::{
-        Task,
-        survey::{Survey, Trouble, Vision, Visited},
-    },
-    documents::{Fault, Segment, Shape},
+    documents::Shape,
     search::{Query, Ranked, Ranking},
+    text::{Fault, Segment},
     workspace::Selection,
 };
 

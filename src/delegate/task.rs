@@ -10,16 +10,17 @@ use super::{
     privacy::{Outputs, Privacy, Reader},
 };
 use crate::{
-    base::{limits, location::Unnamed, secret::Secret, text},
+    base::{limits, location::Unnamed, secret::Secret, strings},
     contract::{
         arguments::{Conversion, Handling, Question},
         error::{Error, ErrorKind, Result},
     },
-    documents::{Converter, Document, Fault, Options, Shape},
+    documents::{Converter, Document, Options, Shape},
     engine::Engine,
     jobs::Control,
     pico::Pico,
     settings::{Settings, table},
+    text::Fault,
     workspace::{Entry, OutputFile, Selection, Wanted, Workspace},
 };
 
@@ -152,7 +153,7 @@ impl<'a> Task<'a> {
     pub fn options(&self, shape: Shape) -> Result<Options> {
         let label = self.sources.encoding.unwrap_or("utf-8");
         let encoding = Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
-            Error::invalid_arguments(format!("encoding: {:?} is not a WHATWG label", text::clip(label, 100)))
+            Error::invalid_arguments(format!("encoding: {:?} is not a WHATWG label", strings::clip(label, 100)))
                 .with_hint("Some labels are utf-16le, windows-1252, shift_jis, gbk and euc-kr.")
         })?;
         Ok(Options { encoding, conversion: self.sources.convert.unwrap_or(Conversion::Auto), shape })
@@ -198,5 +199,5 @@ pub fn pattern(handling: &Handling) -> Result<Option<Regex>> {
     let compiled = handling.match_.as_ref().map(|pattern| RegexBuilder::new(pattern).multi_line(true).build());
     compiled
         .transpose()
-        .map_err(|error| Error::invalid_arguments(format!("match: {}", text::clip(&error.to_string(), 400))))
+        .map_err(|error| Error::invalid_arguments(format!("match: {}", strings::clip(&error.to_string(), 400))))
 }

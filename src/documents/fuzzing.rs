@@ -8,14 +8,13 @@ use std::{
 
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
-use super::{
-    Options, Shape,
+use super::{Options, Shape, convert::isolate::Pulse};
+use crate::{
+    contract::arguments::Conversion,
     editors::{Kind, Role, Span},
-    isolate::Pulse,
     readers,
-    render::Renderer,
+    readers::render::Renderer,
 };
-use crate::contract::arguments::Conversion;
 
 /// Reads `bytes` with the reader of this name, as text and as records.
 pub fn read_document(reader: &str, bytes: &[u8]) {

@@ -2,28 +2,9 @@
 //! Plain text is read as a stream. Any other format is converted whole: a reader builds the document model,
 //! in a process of its own, and one renderer makes text and records of that.
 
-mod cache;
-pub mod comments;
-mod converter;
-mod delimited;
-pub mod editors;
-mod extract;
-mod frame;
+pub mod convert;
 #[cfg(all(fuzzing, feature = "documents"))]
 pub mod fuzzing;
-mod isolate;
-mod json_records;
-pub mod lines;
-mod model;
-mod passage;
-mod picture;
-mod plain;
-mod readers;
-mod records;
-mod render;
-mod segment;
-mod symbols;
-mod table_head;
 
 use std::{
     io::{self, Read, Seek, SeekFrom},
@@ -32,28 +13,26 @@ use std::{
     sync::Arc,
 };
 
-pub use cache::Disk as DiskCache;
-pub use converter::Converter;
-use editors::Editor;
-use encoding_rs::Encoding;
-use extract::Extract;
 #[cfg(feature = "cli")]
-pub use isolate::child::serve_or_offer as serve_or_offer_readers;
-pub use passage::Passage;
-pub use picture::Picture;
-use readers::{Format, Reader};
-pub use records::{Header, Record};
-pub use segment::{Blame, Content, Fault, Place, Segment, Segments};
+pub use convert::isolate::child::serve_or_offer as serve_or_offer_readers;
+pub use convert::{Converter, cache::Disk as DiskCache};
+use convert::{cache, extract::Extract};
+use encoding_rs::Encoding;
 use serde::{Deserialize, Serialize};
-pub use table_head::{TableHead, TableHeads, stated_scales};
 
 use crate::{
     base::{
-        fingerprint::{self, Fingerprint, Hasher},
+        fingerprint,
+        fingerprint::{Fingerprint, Hasher},
         limits,
         location::Location,
     },
     contract::arguments::Conversion,
+    editors,
+    editors::Editor,
+    readers,
+    readers::{Format, Reader},
+    text::{Content, Fault, Picture, Place, Segment, Segments, plain},
 };
 
 /// How a call wants its files read.

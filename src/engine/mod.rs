@@ -7,8 +7,11 @@ pub mod refusal;
 use serde_json::Value;
 
 use crate::{
-    api::models::{self, MODELS_PATH, SHOW_PATH, TAGS_PATH, is_same},
-    base::text,
+    api::{
+        models,
+        models::{MODELS_PATH, SHOW_PATH, TAGS_PATH, is_same},
+    },
+    base::strings,
     contract::{
         Checked,
         error::{Error, ErrorKind, Result},
@@ -222,7 +225,7 @@ pub fn only_model(loaded: Vec<String>, installed: Vec<String>) -> Result<String>
     match (&loaded[..], &installed[..]) {
         ([only], _) | (_, [only]) => Ok(only.clone()),
         _ => {
-            let choice = if installed.is_empty() { "none".to_owned() } else { text::list(&installed, 10) };
+            let choice = if installed.is_empty() { "none".to_owned() } else { strings::list(&installed, 10) };
             let error =
                 Error::invalid_configuration("This server has no default model. Pass model, or set PICO_MODEL.");
             Err(error.with_hint(format!("Its models: {choice}.")).ending_job())

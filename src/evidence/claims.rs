@@ -4,16 +4,17 @@
 use std::{collections::HashSet, ops::Range};
 
 use super::{
-    dates,
-    figure::{self, Figure, Heading},
-    numbers::{self, Meaning, Written},
+    figure,
+    figure::{Figure, Heading},
+    numbers,
+    numbers::{Meaning, Written},
     quotes, references, signs,
     source::Source,
     spelled, units,
 };
 use crate::{
     contract::results::Evidence,
-    documents::{Passage, Place},
+    text::{Passage, Place, dates},
 };
 
 /// The claims of one reply, and what the source has shown of them so far.

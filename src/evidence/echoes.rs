@@ -10,13 +10,10 @@ use std::{
 use super::{
     negation,
     source::Source,
-    units,
-    words::{self, PASSAGE, Stretch, WHOLE_LINE, Word},
+    units, words,
+    words::{PASSAGE, Stretch, WHOLE_LINE, Word},
 };
-use crate::{
-    base::{fingerprint::QuickHash, stop_words::is_stop_word},
-    contract::results::Evidence,
-};
+use crate::{base::fingerprint::QuickHash, contract::results::Evidence, text::stop_words::is_stop_word};
 
 /// How many words of an echo may differ from the source.
 const LOOSE_WORDS: usize = 3;

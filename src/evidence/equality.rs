@@ -1,9 +1,6 @@
 //! Whether two short answers say the same: `1,234.50` and `1234.5`, or `Refund` and `refund.`.
 
-use super::{
-    dates,
-    numerals::{self, Numeral},
-};
+use crate::text::{dates, numerals, numerals::Numeral};
 
 pub fn are_equal(a: &str, b: &str) -> bool {
     let [a, b] = [a, b].map(|text| text.trim().trim_end_matches(['.', '。']).trim_end().to_lowercase());

@@ -2,7 +2,6 @@
 //! It knows no model.
 
 mod claims;
-mod dates;
 mod denial;
 mod echoes;
 mod equality;
@@ -10,7 +9,6 @@ mod figure;
 mod names;
 mod negation;
 mod numbers;
-mod numerals;
 mod quotes;
 mod references;
 mod reply;

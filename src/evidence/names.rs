@@ -5,12 +5,11 @@ use std::{
     ops::Range,
 };
 
-use super::{
-    dates, spelled,
-    units::Unit,
-    words::{self, Word},
+use super::{spelled, units::Unit, words, words::Word};
+use crate::{
+    base::strings,
+    text::{dates, stop_words::is_stop_word},
 };
-use crate::base::{stop_words::is_stop_word, text};
 
 /// Capitalised for other reasons than being a name: the words with which a model frames an answer, and common short forms.
 const NO_NAMES: &str = "according answer answers based conclusion context correct document documents evidence excerpt \
@@ -204,7 +203,7 @@ fn starts_sentence(reply: &str, words: &[Word], index: usize) -> bool {
     }
     let is_title = ["mr", "mrs", "ms", "dr", "prof"].contains(&words[index - 1].of(reply).to_lowercase().as_str());
     let gap = gap_before(reply, words, index);
-    !is_title && (text::sentence_ends(gap).next().is_some() || gap.contains(['|', ')', '—']))
+    !is_title && (strings::sentence_ends(gap).next().is_some() || gap.contains(['|', ')', '—']))
 }
 
 /// Whether it is in a heading, or in a label such as "**Key Points:**", where any word may have a capital.

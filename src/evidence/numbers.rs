@@ -6,12 +6,11 @@ use jiff::civil::Date;
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{
-    dates,
-    numerals::{self, EITHER, Numeral, Points},
-    spelled,
+use super::spelled;
+use crate::text::{
+    Passage, Place, dates, numerals,
+    numerals::{EITHER, Numeral, Points},
 };
-use crate::documents::{Passage, Place};
 
 /// A word with a digit in it, with the marks that hold a number, a time or an address together.
 static WITH_DIGIT: LazyLock<Regex> = LazyLock::new(|| {

@@ -4,19 +4,13 @@
 use std::ops::Range;
 
 use super::{
-    MOST, add,
-    claims::Claims,
-    denial,
-    echoes::Echoes,
-    names::Names,
-    quotes::{self, Quote},
-    source::Source,
-    words::{self, Word},
+    MOST, add, claims::Claims, denial, echoes::Echoes, names::Names, quotes, quotes::Quote, source::Source, words,
+    words::Word,
 };
 use crate::{
-    base::text,
+    base::strings,
     contract::{error::Result, results::Evidence},
-    documents::{Passage, Place},
+    text::{Passage, Place},
 };
 
 /// How much of a quote or a name is listed as unverified.
@@ -171,7 +165,7 @@ impl<'a> Quoted<'a> {
         let missing_names = names.missing();
         let mut unverified = Vec::new();
         for missing in quotes.chain(figures).chain(missing_names.iter().copied()) {
-            let missing = text::clip(missing, LISTED_BYTES);
+            let missing = strings::clip(missing, LISTED_BYTES);
             if unverified.len() < MOST && !unverified.contains(&missing) {
                 unverified.push(missing);
             }

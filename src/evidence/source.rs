@@ -3,13 +3,14 @@
 use std::{cell::OnceCell, ops::Range};
 
 use super::{
-    figure::{self, Figure, Heading},
-    numerals::Numeral,
-    words::{self, Word},
+    figure,
+    figure::{Figure, Heading},
+    words,
+    words::Word,
 };
 use crate::{
     contract::results::{Evidence, Verbatim},
-    documents::{Passage, TableHead},
+    text::{Passage, TableHead, numerals::Numeral},
 };
 
 const QUOTE_CHARACTERS: usize = 300;

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{numerals::Numeral, units};
+use super::units;
+use crate::text::numerals::Numeral;
 
 const SMALL: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen \
     sixteen seventeen eighteen nineteen";

@@ -5,21 +5,22 @@ use std::{collections::HashMap, ops::Range};
 use serde_json::Value;
 
 use super::{
-    dates,
     figure::{Figure, Heading},
-    numbers::{self, Meaning},
-    numerals,
-    signs::{self, Sign},
+    numbers,
+    numbers::Meaning,
+    signs,
+    signs::Sign,
     source::Source,
     wording::Wording,
-    words::{self, Word},
+    words,
+    words::Word,
 };
 use crate::{
     contract::{
         error::Result,
         results::{Evidence, Support},
     },
-    documents::Passage,
+    text::{Passage, dates, numerals},
 };
 
 /// Values past this many are listed as unverified without a search, and only so many have their place given.

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::MODERN_REVISION;
-use crate::base::{json, limits, text};
+use crate::base::{json, limits, strings};
 
 const REVISION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
@@ -45,7 +45,7 @@ pub struct Fault {
 
 impl Incoming {
     pub fn parse(bytes: &[u8]) -> Self {
-        match json::parse(&text::decode(bytes)) {
+        match json::parse(&strings::decode(bytes)) {
             Ok(json::Parsed { value: Value::Array(items), too_deep }) => {
                 Self::Batch(items.into_iter().map(|item| Message::sort(item, too_deep)).collect())
             }

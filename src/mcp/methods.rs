@@ -10,7 +10,7 @@ use super::{
     message::{Fault, is_client_info, notification, require},
 };
 use crate::{
-    base::{progress::Progress, text},
+    base::{progress::Progress, strings},
     tools::{Tool, ToolResult, Toolbox},
 };
 
@@ -57,8 +57,9 @@ pub fn list_tools(toolbox: &Toolbox, params: &Value) -> Result<Value, Fault> {
 /// The tool and the arguments that a `tools/call` names.
 pub fn called_tool(toolbox: &Toolbox, params: &mut Value) -> Result<(&'static Tool, Value), Fault> {
     let name = params["name"].as_str().ok_or_else(|| Fault::invalid_params("tools/call needs the string name."))?;
-    let tool =
-        toolbox.find(name).ok_or_else(|| Fault::invalid_params(format!("Unknown tool: {}.", text::clip(name, 100))))?;
+    let tool = toolbox
+        .find(name)
+        .ok_or_else(|| Fault::invalid_params(format!("Unknown tool: {}.", strings::clip(name, 100))))?;
     let arguments = params.get_mut("arguments").map_or_else(|| json!({}), Value::take);
     require(arguments.is_object(), "arguments must be an object.")?;
     Ok((tool, arguments))

@@ -18,7 +18,7 @@ use super::{
     methods,
 };
 use crate::{
-    base::{progress::Progress, text},
+    base::{progress::Progress, strings},
     tools::{Caller, Toolbox},
 };
 
@@ -163,7 +163,7 @@ impl Session {
             (method, _) => {
                 return Err(Fault::new(
                     Fault::METHOD_NOT_FOUND,
-                    format!("Unknown method: {}.", text::clip(method, 100)),
+                    format!("Unknown method: {}.", strings::clip(method, 100)),
                 ));
             }
         };

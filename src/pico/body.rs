@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use uuid::Uuid;
 
 use crate::{
-    base::{json, limits, location::Location, text},
+    base::{json, limits, location::Location, strings},
     contract::error::{Error, ErrorKind, Result},
 };
 
@@ -100,5 +100,5 @@ fn open(location: &Location) -> io::Result<(std::fs::File, u64)> {
 }
 
 fn unreadable(name: &str, reason: &dyn std::fmt::Display) -> Error {
-    Error::new(ErrorKind::ImageReadFailed, format!("Cannot read the image {:?}: {reason}.", text::clip(name, 300)))
+    Error::new(ErrorKind::ImageReadFailed, format!("Cannot read the image {:?}: {reason}.", strings::clip(name, 300)))
 }

@@ -20,7 +20,7 @@ use reqwest::{
 };
 
 use crate::{
-    base::{limits, progress::Progress, text},
+    base::{limits, progress::Progress, strings},
     contract::error::{Error, ErrorKind, Result},
     settings::Connection,
 };
@@ -57,7 +57,7 @@ impl<'a> Request<'a> {
 
     fn describe(self) -> String {
         match self.body.and_then(Body::model) {
-            Some(model) => format!("{} for {}", self.path, text::clip(model, 100)),
+            Some(model) => format!("{} for {}", self.path, strings::clip(model, 100)),
             None => self.path.to_owned(),
         }
     }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::hints;
 use crate::{
-    base::{json, text},
+    base::{json, strings},
     contract::{
         Checked,
         error::{Error, ErrorKind, Result},
@@ -26,7 +26,7 @@ pub struct Reply {
 
 impl Reply {
     pub fn new(path: &'static str, status: u16, bytes: &[u8]) -> Self {
-        let text = text::decode(bytes);
+        let text = strings::decode(bytes);
         match json::parse_exact(&text) {
             Ok(body) => Self { path, status, body, unparsed: None, retry_after: None },
             Err(reason) => Self { path, status, body: text.into(), unparsed: Some(reason), retry_after: None },

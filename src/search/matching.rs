@@ -4,7 +4,7 @@ use std::{collections::VecDeque, mem, sync::Arc};
 
 use regex::Regex;
 
-use crate::documents::{Fault, Passage, Segments, TableHeads, lines};
+use crate::text::{Fault, Passage, Segments, TableHeads, lines};
 
 /// The lines that match, each with `around` lines on either side. Each line is a passage.
 pub fn matching(

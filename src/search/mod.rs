@@ -3,7 +3,6 @@
 mod counter;
 pub mod fold;
 mod matching;
-mod outline;
 mod passages;
 mod query;
 mod ranking;

@@ -11,12 +11,11 @@ use regex::Regex;
 use super::{
     counter::{Counter, Hits},
     fold::{Fold, Totals},
-    outline::Outline,
     scoring::PassageFacts,
 };
 use crate::{
-    base::text,
-    documents::{Content, Fault, Passage, Place, Segment, TableHeads},
+    base::strings,
+    text::{Content, Fault, Passage, Place, Segment, TableHeads, outline::Outline},
 };
 
 /// A shorter paragraph, such as a heading, joins the next. Runs of spaces do not count towards these lengths.
@@ -182,7 +181,7 @@ fn passage_length(text: &str, longest: usize) -> usize {
     if start.len() == text.len() {
         return text.len();
     }
-    let sentence = text::sentence_ends(start).next_back();
+    let sentence = strings::sentence_ends(start).next_back();
     let line = start.rfind('\n').map(|at| at + 1);
     let ends = if longest == LONGEST { [sentence, line] } else { [line, sentence] };
     ends.into_iter()

@@ -12,7 +12,7 @@ use super::{
     scoring::{Corpus, FileFacts, PassageFacts, Scorer},
     subject::Subject,
 };
-use crate::documents::{Fault, Passage, Place, Segment};
+use crate::text::{Fault, Passage, Place, Segment};
 
 /// The candidates that are kept hold several times what may be read, within these bounds.
 const KEPT_BYTES: (usize, usize) = (3 << 20, 12 << 20);

@@ -7,7 +7,7 @@ use super::{
     passages::bytes_within,
     query, words,
 };
-use crate::documents::{Content, Place, Segment};
+use crate::text::{Content, Place, Segment};
 
 /// How much of a file's start is its title, and how much its first page.
 const TITLE_BYTES: usize = 600;

@@ -5,7 +5,7 @@ use std::iter;
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::char::{decompose_canonical, is_combining_mark};
 
-use crate::base::text::is_unspaced;
+use crate::base::strings::is_unspaced;
 
 const STEM_LETTERS: usize = 7;
 const OTHER_STEM_LETTERS: usize = 5;

@@ -25,7 +25,7 @@ use serde_json::Value;
 use tokio::sync::Semaphore;
 
 use crate::{
-    base::{json, limits, progress::Progress, secret::Secret, text},
+    base::{json, limits, progress::Progress, secret::Secret, strings},
     contract::{
         Checked, Published, arguments,
         error::{Error, ErrorKind, Result},
@@ -173,7 +173,7 @@ fn decode<T: Checked>(arguments: Value) -> Result<T> {
     if let Some(field) = json::find_unsafe_number(&arguments) {
         return Err(Error::invalid_arguments(format!(
             "{}: the value is {}",
-            text::clip(&field, 200),
+            strings::clip(&field, 200),
             json::UNSAFE_NUMBER
         )));
     }

@@ -16,7 +16,7 @@ use super::{
     is_hidden, mac, private, spelling,
 };
 use crate::{
-    base::{access, text},
+    base::{access, strings},
     contract::{
         error::{Error, Result},
         results::SkippedReason,
@@ -241,7 +241,7 @@ impl Selector<'_> {
             self.selection.files.push(file);
         }
         if self.seen.len() > self.wanted.most_files {
-            let limit = text::count(self.wanted.most_files, "file");
+            let limit = strings::count(self.wanted.most_files, "file");
             return Err(Error::invalid_arguments(format!("files: the selection is over the limit of {limit}")));
         }
         Ok(())

@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint};
 use serde_json::{Map, Value};
 
-use crate::{base::text, settings::table};
+use crate::{base::strings, settings::table};
 
 pub const PATHS: &str = "files";
 
@@ -77,7 +77,7 @@ pub fn read(matches: &ArgMatches, schema: &str) -> Result<Map<String, Value>, St
             _ if is_json(&schema) && !first.trim_start().starts_with(['{', '[']) => {
                 let bytes =
                     fs::read(Path::new(first)).map_err(|error| format!("{name}: cannot read {first:?}: {error}."))?;
-                text::decode(&bytes).into()
+                strings::decode(&bytes).into()
             }
             _ => first.as_str().into(),
         };

@@ -3,7 +3,7 @@
 use std::io;
 
 use crate::{
-    base::{json, text},
+    base::{json, strings},
     cli::{log, note, print, screen},
     contract::results::{
         Ending, Evidence, JobReport, ListedEntry, MapResult, MapRow, Mistake, Place, Plan, ReadResult, ReviewRow,
@@ -77,8 +77,8 @@ fn location(path: &str, place: &Place) -> String {
 /// A search names the place of each passage. One file's text has a line only where a new page, slide or sheet starts.
 fn read(result: &ReadResult) -> io::Result<()> {
     let line = |entry: &ListedEntry| match (entry.bytes, entry.files) {
-        (Some(bytes), _) => vec![entry.path.0.clone(), text::count(bytes as usize, "byte")],
-        (_, Some(files)) => vec![format!("{}/", entry.path.0), text::count(files as usize, "file")],
+        (Some(bytes), _) => vec![entry.path.0.clone(), strings::count(bytes as usize, "byte")],
+        (_, Some(files)) => vec![format!("{}/", entry.path.0), strings::count(files as usize, "file")],
         _ => vec![entry.path.0.clone(), if entry.private.is_some() { "private" } else { "" }.to_owned()],
     };
     result
@@ -112,7 +112,8 @@ fn read(result: &ReadResult) -> io::Result<()> {
 fn remarks(report: &JobReport) {
     for skip in &report.skipped {
         let detail = skip.detail.as_ref().map(|detail| format!(": {}", detail.0)).unwrap_or_default();
-        let count = skip.files.map(|files| format!("{} in ", text::count(files as usize, "file"))).unwrap_or_default();
+        let count =
+            skip.files.map(|files| format!("{} in ", strings::count(files as usize, "file"))).unwrap_or_default();
         log(&format!("Skipped {count}{} ({}){detail}.", skip.path.0, json::name(skip.reason)));
     }
     report.skipped_total.iter().for_each(|total| log(&format!("{total} files were skipped in all.")));

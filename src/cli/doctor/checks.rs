@@ -6,8 +6,8 @@ use tokio::time::timeout;
 
 use crate::{
     api::{Asked, chat, models, ollama, responses},
-    base::{progress::Progress, text},
-    cli::discovery::{self, Found},
+    base::{progress::Progress, strings},
+    cli::{discovery, discovery::Found},
     contract::{
         arguments::ChatCompletions,
         error::{Error, ErrorKind, Result},
@@ -169,7 +169,7 @@ impl Doctor {
         let result = self.say_hello(model).await;
         let answer =
             result.map_err(|error| failed("generation", &error, "Try another model from the list."))?.chat_answer;
-        let said = text::clip(if answer.answer.is_empty() { &answer.reasoning } else { &answer.answer }, 60);
+        let said = strings::clip(if answer.answer.is_empty() { &answer.reasoning } else { &answer.answer }, 60);
         Ok(passed(
             "generation",
             format!("{model} took {:.1} s, loading included: {said:?}", start.elapsed().as_secs_f32()),
@@ -298,7 +298,7 @@ fn failed(name: &str, error: &Error, general_fix: &str) -> Check {
     check(
         name,
         CheckStatus::Failed,
-        text::clip(&error.failure.cause(), 300),
+        strings::clip(&error.failure.cause(), 300),
         error.failure.hint().or(Some(general_fix)),
     )
 }

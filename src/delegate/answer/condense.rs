@@ -11,8 +11,10 @@ use super::{
 };
 use crate::{
     contract::{arguments::Handling, error::Result},
-    delegate::fit::{Budget, Label, Material, Packer, Part, Pieces, Sent, estimate, send_in_parts},
-    delegate::survey::Extent,
+    delegate::{
+        fit::{Budget, Label, Material, Packer, Part, Pieces, Sent, estimate, send_in_parts},
+        input::survey::Extent,
+    },
     evidence,
 };
 

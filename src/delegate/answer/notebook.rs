@@ -10,7 +10,7 @@ use crate::{
     base::{fingerprint::Fingerprint, limits},
     contract::results::Evidence,
     delegate::fit::{Label, Piece},
-    documents::Place,
+    text::Place,
 };
 
 #[derive(Default)]

@@ -13,21 +13,22 @@ use tokio::time::Instant;
 use super::{Purpose, Speeds, Turn, generation::Generation, sender::Sender};
 use crate::{
     api::{chat, models},
-    base::{json, text},
+    base::{json, strings},
     contract::{
         arguments::ChatCompletions,
         error::{Error, ErrorKind, Result},
         replies::DelegatedCompletion,
         results::Failure,
     },
-    delegate::{fit::likely_tokens, survey::unreadable},
-    documents::Picture,
+    delegate::{fit::likely_tokens, input::survey::unreadable},
+    engine,
     engine::{
-        self, Engine, Kind,
-        fields::{self, OptionalFields, Wanted},
+        Engine, Kind, fields,
+        fields::{OptionalFields, Wanted},
         refusal,
     },
     pico::{Body, Pico, Reply},
+    text::Picture,
 };
 
 /// Extraction wants the likeliest answer. At 0, small models are prone to repeat themselves without end.
@@ -185,7 +186,7 @@ impl<'a> Requester<'a> {
     /// The error for a reply that holds no generation.
     async fn explain(&self, reply: Reply) -> Error {
         if reply.is_success() {
-            let quote = format!("It was {}", text::clip(&reply.raw().body.to_string(), 300));
+            let quote = format!("It was {}", strings::clip(&reply.raw().body.to_string(), 300));
             let error = Error::new(
                 ErrorKind::UnexpectedResponse,
                 format!("The reply from {} is not a chat completion.", chat::PATH),
@@ -205,7 +206,7 @@ impl<'a> Requester<'a> {
             if let body = json::to_text(&refusal.body)
                 && body.len() > ERROR_BYTES
             {
-                refusal.body = Value::String(text::clip(&body, ERROR_BYTES));
+                refusal.body = Value::String(strings::clip(&body, ERROR_BYTES));
             }
         }
         error

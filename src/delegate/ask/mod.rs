@@ -15,15 +15,14 @@ use super::{
     Task,
     answer::{Condenser, Model, support},
     fit::Pieces,
-    focus::{Excerpt, Focus},
-    survey::{Extent, Survey, Vision, Visited},
+    input::{
+        focus::{Excerpt, Focus},
+        survey::{Extent, Survey, Vision, Visited},
+    },
     task,
 };
 use crate::{
-    base::{
-        fingerprint::{self, Fingerprint},
-        json,
-    },
+    base::{fingerprint, fingerprint::Fingerprint, json},
     contract::{
         arguments::Ask,
         error::{Error, Result},

@@ -10,7 +10,7 @@ use crate::{
         Task,
         answer::{Answer, Given, wrapper},
     },
-    documents::editors::Kind,
+    editors::Kind,
     workspace::OutputFile,
 };
 

@@ -6,7 +6,7 @@ use crate::{
     base::progress::Count,
     delegate::{
         answer::{Condenser, Model},
-        survey::Extent,
+        input::survey::Extent,
     },
     jobs::Control,
 };

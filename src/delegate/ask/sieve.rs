@@ -7,13 +7,11 @@ use regex::Regex;
 use crate::{
     delegate::{
         fit::{Label, Piece, PieceContent},
-        survey::{Digest, Extent, Input},
+        input::survey::{Digest, Extent, Input},
     },
-    documents::{Fault, Place, Segment, Segments},
-    search::{
-        self,
-        fold::{self, Totals},
-    },
+    search,
+    search::{fold, fold::Totals},
+    text::{Fault, Place, Segment, Segments},
 };
 
 /// The arguments that choose what of a file is sent.

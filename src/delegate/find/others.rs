@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use crate::{
     contract::results::{Evidence, OtherPlace},
-    documents::{Passage, Place},
     search::RankedPassage,
+    text::{Passage, Place},
 };
 
 const MOST_PLACES: usize = 5;

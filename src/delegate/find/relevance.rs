@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use unicode_normalization::char::is_combining_mark;
 
-use crate::{base::stop_words::is_stop_word, contract::results::Evidence, evidence::Quoted, search::Query};
+use crate::{contract::results::Evidence, evidence::Quoted, search::Query, text::stop_words::is_stop_word};
 
 /// The words with which a model frames any quote.
 const FRAMING: [&str; 9] = ["answer", "text", "says", "states", "sentence", "quote", "passage", "according", "line"];

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use crate::{
     delegate::fit::{Material, Part, Piece, Ruler, estimate, likely_prefix_within, likely_tokens},
-    documents::Passage,
+    text::Passage,
 };
 
 /// The least and the most that the first round shows. Each later one adds this many times more.

@@ -2,7 +2,6 @@
 
 mod budget;
 mod packer;
-pub mod paragraphs;
 mod piece;
 mod ruler;
 mod sending;

@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, sync::Arc};
 
 use super::{Label, Material, Part, Piece, PieceContent, Ruler, estimate};
-use crate::{contract::error::Result, documents::Place};
+use crate::{contract::error::Result, text::Place};
 
 pub type Pieces<'a> = Box<dyn Iterator<Item = Result<Piece>> + 'a>;
 

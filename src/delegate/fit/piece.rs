@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::{
     contract::error::Result,
-    documents::{Content, Fault, Passage, Picture, Place, Segment, TableHead, TableHeads},
+    text::{Content, Fault, Passage, Picture, Place, Segment, TableHead, TableHeads},
 };
 
 #[derive(Clone)]

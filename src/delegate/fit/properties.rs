@@ -8,7 +8,7 @@ use proptest::{
 };
 
 use super::*;
-use crate::documents::Place;
+use crate::text::{Place, cutting};
 
 fn text() -> impl Strategy<Value = String> {
     let fragments =
@@ -86,7 +86,7 @@ let sent = room + 10;
     #[test]
     fn rewriting_always_makes_headway_and_cuts_between_characters(text in text(), fits in 0..200_usize) {
         let fits = text.floor_char_boundary(fits);
-        let length = paragraphs::next_part(&text, fits);
+        let length = cutting::next_part(&text, fits);
         prop_assert!(length > 0 && text.is_char_boundary(length) && text[..length].trim_end().len() <= fits.max(4));
     }
 }

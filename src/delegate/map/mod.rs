@@ -7,9 +7,9 @@ mod plan;
 mod request_hash;
 mod run;
 mod streak;
-mod workers;
+pub mod workers;
 
-use plan::Plan;
+pub use plan::Plan;
 use run::Run;
 use workers::Worker;
 

@@ -4,8 +4,8 @@
 use super::{
     destinations::Destinations,
     examples::Examples,
-    request_hash,
-    workers::{self, Answerer, Copier, ExampleTaker, Rewriter, Worker},
+    request_hash, workers,
+    workers::{Answerer, Copier, ExampleTaker, Rewriter, Worker},
 };
 use crate::{
     base::{fingerprint::Fingerprint, limits},
@@ -17,13 +17,16 @@ use crate::{
     delegate::{
         Task,
         answer::{Condenser, JsonSchema, Model, ModelOptions},
-        items::{Choice, Cutter, Items, Listing},
+        input::{
+            items::{Choice, Cutter, Items, Listing},
+            survey::{Survey, Vision},
+        },
         rows::{Consumer, Counts, Journal, Marker, Memory, Remarks, Review, Scores, Store, Table, Totals},
-        survey::{Survey, Vision},
         task,
     },
-    documents::{Fault, Shape},
+    documents::Shape,
     engine::Engine,
+    text::Fault,
     workspace::Selection,
 };
 

@@ -6,12 +6,9 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use crate::{
-    base::{
-        fingerprint::{self, Fingerprint},
-        json,
-    },
+    base::{fingerprint, fingerprint::Fingerprint, json},
     contract::{Hashed, arguments::Map},
-    delegate::items::folded,
+    delegate::input::items::folded,
 };
 
 /// `model` is the one that will answer, which the settings or the server may have chosen.

@@ -9,7 +9,7 @@ use crate::{
     base::progress::Count,
     contract::{error::Result, results::MapRow},
     delegate::{
-        items::Cursor,
+        input::items::Cursor,
         rows::{Consumer, Origin, Row, Store},
     },
 };

@@ -8,7 +8,7 @@ use crate::{
         error::{Error, Result},
         results::{ListedEntry, ReadResult, Verbatim},
     },
-    delegate::survey::Survey,
+    delegate::input::survey::Survey,
     workspace::{Entry, Selection, Via},
 };
 

@@ -14,9 +14,9 @@ use crate::{
         error::{Error, Result},
         results::{Coverage, Ending, ReadPassage, ReadResult, SkippedReason},
     },
-    documents::Passage,
     jobs::{Outcome, Report},
     search::Query,
+    text::Passage,
     workspace::{Selected, Selection, Via, Wanted},
 };
 

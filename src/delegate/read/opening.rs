@@ -8,13 +8,15 @@ use crate::{
     contract::{
         arguments::Read,
         error::{Error, Result},
-        results::{self, ReadPassage, ReadResult},
+        results,
+        results::{ReadPassage, ReadResult},
     },
     delegate::{
         Task,
-        survey::{Survey, Trouble, Vision, Visited},
+        input::survey::{Survey, Trouble, Vision, Visited},
     },
-    documents::{Content, Place, Segment, Segments, Shape},
+    documents::Shape,
+    text::{Content, Place, Segment, Segments},
     workspace::Selection,
 };
 

@@ -5,12 +5,9 @@ mod journal;
 mod remarks;
 mod review;
 mod scores;
-mod sheet;
 mod store;
 mod table;
 mod totals;
-#[cfg(feature = "documents")]
-mod xlsx;
 
 use std::time::Duration;
 

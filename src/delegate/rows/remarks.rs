@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Consumer, Origin};
-use crate::contract::error::ErrorKind;
-use crate::contract::results::{Failure, MapResult, MapRow};
+use crate::contract::{
+    error::ErrorKind,
+    results::{Failure, MapResult, MapRow},
+};
 
 /// A stored row's warnings can be edited, so only the bridge's own wordings are repeated in a result.
 const OTHER_WARNING: &str = "The stored row has a warning.";

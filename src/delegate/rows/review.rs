@@ -11,7 +11,7 @@ use crate::{
         error::Result,
         results::{MapResult, MapRow, ReviewRow},
     },
-    delegate::items::{Cursor, Items},
+    delegate::input::items::{Cursor, Items},
 };
 
 const TEXT_CHARACTERS: usize = 500;

@@ -8,7 +8,7 @@ use crate::{
         error::Result,
         results::{MapResult, MapRow},
     },
-    delegate::{answer::Given, items::ItemList},
+    delegate::{answer::Given, input::items::ItemList},
 };
 
 #[derive(Clone)]

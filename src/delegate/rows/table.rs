@@ -5,10 +5,7 @@ use std::{collections::HashSet, iter};
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
-use super::{
-    Consumer, Store,
-    sheet::{Cell, Format},
-};
+use super::{Consumer, Store};
 use crate::{
     base::{fingerprint::Fingerprint, json},
     contract::{
@@ -17,9 +14,10 @@ use crate::{
     },
     delegate::{
         answer::JsonSchema,
-        items::{Cursor, ItemContent, Items},
+        input::items::{Cursor, ItemContent, Items},
     },
     jobs::Control,
+    tables::write::{Cell, Format},
     workspace::{OutputFile, Receipts, Stamp},
 };
 

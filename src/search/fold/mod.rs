@@ -12,8 +12,8 @@ pub use totals::Totals;
 use values::Values;
 
 use crate::{
-    base::{fingerprint::QuickHash, text},
-    documents::{Fault, Passage, Place, Segments, lines},
+    base::{fingerprint::QuickHash, strings},
+    text::{Fault, Passage, Place, Segments, lines},
 };
 
 /// A fold gives up what it holds at this size, so that a file with no repeats does not fill the memory.
@@ -165,7 +165,7 @@ impl<T> Group<T> {
                 let total = totals.of(name, value);
                 // A small number that never varies is part of the wording, as in "ssh2" and "version 1".
                 let is_wording = !values.varies() && value.len() < 5;
-                let line = format!("{name} {} ({total} times)", text::clip(value, 60));
+                let line = format!("{name} {} ({total} times)", strings::clip(value, 60));
                 if total > count && count > 1 && !is_wording && !told.contains(&line) {
                     told.push(line);
                 }

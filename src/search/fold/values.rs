@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::parts::{is_time, number_in};
-use crate::base::text;
+use crate::base::strings;
 
 /// Up to this many values are all named. Of more, only the commonest are.
 const FEW: usize = 8;
@@ -76,7 +76,7 @@ impl Values {
         if !self.varies() {
             return None;
         }
-        let [low, high] = [&self.low, &self.high].map(|value| text::clip(value, VALUE_BYTES));
+        let [low, high] = [&self.low, &self.high].map(|value| strings::clip(value, VALUE_BYTES));
         let name = if self.is_time { "time" } else { name };
         let named = self.named();
         if named.is_empty() {
@@ -84,7 +84,7 @@ impl Values {
         }
         let mut told = Vec::new();
         for (value, count) in &named {
-            let value = text::clip(value, VALUE_BYTES);
+            let value = strings::clip(value, VALUE_BYTES);
             told.push(if *count == 1 { format!("{value} once") } else { format!("{value} ({count} times)") });
         }
         let unnamed = self.counts.as_ref().map_or(0, |counts| counts.len()) - named.len();

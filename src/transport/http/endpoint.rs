@@ -31,8 +31,7 @@ use super::{
     headers,
 };
 use crate::{
-    base::json,
-    base::setup_error::SetupError,
+    base::{json, setup_error::SetupError},
     mcp::{Delivery, Fault, Incoming, Session},
     tools::{Caller, Toolbox},
 };

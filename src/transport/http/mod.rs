@@ -6,15 +6,14 @@ mod guard;
 mod headers;
 mod server;
 
-pub use endpoint::router;
-pub use guard::HttpOptions;
-pub use server::{Server, listen};
-
 use axum::{
     http::{StatusCode, header::CONTENT_TYPE},
     response::{IntoResponse, Response},
 };
+pub use endpoint::router;
+pub use guard::HttpOptions;
 use serde_json::Value;
+pub use server::{Server, listen};
 
 use crate::{base::json, mcp::Fault};
 

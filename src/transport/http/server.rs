@@ -22,8 +22,7 @@ use tokio_util::{
 
 use super::{HttpOptions, router};
 use crate::{
-    base::limits,
-    base::setup_error::SetupError,
+    base::{limits, setup_error::SetupError},
     tools::{Caller, Toolbox},
 };
 

@@ -15,7 +15,7 @@ use tokio::{
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
-    base::{limits, text},
+    base::{limits, strings},
     mcp::{Delivery, Incoming, Request, Session},
     tools::{Caller, Toolbox},
 };
@@ -107,7 +107,7 @@ impl<R: AsyncBufRead + Unpin> MessageReader<R> {
             let is_unfinished = line.len() == limit && !line.ends_with(b"\n");
             match (std::mem::replace(&mut self.is_inside_long_line, is_unfinished), is_unfinished) {
                 (false, true) => return Ok(Some((Incoming::too_large(), Vec::new()))),
-                (false, false) if !text::decode(&line).trim().is_empty() => {
+                (false, false) if !strings::decode(&line).trim().is_empty() => {
                     return Ok(Some((Incoming::parse(&line), line)));
                 }
                 _ => {}

@@ -8,15 +8,12 @@ use serde_json::{Map, Value};
 
 use super::Plan;
 use crate::{
-    base::{
-        fingerprint::{self, Fingerprint},
-        json, text,
-    },
+    base::{fingerprint, fingerprint::Fingerprint, json, strings},
     contract::error::Result,
     delegate::{
         answer::Given,
         fit::likely_tokens,
-        items::{ItemContent, Items},
+        input::items::{ItemContent, Items},
     },
     evidence,
     search::Similar,
@@ -77,7 +74,7 @@ impl Examples {
     pub fn usual_tokens(&self) -> usize {
         let some = self.all.iter().step_by(self.all.len().div_ceil(1000));
         let of_example = |example: &Example| {
-            likely_tokens(&text::clip(&example.text, SHOWN_BYTES)) + likely_tokens(&example.answer.words())
+            likely_tokens(&strings::clip(&example.text, SHOWN_BYTES)) + likely_tokens(&example.answer.words())
         };
         some.clone().map(of_example).sum::<usize>() * SHOWN / some.count().max(SHOWN)
     }
@@ -93,7 +90,7 @@ impl Examples {
         let nearest = self.similar.nearest(&text, SHOWN, |index| !(self.is_scored && is_own(&self.all[index])));
         let shown = nearest.iter().rev().map(|index| &self.all[*index]);
         let shown: Vec<_> =
-            shown.map(|example| (text::clip(&example.text, SHOWN_BYTES), example.answer.words())).collect();
+            shown.map(|example| (strings::clip(&example.text, SHOWN_BYTES), example.answer.words())).collect();
         Ok(Nearest { input_hash: fingerprint::of(json::to_text(&(item, &shown))), shown })
     }
 }

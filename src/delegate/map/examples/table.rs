@@ -6,14 +6,16 @@ use serde_json::{Map, Value};
 
 use super::Example;
 use crate::{
-    base::{fingerprint, json, limits, text},
+    base::{fingerprint, json, limits, strings},
     contract::error::{Error, Result},
     delegate::{
         answer::{Given, JsonSchema},
-        items::folded,
+        input::items::folded,
         map::Plan,
     },
-    documents::{Blame, Content, Fault, Record, Shape},
+    documents::Shape,
+    tables::Record,
+    text::{Blame, Content, Fault},
     workspace::Selection,
 };
 
@@ -88,7 +90,7 @@ fn example(Reader { plan, fields, shown, .. }: &Reader, record: &Record, row: &s
     let only_answer = || answer_cell("answer").or_else(|| cell(plan.arguments.expected.as_deref()?));
     let lacks = |what: &str| {
         Error::invalid_arguments(format!("{row} has no {what}."))
-            .quoting(format!("Its columns are {}.", text::list(&record.header.names, 50)))
+            .quoting(format!("Its columns are {}.", strings::list(&record.header.names, 50)))
     };
 
     let answer = match plan.schema() {

@@ -11,11 +11,13 @@ use crate::{
     contract::error::Result,
     delegate::{
         answer::{ABORTED, Condenser, Model, support},
-        focus::Focus,
-        items::{Cursor, ItemContent},
+        input::{
+            focus::Focus,
+            items::{Cursor, ItemContent},
+            survey::Extent,
+        },
         map::{Plan, examples::Examples},
         rows::{Row, Store},
-        survey::Extent,
     },
 };
 

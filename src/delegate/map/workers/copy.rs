@@ -6,7 +6,7 @@ use super::{Work, Worker};
 use crate::{
     contract::error::{Error, Result},
     delegate::{
-        items::{Cursor, ItemList},
+        input::items::{Cursor, ItemList},
         rows::{Row, Store},
     },
 };

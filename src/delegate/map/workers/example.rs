@@ -7,7 +7,7 @@ use super::{Work, Worker};
 use crate::{
     contract::error::{Error, Result},
     delegate::{
-        items::Cursor,
+        input::items::Cursor,
         map::{Plan, examples::Examples},
         rows::{Row, Store},
     },

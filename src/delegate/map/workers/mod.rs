@@ -3,22 +3,20 @@
 mod answer;
 mod copy;
 mod example;
-mod rewrite;
 
 pub use answer::Answerer;
 pub use copy::Copier;
 pub use example::ExampleTaker;
 use futures_util::future::LocalBoxFuture;
-pub use rewrite::{INSTRUCTIONS as REWRITING_INSTRUCTIONS, Rewriter, advice as rewriting_advice};
 
+pub use crate::delegate::rewrite::{INSTRUCTIONS as REWRITING_INSTRUCTIONS, Rewriter, advice as rewriting_advice};
 use crate::{
     contract::error::Result,
     delegate::{
         answer::{Cost, Model},
-        focus::PICTURES_LEFT_OUT,
-        items::Cursor,
+        input::{focus::PICTURES_LEFT_OUT, items::Cursor, survey::Extent},
+        rewrite,
         rows::{Row, Store},
-        survey::Extent,
     },
 };
 

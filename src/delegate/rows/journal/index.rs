@@ -7,11 +7,11 @@ use std::{
 
 use indexmap::IndexSet;
 
-use super::corrected::{self, Correction};
+use super::{corrected, corrected::Correction};
 use crate::{
     base::fingerprint::Fingerprint,
     contract::results::{Place, RowKey, StoredRow},
-    delegate::items::{ItemList, record_of_text},
+    delegate::input::items::{ItemList, record_of_text},
 };
 
 pub const NO_ROW: u64 = u64::MAX;

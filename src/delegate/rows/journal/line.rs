@@ -9,7 +9,7 @@ use crate::{
     base::{
         json, limits,
         secret::{Redact, Secret},
-        text,
+        strings,
     },
     contract::results::StoredRow,
 };
@@ -46,5 +46,5 @@ pub fn read(reader: &mut impl BufRead) -> io::Result<Vec<u8>> {
 }
 
 pub fn parse(line: &[u8]) -> Option<Value> {
-    json::parse(&text::decode(line)).ok().map(|parsed| parsed.value)
+    json::parse(&strings::decode(line)).ok().map(|parsed| parsed.value)
 }

@@ -20,13 +20,13 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Row, Store};
 use crate::{
-    base::{fingerprint::Fingerprint, json, text},
+    base::{fingerprint::Fingerprint, json, strings},
     contract::{
         Checked,
         error::{Error, ErrorKind, Result},
         results::{MapResult, MapRow, RowOfAnyVersion, StoredRow, Verbatim},
     },
-    delegate::items::{ItemList, record_of_text},
+    delegate::input::items::{ItemList, record_of_text},
     workspace::{OutputFile, ROW_START},
 };
 
@@ -135,7 +135,7 @@ impl Journal {
                 None if version.is_some_and(|row| row.format_version > FORMAT_VERSION) => return Ok(Some(FOREIGN)),
                 // This is the end, or a row that a crash left half written.
                 None if !is_whole && starts_as_row => break,
-                None if text::decode(&line).trim().is_empty() => {}
+                None if strings::decode(&line).trim().is_empty() => {}
                 None => {
                     self.damaged_lines += 1;
                     has_foreign_line |= !starts_as_row;

@@ -8,7 +8,7 @@ use crate::{
         error::{Error, Result},
         results::MapRow,
     },
-    delegate::{answer::JsonSchema, items::folded},
+    delegate::{answer::JsonSchema, input::items::folded},
     evidence,
 };
 

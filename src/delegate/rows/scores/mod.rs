@@ -11,9 +11,9 @@ pub use marker::Marker;
 
 use super::{Consumer, Origin};
 use crate::{
-    base::{json, text},
+    base::{json, strings},
     contract::results::{MapResult, MapRow, Mistake, Score},
-    delegate::items::Items,
+    delegate::input::items::Items,
     evidence,
 };
 
@@ -57,7 +57,7 @@ impl<'a> Scores<'a> {
     /// How a value stands in a mistake. None if it may not.
     fn as_listed(&self, value: &str) -> Option<String> {
         let choice = self.marker.choices.iter().find(|choice| evidence::are_equal(choice, value)).cloned();
-        choice.or_else(|| (!self.lists_only_choices).then(|| text::clip(value.trim(), MISTAKE_BYTES)))
+        choice.or_else(|| (!self.lists_only_choices).then(|| strings::clip(value.trim(), MISTAKE_BYTES)))
     }
 
     /// A warning, if the rows on which the best two models differ do not show which is better.

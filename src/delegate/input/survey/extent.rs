@@ -1,0 +1,93 @@
+//! How much text a file or an item has, and the fingerprint by which a change to it is noticed.
+
+use std::io;
+
+use regex::Regex;
+
+use crate::{
+    base::fingerprint::{Fingerprint, Hasher},
+    delegate::fit::{estimate, likely_tokens},
+    documents::Document,
+    text::{Content, Fault, Segment},
+};
+
+/// The fingerprint of what a reader gave, which is not always that of the file's bytes.
+pub struct Digest(Hasher);
+
+impl Digest {
+    pub fn new(document: &Document) -> Self {
+        let mut hasher = Hasher::default();
+        // A row that was stored for a document's raw source must not pass for one of its text.
+        if document.is_converted() && !document.is_image() {
+            hasher.add("\0converted");
+        }
+        document.edited_bytes.into_iter().for_each(|bytes| hasher.add(bytes));
+        Self(hasher)
+    }
+
+    pub fn add(&mut self, segment: &Segment) -> Result<(), Fault> {
+        match &segment.content {
+            // Stored fingerprints count a lone `\r` as `\n`.
+            Content::Text(text) if text.contains('\r') => self.0.add(text.replace('\r', "\n")),
+            Content::Text(text) => self.0.add(text),
+            Content::Picture(picture) => drop(io::copy(&mut picture.identity()?, &mut self.0)?),
+            Content::Record(_) | Content::Unread(_) => {}
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Fingerprint {
+        self.0.finish()
+    }
+}
+
+/// How much there is in some segments.
+#[derive(Clone, Copy, Default)]
+pub struct Extent {
+    pub fingerprint: Fingerprint,
+    /// By the cautious estimate, which decides how it is split.
+    pub tokens: usize,
+    /// What the model is likely to make of it. Only a dry run counts that.
+    pub likely_tokens: usize,
+    pub pictures: usize,
+    pub is_match: bool,
+}
+
+impl Extent {
+    pub fn of(
+        document: &Document,
+        segments: impl Iterator<Item = Result<Segment, Fault>>,
+        pattern: Option<&Regex>,
+        is_dry_run: bool,
+    ) -> Result<Self, Fault> {
+        let mut digest = Digest::new(document);
+        let mut extent = Self { is_match: pattern.is_none(), ..Self::default() };
+        for segment in segments {
+            let segment = segment?;
+            digest.add(&segment)?;
+            match &segment.content {
+                Content::Text(text) => {
+                    extent.add_text(text, is_dry_run);
+                    extent.is_match = extent.is_match || pattern.is_some_and(|pattern| pattern.is_match(text));
+                }
+                _ => extent.pictures += 1,
+            }
+        }
+        Ok(Self { fingerprint: digest.finish(), ..extent })
+    }
+
+    pub fn add_text(&mut self, text: &str, is_dry_run: bool) {
+        self.tokens += estimate(text);
+        if is_dry_run {
+            self.likely_tokens += likely_tokens(text);
+        }
+    }
+
+    /// About how many requests it takes, if each has `room` for text: one for each part, and one to combine several.
+    pub fn requests(&self, room: usize) -> u64 {
+        match self.pictures + self.tokens.div_ceil(room.max(1)) {
+            0 | 1 => 1,
+            parts => parts as u64 + 1 + parts as u64 / 8,
+        }
+    }
+}

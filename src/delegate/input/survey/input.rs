@@ -1,0 +1,89 @@
+//! An input is a file that the survey could read, as far as the model can be given it.
+
+use std::{iter, path::PathBuf, rc::Rc, sync::Arc};
+
+use super::Digest;
+use crate::{
+    base::fingerprint::Fingerprint,
+    contract::error::{Error, ErrorKind},
+    documents::Document,
+    engine::Engine,
+    text::{Blame, Content, Fault, Segments, comments},
+    workspace::Entry,
+};
+
+pub struct Input {
+    pub name: Arc<str>,
+    pub entry: Entry,
+    /// Its path below `output_dir`.
+    pub short: PathBuf,
+    pub document: Document,
+    /// The estimate for the text that the call sends of it.
+    pub tokens: usize,
+    pub(super) vision: Vision,
+}
+
+/// Whether pictures can be used.
+#[derive(Clone)]
+pub enum Vision {
+    /// The words say why not.
+    Off(&'static str),
+    /// If each of these takes them.
+    Of(Rc<[Engine]>),
+}
+
+impl Vision {
+    pub(super) fn objection_to(&self, content: &Content) -> Option<String> {
+        let why = match (content, self) {
+            (Content::Unread(why), _) => return Some(why.clone()),
+            (Content::Picture(_), Self::Off(why)) => why,
+            (Content::Picture(picture), Self::Of(engines)) => {
+                engines.iter().find_map(|engine| engine.objection_to(picture.media_type()))?
+            }
+            _ => return None,
+        };
+        Some(format!("holds a picture, and {why}"))
+    }
+}
+
+impl Input {
+    /// The segments that the model can be given.
+    pub fn segments(&self) -> Segments {
+        let vision = self.vision.clone();
+        Box::new(self.document.segments().filter(move |segment| {
+            segment.as_ref().map_or(true, |segment| vision.objection_to(&segment.content).is_none())
+        }))
+    }
+
+    /// As `segments`, but it ends in a fault if the file no longer has the content that the survey saw.
+    pub fn unchanged_segments(&self, surveyed: Fingerprint) -> Segments {
+        let mut segments = self.segments();
+        let mut digest = Some(Digest::new(&self.document));
+        Box::new(iter::from_fn(move || match segments.next() {
+            Some(segment) => {
+                Some(segment.and_then(|segment| {
+                    digest.iter_mut().try_for_each(|digest| digest.add(&segment)).map(|()| segment)
+                }))
+            }
+            None => (digest.take()?.finish() != surveyed).then(|| Err(Fault::changed())),
+        }))
+    }
+
+    /// These segments of it, without what no reader sees. With `convert: "none"`, its source is what is shown.
+    pub fn shown(&self, segments: Segments) -> Segments {
+        if self.document.is_raw() { segments } else { comments::removed(&self.name, segments) }
+    }
+
+    pub fn unreadable(&self, fault: &Fault) -> Error {
+        unreadable(&self.name, fault)
+    }
+}
+
+pub fn unreadable(name: &str, fault: &Fault) -> Error {
+    let error = Error::new(ErrorKind::FileReadFailed, format!("Cannot read {name:?}: {fault}."));
+    match fault.blame {
+        Blame::File | Blame::Chance => error,
+        Blame::Bridge => error.ending_job(),
+        Blame::Stop => Error::shutting_down(),
+    }
+}

@@ -1,0 +1,235 @@
+//! A survey reads each selected file once before anything is sent, and notes what had to be left out or mended.
+
+mod extent;
+mod input;
+
+use std::{cell::RefCell, mem, rc::Rc, sync::Arc};
+
+pub use extent::{Digest, Extent};
+use indexmap::IndexMap;
+pub use input::{Input, Vision, unreadable};
+
+use crate::{
+    base::{json, limits, strings},
+    contract::{
+        error::{Error, Result},
+        results::{JobReport, Notice, SkippedReason, Verbatim},
+    },
+    delegate::Task,
+    documents::Options,
+    engine::Engine,
+    text::{Blame, Content, Fault, Place, Segment, Segments},
+    workspace::{Selection, Skips},
+};
+
+/// How many files a warning names.
+const NAMED_FILES: usize = 10;
+
+#[derive(Default)]
+pub struct Survey {
+    pub inputs: Vec<Input>,
+    skips: Skips,
+    ignored: Vec<String>,
+    in_other_case: Vec<String>,
+    /// Each names a file, and its pages or attachments that were not read.
+    gaps: Vec<String>,
+    undecodable: Vec<String>,
+    titled: Vec<String>,
+    is_remote: bool,
+}
+
+/// Why a file was not read to its end.
+pub enum Trouble {
+    /// The other files go on.
+    Skip(Fault),
+    Fatal(Error),
+}
+
+impl From<Fault> for Trouble {
+    fn from(fault: Fault) -> Self {
+        Self::Skip(fault)
+    }
+}
+
+/// What a visitor made of a file.
+pub struct Visited {
+    pub tokens: usize,
+    /// It has all that it needs, so the remaining files are not read.
+    pub is_enough: bool,
+}
+
+/// What was noticed in one file.
+#[derive(Default)]
+struct Findings {
+    gaps: Vec<(Place, String)>,
+    has_bad_bytes: bool,
+    header_row: Option<u64>,
+}
+
+impl Survey {
+    /// With what the selection left out, and no file read yet.
+    pub fn of_selection(selection: &mut Selection) -> Self {
+        Self {
+            skips: mem::take(&mut selection.skips),
+            ignored: mem::take(&mut selection.ignored),
+            in_other_case: mem::take(&mut selection.in_other_case),
+            ..Self::default()
+        }
+    }
+
+    /// Gives `visit` each usable file with its index in `inputs`, and its segments.
+    pub fn take(
+        task: &Task,
+        mut selection: Selection,
+        options: Options,
+        vision: Vision,
+        mut visit: impl FnMut(usize, &Input, Segments) -> Result<Visited, Trouble>,
+    ) -> Result<Self> {
+        let mut survey = Self::of_selection(&mut selection);
+        let mut kept_bytes = 0;
+        for file in selection.files {
+            let name = Arc::<str>::from(file.entry.name());
+            let entry = file.entry.clone();
+            let stop = &task.control.halt;
+            let read = task.open(&file.entry, options).map_err(Trouble::Skip).and_then(|document| {
+                let input = Input {
+                    name: name.clone(),
+                    entry: file.entry,
+                    short: file.short,
+                    document,
+                    tokens: 0,
+                    vision: vision.clone(),
+                };
+                survey.read(task, &input, &mut visit).map(|visited| (input, visited))
+            });
+            match read {
+                _ if stop.is_cancelled() => return Err(Error::shutting_down()),
+                Err(Trouble::Fatal(error)) => return Err(error),
+                Err(Trouble::Skip(fault)) if fault.blame == Blame::Bridge => return Err(unreadable(&name, &fault)),
+                Err(Trouble::Skip(fault)) => survey.skips.add(&entry, fault.reason, &fault.detail),
+                Ok((mut input, visited)) => {
+                    kept_bytes += input.document.weight();
+                    if kept_bytes > limits::JOB_TEXT_BYTES && !survey.inputs.is_empty() {
+                        input.document.forget_text();
+                    }
+                    survey.inputs.push(Input { tokens: visited.tokens, ..input });
+                    if visited.is_enough {
+                        break;
+                    }
+                }
+            }
+        }
+        if survey.inputs.is_empty() && !task.sources.files.is_empty() {
+            return Err(survey.nothing_to_read());
+        }
+        Ok(survey)
+    }
+
+    pub fn note_engine(&mut self, engine: &Engine) {
+        self.is_remote |= engine.is_remote;
+    }
+
+    /// What a result says of the files.
+    pub fn report(&self) -> JobReport {
+        let naming = |names: &[String], before: &str, after: &str| {
+            (!names.is_empty()).then(|| format!("{before}{}{after}", strings::list(names, NAMED_FILES)))
+        };
+        let warnings = [
+            self.is_remote.then(|| "This model runs in the cloud, so the text leaves your machine.".to_owned()),
+            naming(&self.gaps, "Not read: ", "."),
+            naming(
+                &self.undecodable,
+                "Some bytes of ",
+                " could not be decoded, and were sent as U+FFFD. Pass encoding, or save the text as UTF-8.",
+            ),
+            naming(&self.ignored, "A .gitignore left out ", ". Name a file itself to read it."),
+            naming(&self.in_other_case, "A glob left out ", ", which it would match in another letter case."),
+            naming(&self.titled, "Rows above the header were taken for a title, in ", "."),
+        ];
+        let skipped = self.skips.listed();
+        let skipped_total = Some(self.skips.total()).filter(|total| *total > skipped.len() as u64);
+        let warnings = warnings.into_iter().flatten().map(Notice).collect();
+        JobReport { skipped, skipped_total, warnings, ..JobReport::default() }
+    }
+
+    /// The five files with the most to send, apart from those whose names are private.
+    pub fn largest(&self) -> Vec<Verbatim> {
+        let mut inputs: Vec<&Input> =
+            self.inputs.iter().filter(|input| input.entry.private_folder().is_none()).collect();
+        inputs.sort_by_key(|input| std::cmp::Reverse(input.tokens));
+        inputs.iter().take(5).map(|input| (*input.name).into()).collect()
+    }
+
+    fn read(
+        &mut self,
+        task: &Task,
+        input: &Input,
+        visit: &mut impl FnMut(usize, &Input, Segments) -> Result<Visited, Trouble>,
+    ) -> Result<Visited, Trouble> {
+        let findings = Rc::new(RefCell::new(Findings::default()));
+        let notes = findings.clone();
+        let vision = input.vision.clone();
+        let segments = input.document.segments();
+        let mut segments = segments
+            .filter(move |segment| segment.as_ref().map_or(true, |segment| notes.borrow_mut().admit(segment, &vision)))
+            .peekable();
+        if segments.peek().is_none() && input.document.is_converted() {
+            let why = findings.borrow().gaps.first().map(|(_, why)| format!("it {why}"));
+            let is_unseen = input.document.is_image() && matches!(input.vision, Vision::Of(_));
+            let reason = if is_unseen { SkippedReason::NoVision } else { SkippedReason::NoText };
+            return Err(Fault::new(reason, why.unwrap_or_else(|| "it is empty".to_owned())).into());
+        }
+        let visited = visit(self.inputs.len(), input, Box::new(segments))?;
+        let findings = findings.take();
+        let name = &input.name;
+        let mut by_cause = IndexMap::<&str, Vec<&Place>>::new();
+        findings.gaps.iter().for_each(|(place, why)| by_cause.entry(why).or_default().push(place));
+        for (why, places) in by_cause {
+            let places = strings::list(places.into_iter().map(|place| words_for(place, !task.privacy.may_quote())), 12);
+            self.gaps.push(format!("{} ({why})", format!("{name} {places}").trim_end()));
+        }
+        self.undecodable.extend((findings.has_bad_bytes && !input.document.is_converted()).then(|| name.to_string()));
+        self.titled.extend(findings.header_row.map(|row| format!("{name} (the header is row {row})")));
+        Ok(visited)
+    }
+
+    /// An answer made without any of the files would only mislead.
+    fn nothing_to_read(&self) -> Error {
+        let skips = self.skips.listed().into_iter().take(5).map(|skip| {
+            let files =
+                skip.files.map(|files| format!(", {}", strings::count(files as usize, "file"))).unwrap_or_default();
+            let detail = skip.detail.as_ref().map_or("", |detail| &detail.0);
+            format!("{}{files} ({}): {detail}", skip.path.0, json::name(skip.reason))
+        });
+        match skips.collect::<Vec<_>>().join("; ") {
+            skips if skips.is_empty() => Error::invalid_arguments("files: exclude leaves no file to read"),
+            skips => Error::invalid_arguments(format!("files: every file was skipped. {skips}")),
+        }
+    }
+}
+
+/// A sealed result quotes nothing of a file, not even the name of a sheet or a section.
+fn words_for(place: &Place, is_sealed: bool) -> String {
+    match place {
+        Place::Section(_) if is_sealed => "a section or an attachment".to_owned(),
+        Place::Sheet(_) if is_sealed => "a sheet".to_owned(),
+        Place::Row { row, .. } if is_sealed => format!("row {row}"),
+        place => place.to_string().trim().to_owned(),
+    }
+}
+
+impl Findings {
+    fn admit(&mut self, segment: &Segment, vision: &Vision) -> bool {
+        let has_bad_bytes = |text: &String| memchr::memmem::find(text.as_bytes(), "\u{FFFD}".as_bytes()).is_some();
+        match &segment.content {
+            Content::Text(text) => self.has_bad_bytes |= has_bad_bytes(text),
+            Content::Record(record) => {
+                self.has_bad_bytes |= record.cells.iter().any(has_bad_bytes);
+                self.header_row = self.header_row.or(record.header.below_title);
+            }
+            Content::Picture(_) | Content::Unread(_) => {}
+        }
+        let gap = vision.objection_to(&segment.content).map(|why| (segment.place.clone(), why));
+        gap.map(|gap| self.gaps.push(gap)).is_none()
+    }
+}

@@ -1,0 +1,43 @@
+//! A hidden file with a JSON line for each finished step, so that a long file resumes in its middle.
+
+use std::io::{self, BufRead, BufReader};
+
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::{
+    base::{fingerprint, json},
+    contract::error::Result,
+    delegate::{input::survey::Input, map::Plan},
+    workspace::{Entry, OutputFile},
+};
+
+pub struct Progress(OutputFile);
+
+impl Progress {
+    pub fn new(plan: &Plan, folder: &Entry, input: &Input) -> Self {
+        let name = fingerprint::of([&plan.request[..], input.name.as_bytes()].concat());
+        Self(plan.task.own_file(folder, &format!(".pico-parts-{}", hex::encode(name))))
+    }
+
+    pub fn steps<T: DeserializeOwned>(&self) -> Vec<T> {
+        let Ok(file) = self.0.read() else { return Vec::new() };
+        let lines = BufReader::new(file).split(b'\n').map_while(io::Result::ok);
+        lines.filter_map(|line| serde_json::from_slice(&line).ok()).collect()
+    }
+
+    pub fn add(&self, steps: impl IntoIterator<Item = impl Serialize>) -> Result<()> {
+        // The line end comes first, so that a line which a crash left half written spoils no other.
+        let lines: String =
+            steps.into_iter().map(|step| format!("\n{}", self.0.json_line(json::value(step)))).collect();
+        self.0.append(&lines).map_err(|error| self.0.write_failed(&error))
+    }
+
+    /// For the model's words on their way into a file that is not written as text.
+    pub fn redacted(&self, text: String) -> String {
+        self.0.redacted(text)
+    }
+
+    pub fn remove(&self) {
+        self.0.remove();
+    }
+}

@@ -1,0 +1,200 @@
+//! Runs a reader apart from the bridge, so that a file which is too much for it costs only itself.
+//!
+//! The binary runs readers in a child process, with limits on time and memory. A program that embeds the library has
+//! no such child to start, so it gets a thread, which is given up after the same time and has no limit on memory.
+
+#[cfg(feature = "cli")]
+pub mod child;
+mod process;
+
+use std::{
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicU64, Ordering::Relaxed},
+        mpsc::{self, Receiver, RecvTimeoutError},
+    },
+    thread,
+    time::Duration,
+};
+
+use encoding_rs::Encoding;
+use parking_lot::Mutex;
+use process::Process;
+use serde::{Deserialize, Serialize};
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    base::limits,
+    contract::arguments::Conversion,
+    documents::{Options, Shape},
+    readers,
+    readers::{frame::Frame, render::Renderer},
+    text::{Blame, Fault},
+};
+
+/// Parsers recurse. Only the pages that are touched take memory.
+pub const STACK_BYTES: usize = 256 << 20;
+
+const WAIT: Duration = Duration::from_millis(50);
+
+/// Set by a binary that serves as its own child.
+static HAS_CHILD: OnceLock<()> = OnceLock::new();
+
+/// What to do with a file's bytes.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Order {
+    Read { reader: String, encoding: String, shape: Shape },
+    Draw { page: usize },
+}
+
+/// What comes back, in any number until the end.
+#[derive(Serialize, Deserialize)]
+enum Report {
+    Frame(Frame),
+    /// It is getting on.
+    Beat,
+    /// `is_spent` says that the child has grown, and will now exit.
+    End {
+        outcome: Result<(), Fault>,
+        is_spent: bool,
+    },
+}
+
+/// How a reader shows that it is getting on, and learns that nobody is waiting any more.
+#[derive(Clone, Default)]
+pub struct Pulse {
+    beats: Arc<AtomicU64>,
+    abandoned: CancellationToken,
+}
+
+/// One job's way to its readers. It keeps a child alive between files, and ends it when it is dropped.
+pub struct Isolator {
+    stop: CancellationToken,
+    idle: Mutex<Option<Process>>,
+}
+
+impl Pulse {
+    pub fn beat(&self) -> Result<(), Fault> {
+        self.beats.fetch_add(1, Relaxed);
+        if self.is_abandoned() { Err(Fault::stopped()) } else { Ok(()) }
+    }
+
+    pub fn is_abandoned(&self) -> bool {
+        self.abandoned.is_cancelled()
+    }
+}
+
+impl Order {
+    fn carry_out(
+        &self,
+        bytes: &Arc<Vec<u8>>,
+        pulse: Pulse,
+        send: &mut dyn FnMut(Frame) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        match self {
+            Self::Draw { page } => send(Frame::Drawing(readers::draw(bytes, *page)?.into())),
+            Self::Read { reader, encoding, shape } => {
+                let encoding = Encoding::for_label(encoding.as_bytes()).unwrap_or(encoding_rs::UTF_8);
+                let mut renderer =
+                    Renderer::new(Options { encoding, conversion: Conversion::All, shape: *shape }, pulse, send);
+                (readers::named(reader).ok_or_else(failed)?.read)(bytes, &mut renderer)?;
+                renderer.flush()
+            }
+        }
+    }
+}
+
+impl Isolator {
+    pub fn new(stop: CancellationToken) -> Self {
+        Self { stop, idle: Mutex::new(None) }
+    }
+
+    pub fn run(&self, order: &Order, bytes: &Arc<Vec<u8>>) -> Result<Vec<Frame>, Fault> {
+        if self.stop.is_cancelled() {
+            return Err(Fault::stopped());
+        }
+        if HAS_CHILD.get().is_none() {
+            return self.run_on_thread(order.clone(), bytes.clone());
+        }
+        let mut idle = self.idle.lock().take();
+        // One that was killed while it waited says nothing of this file.
+        idle.take_if(|process| process.has_ended());
+        let mut process = idle.map_or_else(|| Process::start().map_err(|error| cannot_start(&error)), Ok)?;
+        process.send(order, bytes).map_err(|_| lost())?;
+        let (outcome, is_spent) = self.collect(&process.reports, &Pulse::default())?;
+        if !is_spent {
+            *self.idle.lock() = Some(process);
+        }
+        outcome
+    }
+
+    fn run_on_thread(&self, order: Order, bytes: Arc<Vec<u8>>) -> Result<Vec<Frame>, Fault> {
+        let pulse = Pulse::default();
+        let shared = pulse.clone();
+        let _abandon = pulse.abandoned.clone().drop_guard();
+        let (sender, reports) = mpsc::sync_channel(1024);
+        thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+            let outcome = order.carry_out(&bytes, shared, &mut |frame| {
+                sender.send(Report::Frame(frame)).map_err(|_| Fault::stopped())
+            });
+            drop(sender.send(Report::End { outcome, is_spent: false }));
+        })?;
+        self.collect(&reports, &pulse)?.0
+    }
+
+    /// The outer error is for a reader that did not come to an end, and the flag says whether it is spent.
+    fn collect(&self, reports: &Receiver<Report>, pulse: &Pulse) -> Result<(Result<Vec<Frame>, Fault>, bool), Fault> {
+        let mut frames = Vec::new();
+        let mut weight = 0;
+        let mut beats = 0;
+        // The waits are added up and no clock is read, since the machine may sleep and the reader with it.
+        let mut silence = Duration::ZERO;
+        while silence < limits::READER_SILENCE {
+            silence += WAIT;
+            match reports.recv_timeout(WAIT) {
+                _ if self.stop.is_cancelled() => return Err(Fault::stopped()),
+                Ok(Report::End { outcome, is_spent }) => return Ok((outcome.map(|()| frames), is_spent)),
+                Ok(Report::Frame(frame)) => {
+                    weight += frame.weight();
+                    frames.push(frame);
+                }
+                Ok(Report::Beat) => {}
+                Err(RecvTimeoutError::Disconnected) => return Err(lost()),
+                Err(RecvTimeoutError::Timeout) if pulse.beats.load(Relaxed) == beats => continue,
+                Err(RecvTimeoutError::Timeout) => beats = pulse.beats.load(Relaxed),
+            }
+            if weight > limits::EXTRACT_BYTES {
+                return Err(Fault::too_large("its text", limits::EXTRACT_BYTES));
+            }
+            silence = Duration::ZERO;
+        }
+        Err(Fault::unreadable(format!("its reader made no progress for {} s", limits::READER_SILENCE.as_secs()))
+            .blaming(Blame::Chance))
+    }
+}
+
+fn failed() -> Fault {
+    Fault::unreadable("it is damaged, and its reader failed")
+}
+
+fn lost() -> Fault {
+    Fault::unreadable("its reader crashed or was killed; if that happens again, it is damaged").blaming(Blame::Chance)
+}
+
+fn cannot_start(error: &std::io::Error) -> Fault {
+    let detail = format!("no process could be started to read it ({error}); if the bridge was upgraded, restart it");
+    Fault::unreadable(detail).blaming(Blame::Bridge)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A reader that panics or is killed leaves only a closed channel behind.
+    #[test]
+    fn a_reader_that_dies_becomes_a_fault() {
+        let (_, reports) = mpsc::channel();
+        let ended = Isolator::new(CancellationToken::new()).collect(&reports, &Pulse::default());
+        assert_eq!(ended.err().unwrap().blame, Blame::Chance);
+    }
+}

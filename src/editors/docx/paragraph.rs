@@ -1,0 +1,157 @@
+//! Takes a paragraph apart into its text and what must stay: links, fields, pictures and bookmarks.
+
+use std::ops::Range;
+
+use super::{
+    runs::{Item, look, spans},
+    tree::Node,
+};
+use crate::editors::{Role, Span};
+
+/// The fields whose result is the author's own text. Word computes that of the others.
+const FIELDS_WITH_PROSE: [&str; 3] = ["HYPERLINK", "TOC", "INDEX"];
+
+/// The fields that are open, outermost first. One such as a table of contents spans many paragraphs.
+#[derive(Default)]
+pub struct Fields(Vec<Field>);
+
+#[derive(Default)]
+struct Field {
+    instruction: String,
+    has_result: bool,
+    /// The item that begins it and that item's depth, if it is in this paragraph.
+    beginning: Option<(usize, usize)>,
+}
+
+pub struct Paragraph<'a> {
+    xml: &'a str,
+    fields: &'a mut Fields,
+    items: Vec<Item<'a>>,
+    /// In how many links and other wrappers the next item is.
+    depth: usize,
+}
+
+impl<'a> Paragraph<'a> {
+    /// The bytes of its content, and that content.
+    pub fn read(xml: &'a str, node: &Node, fields: &'a mut Fields) -> Option<(Range<usize>, Vec<Span>)> {
+        fields.0.iter_mut().for_each(|field| field.beginning = None);
+        let content = after_properties(node);
+        let bytes = content.first()?.bytes.start..content.last()?.bytes.end;
+        let mut paragraph = Self { xml, fields, items: Vec::new(), depth: 0 };
+        content.iter().for_each(|child| paragraph.add(child));
+        Some((bytes, spans(paragraph.items)))
+    }
+
+    fn add(&mut self, node: &Node) {
+        let raw = &self.xml[node.bytes.clone()];
+        match node.name {
+            "r" => self.add_run(node),
+            "hyperlink" | "ins" | "moveTo" | "smartTag" | "customXml" | "dir" | "bdo" => self.add_wrapper(node, node),
+            "sdt" => self.add_wrapper(node, node.child("sdtContent").unwrap_or(node)),
+            "proofErr" => {}
+            "bookmarkStart" | "bookmarkEnd" | "commentRangeStart" | "commentRangeEnd" => {
+                self.items.push(Item::Bookmark(raw))
+            }
+            "oMath" | "fldSimple" => self.keep(Role::Word, raw),
+            _ => self.keep(Role::Anchor, raw),
+        }
+    }
+
+    fn add_wrapper(&mut self, wrapper: &Node, holder: &Node) {
+        let content = after_properties(holder);
+        let Some((first, last)) = content.first().zip(content.last()) else {
+            return self.keep(Role::Anchor, &self.xml[wrapper.bytes.clone()]);
+        };
+        self.items
+            .push(Item::Markup { role: Role::Open, raw: self.xml[wrapper.bytes.start..first.bytes.start].to_owned() });
+        self.depth += 1;
+        content.iter().for_each(|child| self.add(child));
+        self.depth -= 1;
+        // A field that begins inside cannot be a pair with an end that lies outside.
+        let depth = self.depth;
+        for field in &mut self.fields.0 {
+            field.beginning.take_if(|(_, inner)| *inner > depth);
+        }
+        self.items
+            .push(Item::Markup { role: Role::Close, raw: self.xml[last.bytes.end..wrapper.bytes.end].to_owned() });
+    }
+
+    fn add_run(&mut self, run: &Node) {
+        let xml = self.xml;
+        let properties = run.child("rPr").map_or("", |properties| &xml[properties.bytes.clone()]);
+        let look = run.child("rPr").map(|properties| look(properties, xml)).unwrap_or_default();
+        for child in after_properties(run) {
+            let alone = format!(
+                "{}{properties}{}{}",
+                run.opening_tag(xml),
+                &xml[child.bytes.clone()],
+                &xml[run.inner.end..run.bytes.end]
+            );
+            let text = |text: String| Item::Text { text, properties, look: look.clone() };
+            match child.name {
+                "fldChar" => self.add_field_sign(child.opening_tag(xml), alone),
+                "instrText" => {
+                    self.fields.0.last_mut().into_iter().for_each(|field| field.instruction += &child.text(xml));
+                    self.keep(Role::Anchor, &alone);
+                }
+                "t" if self.fields.0.last().is_some_and(Field::is_in_sentence) => {
+                    self.items.push(Item::Markup { role: Role::Word, raw: alone });
+                }
+                _ if !self.fields.0.iter().all(Field::is_in_prose) => self.keep(Role::Anchor, &alone),
+                "t" => self.items.push(text(child.text(xml).replace(['\n', '\r'], " "))),
+                "noBreakHyphen" => self.items.push(text("\u{2011}".to_owned())),
+                // They belong to the old words and the old layout.
+                "softHyphen" | "lastRenderedPageBreak" => {}
+                _ => self.keep(Role::Anchor, &alone),
+            }
+        }
+    }
+
+    /// A field that lies within the paragraph becomes a pair, so that it moves whole.
+    fn add_field_sign(&mut self, tag: &str, raw: String) {
+        let is = |kind: &str| tag.contains(&format!("\"{kind}\"")) || tag.contains(&format!("'{kind}'"));
+        let mut role = Role::Anchor;
+        if is("begin") {
+            self.fields.0.push(Field { beginning: Some((self.items.len(), self.depth)), ..Field::default() });
+        } else if is("separate") {
+            self.fields.0.last_mut().into_iter().for_each(|field| field.has_result = true);
+            return self.keep(role, &raw);
+        } else if let Some((index, depth)) = self.fields.0.pop().and_then(|field| field.beginning)
+            && depth == self.depth
+            && let Some(Item::Markup { role: beginning, .. }) = self.items.get_mut(index)
+        {
+            *beginning = Role::Open;
+            role = Role::Close;
+        }
+        self.items.push(Item::Markup { role, raw });
+    }
+
+    /// A field's instruction joins the sign that begins it.
+    fn keep(&mut self, role: Role, raw: &str) {
+        let beginning = self.fields.0.last().and_then(|field| field.beginning).map(|(index, _)| index + 1);
+        let is_after_beginning = beginning == Some(self.items.len());
+        match self.items.last_mut() {
+            Some(Item::Markup { raw: joined, .. }) if is_after_beginning => *joined += raw,
+            _ => self.items.push(Item::Markup { role, raw: raw.to_owned() }),
+        }
+    }
+}
+
+impl Field {
+    fn kind(&self) -> &str {
+        self.instruction.split_whitespace().next().unwrap_or_default()
+    }
+
+    fn is_in_prose(&self) -> bool {
+        self.has_result && FIELDS_WITH_PROSE.contains(&self.kind())
+    }
+
+    /// Its result is a word of the sentence, as the page number in a table of contents is not.
+    fn is_in_sentence(&self) -> bool {
+        self.has_result && !self.is_in_prose() && self.kind() != "PAGEREF"
+    }
+}
+
+fn after_properties<'n, 'x>(node: &'n Node<'x>) -> &'n [Node<'x>] {
+    &node.children[node.children.iter().take_while(|child| child.name.ends_with("Pr")).count()..]
+}

@@ -1,0 +1,122 @@
+//! Runs as spans, and spans as runs. Word splits a sentence into runs at random, so those that look alike are joined.
+//! The look that most of the text has needs no mark.
+
+use std::{collections::HashMap, mem};
+
+use quick_xml::escape::partial_escape;
+
+use super::tree::Node;
+use crate::editors::{Kept, Mark, Role, Span};
+
+/// Properties that make no difference that a reader would notice.
+const UNSEEN: [&str; 11] =
+    ["lang", "noProof", "kern", "spacing", "w", "bCs", "iCs", "szCs", "webHidden", "snapToGrid", "rPrChange"];
+
+pub enum Item<'a> {
+    Text {
+        text: String,
+        properties: &'a str,
+        look: String,
+    },
+    Markup {
+        role: Role,
+        raw: String,
+    },
+    /// It takes no room, so it can wait for the end of a word.
+    Bookmark(&'a str),
+}
+
+/// Equal for runs that look alike.
+pub fn look(properties: &Node, xml: &str) -> String {
+    let is_seen = |property: &&Node| match property.name {
+        "rFonts" => property.opening_tag(xml).contains("ascii"),
+        name => !UNSEEN.contains(&name),
+    };
+    properties.children.iter().filter(is_seen).map(|property| &xml[property.bytes.clone()]).collect()
+}
+
+pub fn spans(items: Vec<Item>) -> Vec<Span> {
+    let style = |role, properties: &str| Span::Mark(Mark { role, kept: Kept::Style(properties.to_owned()) });
+    let (usual_look, usual_properties) = usual(&items);
+    let mut spans = vec![style(Role::Open, usual_properties)];
+    let mut open_look: Option<String> = None;
+    let mut bookmarks = String::new();
+    for item in items {
+        let look = match &item {
+            Item::Bookmark(raw) if matches!(spans.last(), Some(Span::Text(text)) if text.ends_with(char::is_alphanumeric)) =>
+            {
+                bookmarks += raw;
+                continue;
+            }
+            Item::Text { text, .. } if text.is_empty() => continue,
+            // A bold space between plain words is a slip that nobody sees.
+            Item::Text { text, look, .. } if text == " " && open_look.as_ref() != Some(look) => None,
+            Item::Text { look, .. } => Some(look.clone()).filter(|look| *look != usual_look),
+            _ => None,
+        };
+        let is_same_look = look == open_look;
+        if !is_same_look && open_look.is_some() {
+            spans.push(style(Role::Close, ""));
+        }
+        open_look = look;
+        let mut waiting = || (!bookmarks.is_empty()).then(|| Span::markup(Role::Anchor, mem::take(&mut bookmarks)));
+        match item {
+            Item::Text { text, properties, .. } => {
+                let word_end = if is_same_look { text.find(|letter: char| !letter.is_alphanumeric()) } else { Some(0) };
+                let (rest_of_word, after) = text.split_at(word_end.unwrap_or(text.len()));
+                spans.push(Span::Text(rest_of_word.to_owned()));
+                if !after.is_empty() {
+                    spans.extend(waiting());
+                    spans.extend((!is_same_look && open_look.is_some()).then(|| style(Role::Open, properties)));
+                    spans.push(Span::Text(after.to_owned()));
+                }
+            }
+            Item::Markup { role, raw } => spans.extend(waiting().into_iter().chain([Span::markup(role, raw)])),
+            Item::Bookmark(raw) => spans.extend(waiting().into_iter().chain([Span::markup(Role::Anchor, raw)])),
+        }
+    }
+    spans.extend(open_look.map(|_| style(Role::Close, "")));
+    spans.extend((!bookmarks.is_empty()).then(|| Span::markup(Role::Anchor, bookmarks)));
+    spans.push(style(Role::Close, ""));
+    spans
+}
+
+/// The look with the fewest properties among those that much of the text has, and the properties of its first run.
+/// Words that lose their marks get it, so it should be the plain one.
+fn usual<'a>(items: &[Item<'a>]) -> (String, &'a str) {
+    let mut looks: HashMap<&str, (usize, &str)> = HashMap::new();
+    for item in items {
+        if let Item::Text { text, properties, look } = item {
+            looks.entry(look).or_insert((0, properties)).0 += text.trim().len();
+        }
+    }
+    let most = looks.values().map(|(length, _)| *length).max().unwrap_or(0);
+    let common = looks.into_iter().filter(|(_, (length, _))| length * 4 >= most);
+    common
+        .min_by_key(|(look, _)| (look.len(), *look))
+        .map(|(look, (_, properties))| (look.to_owned(), properties))
+        .unwrap_or_default()
+}
+
+/// `w` is the prefix of Word's namespace.
+pub fn write(spans: &[Span], w: &str) -> String {
+    let mut xml = String::new();
+    let mut styles: Vec<&str> = Vec::new();
+    for span in spans {
+        match span {
+            Span::Mark(Mark { role: Role::Open, kept: Kept::Style(properties) }) => styles.push(properties),
+            Span::Mark(Mark { kept: Kept::Style(_), .. }) => drop(styles.pop()),
+            Span::Mark(Mark { kept: Kept::Markup(raw), .. }) => xml += raw,
+            Span::Text(text) | Span::Mark(Mark { kept: Kept::Placeholder(text), .. }) => {
+                let properties = styles.last().copied().unwrap_or_default();
+                let text = text.replace(
+                    |character| matches!(character, '\0'..='\u{8}' | '\u{B}'..='\u{1F}' | '\u{FFFE}' | '\u{FFFF}'),
+                    "",
+                );
+                xml +=
+                    &format!("<{w}r>{properties}<{w}t xml:space=\"preserve\">{}</{w}t></{w}r>", partial_escape(text));
+            }
+        }
+    }
+    xml
+}

@@ -1,0 +1,138 @@
+//! Gathers the parser's inline events into spans, each mark with the bytes that it has in the file.
+
+use std::{mem, ops::Range};
+
+use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
+
+use crate::editors::{Role, Span};
+
+pub struct Inline<'a> {
+    source: &'a str,
+    found: Found,
+    /// For each pair that is open, what must follow its words. None for a link that is kept whole.
+    open: Vec<Option<Closing>>,
+    /// The last event was a line break. What the file holds for it reaches to the next event.
+    pending_break: Option<Break>,
+}
+
+#[derive(Default)]
+pub struct Found {
+    pub bytes: Range<usize>,
+    /// A wrapped line ends in `\n`.
+    pub spans: Vec<Span>,
+    /// What the file holds for each `\n`, such as the `>` of a quote.
+    pub breaks: Vec<String>,
+}
+
+enum Break {
+    Soft,
+    Hard,
+}
+
+enum Closing {
+    /// So many signs, as in `**`.
+    Signs(usize),
+    /// The bracket and what follows it.
+    Target,
+    /// The words are the link's label too, so new words need the label spelled out.
+    Label { label: String, is_collapsed: bool },
+}
+
+pub fn is_pair(end: TagEnd) -> bool {
+    matches!(end, TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link | TagEnd::Image)
+}
+
+impl<'a> Inline<'a> {
+    pub fn new(source: &'a str) -> Self {
+        Self { source, found: Found::default(), open: Vec::new(), pending_break: None }
+    }
+
+    /// False if the event is not inline content.
+    pub fn add(&mut self, event: &Event, bytes: Range<usize>) -> bool {
+        let is_in_whole_link = matches!(self.open.last(), Some(None));
+        match event {
+            Event::Start(tag) if is_pair(tag.to_end()) => self.open_pair(tag, bytes),
+            Event::End(end) if is_pair(*end) => self.close_pair(bytes),
+            _ if is_in_whole_link => {}
+            // An entity can stand for a line end, or for a space that the parser would strip.
+            Event::Text(text) if text.trim().is_empty() && self.source[bytes.clone()].starts_with('&') => {
+                self.keep(Role::Anchor, bytes);
+            }
+            Event::Text(text) => {
+                let is_escaped = self.source[self.found.bytes.end.min(bytes.start)..bytes.start].ends_with('\\');
+                self.push(Span::Text(text.replace('\n', " ")), bytes.start - usize::from(is_escaped)..bytes.end);
+            }
+            Event::Code(_) | Event::InlineMath(_) | Event::DisplayMath(_) => self.keep(Role::Word, bytes),
+            Event::InlineHtml(_) | Event::FootnoteReference(_) => self.keep(Role::Anchor, bytes),
+            Event::SoftBreak | Event::HardBreak if self.found.spans.is_empty() => {}
+            Event::SoftBreak => drop(self.pending_break.get_or_insert(Break::Soft)),
+            Event::HardBreak => self.pending_break = Some(Break::Hard),
+            _ => return false,
+        }
+        true
+    }
+
+    pub fn finish(&mut self) -> Option<Found> {
+        self.pending_break = None;
+        Some(mem::take(&mut self.found)).filter(|found| !found.spans.is_empty())
+    }
+
+    fn open_pair(&mut self, tag: &Tag, bytes: Range<usize>) {
+        let link = |kind: &LinkType, label: &str| match kind {
+            LinkType::Autolink | LinkType::Email => None,
+            LinkType::Shortcut | LinkType::Collapsed => {
+                Some(Closing::Label { label: label.to_owned(), is_collapsed: *kind == LinkType::Collapsed })
+            }
+            _ => Some(Closing::Target),
+        };
+        let (length, closing) = match tag {
+            Tag::Link { link_type, id, .. } => (1, link(link_type, id)),
+            Tag::Image { link_type, id, .. } => (2, link(link_type, id)),
+            Tag::Strong => (2, Some(Closing::Signs(2))),
+            Tag::Strikethrough if self.source[bytes.clone()].starts_with("~~") => (2, Some(Closing::Signs(2))),
+            _ => (1, Some(Closing::Signs(1))),
+        };
+        match closing {
+            Some(_) => self.keep(Role::Open, bytes.start..bytes.start + length),
+            None => self.keep(Role::Word, bytes),
+        }
+        self.open.push(closing);
+    }
+
+    fn close_pair(&mut self, bytes: Range<usize>) {
+        let words_end = self.found.bytes.end;
+        let bracket = || self.source.get(words_end..bytes.end)?.find(']').map(|at| words_end + at);
+        match self.open.pop().flatten() {
+            Some(Closing::Signs(length)) => self.keep(Role::Close, bytes.end.saturating_sub(length)..bytes.end),
+            Some(Closing::Target) => self.keep(Role::Close, bracket().unwrap_or(words_end)..bytes.end),
+            Some(Closing::Label { label, is_collapsed }) => {
+                let start = bracket().unwrap_or(words_end);
+                let length = if is_collapsed { "][]".len() } else { "]".len() };
+                self.push(Span::markup(Role::Close, format!("][{label}]")), start..start + length);
+            }
+            None => {}
+        }
+    }
+
+    fn keep(&mut self, role: Role, bytes: Range<usize>) {
+        self.push(Span::markup(role, self.source.get(bytes.clone()).unwrap_or_default()), bytes);
+    }
+
+    fn push(&mut self, span: Span, bytes: Range<usize>) {
+        let found = &mut self.found;
+        if found.spans.is_empty() {
+            found.bytes = bytes.start..bytes.start;
+        }
+        let between = self.source.get(found.bytes.end..bytes.start).unwrap_or_default();
+        match self.pending_break.take() {
+            Some(Break::Soft) => {
+                found.spans.push(Span::Text("\n".to_owned()));
+                found.breaks.push(between.to_owned());
+            }
+            Some(Break::Hard) => found.spans.push(Span::markup(Role::Anchor, between)),
+            None => {}
+        }
+        found.spans.push(span);
+        found.bytes.end = self.source.ceil_char_boundary(bytes.end.max(found.bytes.end));
+    }
+}

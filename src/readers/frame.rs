@@ -1,0 +1,65 @@
+//! Frames are a converted document as it travels: from a reader's process to the bridge, and to and from the cache.
+
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use crate::{tables::Header, text::Place};
+
+#[derive(Serialize, Deserialize)]
+pub enum Frame {
+    Text(Place, String),
+    /// Of the records that follow.
+    Header(Header),
+    /// The cells, and the columns whose value is a number that they show in another way.
+    Record(Place, Vec<String>, Vec<(u32, f64)>),
+    Unread(Place, String),
+    /// With its file's name, which tells its type.
+    Image(Place, String, ByteBuf),
+    /// A page of a PDF that has to be looked at, by its index.
+    Page(Place, usize),
+    /// The attached PDF that the next pages are of.
+    Source(ByteBuf),
+    /// A document inside this one. It gets a reader of its own, so that it can fail alone.
+    Inner(Inner),
+    /// A page that was drawn, as a PNG.
+    Drawing(ByteBuf),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Inner {
+    /// Its section, such as `message 4` or an attachment's name.
+    pub title: String,
+    /// Picks its format.
+    pub file_name: String,
+    /// The row that its record takes.
+    pub row: u64,
+    pub bytes: ByteBuf,
+}
+
+impl Frame {
+    /// About how many bytes of memory it takes.
+    pub fn weight(&self) -> usize {
+        let of_cells = |cells: &[String]| cells.iter().map(|cell| size_of::<String>() + cell.len()).sum();
+        size_of::<Self>()
+            + match self {
+                Self::Text(_, text) | Self::Unread(_, text) => text.len(),
+                Self::Header(Header { names: cells, .. }) | Self::Record(_, cells, _) => of_cells(cells),
+                Self::Image(.., bytes)
+                | Self::Source(bytes)
+                | Self::Inner(Inner { bytes, .. })
+                | Self::Drawing(bytes) => bytes.len(),
+                Self::Page(..) => 0,
+            }
+    }
+
+    pub fn place_mut(&mut self) -> Option<&mut Place> {
+        match self {
+            Self::Text(place, _)
+            | Self::Record(place, ..)
+            | Self::Unread(place, _)
+            | Self::Image(place, ..)
+            | Self::Page(place, _) => Some(place),
+            Self::Header(_) | Self::Source(_) | Self::Inner(_) | Self::Drawing(_) => None,
+        }
+    }
+}

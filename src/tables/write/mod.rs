@@ -1,0 +1,93 @@
+//! Writes rows of cells as CSV or XLSX. Text that a spreadsheet would run as a formula stays text.
+
+#[cfg(feature = "documents")]
+mod xlsx;
+
+use std::io::{self, Write};
+
+use crate::contract::error::{Error, Result};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Csv,
+    #[cfg(feature = "documents")]
+    Xlsx,
+}
+
+#[derive(Clone)]
+pub enum Cell {
+    Text(String),
+    /// As it was written, such as `-5.20`.
+    Number(String),
+}
+
+pub type Rows<'a> = &'a mut dyn Iterator<Item = Result<Vec<Cell>>>;
+
+impl Format {
+    pub fn of(path: &str) -> Result<Self> {
+        match path.rsplit('.').next().map(str::to_ascii_lowercase).as_deref() {
+            Some("csv") => Ok(Self::Csv),
+            #[cfg(feature = "documents")]
+            Some("xlsx") => Ok(Self::Xlsx),
+            _ if cfg!(feature = "documents") => {
+                Err(Error::invalid_arguments("table: the name must end in .csv or .xlsx"))
+            }
+            _ => Err(Error::invalid_arguments(
+                "table: the name must end in .csv, since this build lacks the documents feature",
+            )),
+        }
+    }
+
+    /// Gives how many cells were too long for the format, and were cut.
+    pub fn write(self, file: &mut dyn Write, rows: Rows) -> io::Result<usize> {
+        match self {
+            Self::Csv => write_csv(file, rows).map(|()| 0),
+            #[cfg(feature = "documents")]
+            Self::Xlsx => xlsx::write(file, rows),
+        }
+    }
+}
+
+impl Cell {
+    /// Whether it is a number with decimals, in any usual spelling such as `4.50` or `€1.234,50`.
+    pub fn has_fraction(&self) -> bool {
+        let (Self::Text(text) | Self::Number(text)) = self;
+        let number = text.trim_matches(|sign: char| !sign.is_alphanumeric());
+        let Some((whole, fraction)) = number.rsplit_once(['.', ',']) else { return false };
+        let is_date = whole.contains('.') && number[whole.len()..].starts_with('.');
+        !is_date && !fraction.is_empty() && number.chars().all(|sign| sign.is_ascii_digit() || "., '".contains(sign))
+    }
+
+    /// A number only if a spreadsheet would give it back unchanged: not `007`, and not an id of 16 digits.
+    pub fn guess(text: &str) -> Self {
+        let unsigned = text.strip_prefix('-').unwrap_or(text);
+        let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, "0"));
+        let are_digits = [whole, fraction]
+            .iter()
+            .all(|digits| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()));
+        let is_number =
+            are_digits && (whole == "0" || !whole.starts_with('0')) && unsigned.replace('.', "").len() <= 15;
+        if is_number { Self::Number(text.to_owned()) } else { Self::Text(text.to_owned()) }
+    }
+}
+
+fn write_csv(file: &mut dyn Write, rows: Rows) -> io::Result<()> {
+    // Without a BOM, Excel does not read it as UTF-8.
+    file.write_all("\u{FEFF}".as_bytes())?;
+    let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(file);
+    let is_signed_amount = |text: &str| {
+        text.len() > 1
+            && text.starts_with('-')
+            && text[1..].bytes().all(|byte| byte.is_ascii_digit() || b".,".contains(&byte))
+    };
+    let written = |cell| match cell {
+        Cell::Text(text) if text.trim_start().starts_with(['=', '+', '-', '@']) && !is_signed_amount(&text) => {
+            format!("'{text}")
+        }
+        Cell::Text(text) | Cell::Number(text) => text,
+    };
+    for row in rows {
+        writer.write_record(row.map_err(io::Error::other)?.into_iter().map(written))?;
+    }
+    writer.flush()
+}
