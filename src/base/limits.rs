@@ -39,6 +39,8 @@ pub const ATTACHMENT_DEPTH: usize = 16;
 pub const READER_SILENCE: Duration = Duration::from_secs(30);
 /// The memory that a reader may take, beside twice its file.
 pub const READER_BYTES: usize = 1024 * MIB;
+/// Parsers recurse. Only the pages that are touched take memory.
+pub const READER_STACK_BYTES: usize = 256 * MIB;
 /// The filled cells of one sheet.
 pub const SHEET_CELLS: usize = 10_000_000;
 /// Converted text that is kept between calls, and that one job keeps so as not to convert it twice.

@@ -16,3 +16,8 @@ pub fn image_type(path: &str) -> Option<&'static str> {
         _ => return None,
     })
 }
+
+/// The extension of a file's name, in lower case. It is empty if there is none.
+pub fn extension(name: impl AsRef<std::path::Path>) -> String {
+    name.as_ref().extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}

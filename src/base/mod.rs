@@ -2,6 +2,7 @@
 
 pub mod access;
 pub mod fingerprint;
+pub mod heartbeat;
 pub mod json;
 pub mod limits;
 pub mod location;

@@ -46,3 +46,8 @@ pub fn sentence_ends(text: &str) -> impl DoubleEndedIterator<Item = usize> {
         if mark.is_ascii() { text[end..].starts_with([' ', '\n']).then_some(end + 1) } else { Some(end) }
     })
 }
+
+/// With each run of white space as one space, and none at either end.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}

@@ -8,9 +8,8 @@ use std::{
 
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
-use super::{Options, Shape, convert::isolate::Pulse};
 use crate::{
-    contract::arguments::Conversion,
+    base::heartbeat::Heartbeat,
     editors::{Kind, Role, Span},
     readers,
     readers::render::Renderer,
@@ -20,10 +19,9 @@ use crate::{
 pub fn read_document(reader: &str, bytes: &[u8]) {
     let reader = readers::named(reader).expect("a reader's name");
     let bytes = Arc::new(bytes.to_vec());
-    for shape in [Shape::Text, Shape::Records] {
-        let options = Options { encoding: encoding_rs::UTF_8, conversion: Conversion::All, shape };
+    for wants_records in [false, true] {
         let mut discard = |_| Ok(());
-        let mut renderer = Renderer::new(options, Pulse::default(), &mut discard);
+        let mut renderer = Renderer::new(encoding_rs::UTF_8, wants_records, Heartbeat::default(), &mut discard);
         let _ = (reader.read)(&bytes, &mut renderer).and_then(|()| renderer.flush());
     }
 }

@@ -3,6 +3,7 @@
 //! in a process of its own, and one renderer makes text and records of that.
 
 pub mod convert;
+mod format;
 #[cfg(all(fuzzing, feature = "documents"))]
 pub mod fuzzing;
 
@@ -18,7 +19,7 @@ pub use convert::isolate::child::serve_or_offer as serve_or_offer_readers;
 pub use convert::{Converter, cache::Disk as DiskCache};
 use convert::{cache, extract::Extract};
 use encoding_rs::Encoding;
-use serde::{Deserialize, Serialize};
+use format::Format;
 
 use crate::{
     base::{
@@ -31,7 +32,8 @@ use crate::{
     editors,
     editors::Editor,
     readers,
-    readers::{Format, Reader},
+    readers::Reader,
+    tables,
     text::{Content, Fault, Picture, Place, Segment, Segments, plain},
 };
 
@@ -44,7 +46,7 @@ pub struct Options {
     pub shape: Shape,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Shape {
     Text,
     /// The caller counts lines, so a file that is text already is not converted.
@@ -83,14 +85,14 @@ impl Document {
     ) -> Result<Self, Fault> {
         let (file, size) = location.reader()?;
         let mut start = Vec::new();
-        file.take(readers::START_BYTES as u64).read_to_end(&mut start)?;
-        let format = readers::choose(&path.to_string_lossy(), &start, options)?;
+        file.take(format::START_BYTES as u64).read_to_end(&mut start)?;
+        let format = format::choose(&path.to_string_lossy(), &start, options)?;
         options.encoding = readers::encoding_of(&path.to_string_lossy(), &start, options.encoding);
         let limit = match format {
             Format::Image(_) => limits::IMAGE_BYTES,
             Format::Edited if editors::Kind::of(&path) != Some(editors::Kind::Docx) => limits::REWRITE_BYTES,
             Format::Converted(_) | Format::Edited => limits::DOCUMENT_BYTES,
-            Format::Text { .. } if options.shape == Shape::Records && readers::is_json_array(&path, &start) => {
+            Format::Text { .. } if options.shape == Shape::Records && format::is_json_array(&path, &start) => {
                 limits::JSON_ARRAY_BYTES
             }
             _ => limits::TEXT_FILE_BYTES,
@@ -182,7 +184,7 @@ impl Document {
             Format::Text { is_zipped } => {
                 let text = plain::read(self.bytes(is_zipped)?, self.options.encoding);
                 let name = self.path.to_string_lossy();
-                if self.options.shape == Shape::Records { readers::records_in_text(&name, text) } else { Ok(text) }
+                if self.options.shape == Shape::Records { tables::records_in_text(&name, text) } else { Ok(text) }
             }
             // A file that cannot be edited still has its row, which then fails with the reason.
             Format::Edited => {

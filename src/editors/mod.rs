@@ -17,7 +17,10 @@ use encoding_rs::Encoding;
 pub use placeholders::without_variables;
 pub use prose::{Kept, Mark, Prose, Role, Span, joined};
 
-use crate::{base::limits, text::Fault};
+use crate::{
+    base::{limits, media::extension},
+    text::Fault,
+};
 
 pub const FORMATS: &str = "keep_format keeps Markdown, JSON, SRT, WebVTT and DOCX, and rewrites plain text";
 
@@ -99,8 +102,4 @@ impl Kind {
 /// Whether a file of this name has no format to keep.
 pub fn is_plain(path: &Path) -> bool {
     ["", "txt", "text", "log"].contains(&extension(path).as_str())
-}
-
-fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }

@@ -9,7 +9,7 @@ use zip::ZipArchive;
 
 use super::{xml, xml::Element};
 use crate::{
-    documents::convert::isolate::Pulse,
+    base::heartbeat::Heartbeat,
     text::{Fault, plain},
 };
 
@@ -23,7 +23,7 @@ pub struct Package<'a> {
     /// What the file should be, for messages.
     kind: &'static str,
     limit: usize,
-    pulse: Pulse,
+    heartbeat: Heartbeat,
 }
 
 /// The parts that one part refers to.
@@ -49,7 +49,7 @@ impl Related {
 
 impl<'a> Package<'a> {
     /// Refuses an archive whose XML would expand past `limit`, before any of it is expanded.
-    pub fn open(bytes: &'a [u8], kind: &'static str, limit: usize, pulse: &Pulse) -> Result<Self, Fault> {
+    pub fn open(bytes: &'a [u8], kind: &'static str, limit: usize, heartbeat: &Heartbeat) -> Result<Self, Fault> {
         if bytes.starts_with(COMPOUND_FILE) && is_encrypted(bytes) {
             return Err(Fault::encrypted());
         }
@@ -67,7 +67,7 @@ impl<'a> Package<'a> {
         if expanded > limit as u64 {
             return Err(Fault::too_large("its expanded size", limit));
         }
-        let package = Self { archive, parts, kind, limit, pulse: pulse.clone() };
+        let package = Self { archive, parts, kind, limit, heartbeat: heartbeat.clone() };
         if package.tree("META-INF/manifest.xml")?.find("encryption-data").is_some() {
             Err(Fault::encrypted())
         } else {
@@ -96,7 +96,13 @@ impl<'a> Package<'a> {
         visit: impl FnMut(Element) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
         self.read(part, |file| {
-            xml::walk(BufReader::new(plain::decode(file, encoding_rs::UTF_8)), self.kind, &self.pulse, is_unit, visit)
+            xml::walk(
+                BufReader::new(plain::decode(file, encoding_rs::UTF_8)),
+                self.kind,
+                &self.heartbeat,
+                is_unit,
+                visit,
+            )
         })
     }
 

@@ -8,7 +8,10 @@ use quick_xml::{
     events::{BytesStart, Event},
 };
 
-use crate::{base::limits, documents::convert::isolate::Pulse, text::Fault};
+use crate::{
+    base::{heartbeat::Heartbeat, limits},
+    text::Fault,
+};
 
 #[derive(Default)]
 pub struct Element {
@@ -106,7 +109,7 @@ impl Element {
 pub fn walk(
     source: impl BufRead,
     kind: &str,
-    pulse: &Pulse,
+    heartbeat: &Heartbeat,
     is_unit: impl Fn(&str) -> bool,
     mut visit: impl FnMut(Element) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
@@ -131,7 +134,7 @@ pub fn walk(
                     (Some(unit), None) => visit(unit)?,
                     (None, _) => {}
                 }
-                pulse.beat()?;
+                heartbeat.beat()?;
             }
             (Event::Eof, _) if depth > 0 => return Err(Fault::damaged(kind)),
             (Event::Eof, _) => return Ok(()),

@@ -3,15 +3,14 @@
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::{tables::Header, text::Place};
+use crate::text::{Header, Place, Row};
 
 #[derive(Serialize, Deserialize)]
 pub enum Frame {
     Text(Place, String),
     /// Of the records that follow.
     Header(Header),
-    /// The cells, and the columns whose value is a number that they show in another way.
-    Record(Place, Vec<String>, Vec<(u32, f64)>),
+    Record(Place, Row),
     Unread(Place, String),
     /// With its file's name, which tells its type.
     Image(Place, String, ByteBuf),
@@ -39,17 +38,16 @@ pub struct Inner {
 impl Frame {
     /// About how many bytes of memory it takes.
     pub fn weight(&self) -> usize {
-        let of_cells = |cells: &[String]| cells.iter().map(|cell| size_of::<String>() + cell.len()).sum();
-        size_of::<Self>()
-            + match self {
-                Self::Text(_, text) | Self::Unread(_, text) => text.len(),
-                Self::Header(Header { names: cells, .. }) | Self::Record(_, cells, _) => of_cells(cells),
-                Self::Image(.., bytes)
-                | Self::Source(bytes)
-                | Self::Inner(Inner { bytes, .. })
-                | Self::Drawing(bytes) => bytes.len(),
-                Self::Page(..) => 0,
+        let held = match self {
+            Self::Text(_, text) | Self::Unread(_, text) => text.len(),
+            Self::Header(header) => header.names.iter().map(|name| size_of::<String>() + name.len()).sum(),
+            Self::Record(_, row) => row.weight(),
+            Self::Image(.., bytes) | Self::Source(bytes) | Self::Inner(Inner { bytes, .. }) | Self::Drawing(bytes) => {
+                bytes.len()
             }
+            Self::Page(..) => 0,
+        };
+        size_of::<Self>() + held
     }
 
     pub fn place_mut(&mut self) -> Option<&mut Place> {

@@ -14,9 +14,7 @@ use super::{
 };
 use crate::{
     base::{media::image_type, strings},
-    documents::Shape,
-    tables::Header,
-    text::{Fault, Place},
+    text::{Fault, Header, Place, Row},
 };
 
 const HEADERS: [&str; 5] = ["From", "To", "Cc", "Date", "Subject"];
@@ -39,7 +37,7 @@ pub fn read_mailbox(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Faul
 pub fn read_message(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
     let message = parse(bytes)?;
     let date = |date: &mail_parser::DateTime| {
-        if out.options.shape == Shape::Records { date.to_rfc3339() } else { date.to_rfc822() }
+        if out.wants_records { date.to_rfc3339() } else { date.to_rfc822() }
     };
     let values = [
         message.from().map(addresses),
@@ -51,13 +49,12 @@ pub fn read_message(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Faul
     let body = body(&message)?;
     let attachments = (1..).zip(message.attachments()).filter_map(|(number, part)| attachment(number, part));
 
-    if out.options.shape == Shape::Records {
+    if out.wants_records {
         let place = Place::Row { sheet: None, row: 1 };
         let names = HEADERS.iter().chain(&["body"]).map(|name| name.to_lowercase()).collect();
-        let cells =
-            values.into_iter().map(Option::unwrap_or_default).chain([body.trim().replace("\r\n", "\n")]).collect();
+        let cells = values.into_iter().map(Option::unwrap_or_default).chain([body.trim().replace("\r\n", "\n")]);
         out.send(Frame::Header(Header { names, below_title: None }))?;
-        out.send(Frame::Record(place.clone(), cells, Vec::new()))?;
+        out.send(Frame::Record(place.clone(), Row::new(1, cells)))?;
         let why = "only its attachments; the message itself was read, and each: \"page\" reads them too";
         return attachments.take(1).try_for_each(|_| out.send(Frame::Unread(place.clone(), why.to_owned())));
     }

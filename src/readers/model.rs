@@ -50,11 +50,11 @@ pub enum Shift {
 #[derive(Default)]
 pub struct Grid {
     /// In order. A row with nothing in it may be missing.
-    pub rows: Vec<Row>,
+    pub rows: Vec<GridRow>,
 }
 
 #[derive(Clone, Default)]
-pub struct Row {
+pub struct GridRow {
     /// From 0.
     pub index: u64,
     pub is_hidden: bool,
@@ -158,7 +158,7 @@ impl Cell {
 
 impl Grid {
     pub fn add_row(&mut self, cells: Vec<Cell>) {
-        self.rows.push(Row { index: self.rows.len() as u64, is_hidden: false, cells });
+        self.rows.push(GridRow { index: self.rows.len() as u64, is_hidden: false, cells });
     }
 
     pub fn cell_mut(&mut self, row: u64, column: u32) -> Option<&mut Cell> {

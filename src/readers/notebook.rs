@@ -14,7 +14,7 @@ static NOISE: LazyLock<Option<Regex>> =
 
 pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
     let damaged = || Fault::damaged("a Jupyter notebook");
-    let decoded = std::io::read_to_string(plain::decode(bytes.as_slice(), out.options.encoding))?;
+    let decoded = std::io::read_to_string(plain::decode(bytes.as_slice(), out.encoding))?;
     let notebook: Value = serde_json::from_str(&decoded).map_err(|_| damaged())?;
     for (number, cell) in (1..).zip(notebook["cells"].as_array().ok_or_else(damaged)?) {
         let mut text = joined(&cell["source"], "");

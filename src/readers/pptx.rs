@@ -17,7 +17,7 @@ use crate::{
 };
 
 pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
-    let package = Package::open(bytes, "a PowerPoint file", limits::EXPANDED_BYTES, &out.pulse)?;
+    let package = Package::open(bytes, "a PowerPoint file", limits::EXPANDED_BYTES, &out.heartbeat)?;
     let main = package.main_part()?;
     let related = package.related(&main)?;
     // The files' names do not give the order of the slides. This list does.

@@ -1,4 +1,4 @@
-//! The records of a CSV or TSV file. `csv-nose` works out its dialect.
+//! The rows of a CSV or TSV file. `csv-nose` works out its dialect.
 
 use std::{
     io::{self, Cursor, Read},
@@ -7,59 +7,83 @@ use std::{
 
 use csv_nose::{Quote, Sniffer};
 
-use super::records;
 use crate::{
     base::limits,
     contract::results::SkippedReason,
-    text::{Fault, Segments, plain},
+    text::{Fault, Row},
 };
 
 /// A row that is added after the last. If it does not come out as a row, a quote was left open.
 const END: &str = "\u{0}";
 
-/// `sample` is the start of the text. `delimiter` is given when the file's name promises one.
-pub fn read(text: Segments, sample: &str, delimiter: Option<u8>) -> Segments {
-    let dialect = Sniffer::new().sniff_bytes(sniffed_part(sample).as_bytes()).ok().map(|found| found.dialect);
-    let sniffed = dialect.as_ref().map(|dialect| dialect.delimiter).filter(|byte| b",;\t|".contains(byte));
-    let delimiter = delimiter.or(sniffed).unwrap_or(b',');
-    // Many programs write tabs with no quoting, and there a quotation mark is just a character.
-    let is_quoted = delimiter != b'\t' || dialect.is_none_or(|dialect| dialect.quote == Quote::Some(b'"'));
-    let texts = plain::texts(text).chain([Ok(format!("\n{END}\n"))]);
-    let mut reader = csv::ReaderBuilder::new()
+/// How a file separates its cells and its rows.
+#[derive(Clone, Copy)]
+pub struct Dialect {
+    pub delimiter: u8,
+    pub is_quoted: bool,
+    pub line_end: csv::Terminator,
+}
+
+/// The rows of a file, read as its text comes.
+struct Rows<T> {
+    reader: csv::Reader<Joined<T>>,
+    record: csv::StringRecord,
+    breaks_in_cells: u64,
+    /// The number of the last row.
+    number: u64,
+}
+
+impl Dialect {
+    /// `sample` is the start of the text. `delimiter` is given when the file's name promises one.
+    pub fn sniff(sample: &str, delimiter: Option<u8>) -> Self {
+        let dialect = Sniffer::new().sniff_bytes(sniffed_part(sample).as_bytes()).ok().map(|found| found.dialect);
+        let sniffed = dialect.as_ref().map(|dialect| dialect.delimiter).filter(|byte| b",;\t|".contains(byte));
+        let delimiter = delimiter.or(sniffed).unwrap_or(b',');
+        // Many programs write tabs with no quoting, and there a quotation mark is just a character.
+        let is_quoted = delimiter != b'\t' || dialect.is_none_or(|dialect| dialect.quote == Quote::Some(b'"'));
+        Self { delimiter, is_quoted, line_end: csv::Terminator::Any(b'\n') }
+    }
+}
+
+/// The rows in `texts`, which follow each other in the file.
+pub fn rows(
+    texts: impl Iterator<Item = Result<String, Fault>>,
+    dialect: Dialect,
+) -> impl Iterator<Item = Result<Row, Fault>> {
+    let texts = texts.chain([Ok(format!("\n{END}\n"))]);
+    let reader = csv::ReaderBuilder::new()
         .has_headers(false)
         .flexible(true)
-        .delimiter(delimiter)
-        .quoting(is_quoted)
-        .terminator(csv::Terminator::Any(b'\n'))
+        .delimiter(dialect.delimiter)
+        .quoting(dialect.is_quoted)
+        .terminator(dialect.line_end)
         .from_reader(Joined { texts, current: Cursor::default(), row_bytes: 0 });
+    let mut rows = Rows { reader, record: csv::StringRecord::new(), breaks_in_cells: 0, number: 0 };
+    iter::from_fn(move || rows.next().transpose()).fuse()
+}
 
-    let mut record = csv::StringRecord::new();
-    let mut breaks_in_cells = 0;
-    let mut row = 0;
-    let mut next = move || {
-        let has_record = reader.read_record(&mut record).map_err(|error| match error.into_kind() {
+impl<T: Iterator<Item = Result<String, Fault>>> Rows<T> {
+    fn next(&mut self) -> Result<Option<Row>, Fault> {
+        let has_record = self.reader.read_record(&mut self.record).map_err(|error| match error.into_kind() {
             csv::ErrorKind::Io(error) => error.into(),
             _ => Fault::damaged("a table"),
         })?;
-        reader.get_mut().row_bytes = 0;
-        if record.len() > limits::ROW_CELLS {
-            let detail = format!("row {} has more cells than the limit of {}", row + 1, limits::ROW_CELLS);
+        self.reader.get_mut().row_bytes = 0;
+        let text = self.record.as_slice();
+        if self.record.len() > limits::ROW_CELLS {
+            let detail = format!("row {} has more cells than the limit of {}", self.number + 1, limits::ROW_CELLS);
             return Err(Fault::new(SkippedReason::TooLarge, detail));
         }
-        if !has_record || record.as_slice() == END {
+        if !has_record || text == END {
             return Ok(None);
         }
-        if record.as_slice().contains(END) {
-            return Err(Fault::unreadable(format!("a quotation mark in row {} is never closed", row + 1)));
+        if text.contains(END) {
+            return Err(Fault::unreadable(format!("a quotation mark in row {} is never closed", self.number + 1)));
         }
         // A spreadsheet counts an empty line as a row, and not a line break inside a cell.
-        breaks_in_cells += record.as_slice().matches('\n').count() as u64;
-        row = reader.position().line() - 1 - breaks_in_cells;
-        Ok(Some(records::Row { number: row, cells: record.iter().map(str::to_owned).collect(), numbers: Vec::new() }))
-    };
-    match records::read(iter::from_fn(move || next().transpose()).fuse(), None) {
-        Ok(records) => Box::new(records),
-        Err(fault) => Box::new(iter::once(Err(fault))),
+        self.breaks_in_cells += text.matches('\n').count() as u64;
+        self.number = (self.reader.position().line() - 1 - self.breaks_in_cells).max(self.number + 1);
+        Ok(Some(Row::new(self.number, &self.record)))
     }
 }
 

@@ -5,10 +5,9 @@ use std::sync::Arc;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::{Header, Record};
 use crate::{
     base::limits,
-    text::{Content, Fault, Place, Segment, Segments, lines, plain},
+    text::{Fault, Header, Record, Row, Segment, Segments, lines, plain},
 };
 
 /// A record's row is its line.
@@ -50,21 +49,22 @@ pub fn read_array(text: Segments) -> Result<Segments, Fault> {
 }
 
 fn record(row: u64, value: Value) -> Segment {
-    Segment { place: Place::Row { sheet: None, row }, content: Content::Record(Record::of_json(value)) }
+    Segment::record(record_of(row, value))
 }
 
-impl Record {
-    /// A value that is no object has the one column `value`.
-    pub fn of_json(value: Value) -> Self {
-        let cell = |value: Value| match value {
-            Value::String(text) => text,
-            Value::Null => String::new(),
-            other => other.to_string(),
-        };
-        let (names, cells) = match value {
-            Value::Object(fields) => fields.into_iter().map(|(name, value)| (name, cell(value))).unzip(),
-            other => (vec!["value".to_owned()], vec![cell(other)]),
-        };
-        Self { header: Arc::new(Header { names, below_title: None }), numbers: Vec::new(), cells }
+/// A value that is no object has the one column `value`.
+pub fn record_of(number: u64, value: Value) -> Record {
+    let (names, cells) = match value {
+        Value::Object(fields) => fields.into_iter().map(|(name, value)| (name, cell_of(value))).unzip(),
+        other => (vec!["value".to_owned()], vec![cell_of(other)]),
+    };
+    Record { header: Arc::new(Header { names, below_title: None }), row: Row::new(number, cells) }
+}
+
+fn cell_of(value: Value) -> String {
+    match value {
+        Value::String(text) => text,
+        Value::Null => String::new(),
+        other => other.to_string(),
     }
 }

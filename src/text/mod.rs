@@ -3,17 +3,23 @@
 pub mod comments;
 pub mod cutting;
 pub mod dates;
+mod fault;
 pub mod lines;
 pub mod numerals;
 pub mod outline;
 mod passage;
 pub mod picture;
+mod place;
 pub mod plain;
+mod record;
 mod segment;
 pub mod stop_words;
 mod table_head;
 
+pub use fault::{Blame, Fault};
 pub use passage::Passage;
 pub use picture::Picture;
-pub use segment::{Blame, Content, Fault, Place, Segment, Segments};
+pub use place::Place;
+pub use record::{Header, Record, Row};
+pub use segment::{Content, Segment, Segments};
 pub use table_head::{TableHead, TableHeads, stated_scales};

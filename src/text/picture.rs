@@ -6,14 +6,8 @@ use std::{
 };
 
 use sha2::{Digest, Sha256};
-use tokio_util::sync::CancellationToken;
 
-use super::Fault;
-use crate::{
-    base::location::Location,
-    documents::convert::isolate::{Isolator, Order},
-    readers::frame::Frame,
-};
+use crate::base::location::Location;
 
 #[derive(Clone)]
 pub enum Picture {
@@ -32,9 +26,11 @@ pub enum Picture {
 /// A page of a PDF that has to be looked at.
 #[derive(Clone)]
 pub struct Scan {
-    file: Arc<Vec<u8>>,
+    /// The whole PDF.
+    pub file: Arc<Vec<u8>>,
     file_hash: [u8; 32],
-    index: usize,
+    /// From 0.
+    pub index: usize,
 }
 
 impl Scan {
@@ -49,14 +45,6 @@ impl Scan {
     fn identity(&self) -> Vec<u8> {
         [&self.file_hash[..], &(self.index as u64).to_le_bytes()].concat()
     }
-
-    /// The page as a PNG.
-    fn draw(&self) -> Result<Vec<u8>, Fault> {
-        match Isolator::new(CancellationToken::new()).run(&Order::Draw { page: self.index }, &self.file)?.pop() {
-            Some(Frame::Drawing(png)) => Ok(png.into_vec()),
-            _ => Err(Fault::unreadable("a page cannot be drawn")),
-        }
-    }
 }
 
 impl Picture {
@@ -64,18 +52,6 @@ impl Picture {
         match self {
             Self::File { media_type, .. } | Self::Attached { media_type, .. } => media_type,
             Self::Page(_) => "image/png",
-        }
-    }
-
-    /// The bytes of the image. This blocks while a page is drawn.
-    pub fn load(&self) -> Result<Vec<u8>, Fault> {
-        match self {
-            Self::Page(scan) => scan.draw(),
-            _ => {
-                let mut bytes = Vec::new();
-                self.identity()?.read_to_end(&mut bytes)?;
-                Ok(bytes)
-            }
         }
     }
 

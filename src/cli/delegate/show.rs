@@ -3,7 +3,7 @@
 use std::io;
 
 use crate::{
-    base::{json, strings},
+    base::{json, strings, strings::one_line},
     cli::{log, note, print, screen},
     contract::results::{
         Ending, Evidence, JobReport, ListedEntry, MapResult, MapRow, Mistake, Place, Plan, ReadResult, ReviewRow,
@@ -193,10 +193,6 @@ fn review(rows: &[ReviewRow]) -> Option<String> {
         ]
     };
     (!rows.is_empty()).then(|| screen::columns([header].into_iter().chain(rows.iter().map(line))))
-}
-
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 fn plan(plan: &Plan) -> io::Result<()> {

@@ -20,7 +20,8 @@ use crate::{
         replies::DelegatedCompletion,
         results::Failure,
     },
-    delegate::{fit::likely_tokens, input::survey::unreadable},
+    delegate::fit::likely_tokens,
+    documents::convert::pictures,
     engine,
     engine::{
         Engine, Kind, fields,
@@ -141,7 +142,7 @@ impl<'a> Requester<'a> {
 
     fn body(&self, turn: Turn) -> Result<Body> {
         let data_uri = |(name, picture): (&str, &Picture)| {
-            let bytes = picture.load().map_err(|fault| unreadable(name, &fault))?;
+            let bytes = pictures::load(picture).map_err(|fault| fault.of_file(name))?;
             Result::<_>::Ok(vec![format!("data:{};base64,{}", picture.media_type(), STANDARD.encode(bytes))])
         };
         let task = Some(turn.lead.task).filter(|task| !task.is_empty());

@@ -2,7 +2,7 @@
 
 use std::{iter, sync::Arc};
 
-use super::survey::{Extent, unreadable};
+use super::survey::Extent;
 use crate::{
     contract::{arguments::Handling, error::Result, results::Coverage},
     delegate::{
@@ -128,7 +128,7 @@ impl Focus {
                 has_pictures |= matches!(content, PieceContent::Picture(_));
                 if let PieceContent::Text(text) = content { Some(Ok(Segment::text(place, text))) } else { None }
             });
-            ranking.add_file(&name, segments, folds).map_err(|fault| unreadable(&name, &fault))?;
+            ranking.add_file(&name, segments, folds).map_err(|fault| fault.of_file(&name))?;
         }
         Ok((ranking.finish(), has_pictures))
     }

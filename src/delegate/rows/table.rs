@@ -271,12 +271,11 @@ impl<'a> Table<'a> {
         if let Some(item) = line.item.filter(|_| !columns.is_empty())
             && let ItemContent::Record(.., record) = cursor.read_whole(item).map_err(|error| error.with_hint(REPEAT))?
         {
-            for (column, (name, shown)) in (0..).zip(record.fields()) {
-                let number = record
-                    .numbers
-                    .iter()
-                    .find(|(of, _)| *of == column && (column as usize) < record.header.names.len());
-                let cell = number.map_or_else(|| Cell::guess(shown), |(_, number)| Cell::Number(number.to_string()));
+            for (column, (name, shown)) in record.fields().enumerate() {
+                let cell = match record.row.stored_number(column) {
+                    Some(number) if column < record.header.names.len() => Cell::Number(number.to_string()),
+                    _ => Cell::guess(shown),
+                };
                 if let Some(index) = columns.get_index_of(&*name) {
                     cells[index] = cell;
                 }

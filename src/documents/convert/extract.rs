@@ -5,8 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use crate::{
     base::media::image_type,
     readers::frame::Frame,
-    tables::Record,
-    text::{Content, Picture, Place, Segment, picture::Scan},
+    text::{Content, Picture, Place, Record, Segment, picture::Scan},
 };
 
 pub struct Extract {
@@ -35,9 +34,9 @@ impl Extract {
             let (place, content) = match frame {
                 Frame::Text(place, text) => (place, Content::Text(text)),
                 Frame::Unread(place, why) => (place, Content::Unread(why)),
-                Frame::Record(place, cells, numbers) => {
+                Frame::Record(place, row) => {
                     let Some(header) = header.clone() else { continue };
-                    (place, Content::Record(Record { header, cells, numbers }))
+                    (place, Content::Record(Record { header, row }))
                 }
                 Frame::Image(place, name, bytes) => {
                     let Some(media_type) = image_type(&name) else { continue };

@@ -3,6 +3,7 @@
 pub mod cache;
 pub mod extract;
 pub mod isolate;
+pub mod pictures;
 
 use std::{
     io::Cursor,
@@ -17,13 +18,12 @@ use extract::Extract;
 use isolate::{Isolator, Order};
 use tokio_util::sync::CancellationToken;
 
-use super::{Options, Shape};
+use super::{Options, Shape, format, format::Format};
 use crate::{
     base::limits,
     contract::{arguments::Conversion, results::SkippedReason},
-    readers,
     readers::{
-        Format, Reader,
+        Reader,
         frame::{Frame, Inner},
     },
     text::{Blame, Fault, Place, plain},
@@ -137,7 +137,7 @@ impl Converter {
             return Err(Fault::too_deep("an attachment", limits::ATTACHMENT_DEPTH));
         }
         let options = Options { encoding: encoding_rs::UTF_8, conversion: Conversion::All, shape };
-        match readers::choose(file_name, &bytes, options)? {
+        match format::choose(file_name, &bytes, options)? {
             Format::Converted(reader) => {
                 let bytes = Arc::new(bytes);
                 let mut frames = self.read(&order(reader, options), &bytes, shape, depth)?;
@@ -158,9 +158,8 @@ impl Converter {
 }
 
 fn order(reader: &Reader, options: Options) -> Order {
-    // Lines are cut from the text afterwards.
-    let shape = if options.shape == Shape::Records { Shape::Records } else { Shape::Text };
-    Order::Read { reader: reader.name.to_owned(), encoding: options.encoding.name().to_owned(), shape }
+    let wants_records = options.shape == Shape::Records;
+    Order::Read { reader: reader.name.to_owned(), encoding: options.encoding.name().to_owned(), wants_records }
 }
 
 fn why_unread(fault: &Fault) -> &'static str {

@@ -20,7 +20,11 @@ use super::{
     Editor, Note, Prose, Span, Written,
     source::{Source, spliced},
 };
-use crate::{base::limits, documents::convert::isolate::Pulse, office::package::Package, text::Fault};
+use crate::{
+    base::{heartbeat::Heartbeat, limits},
+    office::package::Package,
+    text::Fault,
+};
 
 const KIND: &str = "a Word file";
 /// The parts that have paragraphs beside the body, and how a place in one is named.
@@ -49,7 +53,7 @@ struct Part {
 
 impl Docx {
     pub fn open(bytes: Vec<u8>) -> Result<Self, Fault> {
-        let package = Package::open(&bytes, KIND, limits::REWRITE_BYTES, &Pulse::default())?;
+        let package = Package::open(&bytes, KIND, limits::REWRITE_BYTES, &Heartbeat::default())?;
         let main = package.main_part()?;
         let related = package.related(&main)?;
         let others = OTHER_PARTS.iter().flat_map(|(kind, place)| related.of_kind(kind).map(move |name| (name, *place)));

@@ -29,7 +29,7 @@ const UNITS: [&str; 10] =
     ["p", "tbl", "altChunk", "footnote", "endnote", "comment", "oMathPara", "Fallback", "del", "moveFrom"];
 
 pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
-    let package = Package::open(bytes, "a Word document", limits::EXPANDED_BYTES, &out.pulse)?;
+    let package = Package::open(bytes, "a Word document", limits::EXPANDED_BYTES, &out.heartbeat)?;
     let main = package.main_part()?;
     let related = package.related(&main)?;
     let tree = |kind: &str| package.tree(related.of_kind(kind).next().unwrap_or_default());

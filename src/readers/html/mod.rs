@@ -39,7 +39,7 @@ const CONTAINERS: [&str; 16] = [
 ];
 
 pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
-    out.add_all(blocks(&io::read_to_string(plain::decode(bytes.as_slice(), out.options.encoding))?)?)
+    out.add_all(blocks(&io::read_to_string(plain::decode(bytes.as_slice(), out.encoding))?)?)
 }
 
 pub fn blocks(html: &str) -> Result<Vec<Block>, Fault> {

@@ -9,7 +9,7 @@ use crate::{
     office::{package::Package, xml::Element},
     readers::{
         model,
-        model::{Block, Cell, Look, Row},
+        model::{Block, Cell, GridRow, Look},
         render::Renderer,
         workbook::Sheet,
     },
@@ -46,7 +46,7 @@ pub fn read_sheets(package: &Package, out: &mut Renderer) -> Result<(), Fault> {
                 next_row += u64::from(repeats("number-rows-repeated"));
                 let cells = cells(&element, first, &mut content, sheet);
                 for index in (first..next_row).take_while(|_| !cells.is_empty()) {
-                    sheet.add_row(Row { index, is_hidden, cells: cells.clone() })?;
+                    sheet.add_row(GridRow { index, is_hidden, cells: cells.clone() })?;
                 }
             }
             ("shapes", Some(sheet)) => sheet.beside.extend(content.inside(&element, Look::default())),

@@ -19,7 +19,7 @@ use super::{
     glyphs::{Glyph, Letters, UNITS, UNKNOWN},
     paints::{Ink, Mark, Paints},
 };
-use crate::documents::convert::isolate::Pulse;
+use crate::base::heartbeat::Heartbeat;
 
 /// A page with no text and more shapes than this is a drawing, or text that was turned into outlines.
 const BLANK_SHAPES: usize = 10;
@@ -47,11 +47,11 @@ pub struct Collector {
     marked: Vec<Option<(String, usize)>>,
     /// By the glyph's code, since a font is slow to ask. It holds for one run, which has one font.
     looked_up: FxHashMap<u32, (Letters, f64)>,
-    pulse: Pulse,
+    heartbeat: Heartbeat,
 }
 
 impl Collector {
-    pub fn new(page: Rect, pulse: Pulse) -> Self {
+    pub fn new(page: Rect, heartbeat: Heartbeat) -> Self {
         Self {
             glyphs: Vec::new(),
             rules: Vec::new(),
@@ -63,7 +63,7 @@ impl Collector {
             has_invisible_text: false,
             marked: Vec::new(),
             looked_up: FxHashMap::default(),
-            pulse,
+            heartbeat,
         }
     }
 
@@ -126,7 +126,7 @@ impl Collector {
 
     /// The interpreter has no way to be told to stop, so an abandoned one is unwound from here.
     fn stop_if_abandoned(&self) {
-        if self.pulse.is_abandoned() {
+        if self.heartbeat.is_abandoned() {
             panic::resume_unwind(Box::new(()));
         }
     }

@@ -32,7 +32,7 @@ use hayro::{
 
 use super::{PICTURE, frame::Frame, model::Block, render::Renderer};
 use crate::{
-    documents::convert::isolate::{Pulse, STACK_BYTES},
+    base::{heartbeat::Heartbeat, limits},
     text::{Fault, Place},
 };
 
@@ -57,7 +57,7 @@ struct Contents {
 pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
     let pdf = open(bytes)?;
     let pages = pdf.pages();
-    let pulse = &out.pulse.clone();
+    let heartbeat = &out.heartbeat.clone();
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let threads = cores.min(MOST_THREADS).min(pages.len().div_ceil(PAGES_FOR_A_THREAD));
     thread::scope(|scope| {
@@ -66,13 +66,13 @@ pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
             let work = move || {
                 let cache = InterpreterCache::new();
                 pages.iter().skip(first).step_by(threads).try_for_each(|page| {
-                    let read = panic::catch_unwind(AssertUnwindSafe(|| contents(page, &cache, pulse)));
+                    let read = panic::catch_unwind(AssertUnwindSafe(|| contents(page, &cache, heartbeat)));
                     sender
                         .send(read.unwrap_or(Contents { blocks: vec![Block::Unread(DAMAGED)], ..Contents::default() }))
                         .ok()
                 })
             };
-            thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).map(|_| receiver)
+            thread::Builder::new().stack_size(limits::READER_STACK_BYTES).spawn_scoped(scope, work).map(|_| receiver)
         };
         let receivers: Vec<_> = (0..threads).map(start).collect::<Result<_, _>>()?;
         let mut columns = Columns::default();
@@ -92,11 +92,11 @@ pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
     out.add_all(beside_the_pages(&pdf))
 }
 
-fn contents<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>, pulse: &Pulse) -> Contents {
+fn contents<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>, heartbeat: &Heartbeat) -> Contents {
     let (width, height) = page.render_dimensions();
     let transform = page.initial_transform(true).to_kurbo();
     let area = Rect::new(0.0, 0.0, width.into(), height.into());
-    let mut collector = Collector::new(area, pulse.clone());
+    let mut collector = Collector::new(area, heartbeat.clone());
     let mut interpret = |render_content| {
         let settings = InterpreterSettings { render_content, ..InterpreterSettings::default() };
         interpret_page(page, &mut Context::new(transform, area, cache, page.xref(), settings), &mut collector);

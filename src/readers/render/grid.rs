@@ -1,107 +1,111 @@
 //! Lays a grid out as rows of cells, with each merged cell in all the places that it speaks for.
 
-use std::iter;
+use std::{ops::Range, vec};
 
 use super::inline;
-use crate::readers::model::{Cell, Grid, Row};
+use crate::{
+    readers::model::{Cell, Grid, GridRow},
+    tables::header::{self, Spans},
+    text::Row,
+};
 
-/// A merged heading is looked for among this many rows.
-const HEADER_ROWS: usize = 30;
 /// In text, a longer cell is not repeated down the rows that it covers. Nor is a number, which would be counted twice.
 const LONGEST_REPEATED: usize = 200;
 const SAME_AS_ABOVE: &str = "↑";
 const MOST_COLUMNS: u32 = 16_384;
 
-pub struct FlatRow {
-    /// From 1.
-    pub number: u64,
-    pub is_hidden: bool,
-    /// Up to the last one that is filled.
-    pub cells: Vec<String>,
-    /// The columns that show a number in another way than its value.
-    pub numbers: Vec<(u32, f64)>,
+/// The rows of a grid that a person sees. Each ends with its last filled cell.
+pub struct ShownRows {
+    rows: vec::IntoIter<GridRow>,
+    /// How many rows have been laid out.
+    position: usize,
+    /// The positions of the rows that make a header with merged cells.
+    header: Range<usize>,
+    width: u32,
+    is_for_records: bool,
+    /// The merged cells that reach further down, each with the index of the first row below it.
+    reaching: Vec<(u64, Cell)>,
+    /// The numbers of the hidden rows so far.
+    pub hidden: Vec<u64>,
 }
 
-/// For records, the rows of a header that has several become one.
-pub fn flat_rows(mut grid: Grid, for_records: bool) -> impl Iterator<Item = FlatRow> {
-    grid.rows.iter_mut().for_each(|row| row.cells.retain(|cell| !cell.text.is_blank() && cell.column < MOST_COLUMNS));
-    grid.rows.retain(|row| !row.cells.is_empty());
-    let header = header_rows(&grid.rows);
-    let width = grid.rows.iter().filter_map(|row| row.cells.last()).map(|cell| cell.column + 1).max().unwrap_or(0);
+impl ShownRows {
+    /// For records, the rows of a header that has several become one.
+    pub fn new(mut grid: Grid, is_for_records: bool) -> Self {
+        for row in &mut grid.rows {
+            row.cells.retain(|cell| !cell.text.is_blank() && cell.column < MOST_COLUMNS);
+        }
+        grid.rows.retain(|row| !row.cells.is_empty());
+        let last_cells = grid.rows.iter().filter_map(|row| row.cells.last());
+        Self {
+            header: header::merged_rows(&grid.rows.iter().map(spans).collect::<Vec<_>>()),
+            width: last_cells.map(|cell| cell.column + 1).max().unwrap_or(0),
+            rows: grid.rows.into_iter(),
+            position: 0,
+            is_for_records,
+            reaching: Vec::new(),
+            hidden: Vec::new(),
+        }
+    }
 
-    // The merged cells that reach further down, each with the index of the first row below it.
-    let mut reaching = Vec::<(u64, Cell)>::new();
-    let spread = header.clone();
-    let mut rows = grid.rows.into_iter().enumerate().map(move |(position, Row { index, is_hidden, cells })| {
-        let mut row = FlatRow { number: index + 1, is_hidden, cells: Vec::new(), numbers: Vec::new() };
-        reaching.retain(|(end, _)| index < *end);
-        for (_, cell) in &reaching {
+    /// The next row, and whether it is hidden.
+    fn lay_out_next(&mut self) -> Option<(Row, bool)> {
+        let GridRow { index, is_hidden, cells } = self.rows.next()?;
+        let mut texts = Vec::new();
+        let mut numbers = Vec::new();
+        self.reaching.retain(|(end, _)| index < *end);
+        for (_, cell) in &self.reaching {
             let text = inline(&cell.text);
-            let is_repeated = for_records || text.len() <= LONGEST_REPEATED && text.contains(char::is_alphabetic);
-            row.put(cell, cell.column, if is_repeated { text } else { SAME_AS_ABOVE.to_owned() });
+            let is_short_text = text.len() <= LONGEST_REPEATED && text.contains(char::is_alphabetic);
+            let shown = if self.is_for_records || is_short_text { &text } else { SAME_AS_ABOVE };
+            put(&mut texts, &mut numbers, cell, cell.column, shown);
         }
         for cell in cells {
-            let columns = if spread.contains(&position) { cell.width.max(1) } else { 1 };
+            let columns = if self.header.contains(&self.position) { cell.width.max(1) } else { 1 };
             let text = inline(&cell.text);
-            (cell.column..width.min(cell.column.saturating_add(columns)))
-                .for_each(|column| row.put(&cell, column, text.clone()));
+            for column in cell.column..self.width.min(cell.column.saturating_add(columns)) {
+                put(&mut texts, &mut numbers, &cell, column, &text);
+            }
             if cell.height > 1 {
-                reaching.push((index + u64::from(cell.height), cell));
+                self.reaching.push((index + u64::from(cell.height), cell));
             }
         }
-        row
-    });
-
-    let mut position = 0;
-    iter::from_fn(move || {
-        let mut row = rows.next()?;
-        if for_records && position == header.start {
-            rows.by_ref().take(header.len().saturating_sub(1)).for_each(|lower| row.join_header(lower));
-        }
-        position += 1;
-        Some(row)
-    })
+        self.position += 1;
+        let mut row = Row::new(index + 1, texts);
+        row.numbers = numbers;
+        Some((row, is_hidden))
+    }
 }
 
-impl FlatRow {
-    fn put(&mut self, cell: &Cell, column: u32, text: String) {
-        // Leading zeros mark an id, which stays text.
-        let is_shown_otherwise = text.parse::<f64>().is_err() && !text.contains("~~");
-        self.numbers.extend(cell.number.filter(|_| is_shown_otherwise).map(|number| (column, number)));
-        self.cells.resize(self.cells.len().max(column as usize + 1), String::new());
-        self.cells[column as usize] = text;
-    }
+impl Iterator for ShownRows {
+    type Item = Row;
 
-    /// "Exports" above "Euros" is "Exports, Euros".
-    fn join_header(&mut self, lower: Self) {
-        self.number = lower.number;
-        self.cells.resize(self.cells.len().max(lower.cells.len()), String::new());
-        for (name, below) in
-            self.cells.iter_mut().zip(lower.cells).filter(|(name, below)| !below.is_empty() && !name.ends_with(below))
-        {
-            *name = if name.is_empty() { below } else { format!("{name}, {below}") };
+    fn next(&mut self) -> Option<Row> {
+        loop {
+            let starts_header = self.is_for_records && self.position == self.header.start;
+            let (mut row, is_hidden) = self.lay_out_next()?;
+            while starts_header && self.position < self.header.end {
+                row = header::join(&row, &self.lay_out_next()?.0);
+            }
+            if !is_hidden {
+                return Some(row);
+            }
+            self.hidden.push(row.number);
         }
     }
 }
 
-/// The positions of the rows that make a header with merged cells. Empty if there is none.
-fn header_rows(rows: &[Row]) -> std::ops::Range<usize> {
-    let left = rows.iter().map(|row| row.cells[0].column).min().unwrap_or(0);
-    let is_title = |row: &Row| row.cells.len() == 1 && (row.cells[0].column == left || row.cells[0].width == 1);
-    let Some(start) = rows.iter().take(HEADER_ROWS).position(|row| !is_title(row)) else { return 0..0 };
-    if rows[start].cells.iter().all(|cell| cell.width == 1) {
-        return 0..0;
-    }
-    start..start + 1 + rows[start..].windows(2).take(3).take_while(|pair| subdivides(&pair[1], &pair[0])).count()
+fn spans(row: &GridRow) -> Spans {
+    let cells = row.cells.iter().map(|cell| cell.column..cell.column.saturating_add(cell.width));
+    Spans { index: row.index, cells: cells.collect() }
 }
 
-/// Whether `lower` names the columns under the wide cells of `upper`, and has nothing under its other cells.
-fn subdivides(lower: &Row, upper: &Row) -> bool {
-    let under = |above: &Cell| {
-        let columns = above.column..above.column.saturating_add(above.width);
-        lower.cells.iter().filter(|cell| columns.contains(&cell.column)).count()
-    };
-    lower.index == upper.index + 1
-        && upper.cells.iter().any(|above| under(above) > 1)
-        && upper.cells.iter().all(|above| above.width > 1 || under(above) == 0)
+fn put(texts: &mut Vec<String>, numbers: &mut Vec<(u32, f64)>, cell: &Cell, column: u32, text: &str) {
+    // Leading zeros mark an id, which stays text.
+    let is_shown_otherwise = text.parse::<f64>().is_err() && !text.contains("~~");
+    if is_shown_otherwise && let Some(number) = cell.number {
+        numbers.push((column, number));
+    }
+    texts.resize(texts.len().max(column as usize + 1), String::new());
+    text.clone_into(&mut texts[column as usize]);
 }

@@ -5,7 +5,8 @@ mod inline;
 
 use std::{mem, sync::Arc};
 
-use grid::{FlatRow, flat_rows};
+use encoding_rs::Encoding;
+use grid::ShownRows;
 pub use inline::{inline, operand};
 
 use super::{
@@ -13,10 +14,9 @@ use super::{
     model::{Block, Grid},
 };
 use crate::{
-    base::strings,
-    documents::{Options, Shape, convert::isolate::Pulse},
+    base::{heartbeat::Heartbeat, strings, strings::one_line},
     tables::records,
-    text::{Content, Fault, Place},
+    text::{Fault, Place, Record, Row},
 };
 
 /// In a sheet's text, a longer run of empty cells is shortened to this.
@@ -26,8 +26,11 @@ pub const HIDDEN: &str = "is hidden";
 
 /// What a reader gives its blocks to.
 pub struct Renderer<'a> {
-    pub options: Options,
-    pub pulse: Pulse,
+    /// For text with no BOM.
+    pub encoding: &'static Encoding,
+    /// Only the records of tables are wanted, and no text.
+    pub wants_records: bool,
+    pub heartbeat: Heartbeat,
     send: &'a mut dyn FnMut(Frame) -> Result<(), Fault>,
     place: Place,
     text: String,
@@ -35,8 +38,13 @@ pub struct Renderer<'a> {
 }
 
 impl<'a> Renderer<'a> {
-    pub fn new(options: Options, pulse: Pulse, send: &'a mut dyn FnMut(Frame) -> Result<(), Fault>) -> Self {
-        Self { options, pulse, send, place: Place::File, text: String::new(), unread: Vec::new() }
+    pub fn new(
+        encoding: &'static Encoding,
+        wants_records: bool,
+        heartbeat: Heartbeat,
+        send: &'a mut dyn FnMut(Frame) -> Result<(), Fault>,
+    ) -> Self {
+        Self { encoding, wants_records, heartbeat, send, place: Place::File, text: String::new(), unread: Vec::new() }
     }
 
     /// The next blocks are at `place`.
@@ -63,7 +71,7 @@ impl<'a> Renderer<'a> {
             }
             _ => write(block, &mut self.text),
         }
-        self.pulse.beat()
+        Ok(self.heartbeat.beat()?)
     }
 
     /// For what is not text, after the blocks so far.
@@ -76,43 +84,39 @@ impl<'a> Renderer<'a> {
         let text = mem::take(&mut self.text);
         let text = text.trim_start_matches(['\r', '\n']).trim_end();
         // Only a table has records.
-        if !text.is_empty() && self.options.shape != Shape::Records {
+        if !text.is_empty() && !self.wants_records {
             (self.send)(Frame::Text(self.place.clone(), text.replace("\r\n", "\n") + "\n"))?;
         }
-        let beside = (!text.is_empty() && self.options.shape == Shape::Records)
-            .then_some("has comments or other text beside its rows");
+        let beside = (!text.is_empty() && self.wants_records).then_some("has comments or other text beside its rows");
         for why in mem::take(&mut self.unread).into_iter().chain(beside) {
             (self.send)(Frame::Unread(self.place.clone(), why.to_owned()))?;
         }
-        self.pulse.beat()
+        Ok(self.heartbeat.beat()?)
     }
 
     fn add_sheet(&mut self, name: Arc<str>, grid: Grid) -> Result<(), Fault> {
         self.go_to(Place::Sheet(name.clone()))?;
-        let place = |row: u64| Place::Row { sheet: Some(name.clone()), row };
-        let is_for_records = self.options.shape == Shape::Records;
-        let mut hidden = Vec::new();
-        let mut rows = flat_rows(grid, is_for_records).filter(|row| {
-            hidden.extend(row.is_hidden.then_some(row.number));
-            !row.is_hidden
-        });
-        if is_for_records {
-            self.send_records(rows, &name)?;
+        let mut rows = ShownRows::new(grid, self.wants_records);
+        if self.wants_records {
+            self.send_records(&mut rows, &name)?;
         } else {
-            rows.try_for_each(|row| self.send(Frame::Text(place(row.number), sheet_line(&row))))?;
+            for row in &mut rows {
+                self.send(Frame::Text(Place::in_sheet(&name, row.number), sheet_line(&row)))?;
+            }
         }
-        hidden.into_iter().try_for_each(|row| self.send(Frame::Unread(place(row), HIDDEN.to_owned())))
+        for row in rows.hidden {
+            self.send(Frame::Unread(Place::in_sheet(&name, row), HIDDEN.to_owned()))?;
+        }
+        Ok(())
     }
 
-    fn send_records(&mut self, rows: impl Iterator<Item = FlatRow>, sheet: &Arc<str>) -> Result<(), Fault> {
-        let rows = rows.map(|row| Ok(records::Row { number: row.number, cells: row.cells, numbers: row.numbers }));
-        for (index, segment) in records::read(rows, Some(sheet.clone()))?.enumerate() {
-            let segment = segment?;
-            let Content::Record(record) = segment.content else { continue };
+    fn send_records(&mut self, rows: &mut ShownRows, sheet: &Arc<str>) -> Result<(), Fault> {
+        for (index, record) in records::read(rows.map(Ok))?.enumerate() {
+            let Record { header, row } = record?;
             if index == 0 {
-                self.send(Frame::Header((*record.header).clone()))?;
+                self.send(Frame::Header((*header).clone()))?;
             }
-            self.send(Frame::Record(segment.place, record.cells, record.numbers))?;
+            self.send(Frame::Record(Place::in_sheet(sheet, row.number), row))?;
         }
         Ok(())
     }
@@ -127,21 +131,18 @@ pub fn plain(blocks: Vec<Block>) -> String {
 
 /// A line for each row, with `|` between its cells.
 pub fn table(grid: Grid) -> Vec<String> {
-    let line = |row: FlatRow| {
-        let mut line = String::new();
-        for (column, cell) in row.cells.iter().enumerate() {
-            line += if column == 0 {
-                ""
-            } else if line.ends_with(' ') {
-                "| "
-            } else {
-                " | "
-            };
-            line += cell.replace('\n', " ").trim();
+    ShownRows::new(grid, false).map(|row| table_line(&row)).collect()
+}
+
+fn table_line(row: &Row) -> String {
+    let mut line = String::new();
+    for (column, cell) in row.cells().enumerate() {
+        if column > 0 {
+            line += if line.ends_with(' ') { "| " } else { " | " };
         }
-        line
-    };
-    flat_rows(grid, false).filter(|row| !row.is_hidden).map(line).collect()
+        line += cell.replace('\n', " ").trim();
+    }
+    line
 }
 
 fn write(block: Block, text: &mut String) {
@@ -161,12 +162,14 @@ fn write(block: Block, text: &mut String) {
     }
 }
 
-fn sheet_line(row: &FlatRow) -> String {
-    let runs =
-        row.cells.chunk_by(|a, b| a.is_empty() && b.is_empty()).flat_map(|run| run.iter().take(MOST_EMPTY_CELLS));
-    runs.map(|cell| cell.replace('\n', " ")).collect::<Vec<_>>().join(" | ") + "\n"
-}
-
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+fn sheet_line(row: &Row) -> String {
+    let mut shown = Vec::new();
+    let mut empty_cells = 0;
+    for cell in row.cells() {
+        empty_cells = if cell.is_empty() { empty_cells + 1 } else { 0 };
+        if empty_cells <= MOST_EMPTY_CELLS {
+            shown.push(cell.replace('\n', " "));
+        }
+    }
+    shown.join(" | ") + "\n"
 }

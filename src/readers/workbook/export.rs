@@ -4,17 +4,17 @@ use std::io;
 
 use super::{KIND, Sheet};
 use crate::{
-    documents::Shape,
     readers::{
         html, mail,
-        model::{Block, Cell, Row},
+        model::{Block, Cell, GridRow},
         render::Renderer,
     },
+    tables::{delimited, delimited::Dialect},
     text::{Fault, plain},
 };
 
 pub fn read(bytes: &[u8], out: &mut Renderer) -> Result<(), Fault> {
-    let text = io::read_to_string(plain::decode(bytes, out.options.encoding))?;
+    let text = io::read_to_string(plain::decode(bytes, out.encoding))?;
     let start = text[..text.floor_char_boundary(1 << 16)].trim_start().to_ascii_lowercase();
     let blocks = if start.starts_with("mime-version") {
         mail::web_archive(bytes).ok_or_else(|| Fault::damaged(KIND))?
@@ -28,7 +28,7 @@ pub fn read(bytes: &[u8], out: &mut Renderer) -> Result<(), Fault> {
     let mut tables = 0;
     for block in blocks {
         match block {
-            Block::Table(grid) if out.options.shape == Shape::Records => {
+            Block::Table(grid) if out.wants_records => {
                 tables += 1;
                 out.add(Block::Sheet(format!("Table{tables}").into(), grid))?;
             }
@@ -42,13 +42,11 @@ fn read_delimited(text: &str, out: &mut Renderer) -> Result<(), Fault> {
     let is_used = |mark: &u8| text.lines().take(20).any(|line| line.as_bytes().contains(mark));
     let delimiter =
         b"\t;,".iter().copied().find(is_used).filter(|_| !text.contains('\0')).ok_or_else(|| Fault::damaged(KIND))?;
-    let mut reader =
-        csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes());
+    let dialect = Dialect { delimiter, is_quoted: true, line_end: csv::Terminator::CRLF };
     let mut sheet = Sheet::new("Sheet1", false);
-    for (index, record) in (0..).zip(reader.records()) {
-        let record = record.map_err(|_| Fault::damaged(KIND))?;
-        let cells = (0..).zip(&record).map(|(column, text)| Cell::new(column, text.into())).collect();
-        sheet.add_row(Row { index, is_hidden: false, cells })?;
+    for (index, row) in (0..).zip(delimited::rows([Ok(text.to_owned())].into_iter(), dialect)) {
+        let cells = (0..).zip(row?.cells()).map(|(column, text)| Cell::new(column, text.into())).collect();
+        sheet.add_row(GridRow { index, is_hidden: false, cells })?;
     }
     sheet.finish(out)
 }

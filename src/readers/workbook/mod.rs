@@ -27,6 +27,6 @@ pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
     if !bytes.starts_with(COMPOUND_FILE) && !bytes.starts_with(b"PK") {
         return export::read(bytes, out);
     }
-    let package = Package::open(bytes, KIND, limits::EXPANDED_WORKBOOK_BYTES, &out.pulse)?;
+    let package = Package::open(bytes, KIND, limits::EXPANDED_WORKBOOK_BYTES, &out.heartbeat)?;
     if package.has("content.xml") { odf::read_sheets(&package, out) } else { xlsx::read(&package, out) }
 }

@@ -7,7 +7,7 @@ use crate::{
     base::limits,
     contract::results::SkippedReason,
     readers::{
-        model::{Block, Cell, Grid, Look, Row, Text},
+        model::{Block, Cell, Grid, GridRow, Look, Text},
         render::{HIDDEN, Renderer},
     },
     text::{Fault, Place},
@@ -31,7 +31,7 @@ impl Sheet {
         Self { name: name.to_owned(), is_hidden, ..Self::default() }
     }
 
-    pub fn add_row(&mut self, mut row: Row) -> Result<(), Fault> {
+    pub fn add_row(&mut self, mut row: GridRow) -> Result<(), Fault> {
         row.cells.retain(|cell| !cell.text.is_blank());
         row.cells.shrink_to_fit();
         self.cells += row.cells.len();

@@ -13,7 +13,7 @@ use calamine::{Data, Reader, SheetType, SheetVisible, Xls, XlsError};
 use super::{KIND, NumberFormat, Sheet, sheet::number_cell};
 use crate::{
     readers::{
-        model::{Block, Cell, Look, Row, Text},
+        model::{Block, Cell, GridRow, Look, Text},
         render::Renderer,
     },
     text::Fault,
@@ -77,7 +77,7 @@ pub fn read(bytes: &[u8], out: &mut Renderer) -> Result<(), Fault> {
             let cells = filled
                 .map(|(column, value)| book.cell(column, value, layout.styles.get(&(row, column)).copied()))
                 .collect();
-            sheet.add_row(Row { index: row.into(), is_hidden: layout.hidden_rows.contains(&row), cells })?;
+            sheet.add_row(GridRow { index: row.into(), is_hidden: layout.hidden_rows.contains(&row), cells })?;
         }
         for area in values.merge_cells_by_sheet_name(&listed.name).unwrap_or_default() {
             sheet.merge((area.start.0.into(), area.start.1), (area.end.0.into(), area.end.1));

@@ -12,7 +12,7 @@ use crate::{
     },
     readers::{
         drawing::Drawing,
-        model::{Block, Cell, Look, Row, Shift, Text},
+        model::{Block, Cell, GridRow, Look, Shift, Text},
         render::Renderer,
         symbols::Font,
     },
@@ -129,7 +129,7 @@ impl Workbook<'_> {
                         let index =
                             element.number::<u32>("r").map_or(next_row, |number| number.saturating_sub(1).into());
                         next_row = index + 1;
-                        sheet.add_row(Row {
+                        sheet.add_row(GridRow {
                             index,
                             is_hidden: element.is_true("hidden"),
                             cells: self.cells(&element, &mut lacks_values),

@@ -19,8 +19,7 @@ use crate::{
         input::survey::{Extent, Input},
     },
     documents::Shape,
-    tables::Record,
-    text::{Content, Fault, Place, Segment, Segments, lines},
+    text::{Content, Fault, Place, Record, Segment, Segments, lines},
 };
 
 pub struct Cutter {

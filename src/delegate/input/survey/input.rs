@@ -5,10 +5,10 @@ use std::{iter, path::PathBuf, rc::Rc, sync::Arc};
 use super::Digest;
 use crate::{
     base::fingerprint::Fingerprint,
-    contract::error::{Error, ErrorKind},
+    contract::error::Error,
     documents::Document,
     engine::Engine,
-    text::{Blame, Content, Fault, Segments, comments},
+    text::{Content, Fault, Segments, comments},
     workspace::Entry,
 };
 
@@ -75,15 +75,6 @@ impl Input {
     }
 
     pub fn unreadable(&self, fault: &Fault) -> Error {
-        unreadable(&self.name, fault)
-    }
-}
-
-pub fn unreadable(name: &str, fault: &Fault) -> Error {
-    let error = Error::new(ErrorKind::FileReadFailed, format!("Cannot read {name:?}: {fault}."));
-    match fault.blame {
-        Blame::File | Blame::Chance => error,
-        Blame::Bridge => error.ending_job(),
-        Blame::Stop => Error::shutting_down(),
+        fault.of_file(&self.name)
     }
 }

@@ -7,7 +7,7 @@ use std::{cell::RefCell, mem, rc::Rc, sync::Arc};
 
 pub use extent::{Digest, Extent};
 use indexmap::IndexMap;
-pub use input::{Input, Vision, unreadable};
+pub use input::{Input, Vision};
 
 use crate::{
     base::{json, limits, strings},
@@ -105,7 +105,7 @@ impl Survey {
             match read {
                 _ if stop.is_cancelled() => return Err(Error::shutting_down()),
                 Err(Trouble::Fatal(error)) => return Err(error),
-                Err(Trouble::Skip(fault)) if fault.blame == Blame::Bridge => return Err(unreadable(&name, &fault)),
+                Err(Trouble::Skip(fault)) if fault.blame == Blame::Bridge => return Err(fault.of_file(&name)),
                 Err(Trouble::Skip(fault)) => survey.skips.add(&entry, fault.reason, &fault.detail),
                 Ok((mut input, visited)) => {
                     kept_bytes += input.document.weight();
@@ -220,11 +220,11 @@ fn words_for(place: &Place, is_sealed: bool) -> String {
 
 impl Findings {
     fn admit(&mut self, segment: &Segment, vision: &Vision) -> bool {
-        let has_bad_bytes = |text: &String| memchr::memmem::find(text.as_bytes(), "\u{FFFD}".as_bytes()).is_some();
+        let has_bad_bytes = |text: &str| memchr::memmem::find(text.as_bytes(), "\u{FFFD}".as_bytes()).is_some();
         match &segment.content {
             Content::Text(text) => self.has_bad_bytes |= has_bad_bytes(text),
             Content::Record(record) => {
-                self.has_bad_bytes |= record.cells.iter().any(has_bad_bytes);
+                self.has_bad_bytes |= has_bad_bytes(record.row.as_str());
                 self.header_row = self.header_row.or(record.header.below_title);
             }
             Content::Picture(_) | Content::Unread(_) => {}

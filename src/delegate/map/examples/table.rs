@@ -14,8 +14,8 @@ use crate::{
         map::Plan,
     },
     documents::Shape,
-    tables::Record,
-    text::{Blame, Content, Fault},
+    tables,
+    text::{Blame, Content, Fault, Record},
     workspace::Selection,
 };
 
@@ -49,7 +49,7 @@ pub fn read(plan: &Plan, selection: Selection) -> Result<Vec<Example>> {
 pub fn of_list(plan: &Plan, list: &[Map<String, Value>]) -> Result<Vec<Example>> {
     let mut reader = Reader::new(plan);
     for (index, object) in list.iter().enumerate() {
-        reader.add(&Record::of_json(object.clone().into()), &format!("examples.{index}"))?;
+        reader.add(&tables::json::record_of(index as u64 + 1, object.clone().into()), &format!("examples.{index}"))?;
     }
     reader.finish("the list is empty")
 }

@@ -19,10 +19,14 @@ use std::{
 use parking_lot::Mutex;
 
 use super::{
-    HAS_CHILD, Order, Pulse, Report, STACK_BYTES, failed,
+    HAS_CHILD, Order, Report, failed,
     process::{VARIABLE, read_message, write_message},
 };
-use crate::{base::limits, readers, text::Fault};
+use crate::{
+    base::{heartbeat::Heartbeat, limits},
+    readers,
+    text::Fault,
+};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(10);
 const WATCHES_A_BEAT: u32 = 100;
@@ -31,7 +35,7 @@ const KEPT_BYTES: usize = 64 << 20;
 
 struct Shared {
     output: Mutex<BufWriter<Stdout>>,
-    pulse: Pulse,
+    heartbeat: Heartbeat,
     /// The size of the file that is being read. Zero between files.
     file_bytes: AtomicUsize,
 }
@@ -56,8 +60,11 @@ fn serve() -> io::Result<()> {
     let mut output = BufWriter::with_capacity(1 << 16, io::stdout());
     write_message(&mut output, readers::versions().as_bytes())?;
     output.flush()?;
-    let shared =
-        Arc::new(Shared { output: Mutex::new(output), pulse: Pulse::default(), file_bytes: AtomicUsize::new(0) });
+    let shared = Arc::new(Shared {
+        output: Mutex::new(output),
+        heartbeat: Heartbeat::default(),
+        file_bytes: AtomicUsize::new(0),
+    });
 
     let (sender, orders) = mpsc::channel();
     // The input ends when the bridge does, however that happens.
@@ -67,7 +74,7 @@ fn serve() -> io::Result<()> {
     })?;
     let worker = shared.clone();
     let watcher = thread::current();
-    thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+    thread::Builder::new().stack_size(limits::READER_STACK_BYTES).spawn(move || {
         for (order, bytes) in orders {
             worker.file_bytes.store(bytes.len().max(1), Relaxed);
             watcher.unpark();
@@ -88,7 +95,8 @@ fn memory_in_use() -> usize {
 
 impl Shared {
     fn carry_out(&self, order: &Order, bytes: Arc<Vec<u8>>) {
-        let work = || order.carry_out(&bytes, self.pulse.clone(), &mut |frame| Ok(self.report(&Report::Frame(frame))?));
+        let work =
+            || order.carry_out(&bytes, self.heartbeat.clone(), &mut |frame| Ok(self.report(&Report::Frame(frame))?));
         let outcome = panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(failed()));
         self.file_bytes.store(0, Relaxed);
         let _ = self.report(&Report::End { outcome, is_spent: memory_in_use() > KEPT_BYTES });
@@ -109,7 +117,7 @@ impl Shared {
                     _ => {}
                 }
             }
-            if std::mem::replace(&mut beats, self.pulse.beats.load(Relaxed)) != beats {
+            if std::mem::replace(&mut beats, self.heartbeat.beats()) != beats {
                 self.report(&Report::Beat)?;
             }
         }

@@ -10,7 +10,6 @@ mod process;
 use std::{
     sync::{
         Arc, OnceLock,
-        atomic::{AtomicU64, Ordering::Relaxed},
         mpsc::{self, Receiver, RecvTimeoutError},
     },
     thread,
@@ -24,16 +23,11 @@ use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    base::limits,
-    contract::arguments::Conversion,
-    documents::{Options, Shape},
+    base::{heartbeat::Heartbeat, limits},
     readers,
     readers::{frame::Frame, render::Renderer},
     text::{Blame, Fault},
 };
-
-/// Parsers recurse. Only the pages that are touched take memory.
-pub const STACK_BYTES: usize = 256 << 20;
 
 const WAIT: Duration = Duration::from_millis(50);
 
@@ -43,7 +37,7 @@ static HAS_CHILD: OnceLock<()> = OnceLock::new();
 /// What to do with a file's bytes.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Order {
-    Read { reader: String, encoding: String, shape: Shape },
+    Read { reader: String, encoding: String, wants_records: bool },
     Draw { page: usize },
 }
 
@@ -60,43 +54,24 @@ enum Report {
     },
 }
 
-/// How a reader shows that it is getting on, and learns that nobody is waiting any more.
-#[derive(Clone, Default)]
-pub struct Pulse {
-    beats: Arc<AtomicU64>,
-    abandoned: CancellationToken,
-}
-
 /// One job's way to its readers. It keeps a child alive between files, and ends it when it is dropped.
 pub struct Isolator {
     stop: CancellationToken,
     idle: Mutex<Option<Process>>,
 }
 
-impl Pulse {
-    pub fn beat(&self) -> Result<(), Fault> {
-        self.beats.fetch_add(1, Relaxed);
-        if self.is_abandoned() { Err(Fault::stopped()) } else { Ok(()) }
-    }
-
-    pub fn is_abandoned(&self) -> bool {
-        self.abandoned.is_cancelled()
-    }
-}
-
 impl Order {
     fn carry_out(
         &self,
         bytes: &Arc<Vec<u8>>,
-        pulse: Pulse,
+        heartbeat: Heartbeat,
         send: &mut dyn FnMut(Frame) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
         match self {
             Self::Draw { page } => send(Frame::Drawing(readers::draw(bytes, *page)?.into())),
-            Self::Read { reader, encoding, shape } => {
+            Self::Read { reader, encoding, wants_records } => {
                 let encoding = Encoding::for_label(encoding.as_bytes()).unwrap_or(encoding_rs::UTF_8);
-                let mut renderer =
-                    Renderer::new(Options { encoding, conversion: Conversion::All, shape: *shape }, pulse, send);
+                let mut renderer = Renderer::new(encoding, *wants_records, heartbeat, send);
                 (readers::named(reader).ok_or_else(failed)?.read)(bytes, &mut renderer)?;
                 renderer.flush()
             }
@@ -121,7 +96,7 @@ impl Isolator {
         idle.take_if(|process| process.has_ended());
         let mut process = idle.map_or_else(|| Process::start().map_err(|error| cannot_start(&error)), Ok)?;
         process.send(order, bytes).map_err(|_| lost())?;
-        let (outcome, is_spent) = self.collect(&process.reports, &Pulse::default())?;
+        let (outcome, is_spent) = self.collect(&process.reports, &Heartbeat::default())?;
         if !is_spent {
             *self.idle.lock() = Some(process);
         }
@@ -129,21 +104,25 @@ impl Isolator {
     }
 
     fn run_on_thread(&self, order: Order, bytes: Arc<Vec<u8>>) -> Result<Vec<Frame>, Fault> {
-        let pulse = Pulse::default();
-        let shared = pulse.clone();
-        let _abandon = pulse.abandoned.clone().drop_guard();
+        let heartbeat = Heartbeat::default();
+        let shared = heartbeat.clone();
+        let _abandon = heartbeat.guard();
         let (sender, reports) = mpsc::sync_channel(1024);
-        thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+        thread::Builder::new().stack_size(limits::READER_STACK_BYTES).spawn(move || {
             let outcome = order.carry_out(&bytes, shared, &mut |frame| {
                 sender.send(Report::Frame(frame)).map_err(|_| Fault::stopped())
             });
             drop(sender.send(Report::End { outcome, is_spent: false }));
         })?;
-        self.collect(&reports, &pulse)?.0
+        self.collect(&reports, &heartbeat)?.0
     }
 
     /// The outer error is for a reader that did not come to an end, and the flag says whether it is spent.
-    fn collect(&self, reports: &Receiver<Report>, pulse: &Pulse) -> Result<(Result<Vec<Frame>, Fault>, bool), Fault> {
+    fn collect(
+        &self,
+        reports: &Receiver<Report>,
+        heartbeat: &Heartbeat,
+    ) -> Result<(Result<Vec<Frame>, Fault>, bool), Fault> {
         let mut frames = Vec::new();
         let mut weight = 0;
         let mut beats = 0;
@@ -160,8 +139,8 @@ impl Isolator {
                 }
                 Ok(Report::Beat) => {}
                 Err(RecvTimeoutError::Disconnected) => return Err(lost()),
-                Err(RecvTimeoutError::Timeout) if pulse.beats.load(Relaxed) == beats => continue,
-                Err(RecvTimeoutError::Timeout) => beats = pulse.beats.load(Relaxed),
+                Err(RecvTimeoutError::Timeout) if heartbeat.beats() == beats => continue,
+                Err(RecvTimeoutError::Timeout) => beats = heartbeat.beats(),
             }
             if weight > limits::EXTRACT_BYTES {
                 return Err(Fault::too_large("its text", limits::EXTRACT_BYTES));
@@ -194,7 +173,7 @@ mod tests {
     #[test]
     fn a_reader_that_dies_becomes_a_fault() {
         let (_, reports) = mpsc::channel();
-        let ended = Isolator::new(CancellationToken::new()).collect(&reports, &Pulse::default());
+        let ended = Isolator::new(CancellationToken::new()).collect(&reports, &Heartbeat::default());
         assert_eq!(ended.err().unwrap().blame, Blame::Chance);
     }
 }

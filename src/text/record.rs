@@ -1,0 +1,108 @@
+//! A row is the cells of one line of a table. A record is a row together with the names of its columns.
+
+use std::{borrow::Cow, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Row {
+    /// From 1, as a spreadsheet numbers it.
+    pub number: u64,
+    /// All the cells in one string, since a table may have millions of rows.
+    text: String,
+    /// Where each cell ends in `text`.
+    ends: Vec<u32>,
+    /// The value of each cell that shows a number in another way, such as `19%`, by its column.
+    pub numbers: Vec<(u32, f64)>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Header {
+    /// Each is different, and none is empty.
+    pub names: Vec<String>,
+    /// The header's row, if rows with text above it were taken for a title.
+    pub below_title: Option<u64>,
+}
+
+#[derive(Clone)]
+pub struct Record {
+    pub header: Arc<Header>,
+    /// It may have fewer or more cells than the header has names.
+    pub row: Row,
+}
+
+impl Row {
+    pub fn new(number: u64, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let mut row = Self { number, ..Self::default() };
+        for cell in cells {
+            row.push(cell.as_ref());
+        }
+        row
+    }
+
+    /// Adds a cell at its end.
+    pub fn push(&mut self, cell: &str) {
+        self.text += cell;
+        self.ends.push(self.text.len() as u32);
+    }
+
+    /// How many cells it has.
+    pub fn width(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// A cell past its end is empty.
+    pub fn cell(&self, column: usize) -> &str {
+        let Some(&end) = self.ends.get(column) else { return "" };
+        let start = if column == 0 { 0 } else { self.ends[column - 1] };
+        self.text.get(start as usize..end as usize).unwrap_or_default()
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = &str> + Clone {
+        (0..self.width()).map(|column| self.cell(column))
+    }
+
+    /// The text of all its cells, with nothing between them.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// Drops the blank cells at its end.
+    pub fn trim_end(&mut self) {
+        while self.width() > 0 && self.cell(self.width() - 1).trim().is_empty() {
+            self.ends.pop();
+        }
+        self.text.truncate(self.ends.last().map_or(0, |end| *end as usize));
+    }
+
+    /// The number that the cell stores, if it shows that in another way.
+    pub fn stored_number(&self, column: usize) -> Option<f64> {
+        self.numbers.iter().find(|(own, _)| *own as usize == column).map(|(_, number)| *number)
+    }
+
+    /// About how many bytes of memory it holds.
+    pub fn weight(&self) -> usize {
+        self.text.len() + size_of_val(&self.ends[..]) + size_of_val(&self.numbers[..])
+    }
+}
+
+impl Header {
+    /// The name of a column that has none. `index` is from 0.
+    pub fn unnamed(index: usize) -> String {
+        format!("column {}", index + 1)
+    }
+}
+
+impl Record {
+    /// Each column's name and value. A cell past the end of the header is named by its position.
+    pub fn fields(&self) -> impl Iterator<Item = (Cow<'_, str>, &str)> {
+        (0..self.row.width().max(self.header.names.len())).filter_map(|index| {
+            let value = self.row.cell(index);
+            match self.header.names.get(index) {
+                Some(name) => Some((name.into(), value)),
+                None if value.is_empty() => None,
+                None => Some((Header::unnamed(index).into(), value)),
+            }
+        })
+    }
+}
