@@ -32,21 +32,6 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// Whether a letter is from a script that puts no spaces between words, such as Chinese, Japanese or Thai.
-/// Korean is among them, because its words carry their particles.
-pub fn is_unspaced(letter: char) -> bool {
-    matches!(letter, '\u{E00}'..='\u{EFF}' | '\u{1000}'..='\u{109F}' | '\u{1780}'..='\u{17FF}' | '\u{3040}'..='\u{9FFF}'
-        | '\u{AC00}'..='\u{D7AF}' | '\u{F900}'..='\u{FAFF}' | '\u{20000}'..='\u{3FFFF}')
-}
-
-/// The position after each sentence that ends in `text`.
-pub fn sentence_ends(text: &str) -> impl DoubleEndedIterator<Item = usize> {
-    text.rmatch_indices(['.', '?', '!', '。', '？', '！', '।']).rev().filter_map(|(at, mark)| {
-        let end = at + mark.len();
-        if mark.is_ascii() { text[end..].starts_with([' ', '\n']).then_some(end + 1) } else { Some(end) }
-    })
-}
-
 /// With each run of white space as one space, and none at either end.
 pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")

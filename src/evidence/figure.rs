@@ -10,10 +10,7 @@ use super::{
     units,
     units::{Suffix, Unit},
 };
-use crate::{
-    base::strings,
-    text::{numerals::Numeral, stated_scales},
-};
+use crate::text::{cutting, numerals::Numeral, stated_scales};
 
 /// How far from a figure its sentence is read, in bytes.
 const REACH: usize = 200;
@@ -178,7 +175,7 @@ pub fn sentence_bytes(text: &str, bytes: &Range<usize>, reach: usize) -> Range<u
     let from = text.floor_char_boundary(bytes.start.saturating_sub(reach));
     let before = &text[from..bytes.start];
     let after = &text[bytes.end..text.floor_char_boundary(bytes.end + reach)];
-    let start = strings::sentence_ends(before).next_back().max(before.rfind('\n').map(|at| at + 1));
-    let end = strings::sentence_ends(after).take(1).chain(after.find('\n')).min();
+    let start = cutting::sentence_ends(before).next_back().max(before.rfind('\n').map(|at| at + 1));
+    let end = cutting::sentence_ends(after).take(1).chain(after.find('\n')).min();
     from + start.unwrap_or(0)..bytes.end + end.unwrap_or(after.len())
 }

@@ -6,10 +6,7 @@ use std::{
 };
 
 use super::{spelled, units::Unit, words, words::Word};
-use crate::{
-    base::strings,
-    text::{dates, stop_words::is_stop_word},
-};
+use crate::text::{cutting, dates, stop_words::is_stop_word, words::alphabetic};
 
 /// Capitalised for other reasons than being a name: the words with which a model frames an answer, and common short forms.
 const NO_NAMES: &str = "according answer answers based conclusion context correct document documents evidence excerpt \
@@ -143,9 +140,8 @@ impl<'a> Names<'a> {
 }
 
 fn names_in(reply: &str, words: &[Word], is_own: &[bool], question: &str) -> Vec<Name> {
-    let has_word = |text: &str, list: &[&str]| {
-        text.split(|letter: char| !letter.is_alphabetic()).any(|word| list.contains(&word.to_lowercase().as_str()))
-    };
+    let has_word =
+        |text: &str, list: &[&str]| alphabetic(text).any(|word| list.contains(&word.to_lowercase().as_str()));
     let asks_for_name = has_word(question, &["who", "whom", "whose", "where", "name", "named", "called"]);
     // German capitalises every noun, so there only two such words in a row make a name.
     let is_german = has_word(reply, &["der", "das", "dem", "eine", "einen"]) && !has_word(reply, &["the", "is", "of"]);
@@ -203,7 +199,7 @@ fn starts_sentence(reply: &str, words: &[Word], index: usize) -> bool {
     }
     let is_title = ["mr", "mrs", "ms", "dr", "prof"].contains(&words[index - 1].of(reply).to_lowercase().as_str());
     let gap = gap_before(reply, words, index);
-    !is_title && (strings::sentence_ends(gap).next().is_some() || gap.contains(['|', ')', '—']))
+    !is_title && (cutting::sentence_ends(gap).next().is_some() || gap.contains(['|', ')', '—']))
 }
 
 /// Whether it is in a heading, or in a label such as "**Key Points:**", where any word may have a capital.

@@ -11,7 +11,7 @@ use super::{
     words,
     words::{PASSAGE, Stretch, WHOLE_LINE, Word},
 };
-use crate::{base::strings, contract::results::Evidence};
+use crate::{contract::results::Evidence, text::cutting};
 
 /// This bounds the work for a reply that repeats itself.
 const MOST_QUOTES: usize = 200;
@@ -65,7 +65,7 @@ fn split(reply: &str, words: &[Word], all: Range<usize>, quotes: &mut Vec<Quote>
         let is_last = next == all.end || words[next].starts_line;
         let gap = if is_last { "" } else { &reply[words[next - 1].bytes.end..words[next].bytes.start] };
         let is_cut = gap.contains('…') || gap.contains("...");
-        let is_break = is_cut || strings::sentence_ends(gap).next().is_some() && words[next - 1].bytes.len() > 2;
+        let is_break = is_cut || cutting::sentence_ends(gap).next().is_some() && words[next - 1].bytes.len() > 2;
         let ends_quote = is_last || is_break && is_long(&words[quote_start..next]) && is_long(&words[next..all.end]);
         if is_cut || ends_quote {
             parts.push(part_start..next);
@@ -126,7 +126,7 @@ fn find_in_order(parts: &[Wording], source: &Source, start: usize) -> Option<Vec
         let gap = &text[source.words[from - 1].bytes.end..source.words[next.start].bytes.start];
         let mut cut = source.words[from..next.start].iter();
         let hides_negation = cut.any(|word| word.is_negation(text) || negation::is_exception(word.of(text)));
-        if hides_negation || strings::sentence_ends(gap).next().is_some() {
+        if hides_negation || cutting::sentence_ends(gap).next().is_some() {
             return None;
         }
         found.push(next);

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     base::strings,
     contract::{error::Result, results::Evidence},
-    text::{Passage, Place},
+    text::{Label, Passage, Place},
 };
 
 /// How much of a quote or a name is listed as unverified.
@@ -51,7 +51,7 @@ impl<'a> Quoted<'a> {
             for quote in &mut quotes {
                 quote.look_up(reply, &words, &source);
             }
-            if let Some(tag) = passage.tag {
+            if let Label::Tag(tag) = passage.label {
                 verify_told(&mut quotes, reply, &words, tag);
             }
         }
@@ -188,7 +188,7 @@ impl<'a> Quoted<'a> {
 
 /// A tag holds a table's header, or the values and counts of folded lines. The place that it starts with is no figure.
 fn told_with(passage: &Passage) -> &str {
-    passage.tag.as_ref().and_then(|tag| tag.split_once([',', ':'])).map_or("", |(_, told)| told)
+    passage.tag().and_then(|tag| tag.split_once([',', ':'])).map_or("", |(_, told)| told)
 }
 
 /// A model may quote the header or the heading that it was told. That is true, and no evidence.
@@ -202,7 +202,7 @@ fn verify_told(quotes: &mut [Quote], reply: &str, words: &[Word], tag: String) {
 }
 
 fn look_up_names(names: &mut Names, source: &Source) {
-    let Passage { name, place, tag, .. } = source.passage;
+    let Passage { name, place, .. } = source.passage;
     names.look_up(source.text(), &source.words);
-    names.look_in(&format!("{name}{place} {}", tag.as_deref().unwrap_or_default()));
+    names.look_in(&format!("{name}{place} {}", source.passage.tag().unwrap_or_default()));
 }

@@ -2,6 +2,8 @@
 
 use std::{collections::HashMap, sync::LazyLock};
 
+use crate::text::words::alphabetic;
+
 /// Each unit's name, and then its spellings. A name that continues another is a kind of it: `$` may be either dollar.
 const CURRENCIES: &str = "dollar: $ dollar dollars 美元; dollar us: usd us$; dollar ca: cad c$ ca$; dollar au: aud a$ au$; \
     dollar nz: nzd nz$; dollar hk: hkd hk$; dollar sg: sgd s$; euro: € eur euro euros 欧元; pound sterling: £ gbp sterling; \
@@ -97,7 +99,7 @@ pub fn currency_ending(before: &str) -> Option<(Unit, &str)> {
 
 /// The units that a header or a question names in full or by a sign.
 pub fn all_in(text: &str) -> Vec<Unit> {
-    let words = text.split(|letter: char| !letter.is_alphabetic()).filter(|word| word.chars().count() > 1);
+    let words = alphabetic(text).filter(|word| word.chars().count() > 1);
     let mut units: Vec<Unit> = words.chain(text.matches(is_sign)).filter_map(Unit::named).collect();
     let lower = text.to_lowercase();
     if lower.contains("percent") || lower.contains("per cent") {

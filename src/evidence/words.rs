@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
 use super::negation;
-use crate::base::{fingerprint::QuickHash, strings};
+use crate::{base::fingerprint::QuickHash, text::words::is_unspaced};
 
 /// A word's weight. A letter of a script without spaces counts as a word of its own, with a lower weight.
 pub const WORD: usize = 10;
@@ -55,7 +55,7 @@ pub fn split(text: &str) -> Vec<Word> {
             is_open = false;
             continue;
         }
-        let is_unspaced = strings::is_unspaced(character);
+        let is_unspaced = is_unspaced(character);
         if (!is_open || is_unspaced) && (!is_mark || words.is_empty()) {
             let weight = if is_unspaced { UNSPACED_LETTER } else { WORD };
             words.push(Word {

@@ -104,6 +104,7 @@ fn body(message: &Message) -> Result<String, Fault> {
         return Ok(plain);
     }
     let rich: String = message.html_bodies().map(text_of).collect::<Result<_, _>>()?;
+    // Stored rows cover the text that this chooses, so it does not follow changes to `text::words`.
     let words = |text: &str| {
         text.split(|letter: char| !letter.is_alphanumeric()).map(str::to_lowercase).collect::<HashSet<_>>()
     };

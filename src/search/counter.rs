@@ -4,10 +4,8 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{
-    query::{self, Query},
-    words,
-};
+use super::{query, query::Query, words};
+use crate::text::words::runs;
 
 /// How many runs a counter remembers. A language's common words fit.
 const REMEMBERED_RUNS: usize = 1 << 16;
@@ -44,7 +42,7 @@ impl<'a> Counter<'a> {
     pub fn count(&mut self, text: &str) -> Hits {
         let mut hits = Hits::default();
         self.in_a_row.clear();
-        for run in words::runs(text) {
+        for run in runs(text) {
             let hash = FxBuildHasher.hash_one(run);
             let Some(&known) = self.known.get(&hash) else {
                 self.learn(run, hash, &mut hits);

@@ -5,7 +5,6 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-use memchr::memmem::Finder;
 use regex::Regex;
 
 use super::{
@@ -13,10 +12,7 @@ use super::{
     fold::{Fold, Totals},
     scoring::PassageFacts,
 };
-use crate::{
-    base::strings,
-    text::{Content, Fault, Passage, Place, Segment, TableHeads, outline::Outline},
-};
+use crate::text::{Content, Fault, Label, Passage, Place, Segment, TableHeads, cutting, outline::Outline};
 
 /// A shorter paragraph, such as a heading, joins the next. Runs of spaces do not count towards these lengths.
 const SHORTEST: usize = 400;
@@ -26,7 +22,6 @@ const LONGEST_OF_ROWS: usize = 500;
 const OVERLAP_BYTES: usize = 90;
 const LONGEST_LOG_LINE: usize = 3000;
 
-static SPACES: LazyLock<Finder> = LazyLock::new(|| Finder::new("   "));
 static TIME: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new("^.{0,60}[0-9]{2}:[0-9]{2}:[0-9]{2}").ok());
 /// Words that mark a line as severe, with the bonus that each gives it. A word of the question is worth about 3 to 6.
 const SEVERITIES: [(&[&str], f32); 3] = [
@@ -101,7 +96,8 @@ impl Cutter<'_, '_> {
             let blank = rest.len() - rest.trim_start_matches('\n').len();
             place = place.after(&rest[..blank]);
             rest = &rest[blank..];
-            let (text, after) = rest.split_at(passage_length(rest, longest));
+            let (text, after) =
+                rest.split_at(cutting::next_passage(rest, SHORTEST..longest, longest == LONGEST_OF_ROWS));
             let passed;
             (passed, rest) = rest.split_at(text.len() - overlap(text, after));
 
@@ -115,8 +111,12 @@ impl Cutter<'_, '_> {
                 let header = if self.outline.is_code() { None } else { head.header_of_first_row(text) };
                 let above = header.map(|header| header.replace('\n', " "));
                 let above = above.as_deref().or(self.outline.innermost());
-                let tag = above.map(|above| format!("{}, under: {above}", place.to_string().trim()));
-                let passage = Passage { tag, head, ..Passage::new(self.name.clone(), place.clone(), text.to_owned()) };
+                let label = match above {
+                    Some(above) => Label::Tag(format!("{}, under: {above}", place.to_string().trim())),
+                    None => Label::Heading,
+                };
+                let passage =
+                    Passage { label, head, ..Passage::new(self.name.clone(), place.clone(), text.to_owned()) };
                 (self.take)(passage, facts);
             }
             self.outline.pass(text);
@@ -157,43 +157,6 @@ impl Cutter<'_, '_> {
             );
         }
     }
-}
-
-/// How much of `text` is `length` bytes long once its runs of spaces are shortened.
-pub fn bytes_within(text: &str, length: usize) -> usize {
-    let plain = text.floor_char_boundary(length);
-    if SPACES.find(&text.as_bytes()[..plain]).is_none() {
-        return plain;
-    }
-    let bytes = &text.as_bytes()[..text.len().min(10 * length)];
-    let mut counted = (0..bytes.len()).filter(|at| !bytes[..=*at].ends_with(b"   "));
-    text.floor_char_boundary(counted.nth(length).unwrap_or(bytes.len()))
-}
-
-/// A passage ends with its paragraph. One that would be too long ends with a sentence, or else with a line or a word.
-fn passage_length(text: &str, longest: usize) -> usize {
-    let start = &text[..bytes_within(text, longest)];
-    let shortest = bytes_within(text, SHORTEST);
-    let mut line_ends = memchr::memchr_iter(b'\n', start.as_bytes());
-    if let Some(end) = line_ends.find(|end| *end >= shortest && text.as_bytes().get(end + 1) == Some(&b'\n')) {
-        return end + 1;
-    }
-    if start.len() == text.len() {
-        return text.len();
-    }
-    let sentence = strings::sentence_ends(start).next_back();
-    let line = start.rfind('\n').map(|at| at + 1);
-    let ends = if longest == LONGEST { [sentence, line] } else { [line, sentence] };
-    ends.into_iter()
-        .chain([start.rfind(' ').map(|at| at + 1), after_punctuation(start)])
-        .flatten()
-        .find(|end| *end > start.len() / 4)
-        .unwrap_or(start.len())
-}
-
-fn after_punctuation(text: &str) -> Option<usize> {
-    let is_mark = |mark: &char| mark.is_ascii_punctuation() && *mark != '_' || "、，；：".contains(*mark);
-    text.char_indices().rfind(|(_, mark)| is_mark(mark)).map(|(at, mark)| at + mark.len_utf8())
 }
 
 /// How much of the end of `text` the next passage starts with. A cut amid letters may be inside a word.

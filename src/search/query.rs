@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::words;
+use crate::text::{numbers::is_year, words::runs};
 
 /// Terms are numbered by a byte.
 const MOST_TERMS: usize = 255;
@@ -91,7 +92,7 @@ impl Query {
     }
 
     fn add_phrase(&mut self, text: &str) {
-        let is_phrase = words::runs(text).filter(|run| !is_filler(run)).count() > 1;
+        let is_phrase = runs(text).filter(|run| !is_filler(run)).count() > 1;
         let phrase: Option<Vec<u8>> = telling_terms(text).iter().map(|term| self.number_of(term)).collect();
         if let Some(phrase) = phrase
             && is_phrase
@@ -115,20 +116,16 @@ pub fn is_filler(run: &str) -> bool {
     run.len() <= 5 && FILLER.split(' ').any(|filler| filler.eq_ignore_ascii_case(run))
 }
 
-pub fn is_year(term: &str) -> bool {
-    term.len() == 4 && term.parse().is_ok_and(|year: u32| (1900..2100).contains(&year))
-}
-
 /// Filler is left out before it is stemmed, since a word that matters may share its stem.
 fn telling_terms(text: &str) -> Vec<String> {
-    words::runs(text).filter(|run| !is_filler(run)).flat_map(words::terms).collect()
+    runs(text).filter(|run| !is_filler(run)).flat_map(words::terms).collect()
 }
 
 /// In text that `has_sentences`, the capital that starts one does not count.
 fn capitalised_terms(text: &str, has_sentences: bool) -> Vec<String> {
     let mut terms = Vec::new();
     for sentence in text.split(['.', '?', '!']) {
-        for (index, run) in words::runs(sentence).enumerate() {
+        for (index, run) in runs(sentence).enumerate() {
             let skipped = usize::from(has_sentences && index == 0);
             if run.chars().skip(skipped).any(char::is_uppercase) && !is_filler(run) {
                 terms.extend(words::terms(run));
@@ -140,7 +137,7 @@ fn capitalised_terms(text: &str, has_sentences: bool) -> Vec<String> {
 
 /// Paths and identifiers often write a name such as "Acme Tools" as one word.
 fn joined_names(text: &str) -> Vec<String> {
-    let runs: Vec<&str> = words::runs(text).collect();
+    let runs: Vec<&str> = runs(text).collect();
     let names =
         runs.windows(2).filter(|pair| pair.iter().all(|run| run.len() > 1 && run.starts_with(char::is_uppercase)));
     let is_new = |pair: &[&str], term: &String| !words::terms(pair[0]).contains(term);

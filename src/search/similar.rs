@@ -3,8 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::words;
-use crate::base::fingerprint::QuickHash;
+use crate::{base::fingerprint::QuickHash, text::words::runs};
 
 const RUN_LETTERS: std::ops::RangeInclusive<usize> = 2..=4;
 /// Only a text's start is compared.
@@ -24,7 +23,7 @@ impl Similar {
         let bytes: usize = texts.clone().map(|text| text.len().min(COMPARED_BYTES)).sum();
         let mut similar = Self { by_words: bytes > MOST_BYTES_IN_RUNS, postings: FxHashMap::default(), count: 0 };
         for text in texts {
-            runs(text, similar.by_words).into_iter().for_each(|(run, weight)| {
+            letter_runs(text, similar.by_words).into_iter().for_each(|(run, weight)| {
                 similar.postings.entry(run).or_default().push((similar.count as u32, weight))
             });
             similar.count += 1;
@@ -50,7 +49,7 @@ impl Similar {
     /// The indexes of the `most` nearest texts that are `allowed`, nearest first.
     pub fn nearest(&self, text: &str, most: usize, allowed: impl Fn(usize) -> bool) -> Vec<usize> {
         let mut scores = vec![0.0_f32; self.count];
-        for (run, own) in runs(text, self.by_words) {
+        for (run, own) in letter_runs(text, self.by_words) {
             let Some(posting) = self.postings.get(&run) else { continue };
             let own = own * rarity(self.count, posting.len());
             posting.iter().for_each(|(text, weight)| scores[*text as usize] += own * weight);
@@ -71,9 +70,9 @@ fn rarity(texts: usize, holding: usize) -> f32 {
 }
 
 /// Each run with a weight that grows slowly with its count. A word's start and end count as letters.
-fn runs(text: &str, by_words: bool) -> FxHashMap<QuickHash, f32> {
+fn letter_runs(text: &str, by_words: bool) -> FxHashMap<QuickHash, f32> {
     let mut counts = FxHashMap::default();
-    for word in words::runs(&text[..text.floor_char_boundary(COMPARED_BYTES)].to_lowercase()) {
+    for word in runs(&text[..text.floor_char_boundary(COMPARED_BYTES)].to_lowercase()) {
         let letters: Vec<char> = format!(" {word} ").chars().collect();
         let lengths = if by_words { letters.len()..=letters.len() } else { RUN_LETTERS };
         for run in lengths.flat_map(|length| letters.windows(length)) {

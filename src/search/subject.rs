@@ -4,10 +4,9 @@ use std::path::Path;
 
 use super::{
     counter::{Counter, Hits},
-    passages::bytes_within,
-    query, words,
+    words,
 };
-use crate::text::{Content, Place, Segment};
+use crate::text::{Content, Place, Segment, cutting::bytes_within, numbers::is_year};
 
 /// How much of a file's start is its title, and how much its first page.
 const TITLE_BYTES: usize = 600;
@@ -41,7 +40,7 @@ impl Subject {
         let in_path = counter.count(&path);
         let in_title = counter.count(&[&file_name, title].join(" "));
         let is_of_year = counter.query.year.is_some_and(|year| {
-            in_path.has(year) || in_title.has(year) && !words::terms(&path).iter().any(|term| query::is_year(term))
+            in_path.has(year) || in_title.has(year) && !words::terms(&path).iter().any(|term| is_year(term))
         });
         let on_first_page = counter.count(&text[..bytes_within(text, PAGE_BYTES)]);
         Self { in_path, in_title, on_first_page, is_of_year }

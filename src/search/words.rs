@@ -5,36 +5,13 @@ use std::iter;
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::char::{decompose_canonical, is_combining_mark};
 
-use crate::base::strings::is_unspaced;
+use crate::text::{
+    words,
+    words::{is_unspaced, runs},
+};
 
 const STEM_LETTERS: usize = 7;
 const OTHER_STEM_LETTERS: usize = 5;
-
-/// What stands between ASCII spaces and punctuation. In most text a run is one word.
-pub fn runs(text: &str) -> impl Iterator<Item = &str> {
-    let bytes = text.as_bytes();
-    let mut at = 0;
-    iter::from_fn(move || {
-        while at < bytes.len() && !IS_IN_RUN[usize::from(bytes[at])] {
-            at += 1;
-        }
-        let start = at;
-        while at < bytes.len() && IS_IN_RUN[usize::from(bytes[at])] {
-            at += 1;
-        }
-        (start < at).then(|| &text[start..at])
-    })
-}
-
-static IS_IN_RUN: [bool; 256] = {
-    let mut table = [true; 256];
-    let mut byte = 0;
-    while byte < 128 {
-        table[byte] = (byte as u8).is_ascii_alphanumeric();
-        byte += 1;
-    }
-    table
-};
 
 pub fn terms(text: &str) -> Vec<String> {
     let mut terms = Vec::new();
@@ -43,7 +20,7 @@ pub fn terms(text: &str) -> Vec<String> {
 }
 
 pub fn each_term(run: &str, found: &mut dyn FnMut(&str)) {
-    for word in words(run) {
+    for word in words::split(run) {
         if word.starts_with(is_unspaced) {
             letters_and_pairs(word).for_each(&mut *found);
             continue;
@@ -58,19 +35,6 @@ pub fn each_term(run: &str, found: &mut dyn FnMut(&str)) {
             found(&word.to_lowercase());
         }
     }
-}
-
-/// A run may hold punctuation beyond ASCII, and may pass from a script with spaces to one without.
-fn words(mut run: &str) -> impl Iterator<Item = &str> {
-    let is_letter = |character: char| character.is_alphanumeric() || is_combining_mark(character);
-    iter::from_fn(move || {
-        run = &run[run.find(is_letter)?..];
-        let is_in_unspaced = run.starts_with(is_unspaced);
-        let end = run.find(|character| !is_letter(character) || is_unspaced(character) != is_in_unspaced);
-        let word;
-        (word, run) = run.split_at(end.unwrap_or(run.len()));
-        Some(word)
-    })
 }
 
 /// In a script without spaces, each letter and each pair of letters is a term.
@@ -129,7 +93,7 @@ mod tests {
         for mark in (0..128).map(char::from) {
             assert_eq!(runs(&format!("ab{mark}cd")).eq(["ab", "cd"]), !mark.is_ascii_alphanumeric(), "{mark:?}");
         }
-        assert!(words("«l’été»とPDF").eq(["l", "été", "と", "PDF"]));
+        assert!(words::split("«l’été»とPDF").eq(["l", "été", "と", "PDF"]));
     }
 
     #[test]

@@ -1,8 +1,7 @@
 //! Takes the comments out of Markdown and HTML, since no reader sees them. Their line ends stay, and so do line numbers.
 
-use std::path::Path;
-
-use super::{Content, Place, Segments};
+use super::{Content, Place, Segments, fences::Fences};
+use crate::base::media::extension;
 
 const OPENING: &str = "<!--";
 const CLOSING: &str = "-->";
@@ -11,18 +10,16 @@ const CLOSING: &str = "-->";
 struct Scanner {
     is_markdown: bool,
     is_in_comment: bool,
-    /// The mark that opened the code block which the next line is in.
-    fence: Option<String>,
+    fences: Fences,
     /// Whether the last line was blank or indented code, so that an indented line is code.
     may_be_code: bool,
 }
 
 /// The segments of the file `name`. Those of any other format stay as they are.
 pub fn removed(name: &str, segments: Segments) -> Segments {
-    let extension = Path::new(name).extension().unwrap_or_default().to_ascii_lowercase();
-    let is_markdown = match extension.to_str() {
-        Some("md" | "markdown" | "mdx") => true,
-        Some("html" | "htm" | "xhtml") => false,
+    let is_markdown = match extension(name).as_str() {
+        "md" | "markdown" | "mdx" => true,
+        "html" | "htm" | "xhtml" => false,
         _ => return segments,
     };
     let mut scanner = Scanner { is_markdown, may_be_code: true, ..Scanner::default() };
@@ -57,17 +54,7 @@ impl Scanner {
         let bare = line.trim_start_matches([' ', '\t', '>']).trim_end();
         let is_indented_code = self.may_be_code && line.starts_with("    ") && !bare.starts_with(OPENING);
         self.may_be_code = is_indented_code || bare.is_empty();
-        if let Some(fence) = &self.fence {
-            if bare.starts_with(fence.as_str()) && bare.trim_matches(['`', '~']).is_empty() {
-                self.fence = None;
-            }
-            return true;
-        }
-        let (mark, rest) = bare.split_at(bare.len() - bare.trim_start_matches(['`', '~']).len());
-        if mark.len() >= 3 && !rest.contains('`') {
-            self.fence = Some(mark.to_owned());
-        }
-        self.fence.is_some() || is_indented_code
+        self.fences.pass(bare) || is_indented_code
     }
 
     fn copy_shown(&mut self, line: &str, below: &str, shown: &mut String) {

@@ -1,5 +1,6 @@
 //! A table's head is what its rows cannot be read without: the names of its columns, and a caption such as
 //! "in millions". It is followed line by line through any text, whether cells are delimited or only aligned.
+//! A search meets every line once and cannot look ahead, as `tables/header.rs` does for records.
 
 use std::{
     path::Path,
@@ -8,7 +9,7 @@ use std::{
 
 use regex::Regex;
 
-use super::Place;
+use super::{Place, numbers::is_year};
 use crate::base::strings;
 
 const HEAD_BYTES: usize = 300;
@@ -229,7 +230,7 @@ impl Cells {
             }
             counted.filled += 1;
             let last_word = cell.rsplit(' ').next().unwrap_or(cell).trim_start_matches("FY");
-            if last_word.len() == 4 && last_word.parse().is_ok_and(|year: u32| (1900..2100).contains(&year)) {
+            if is_year(last_word) {
                 counted.years += 1;
             } else if !cell.contains(char::is_alphabetic) {
                 counted.amounts += 1;

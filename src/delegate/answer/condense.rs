@@ -12,10 +12,11 @@ use super::{
 use crate::{
     contract::{arguments::Handling, error::Result},
     delegate::{
-        fit::{Budget, Label, Material, Packer, Part, Pieces, Sent, estimate, send_in_parts},
+        fit::{Budget, Material, Packer, Part, Passages, Sent, estimate, send_in_parts},
         input::survey::Extent,
     },
     evidence,
+    text::Label,
 };
 
 const ON_PART: &str = "\nThis is part of the input. Note what matters for: ";
@@ -43,7 +44,7 @@ pub struct Condenser<'a> {
     budget: Budget,
     handling: &'a Handling,
     /// Gives the material from its start, each time that it is called.
-    source: &'a dyn Fn() -> Pieces<'a>,
+    source: &'a dyn Fn() -> Passages<'a>,
     notebook: &'a RefCell<Notebook>,
     /// Called after each request for a note, with the estimate for the material that it covered. None for an item of a map.
     on_note: Option<&'a dyn Fn(usize)>,
@@ -54,7 +55,7 @@ impl<'a> Condenser<'a> {
     pub fn new(
         model: &'a Model<'a>,
         handling: &'a Handling,
-        source: &'a dyn Fn() -> Pieces<'a>,
+        source: &'a dyn Fn() -> Passages<'a>,
         notebook: &'a RefCell<Notebook>,
         on_note: Option<&'a dyn Fn(usize)>,
     ) -> Self {
@@ -101,9 +102,9 @@ impl<'a> Condenser<'a> {
         }
         self.take_notes(&mut material).await?;
         loop {
-            let mut notes = self.notebook.borrow().pieces();
+            let mut notes = self.notebook.borrow().passages();
             let is_blank = notes.is_empty();
-            notes.extend(is_blank.then(|| Note { title: "note".to_owned(), text: NO_NOTES.to_owned() }.piece()));
+            notes.extend(is_blank.then(|| Note { title: "note".to_owned(), text: NO_NOTES.to_owned() }.passage()));
             if let Some(mut answer) = self.answer_at_once(&mut Packer::of(notes), FROM_NOTES).await? {
                 answer.warnings.extend(self.notebook.borrow().has_cut_note.then_some(CUT_NOTES));
                 answer.warnings.extend(is_blank.then_some(NOTHING_NOTED));
@@ -205,7 +206,7 @@ impl<'a> Condenser<'a> {
             return Ok(None);
         }
         let part = material.pack_until(self.model.ruler(), Self::room(&self.budget)?, until)?;
-        if part.pieces.is_empty() { Err(self.budget.too_small()) } else { Ok(Some(part)) }
+        if part.passages.is_empty() { Err(self.budget.too_small()) } else { Ok(Some(part)) }
     }
 
     /// One round: neighbouring stretches that are `chosen` are joined, as many as fit in a request.
@@ -226,7 +227,7 @@ impl<'a> Condenser<'a> {
         let merging = stream::iter(groups).map(async |(start, group, tokens)| {
             let notes = match &group.notes[..] {
                 [] | [_] if tokens <= room / 2 => group.notes,
-                notes => self.notes_on_all(Packer::of(notes.iter().map(Note::piece).collect())).await?,
+                notes => self.notes_on_all(Packer::of(notes.iter().map(Note::passage).collect())).await?,
             };
             let stretches = &mut self.notebook.borrow_mut().stretches;
             stretches.extract_if(start..group.end, |_, _| true).for_each(drop);
@@ -244,7 +245,7 @@ impl<'a> Condenser<'a> {
     async fn notes_on(&self, part: Part) -> Result<Vec<Note>> {
         let mut notes = Vec::new();
         match self.note(&part, &mut notes).await? {
-            Sent::TooLong => self.notes_on_all(Packer::of(part.pieces)).await,
+            Sent::TooLong => self.notes_on_all(Packer::of(part.passages)).await,
             _ => Ok(notes),
         }
     }
@@ -275,7 +276,7 @@ impl<'a> Condenser<'a> {
             return Ok(Sent::Done);
         }
         if self.handling.evidence && !is_merge && notebook.evidence.len() < evidence::MOST {
-            let quoted = evidence::Quoted::find(written, part.passages())?;
+            let quoted = evidence::Quoted::find(written, part.sources())?;
             if !quoted.is_denial() {
                 for found in quoted.evidence() {
                     evidence::add(&mut notebook.evidence, found);

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use super::{
     generation::Said,
-    json_text::{amid_prose, fenced, is_only_an_example},
+    json_text::{amid_prose, is_only_an_example},
 };
 use crate::{
     base::json,
@@ -14,6 +14,7 @@ use crate::{
         violation,
     },
     delegate::fit::{estimate, prefix_within},
+    text::fences,
 };
 
 pub const ATTEMPTS: usize = 3;
@@ -154,7 +155,7 @@ impl JsonSchema {
             _ if reply.is_cut => return Err("it was cut off by the token limit".into()),
             _ => {}
         }
-        let mut values: Vec<Value> = fenced(text).filter_map(|code| json::parse_exact(code).ok()).collect();
+        let mut values: Vec<Value> = fences::contents(text).filter_map(|code| json::parse_exact(code).ok()).collect();
         if values.is_empty() {
             values = amid_prose(text);
             // A footnote mark such as [3] is JSON too.
@@ -179,7 +180,7 @@ impl JsonSchema {
     /// Whether the reply also has an object that does not fit. That may be the real answer, and the other a quote.
     fn has_rival(&self, text: &str) -> bool {
         let is_schema = |fields: &Map<String, Value>| fields.contains_key("properties") || *fields == self.source;
-        let fenced = fenced(text).filter_map(|code| json::parse_exact(code).ok());
+        let fenced = fences::contents(text).filter_map(|code| json::parse_exact(code).ok());
         fenced.chain(amid_prose(text)).any(|value| {
             value.as_object().is_some_and(|fields| !fields.is_empty() && !is_schema(fields))
                 && !self.validator.is_valid(&value)

@@ -14,14 +14,6 @@ pub fn is_only_an_example(text: &str) -> bool {
     is_announced && (after.contains(char::is_alphabetic) || amid_prose(text).is_empty())
 }
 
-/// The content of each code fence.
-pub fn fenced(text: &str) -> impl Iterator<Item = &str> {
-    text.split("```").skip(1).step_by(2).map(|fence| match fence.split_once('\n') {
-        Some((language, code)) if language.trim().chars().all(char::is_alphabetic) && !code.trim().is_empty() => code,
-        _ => fence.trim_start_matches("json"),
-    })
-}
-
 /// The objects and arrays that stand in running text. A stray bracket is passed over.
 /// If some JSON is broken, there are none, because the whole values inside it are only fragments.
 pub fn amid_prose(mut text: &str) -> Vec<Value> {

@@ -9,8 +9,7 @@ use parking_lot::Mutex;
 use crate::{
     base::{fingerprint::Fingerprint, limits},
     contract::results::Evidence,
-    delegate::fit::{Label, Piece},
-    text::Place,
+    text::{Label, Passage, Place},
 };
 
 #[derive(Default)]
@@ -38,14 +37,14 @@ pub struct Note {
 
 impl Notebook {
     /// All the notes, in the order of the material.
-    pub fn pieces(&self) -> Vec<Piece> {
-        self.stretches.values().flat_map(|stretch| &stretch.notes).map(Note::piece).collect()
+    pub fn passages(&self) -> Vec<Passage> {
+        self.stretches.values().flat_map(|stretch| &stretch.notes).map(Note::passage).collect()
     }
 }
 
 impl Note {
-    pub fn piece(&self) -> Piece {
-        Piece { label: Label::Note, ..Piece::text(self.title.as_str().into(), Place::File, self.text.clone()) }
+    pub fn passage(&self) -> Passage {
+        Passage { label: Label::Note, ..Passage::new(self.title.as_str().into(), Place::File, self.text.clone()) }
     }
 }
 

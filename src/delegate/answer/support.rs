@@ -3,21 +3,21 @@
 use super::{Given, Model, Notebook};
 use crate::{
     contract::{error::Result, results::Support},
-    delegate::fit::{Piece, Pieces},
-    evidence::{self, Quoted, Verdict, values},
+    delegate::fit::Passages,
+    evidence,
+    evidence::{Quoted, Verdict, values},
 };
 
 /// Looks the answer up in what `source` gives. The quotes that `notebook` has from the notes are evidence too.
-pub fn of<'a>(model: &Model, given: &Given, notebook: &Notebook, source: &dyn Fn() -> Pieces<'a>) -> Result<Support> {
-    let passages = || source().map(|piece| piece.map(Piece::into_passage));
+pub fn of<'a>(model: &Model, given: &Given, notebook: &Notebook, source: &dyn Fn() -> Passages<'a>) -> Result<Support> {
     match given {
         Given::Json(value) => {
             let is_choice = |path: &[Option<&str>]| model.schema.as_ref().is_some_and(|schema| schema.is_choice(path));
-            values::locate(value, &is_choice, passages())
+            values::locate(value, &is_choice, source())
         }
         Given::Text(text) => {
-            let quoted = Quoted::find(text, passages())?;
-            let Verdict { mut evidence, unverified, .. } = quoted.check_anywhere(model.prompt, passages())?;
+            let quoted = Quoted::find(text, source())?;
+            let Verdict { mut evidence, unverified, .. } = quoted.check_anywhere(model.prompt, source())?;
             for found in &notebook.evidence {
                 evidence::add(&mut evidence, found.clone());
             }

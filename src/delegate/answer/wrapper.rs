@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::text::fences;
+
 const OPENING: &str = r"(?xi)^\W*(?:
       (?:sure|certainly|of\ course|okay|ok|absolutely|bien\ sûr|claro|gerne|natürlich|certo|好的|当然)\b .{0,150} [!.:：。]
     | (?:sure|certainly|of\ course|okay|ok|absolutely) [!.:]
@@ -31,7 +33,8 @@ pub struct Fenced<'a> {
 pub fn removed<'a>(answer: &'a str, source: &str) -> &'a str {
     let is_longer = |text: &str| paragraphs(text) > paragraphs(source) || lines(text) > lines(source);
     let mut text = answer;
-    if let Some(fenced) = fenced(text).filter(|_| fences(text).count() >= fences(source).count() + 2)
+    if let Some(fenced) =
+        fenced(text).filter(|_| fences::outer_lines(text).len() >= fences::outer_lines(source).len() + 2)
         && is_introduction(fenced.before)
         && (lines(fenced.after) == 0 || lines(fenced.inner) >= lines(source) || is_closing_remark(fenced.after))
     {
@@ -72,7 +75,7 @@ pub fn unquoted<'a>(answer: &'a str, source: &str) -> &'a str {
 
 /// From the first fence of `text` to its last.
 pub fn fenced(text: &str) -> Option<Fenced<'_>> {
-    let mut fences = fences(text);
+    let mut fences = fences::outer_lines(text).into_iter();
     let (start, opening) = fences.next()?;
     let (end, closing) = fences.last()?;
     closing.trim().chars().all(|sign| matches!(sign, '`' | '~')).then(|| Fenced {
@@ -80,12 +83,6 @@ pub fn fenced(text: &str) -> Option<Fenced<'_>> {
         inner: &text[start + opening.len()..end],
         after: text[end + closing.len()..].trim(),
     })
-}
-
-/// Each line that opens or closes a fence, with its position.
-pub fn fences(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let lines = text.split_inclusive('\n').scan(0, |at, line| Some((std::mem::replace(at, *at + line.len()), line)));
-    lines.filter(|(_, line)| line.starts_with("```") || line.starts_with("~~~"))
 }
 
 /// Whether these words before a fence only announce it. No words at all count too.

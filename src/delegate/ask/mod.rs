@@ -14,7 +14,7 @@ use sieve::Sieve;
 use super::{
     Task,
     answer::{Condenser, Model, support},
-    fit::Pieces,
+    fit::Passages,
     input::{
         focus::{Excerpt, Focus},
         survey::{Extent, Survey, Vision, Visited},
@@ -97,7 +97,7 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
     result.coverage = excerpt.coverage.clone();
     result.job_report.warnings.extend(excerpt.warning.map(Into::into));
 
-    let source = || excerpt.pieces(whole);
+    let source = || excerpt.passages(whole);
     let key = notebook_key(&model, arguments, &survey, &fingerprints);
     let notebook = RefCell::new(task.environment.unfinished_asks.take(key));
     let pace = Pace::start(task.control, &model, extent);
@@ -119,9 +119,11 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
 }
 
 /// What passes the sieve. `surveyed` has the fingerprint that each file must still have.
-fn sifted<'a>(sieve: &'a Sieve, survey: &'a Survey, surveyed: &'a [Fingerprint]) -> Pieces<'a> {
+fn sifted<'a>(sieve: &'a Sieve, survey: &'a Survey, surveyed: &'a [Fingerprint]) -> Passages<'a> {
     Box::new(survey.inputs.iter().zip(surveyed).flat_map(|(input, seen)| {
-        sieve.apply(input, input.unchanged_segments(*seen)).map(|piece| piece.map_err(|fault| input.unreadable(&fault)))
+        sieve
+            .apply(input, input.unchanged_segments(*seen))
+            .map(|passage| passage.map_err(|fault| input.unreadable(&fault)))
     }))
 }
 

@@ -11,6 +11,7 @@ use crate::{
         answer::{Answer, Given, wrapper},
     },
     editors::Kind,
+    text::fences,
     workspace::OutputFile,
 };
 
@@ -82,9 +83,9 @@ fn is_markdown(output: &OutputFile) -> bool {
 
 /// What a fence around the answer holds, so that a file of code can be run. The warning says what else there was.
 fn unfenced(text: String) -> (String, Option<&'static str>) {
-    let fences: Vec<&str> = wrapper::fences(&text).map(|(_, line)| line).collect();
+    let fences = fences::outer_lines(&text);
     // A longer fence can hold shorter ones. Any other pair in between ends one block and starts the next.
-    let is_one_block = fences.len() == 2 || fences.first().is_some_and(|first| first.starts_with("````"));
+    let is_one_block = fences.len() == 2 || fences.first().is_some_and(|(_, first)| first.starts_with("````"));
     match wrapper::fenced(&text).filter(|fenced| is_one_block && wrapper::is_introduction(fenced.before)) {
         Some(fenced) => {
             let has_remarks = !fenced.before.is_empty() || !fenced.after.is_empty();

@@ -5,13 +5,10 @@ use std::{cell::RefCell, iter, rc::Rc};
 use regex::Regex;
 
 use crate::{
-    delegate::{
-        fit::{Label, Piece, PieceContent},
-        input::survey::{Digest, Extent, Input},
-    },
+    delegate::input::survey::{Digest, Extent, Input},
     search,
     search::{fold, fold::Totals},
-    text::{Fault, Place, Segment, Segments},
+    text::{Fault, Label, Passage, Place, Segment, Segments},
 };
 
 /// The arguments that choose what of a file is sent.
@@ -31,7 +28,7 @@ impl Sieve {
         self.folds || self.pattern.is_some()
     }
 
-    pub fn apply(&self, input: &Input, segments: Segments) -> Box<dyn Iterator<Item = Result<Piece, Fault>>> {
+    pub fn apply(&self, input: &Input, segments: Segments) -> Box<dyn Iterator<Item = Result<Passage, Fault>>> {
         self.sift(input, segments, false)
     }
 
@@ -40,7 +37,7 @@ impl Sieve {
         input: &Input,
         mut segments: Segments,
         counts: bool,
-    ) -> Box<dyn Iterator<Item = Result<Piece, Fault>>> {
+    ) -> Box<dyn Iterator<Item = Result<Passage, Fault>>> {
         let name = input.name.clone();
         if self.is_for_evidence {
             segments = input.shown(segments);
@@ -48,21 +45,19 @@ impl Sieve {
         if let Some(pattern) = &self.pattern {
             let lines = search::matching(name.clone(), segments, pattern.clone(), self.around);
             if !self.folds {
-                return Box::new(lines.map(|line| line.map(Piece::from)));
+                return Box::new(lines);
             }
             segments = Box::new(lines.map(|line| line.map(|line| Segment::text(line.place, line.text))));
         }
         if self.folds {
-            return Box::new(
-                fold::folded(name, segments, self.totals.clone(), counts).map(|group| group.map(Piece::from)),
-            );
+            return Box::new(fold::folded(name, segments, self.totals.clone(), counts));
         }
         let mut segments = segments.peekable();
         // The model is told of a file even if it is empty.
         if segments.peek().is_none() {
-            return Box::new(iter::once(Ok(Piece::text(name, Place::Line(1), String::new()))));
+            return Box::new(iter::once(Ok(Passage::new(name, Place::Line(1), String::new()))));
         }
-        Box::new(Piece::of_file(name, segments))
+        Box::new(Passage::of_file(name, segments))
     }
 
     /// The fingerprint is that of the whole file, and the amounts are those that pass the sieve.
@@ -72,15 +67,15 @@ impl Sieve {
         let segments = segments
             .map(move |segment| segment.and_then(|segment| shared.borrow_mut().add(&segment).map(|()| segment)));
         let mut extent = Extent::default();
-        for piece in self.sift(input, Box::new(segments), true) {
-            let piece = piece?;
-            if let Label::Tag(tag) = &piece.label {
+        for passage in self.sift(input, Box::new(segments), true) {
+            let passage = passage?;
+            if let Label::Tag(tag) = &passage.label {
                 extent.add_text(tag, is_dry_run);
                 extent.tokens += 4;
             }
-            match piece.content {
-                PieceContent::Text(text) => extent.add_text(&text, is_dry_run),
-                PieceContent::Picture(_) => extent.pictures += 1,
+            match passage.picture {
+                None => extent.add_text(&passage.text, is_dry_run),
+                Some(_) => extent.pictures += 1,
             }
         }
         Ok(Extent { fingerprint: digest.replace(Digest::new(&input.document)).finish(), ..extent })

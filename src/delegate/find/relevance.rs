@@ -2,9 +2,12 @@
 
 use std::collections::HashSet;
 
-use unicode_normalization::char::is_combining_mark;
-
-use crate::{contract::results::Evidence, evidence::Quoted, search::Query, text::stop_words::is_stop_word};
+use crate::{
+    contract::results::Evidence,
+    evidence::Quoted,
+    search::Query,
+    text::{stop_words::is_stop_word, words},
+};
 
 /// The words with which a model frames any quote.
 const FRAMING: [&str; 9] = ["answer", "text", "says", "states", "sentence", "quote", "passage", "according", "line"];
@@ -29,6 +32,5 @@ pub fn keep_relevant(quoted: &mut Quoted, question: &str, terms: &[String]) {
 }
 
 fn telling_words(text: &str) -> impl Iterator<Item = &str> {
-    let words = text.split(|letter: char| !letter.is_alphanumeric() && !is_combining_mark(letter));
-    words.filter(|word| !word.is_empty() && !is_stop_word(word))
+    words::split(text).filter(|word| !is_stop_word(word))
 }

@@ -4,8 +4,8 @@
 use std::collections::VecDeque;
 
 use crate::{
-    delegate::fit::{Material, Part, Piece, Ruler, estimate, likely_prefix_within, likely_tokens},
-    text::Passage,
+    delegate::fit::{Material, Part, Ruler, estimate, likely_prefix_within, likely_tokens},
+    text::{Label, Passage, cutting},
 };
 
 /// The least and the most that the first round shows. Each later one adds this many times more.
@@ -28,7 +28,7 @@ pub struct Rounds {
 #[derive(Default)]
 pub struct Round {
     pub part: Part,
-    /// The source's own text of each piece.
+    /// The passages of `part`, with the source's own spacing.
     pub passages: Vec<Passage>,
     /// The first so many were shown before.
     repeated: usize,
@@ -41,13 +41,13 @@ impl Round {
 
     /// False if it does not fit in `room`.
     fn add(&mut self, passage: &Passage, ruler: &Ruler, room: usize) -> bool {
-        let piece = Piece::shortened(passage);
-        let tokens = self.part.tokens + label_tokens(&piece) + ruler.measure(piece.as_str());
+        let shown = passage.shortened();
+        let tokens = self.part.tokens + label_tokens(&shown) + ruler.measure(&shown.text);
         if tokens > room {
             return false;
         }
         self.part.tokens = tokens;
-        self.part.pieces.push(piece);
+        self.part.passages.push(shown);
         self.passages.push(passage.clone());
         true
     }
@@ -57,7 +57,7 @@ impl Round {
         let names: Vec<_> = self.passages[self.repeated..].iter().map(|passage| passage.name.clone()).collect();
         self.passages[self.repeated..]
             .sort_by_cached_key(|passage| names.iter().position(|name| *name == passage.name));
-        self.part.pieces = self.passages.iter().map(Piece::shortened).collect();
+        self.part.passages = self.passages.iter().map(Passage::shortened).collect();
     }
 }
 
@@ -90,9 +90,9 @@ impl Rounds {
     /// The next round, in at most `room` tokens of the context. None when `read_tokens` or the passages are spent.
     pub fn next(&mut self, ruler: &Ruler, room: usize) -> Option<Round> {
         self.shorten_first(ruler, room);
-        let first = Piece::shortened(self.unread.front()?);
+        let first = self.unread.front()?.shortened();
         let for_repeats =
-            (room / REPEATED_SHARE).min(room.saturating_sub(label_tokens(&first) + ruler.measure(first.as_str())));
+            (room / REPEATED_SHARE).min(room.saturating_sub(label_tokens(&first) + ruler.measure(&first.text)));
         let mut round = Round::default();
         round.repeated = self.read.iter().take_while(|passage| round.add(passage, ruler, for_repeats)).count();
 
@@ -100,15 +100,15 @@ impl Rounds {
         let mut bytes = 0;
         let mut tokens = 0;
         while let Some(passage) = self.unread.front() {
-            let piece = Piece::shortened(passage);
-            let of_same_file = round.part.pieces[round.repeated..].iter().find(|shown| shown.name == piece.name);
-            let cost = likely_tokens(&piece.label_after(of_same_file)) + likely_tokens(piece.as_str());
-            let is_wanted = bytes == 0 || bytes + piece.as_str().len() <= step_bytes;
+            let shown = passage.shortened();
+            let of_same_file = round.part.passages[round.repeated..].iter().find(|other| other.name == shown.name);
+            let cost = likely_tokens(&shown.label_after(of_same_file)) + likely_tokens(&shown.text);
+            let is_wanted = bytes == 0 || bytes + shown.text.len() <= step_bytes;
             let is_affordable = tokens + cost <= self.tokens_left() || self.read.is_empty();
             if !is_wanted || !is_affordable || !round.add(passage, ruler, room) {
                 break;
             }
-            bytes += piece.as_str().len();
+            bytes += shown.text.len();
             tokens += cost;
             self.read.extend(self.unread.pop_front());
         }
@@ -122,29 +122,31 @@ impl Rounds {
     /// A passage is split only if it fits in no request, or if nothing would be shown otherwise.
     fn shorten_first(&mut self, ruler: &Ruler, room: usize) {
         let Some(first) = self.unread.front_mut() else { return };
-        if label_tokens(&Piece::shortened(first)) > room / 2 {
-            first.tag = None;
+        if label_tokens(&first.shortened()) > room / 2 {
+            first.label = Label::Heading;
         }
-        let piece = Piece::shortened(first);
-        let free = room.saturating_sub(label_tokens(&piece));
+        let passage = first.shortened();
+        let free = room.saturating_sub(label_tokens(&passage));
         let mut fits =
-            if ruler.measure(piece.as_str()) <= free { first.text.len() } else { ruler.fit(&first.text, free).0 };
+            if ruler.measure(&passage.text) <= free { first.text.len() } else { ruler.fit(&first.text, free).0 };
         if self.read.is_empty() {
             fits = fits.min(likely_prefix_within(&first.text, self.read_tokens));
         }
         if 0 < fits && fits < first.text.len() {
-            let end = first.text[..fits].rfind(['\n', ' ']).map_or(fits, |space| space + 1);
+            let start = &first.text[..fits];
+            let end = cutting::last_line_end(start).max(cutting::last_word_end(start)).unwrap_or(fits);
             let text = first.text.split_off(end);
-            let mut rest = Passage { place: first.place.after(&first.text), text, tag: None, ..first.clone() };
+            let mut rest =
+                Passage { place: first.place.after(&first.text), text, label: Label::Heading, ..first.clone() };
             rest.head.pass(&first.text);
             self.unread.insert(1, rest);
         }
     }
 }
 
-/// The most that a piece's label can take of the context.
-fn label_tokens(piece: &Piece) -> usize {
-    estimate(&piece.label_after(None)) + 1
+/// The most that a passage's label can take of the context.
+fn label_tokens(passage: &Passage) -> usize {
+    estimate(&passage.label_after(None)) + 1
 }
 
 impl Material for Rounds {

@@ -2,14 +2,14 @@
 
 mod budget;
 mod packer;
-mod piece;
+mod part;
 mod ruler;
 mod sending;
 mod tokens;
 
 pub use budget::Budget;
-pub use packer::{Packer, Pieces};
-pub use piece::{Label, Part, Piece, PieceContent};
+pub use packer::{Packer, Passages};
+pub use part::Part;
 pub use ruler::{Kind, LEAST_LESSON, Ruler};
 pub use sending::{Material, Sent, send_in_parts};
 pub use tokens::{estimate, likely_prefix_within, likely_tokens, prefix_within};

@@ -8,7 +8,7 @@ use proptest::{
 };
 
 use super::*;
-use crate::text::{Place, cutting};
+use crate::text::{Passage, Place, cutting};
 
 fn text() -> impl Strategy<Value = String> {
     let fragments =
@@ -16,11 +16,11 @@ fn text() -> impl Strategy<Value = String> {
     vec(select(fragments.to_vec()), 1..300).prop_map(|fragments| fragments.concat())
 }
 
-fn pieces(texts: &[String]) -> Vec<Piece> {
+fn passages(texts: &[String]) -> Vec<Passage> {
     texts
         .iter()
         .enumerate()
-        .map(|(index, text)| Piece::text(index.to_string().into(), Place::Line(1), text.clone()))
+        .map(|(index, text)| Passage::new(index.to_string().into(), Place::Line(1), text.clone()))
         .collect()
 }
 
@@ -37,7 +37,7 @@ proptest! {
     #[test]
     fn parts_fit_and_add_up_with_true_line_numbers(texts in vec(text(), 1..4), room in 40..400_usize, retries in 0..5_usize) {
 let ruler = Ruler::default();
-let mut packer = Packer::of(pieces(&texts));
+let mut packer = Packer::of(passages(&texts));
 let mut rebuilt = vec![String::new(); texts.len()];
         for round in 0.. {
             if packer.is_empty().unwrap() {
@@ -48,11 +48,11 @@ let mut rebuilt = vec![String::new(); texts.len()];
                 packer.put_back(too_large);
             }
             let part = packer.pack(&ruler, room).unwrap();
-            prop_assert!(!part.pieces.is_empty() && part.tokens <= room && estimate(&part.text()) <= room + part.pieces.len());
-            for piece in &part.pieces {
-                let file = &mut rebuilt[piece.name.parse::<usize>().unwrap()];
-                prop_assert_eq!(&piece.place, &Place::Line(1 + file.matches('\n').count() as u64));
-                *file += piece.as_str();
+            prop_assert!(!part.passages.is_empty() && part.tokens <= room && estimate(&part.text()) <= room + part.passages.len());
+            for passage in &part.passages {
+                let file = &mut rebuilt[passage.name.parse::<usize>().unwrap()];
+                prop_assert_eq!(&passage.place, &Place::Line(1 + file.matches('\n').count() as u64));
+                *file += &passage.text;
             }
         }
         prop_assert_eq!(packer.position, texts.concat().len() as u64);
@@ -62,8 +62,8 @@ let mut rebuilt = vec![String::new(); texts.len()];
     #[test]
     fn skipping_to_the_end_of_a_part_leaves_the_same_rest(texts in vec(text(), 1..4), room in 40..400_usize) {
 let ruler = Ruler::default();
-let mut read = Packer::of(pieces(&texts));
-let mut skipped = Packer::of(pieces(&texts));
+let mut read = Packer::of(passages(&texts));
+let mut skipped = Packer::of(passages(&texts));
         read.pack(&ruler, room).unwrap();
         skipped.skip_to(read.position).unwrap();
         prop_assert_eq!(skipped.pack(&ruler, 1 << 20).unwrap().text(), read.pack(&ruler, 1 << 20).unwrap().text());

@@ -3,7 +3,7 @@
 //! A token may hold one byte, as with digits or with Japanese in a small vocabulary, or about five, as in English.
 //! So every byte counts as a token, except in words of lower-case letters, which every tokenizer shortens.
 
-use crate::base::strings::is_unspaced;
+use crate::text::words::is_unspaced;
 
 /// Meant to be at or above the real count.
 pub fn estimate(text: &str) -> usize {

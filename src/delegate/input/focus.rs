@@ -7,7 +7,7 @@ use crate::{
     contract::{arguments::Handling, error::Result, results::Coverage},
     delegate::{
         answer::{JsonSchema, Model},
-        fit::{Piece, PieceContent, Pieces, estimate, likely_prefix_within, likely_tokens},
+        fit::{Passages, estimate, likely_prefix_within, likely_tokens},
     },
     search::{Query, Ranked, Ranking},
     text::{Passage, Segment},
@@ -57,7 +57,7 @@ impl Focus {
     }
 
     /// `whole` is the material as it is read if it fits, and `plain` the same before any folding, which `folds` asks for.
-    pub fn choose(&self, model: &Model, whole: Pieces, plain: Pieces, folds: bool) -> Result<Excerpt> {
+    pub fn choose(&self, model: &Model, whole: Passages, plain: Passages, folds: bool) -> Result<Excerpt> {
         let budget = self.read_tokens.unwrap_or(model.budget.room(1));
         let size = self.measure(model, whole, budget)?;
         if size.tokens <= budget {
@@ -69,7 +69,7 @@ impl Focus {
         let mut left = budget;
         let mut chosen = Vec::new();
         for mut best in ranked.passages {
-            match left.checked_sub(self.cost(model, &Piece::shortened(&best.passage), None)) {
+            match left.checked_sub(self.cost(model, &best.passage.shortened(), None)) {
                 Some(rest) => left = rest,
                 None if chosen.is_empty() => {
                     let text = &mut best.passage.text;
@@ -90,15 +90,15 @@ impl Focus {
     }
 
     /// It stops counting once the material is over `budget`.
-    fn measure(&self, model: &Model, material: Pieces, budget: usize) -> Result<Size> {
+    fn measure(&self, model: &Model, material: Passages, budget: usize) -> Result<Size> {
         let mut size = Size::default();
         let mut previous = None;
-        for piece in material {
-            let piece = piece?;
-            size.bytes += piece.as_str().len() as u64;
-            size.tokens += self.cost(model, &piece, previous.as_ref());
-            size.has_pictures |= piece.as_str().is_empty();
-            previous = Some(piece);
+        for passage in material {
+            let passage = passage?;
+            size.bytes += passage.text.len() as u64;
+            size.tokens += self.cost(model, &passage, previous.as_ref());
+            size.has_pictures |= passage.picture.is_some();
+            previous = Some(passage);
             if size.tokens > budget {
                 break;
             }
@@ -107,26 +107,26 @@ impl Focus {
     }
 
     /// `read_tokens` counts what the model is likely to see. What must fit one request is measured with caution.
-    fn cost(&self, model: &Model, piece: &Piece, previous: Option<&Piece>) -> usize {
-        let label = piece.label_after(previous);
+    fn cost(&self, model: &Model, passage: &Passage, previous: Option<&Passage>) -> usize {
+        let label = passage.label_after(previous);
         match self.read_tokens {
-            Some(_) => likely_tokens(&label) + likely_tokens(piece.as_str()),
-            None => estimate(&label) + 2 + model.ruler().measure(piece.as_str()),
+            Some(_) => likely_tokens(&label) + likely_tokens(&passage.text),
+            None => estimate(&label) + 2 + model.ruler().measure(&passage.text),
         }
     }
 
     /// It also says whether there were pictures.
-    fn rank(&self, material: Pieces, budget: usize, folds: bool) -> Result<(Ranked, bool)> {
+    fn rank(&self, material: Passages, budget: usize, folds: bool) -> Result<(Ranked, bool)> {
         let mut ranking = Ranking::new(&self.query, budget);
         let mut material = material.peekable();
         let mut has_pictures = false;
         while let Some(first) = material.next().transpose()? {
             let name = first.name.clone();
-            let of_same_file = |next: &Result<Piece>| next.as_ref().is_ok_and(|next| Arc::ptr_eq(&next.name, &name));
-            let pieces = iter::once(first).chain(iter::from_fn(|| material.next_if(of_same_file)?.ok()));
-            let segments = pieces.filter_map(|Piece { place, content, .. }| {
-                has_pictures |= matches!(content, PieceContent::Picture(_));
-                if let PieceContent::Text(text) = content { Some(Ok(Segment::text(place, text))) } else { None }
+            let of_same_file = |next: &Result<Passage>| next.as_ref().is_ok_and(|next| Arc::ptr_eq(&next.name, &name));
+            let passages = iter::once(first).chain(iter::from_fn(|| material.next_if(of_same_file)?.ok()));
+            let segments = passages.filter_map(|Passage { place, text, picture, .. }| {
+                has_pictures |= picture.is_some();
+                picture.is_none().then(|| Ok(Segment::text(place, text)))
             });
             ranking.add_file(&name, segments, folds).map_err(|fault| fault.of_file(&name))?;
         }
@@ -136,14 +136,12 @@ impl Focus {
 
 impl Excerpt {
     /// What the model is sent. `whole` gives all of the material.
-    pub fn pieces<'a>(&'a self, whole: impl FnOnce() -> Pieces<'a>) -> Pieces<'a> {
-        self.passages.as_ref().map_or_else(whole, |passages| Box::new(passages.iter().map(Piece::shortened).map(Ok)))
+    pub fn passages<'a>(&'a self, whole: impl FnOnce() -> Passages<'a>) -> Passages<'a> {
+        self.passages.as_ref().map_or_else(whole, |passages| Box::new(passages.iter().map(Passage::shortened).map(Ok)))
     }
 
     /// The same with the source's own spacing, for quotes.
-    pub fn source<'a>(&'a self, whole: impl FnOnce() -> Pieces<'a>) -> Pieces<'a> {
-        self.passages
-            .as_ref()
-            .map_or_else(whole, |passages| Box::new(passages.iter().cloned().map(Piece::from).map(Ok)))
+    pub fn source<'a>(&'a self, whole: impl FnOnce() -> Passages<'a>) -> Passages<'a> {
+        self.passages.as_ref().map_or_else(whole, |passages| Box::new(passages.iter().cloned().map(Ok)))
     }
 }

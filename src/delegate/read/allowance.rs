@@ -47,7 +47,7 @@ impl Allowance {
     }
 
     /// How much of `text` fits beside its `fields`. It ends with a line or a word if it can, which keeps an API key
-    /// in one piece for redaction.
+    /// in one passage for redaction.
     pub fn take_text(&mut self, fields: &impl Serialize, text: &str) -> usize {
         let is_first = self.is_untouched;
         let for_text = self.tokens;

@@ -69,9 +69,10 @@ fn search(task: &Task, query: &Query, mut selection: Selection, mut allowance: A
 
     let mut passages = Vec::new();
     for ranked in ranked.passages.into_iter().take_while(|ranked| ranked.score > 0.0) {
-        let Passage { name, place, text, tag, .. } = ranked.passage;
         // A tag starts with the place, which has fields of its own here.
-        let context = tag.filter(|tag| *tag != place.to_string().trim());
+        let context =
+            ranked.passage.tag().filter(|tag| *tag != ranked.passage.place.to_string().trim()).map(str::to_owned);
+        let Passage { name, place, text, .. } = ranked.passage;
         let mut passage = ReadPassage { path: (*name).into(), text: String::new(), context, place: place.fields() };
         let length = allowance.take_text(&passage, &text);
         if length < text.len() && !passages.is_empty() {

@@ -206,7 +206,7 @@ impl<'a> Batches<'a> {
         let turn = Turn {
             lead: Lead { task: &self.job.task, examples: &examples },
             text: &text,
-            part: &Part { pieces: Vec::new(), tokens },
+            part: &Part { passages: Vec::new(), tokens },
             budget: &self.budget,
             max_tokens: self.budget.answer_tokens(sent).min(longest_answer),
             purpose: Purpose::Rewriting,

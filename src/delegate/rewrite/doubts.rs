@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::delegate::answer::wrapper::paragraphs;
+use crate::{delegate::answer::wrapper::paragraphs, text::words::alphabetic};
 
 const SHORT: &str = "The answer for a part is far shorter than its text, so the model may have left some out.";
 const LONG: &str = "The answer for a part is far longer than its text, so the model may have made some up.";
@@ -35,7 +35,7 @@ pub fn is_essay(answer: &str, source: &str) -> bool {
 /// Whether `answer` still has the words of `source`. None if it has too few to tell, or has about half of them.
 pub fn is_copy(answer: &str, source: &str) -> Option<bool> {
     let words = |text: &'_ str| -> HashSet<String> {
-        text.split(|letter: char| !letter.is_alphabetic()).filter(|word| word.len() > 1).map(str::to_owned).collect()
+        alphabetic(text).filter(|word| word.len() > 1).map(str::to_owned).collect()
     };
     let before = words(source);
     match before.intersection(&words(answer)).count() * 100 / before.len().max(1) {

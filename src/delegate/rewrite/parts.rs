@@ -16,9 +16,9 @@ use crate::{
     contract::error::{Error, ErrorKind, Result},
     delegate::{
         answer::{Lead, Model, Purpose, Turn, wrapper},
-        fit::{Budget, Label, Part, Piece, Sent, send_in_parts},
+        fit::{Budget, Part, Sent, send_in_parts},
     },
-    text::{Content, Fault, Place, cutting},
+    text::{Content, Fault, Label, Passage, Place, cutting},
 };
 
 /// It stands in the text for a page that goes to the model as an image.
@@ -37,7 +37,7 @@ struct Draft<'a> {
     job: &'a Job<'a>,
     text: String,
     /// By the position of their stand-in.
-    pictures: BTreeMap<usize, Piece>,
+    pictures: BTreeMap<usize, Passage>,
     /// Each finished part's end and answer, by its start.
     answers: RefCell<BTreeMap<usize, (usize, String)>>,
 }
@@ -83,7 +83,7 @@ impl<'a> Draft<'a> {
             if let Content::Text(more) = &segment.content {
                 text += more;
             } else {
-                pictures.extend(Piece::of(input.name.clone(), segment).map(|piece| (text.len(), piece)));
+                pictures.extend(Passage::of(input.name.clone(), segment).map(|passage| (text.len(), passage)));
                 text += PICTURE;
             }
             if text.len() > limits::REWRITE_BYTES {
@@ -162,10 +162,14 @@ impl<'a> Draft<'a> {
         if source.is_empty() {
             return Ok(Some(String::new()));
         }
-        let as_text =
-            || Piece { label: Label::Bare, ..Piece::text(self.job.input.name.clone(), Place::File, source.to_owned()) };
-        let part =
-            Part { pieces: vec![picture.cloned().unwrap_or_else(as_text)], tokens: self.model.ruler().measure(source) };
+        let as_text = || Passage {
+            label: Label::Bare,
+            ..Passage::new(self.job.input.name.clone(), Place::File, source.to_owned())
+        };
+        let part = Part {
+            passages: vec![picture.cloned().unwrap_or_else(as_text)],
+            tokens: self.model.ruler().measure(source),
+        };
         let text = if picture.is_some() { part.text() } else { source.to_owned() };
         let turn = Turn {
             lead: Lead { task: &self.job.task, examples: &[] },

@@ -1,6 +1,7 @@
 //! Places each cell of a table by its position, so that an empty cell does not move an amount under another heading.
 
-use super::fragments::{Fragment, WIDE_SPACE, is_amount};
+use super::fragments::{Fragment, WIDE_SPACE};
+use crate::text::numbers::is_amount;
 
 /// A heading is believed if one of the next so many rows has amounts that stand under it.
 const ROWS_AHEAD: usize = 5;

@@ -121,16 +121,6 @@ pub fn join(glyphs: &[Glyph], mut rules: Vec<Rect>) -> Vec<Fragment> {
     fragments.into_iter().map(|(fragment, text)| Fragment { text: inline(&text), ..fragment }).collect()
 }
 
-/// Whether `text` is one number, perhaps with its sign, its currency, or a mark such as `CR`. A date is none.
-pub fn is_amount(text: &str) -> bool {
-    let number = text.trim_matches(|sign: char| !sign.is_ascii_digit());
-    let is_date = number.len() >= 8 && number.matches('.').count() == 2 && !number.contains(',');
-    !number.is_empty()
-        && number.chars().all(|sign| sign.is_ascii_digit() || ".,'’".contains(sign) || sign.is_whitespace())
-        && !is_date
-        && text.matches(char::is_alphabetic).count() <= if number.contains(['.', ',']) { 3 } else { 0 }
-}
-
 /// Some writers make bold by drawing glyphs again in nearly the same spot.
 fn is_drawn_again(glyph: &Glyph, line: &[Glyph]) -> bool {
     line.iter()

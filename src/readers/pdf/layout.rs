@@ -3,10 +3,11 @@
 
 use super::{
     columns::Columns,
-    fragments::{CELL_GAP, Fragment, WIDE_SPACE, is_amount},
+    fragments::{CELL_GAP, Fragment, WIDE_SPACE},
     glyphs::SLANTED,
     letters::in_reading_order,
 };
+use crate::text::numbers::is_amount;
 
 /// Running text has at least this many lines in a row that are this many font sizes wide.
 const PROSE_LINES: usize = 2;

@@ -13,7 +13,7 @@ use values::Values;
 
 use crate::{
     base::{fingerprint::QuickHash, strings},
-    text::{Fault, Passage, Place, Segments, lines},
+    text::{Fault, Label, Passage, Place, Segments, lines},
 };
 
 /// A fold gives up what it holds at this size, so that a file with no repeats does not fill the memory.
@@ -153,7 +153,7 @@ impl<T> Group<T> {
         if self.values.iter().any(Values::varies) {
             tag += ". One example";
         }
-        Passage { tag: Some(tag), ..Passage::new(name, self.first, self.text + "\n") }
+        Passage { label: Label::Tag(tag), ..Passage::new(name, self.first, self.text + "\n") }
     }
 
     /// The whole count of each value that this group has many times, and that other groups have too.

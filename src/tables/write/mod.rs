@@ -5,7 +5,10 @@ mod xlsx;
 
 use std::io::{self, Write};
 
-use crate::contract::error::{Error, Result};
+use crate::{
+    contract::error::{Error, Result},
+    text::numbers,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
@@ -52,22 +55,12 @@ impl Cell {
     /// Whether it is a number with decimals, in any usual spelling such as `4.50` or `€1.234,50`.
     pub fn has_fraction(&self) -> bool {
         let (Self::Text(text) | Self::Number(text)) = self;
-        let number = text.trim_matches(|sign: char| !sign.is_alphanumeric());
-        let Some((whole, fraction)) = number.rsplit_once(['.', ',']) else { return false };
-        let is_date = whole.contains('.') && number[whole.len()..].starts_with('.');
-        !is_date && !fraction.is_empty() && number.chars().all(|sign| sign.is_ascii_digit() || "., '".contains(sign))
+        numbers::has_fraction(text)
     }
 
-    /// A number only if a spreadsheet would give it back unchanged: not `007`, and not an id of 16 digits.
+    /// A number if a spreadsheet would give it back unchanged, and otherwise text.
     pub fn guess(text: &str) -> Self {
-        let unsigned = text.strip_prefix('-').unwrap_or(text);
-        let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, "0"));
-        let are_digits = [whole, fraction]
-            .iter()
-            .all(|digits| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()));
-        let is_number =
-            are_digits && (whole == "0" || !whole.starts_with('0')) && unsigned.replace('.', "").len() <= 15;
-        if is_number { Self::Number(text.to_owned()) } else { Self::Text(text.to_owned()) }
+        if numbers::is_plain(text) { Self::Number(text.to_owned()) } else { Self::Text(text.to_owned()) }
     }
 }
 

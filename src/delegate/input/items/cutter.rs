@@ -15,11 +15,11 @@ use crate::{
         results,
     },
     delegate::{
-        fit::{Label, Piece, Pieces, estimate},
+        fit::{Passages, estimate},
         input::survey::{Extent, Input},
     },
     documents::Shape,
-    text::{Content, Fault, Place, Record, Segment, Segments, lines},
+    text::{Content, Fault, Label, Passage, Place, Record, Segment, Segments, lines},
 };
 
 pub struct Cutter {
@@ -190,26 +190,27 @@ impl ItemContent {
 
     /// What the model is to read. A line or a record goes without a label if it fits in `room`.
     /// An item that `is_for_evidence` holds only what a person sees.
-    pub fn pieces<'a>(
+    pub fn passages<'a>(
         &self,
         input: &'a Input,
         surveyed: Fingerprint,
         room: usize,
         is_for_evidence: bool,
-    ) -> Pieces<'a> {
+    ) -> Passages<'a> {
         let name = input.name.clone();
         let segments: Segments = match self {
             Self::Line(place, text) | Self::Record(place, text, _) => {
                 let label = if estimate(text) + 2 <= room { Label::Bare } else { Label::Heading };
-                return Box::new(iter::once(Ok(Piece { label, ..Piece::text(name, place.clone(), text.clone()) })));
+                return Box::new(iter::once(Ok(Passage { label, ..Passage::new(name, place.clone(), text.clone()) })));
             }
             Self::Page(segments) => Box::new(segments.clone().into_iter().map(Ok)),
             Self::File if is_for_evidence => input.shown(input.unchanged_segments(surveyed)),
             Self::File => input.unchanged_segments(surveyed),
         };
         let mut segments = segments.peekable();
-        let empty = segments.peek().is_none().then(|| Ok(Piece::text(name.clone(), Place::Line(1), String::new())));
-        let pieces = Piece::of_file(name, segments).map(|piece| piece.map_err(|fault| input.unreadable(&fault)));
-        Box::new(pieces.chain(empty))
+        let empty = segments.peek().is_none().then(|| Ok(Passage::new(name.clone(), Place::Line(1), String::new())));
+        let passages =
+            Passage::of_file(name, segments).map(|passage| passage.map_err(|fault| input.unreadable(&fault)));
+        Box::new(passages.chain(empty))
     }
 }

@@ -34,8 +34,8 @@ impl Items {
     /// The item's text, or at least `bytes` of its start.
     pub fn start_of(&self, slot: usize, content: &ItemContent, bytes: usize) -> Result<String> {
         let mut text = String::new();
-        for piece in content.pieces(self.input(slot), self.list.listed(slot).fingerprint, usize::MAX, false) {
-            text += piece?.as_str();
+        for passage in content.passages(self.input(slot), self.list.listed(slot).fingerprint, usize::MAX, false) {
+            text += &passage?.text;
             if text.len() >= bytes {
                 break;
             }

@@ -44,7 +44,7 @@ impl<'a> Answerer<'a> {
         let handling = &self.plan.arguments.handling;
         let items = &self.plan.items;
         let whole = || {
-            content.pieces(
+            content.passages(
                 items.input(slot),
                 items.list.listed(slot).fingerprint,
                 model.budget.room(0),
@@ -57,7 +57,7 @@ impl<'a> Answerer<'a> {
             .map(|focus| focus.choose(model, whole(), whole(), false))
             .transpose()?
             .unwrap_or_default();
-        let source = || excerpt.pieces(whole);
+        let source = || excerpt.passages(whole);
         let notebook = RefCell::default();
         let nearest =
             self.plan.examples.as_ref().map(|examples| examples.nearest(items, slot, &content)).transpose()?;
