@@ -1,6 +1,7 @@
 //! XML as trees of elements. A large part is read as a stream of small trees, such as one for each row.
+//! Each element knows where it stands in the text, so that an editor can change it in place.
 
-use std::io::BufRead;
+use std::{io::BufRead, ops::Range};
 
 use quick_xml::{
     Reader, XmlVersion,
@@ -19,6 +20,10 @@ pub struct Element {
     pub name: String,
     attributes: Vec<(String, String)>,
     pub nodes: Vec<Node>,
+    /// All of it in the part's text, its tags included.
+    pub bytes: Range<usize>,
+    /// What lies between its tags.
+    pub inner: Range<usize>,
 }
 
 pub enum Node {
@@ -81,19 +86,44 @@ impl Element {
 
     /// All the text inside it.
     pub fn text(&self) -> String {
-        let text = |node: &Node| match node {
-            Node::Text(text) => text.clone(),
-            Node::Element(element) => element.text(),
-        };
-        self.nodes.iter().map(text).collect()
+        let mut all = String::new();
+        for node in &self.nodes {
+            match node {
+                Node::Text(text) => all += text,
+                Node::Element(element) => all += &element.text(),
+            }
+        }
+        all
     }
 
-    fn of(start: &BytesStart) -> Self {
+    /// All of it as it is written. `xml` is the text that it was read from.
+    pub fn raw<'x>(&self, xml: &'x str) -> &'x str {
+        &xml[self.bytes.clone()]
+    }
+
+    /// Its first tag as it is written.
+    pub fn opening_tag<'x>(&self, xml: &'x str) -> &'x str {
+        &xml[self.bytes.start..self.inner.start]
+    }
+
+    /// The prefix of its namespace, with the colon.
+    pub fn prefix<'x>(&self, xml: &'x str) -> &'x str {
+        let name = self.opening_tag(xml)[1..].split([' ', '\t', '\r', '\n', '/', '>']).next().unwrap_or_default();
+        &name[..name.find(':').map_or(0, |colon| colon + 1)]
+    }
+
+    fn of(start: &BytesStart, tag: Range<usize>) -> Self {
         let mut attributes = start.attributes();
         let attributes = attributes.with_checks(false).flatten().filter_map(|attribute| {
             Some((attribute.key.0.to_owned(), attribute.normalized_value(XmlVersion::Implicit1_0).ok()?.into_owned()))
         });
-        Self { name: start.local_name().into_inner().to_owned(), attributes: attributes.collect(), nodes: Vec::new() }
+        Self {
+            name: start.local_name().into_inner().to_owned(),
+            attributes: attributes.collect(),
+            nodes: Vec::new(),
+            inner: tag.end..tag.end,
+            bytes: tag,
+        }
     }
 
     fn push_text(&mut self, text: &str) {
@@ -120,14 +150,21 @@ pub fn walk(
     let mut open = Vec::<Element>::new();
     loop {
         buffer.clear();
-        match (reader.read_event_into(&mut buffer).map_err(|_| Fault::damaged(kind))?, open.last_mut()) {
+        let before = reader.buffer_position() as usize;
+        let event = reader.read_event_into(&mut buffer).map_err(|_| Fault::damaged(kind))?;
+        let after = reader.buffer_position() as usize;
+        match (event, open.last_mut()) {
             (Event::Start(_), _) if depth == limits::XML_DEPTH => return Err(Fault::too_deep("its XML", depth)),
             (Event::Start(start), parent) => {
                 depth += 1;
-                let element = Element::of(&start);
+                let element = Element::of(&start, before..after);
                 if parent.is_some() || is_unit(&element.name) { open.push(element) } else { visit(element)? }
             }
-            (Event::End(_), _) => {
+            (Event::End(_), closing) => {
+                if let Some(element) = closing {
+                    element.inner.end = before;
+                    element.bytes.end = after;
+                }
                 depth = depth.saturating_sub(1);
                 match (open.pop(), open.last_mut()) {
                     (Some(element), Some(parent)) => parent.nodes.push(Node::Element(element)),

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::tree::Node;
 use crate::{
     editors::{COMMENTS, DELETIONS, FIELDS, Note, OBJECTS, PICTURES, PROPERTIES, TEXT_BOXES},
-    office::package::{Package, Related},
+    office::{
+        package::{Package, Related},
+        xml::Element,
+    },
     text::Fault,
 };
 
@@ -36,19 +38,19 @@ pub fn in_package(package: &Package, related: &Related) -> Result<BTreeSet<Note>
     Ok(notes)
 }
 
-pub fn in_part(node: &Node, xml: &str, notes: &mut BTreeSet<Note>) {
-    let is_page_number = || ["PAGE", "NUMPAGES"].contains(&node.text(xml).split_whitespace().next().unwrap_or("PAGE"));
-    notes.extend(match node.name {
+pub fn in_part(element: &Element, xml: &str, notes: &mut BTreeSet<Note>) {
+    let is_page_number = || ["PAGE", "NUMPAGES"].contains(&element.text().split_whitespace().next().unwrap_or("PAGE"));
+    notes.extend(match element.name.as_str() {
         "txbxContent" | "textpath" => Some(TEXT_BOXES),
         "delText" | "moveFrom" => Some(DELETIONS),
         "blip" | "imagedata" => Some(PICTURES),
-        "docPr" if node.opening_tag(xml).contains("descr=") => Some(PICTURES),
+        "docPr" if element.opening_tag(xml).contains("descr=") => Some(PICTURES),
         "chart" | "relIds" | "oMath" | "object" | "altChunk" | "ruby" => Some(OBJECTS),
         "instrText" if !is_page_number() => Some(FIELDS),
-        "fldSimple" if !node.opening_tag(xml).contains("PAGE") => Some(FIELDS),
-        "hyperlink" if node.opening_tag(xml).contains(":id=") => Some(FIELDS),
+        "fldSimple" if !element.opening_tag(xml).contains("PAGE") => Some(FIELDS),
+        "hyperlink" if element.opening_tag(xml).contains(":id=") => Some(FIELDS),
         "ins" | "del" | "moveTo" | "rPrChange" | "pPrChange" | "dataBinding" => Some(PROPERTIES),
         _ => None,
     });
-    node.children.iter().for_each(|child| in_part(child, xml, notes));
+    element.children().for_each(|child| in_part(child, xml, notes));
 }

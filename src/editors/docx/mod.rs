@@ -4,17 +4,13 @@
 mod left_out;
 mod paragraph;
 mod runs;
-mod tree;
 
 use std::{
     collections::{BTreeSet, HashMap},
-    io::{Cursor, Write},
     ops::Range,
 };
 
 use paragraph::{Fields, Paragraph};
-use tree::Node;
-use zip::{ZipArchive, ZipWriter, result::ZipResult, write::SimpleFileOptions};
 
 use super::{
     Editor, Note, Prose, Span, Written,
@@ -22,7 +18,7 @@ use super::{
 };
 use crate::{
     base::{heartbeat::Heartbeat, limits},
-    office::package::Package,
+    office::{package::Package, repack, xml},
     text::Fault,
 };
 
@@ -34,6 +30,9 @@ const OTHER_PARTS: [(&str, &str); 4] = [
     ("footnotes", "the footnotes' "),
     ("endnotes", "the endnotes' "),
 ];
+
+/// The elements that are read whole. The paragraphs inside the last three are those of a text box.
+const UNITS: [&str; 4] = ["p", "background", "drawing", "pict"];
 
 pub struct Docx {
     bytes: Vec<u8>,
@@ -67,42 +66,14 @@ impl Docx {
                 continue;
             }
             let source = Source::decode(&package.bytes(name)?, encoding_rs::UTF_8).map_err(|_| package.damaged())?;
-            let root = tree::parse(&source.text, KIND)?;
-            if name == main && root.name != "document" {
+            let mut part = Part { source, prefix: String::new(), slots: Vec::new() };
+            let root = part.read(place, &mut prose, &mut notes)?;
+            if name == main && root != "document" {
                 return Err(package.damaged());
             }
-            left_out::in_part(&root, &source.text, &mut notes);
-
-            let mut fields = Fields::default();
-            let mut slots = Vec::new();
-            let mut paragraphs = Vec::new();
-            find_paragraphs(&root, &mut paragraphs);
-            for (number, node) in paragraphs.iter().enumerate() {
-                let Some((bytes, spans)) = Paragraph::read(&source.text, node, &mut fields) else { continue };
-                let Some(piece) = Prose::new(format!("{place}paragraph {}", number + 1), spans) else { continue };
-                slots.push((prose.len(), bytes));
-                prose.push(piece);
-            }
-            let prefix = paragraphs.first().map_or("", |first| first.prefix).to_owned();
-            parts.insert(index, Part { source, prefix, slots });
+            parts.insert(index, part);
         }
         Ok(Self { bytes, parts, prose, notes })
-    }
-
-    fn repack(&self, replacements: &[Option<Vec<Span>>]) -> ZipResult<Vec<u8>> {
-        let mut archive = ZipArchive::new(Cursor::new(&self.bytes))?;
-        let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
-        for index in 0..archive.len() {
-            let file = archive.by_index_raw(index)?;
-            match self.parts.get(&index).and_then(|part| part.edited(replacements)) {
-                Some(bytes) => {
-                    writer.start_file(file.name()?, SimpleFileOptions::default())?;
-                    writer.write_all(&bytes)?;
-                }
-                None => writer.raw_copy_file(file)?,
-            }
-        }
-        Ok(writer.finish()?.into_inner())
     }
 }
 
@@ -112,15 +83,51 @@ impl Editor for Docx {
     }
 
     fn write(&self, replacements: &[Option<Vec<Span>>]) -> Result<Written, Fault> {
-        let bytes = match replacements.iter().any(Option::is_some) {
-            true => self.repack(replacements).map_err(|_| Fault::damaged(KIND))?,
-            false => self.bytes.clone(),
-        };
+        let mut changed = HashMap::new();
+        for (index, part) in &self.parts {
+            if let Some(bytes) = part.edited(replacements) {
+                changed.insert(*index, bytes);
+            }
+        }
+        let bytes = repack::with_parts(&self.bytes, &changed).map_err(|_| Fault::damaged(KIND))?;
         Ok(Written { bytes, notes: self.notes.iter().copied().collect() })
     }
 }
 
 impl Part {
+    /// Adds its outermost paragraphs to `prose`, so not those of a text box. It gives the name of its root element.
+    fn read(&mut self, place: &str, prose: &mut Vec<Prose>, notes: &mut BTreeSet<Note>) -> Result<String, Fault> {
+        let xml = &self.source.text;
+        let mut root = None;
+        let mut fields = Fields::default();
+        let mut paragraphs = 0;
+        xml::walk(
+            xml.as_bytes(),
+            KIND,
+            &Heartbeat::default(),
+            |name| UNITS.contains(&name),
+            |element| {
+                root.get_or_insert_with(|| element.name.clone());
+                left_out::in_part(&element, xml, notes);
+                if element.name != "p" {
+                    return Ok(());
+                }
+                paragraphs += 1;
+                if paragraphs == 1 {
+                    self.prefix = element.prefix(xml).to_owned();
+                }
+                if let Some((bytes, spans)) = Paragraph::read(xml, &element, &mut fields)
+                    && let Some(piece) = Prose::new(format!("{place}paragraph {paragraphs}"), spans)
+                {
+                    self.slots.push((prose.len(), bytes));
+                    prose.push(piece);
+                }
+                Ok(())
+            },
+        )?;
+        root.ok_or_else(|| Fault::damaged(KIND))
+    }
+
     /// None if nothing in it changes.
     fn edited(&self, replacements: &[Option<Vec<Span>>]) -> Option<Vec<u8>> {
         let edit = |(piece, bytes): &(usize, Range<usize>)| {
@@ -129,16 +136,5 @@ impl Part {
         let mut edits = self.slots.iter().filter_map(edit).peekable();
         edits.peek()?;
         Some(self.source.encode(&spliced(&self.source.text, edits), Vec::new()).bytes)
-    }
-}
-
-/// The outermost ones, so not those of a text box.
-fn find_paragraphs<'a>(node: &'a Node<'a>, found: &mut Vec<&'a Node<'a>>) {
-    for child in &node.children {
-        match child.name {
-            "p" => found.push(child),
-            "background" | "drawing" | "pict" => {}
-            _ => find_paragraphs(child, found),
-        }
     }
 }

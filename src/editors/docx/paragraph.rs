@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::{
-    runs::{Item, look, spans},
-    tree::Node,
+use super::runs::{Item, look, spans};
+use crate::{
+    editors::{Role, Span},
+    office::xml::Element,
 };
-use crate::editors::{Role, Span};
 
 /// The fields whose result is the author's own text. Word computes that of the others.
 const FIELDS_WITH_PROSE: [&str; 3] = ["HYPERLINK", "TOC", "INDEX"];
@@ -33,21 +33,23 @@ pub struct Paragraph<'a> {
 
 impl<'a> Paragraph<'a> {
     /// The bytes of its content, and that content.
-    pub fn read(xml: &'a str, node: &Node, fields: &'a mut Fields) -> Option<(Range<usize>, Vec<Span>)> {
+    pub fn read(xml: &'a str, element: &Element, fields: &'a mut Fields) -> Option<(Range<usize>, Vec<Span>)> {
         fields.0.iter_mut().for_each(|field| field.beginning = None);
-        let content = after_properties(node);
+        let content = after_properties(element);
         let bytes = content.first()?.bytes.start..content.last()?.bytes.end;
         let mut paragraph = Self { xml, fields, items: Vec::new(), depth: 0 };
         content.iter().for_each(|child| paragraph.add(child));
         Some((bytes, spans(paragraph.items)))
     }
 
-    fn add(&mut self, node: &Node) {
-        let raw = &self.xml[node.bytes.clone()];
-        match node.name {
-            "r" => self.add_run(node),
-            "hyperlink" | "ins" | "moveTo" | "smartTag" | "customXml" | "dir" | "bdo" => self.add_wrapper(node, node),
-            "sdt" => self.add_wrapper(node, node.child("sdtContent").unwrap_or(node)),
+    fn add(&mut self, element: &Element) {
+        let raw = element.raw(self.xml);
+        match element.name.as_str() {
+            "r" => self.add_run(element),
+            "hyperlink" | "ins" | "moveTo" | "smartTag" | "customXml" | "dir" | "bdo" => {
+                self.add_wrapper(element, element)
+            }
+            "sdt" => self.add_wrapper(element, element.child("sdtContent").unwrap_or(element)),
             "proofErr" => {}
             "bookmarkStart" | "bookmarkEnd" | "commentRangeStart" | "commentRangeEnd" => {
                 self.items.push(Item::Bookmark(raw))
@@ -57,10 +59,10 @@ impl<'a> Paragraph<'a> {
         }
     }
 
-    fn add_wrapper(&mut self, wrapper: &Node, holder: &Node) {
+    fn add_wrapper(&mut self, wrapper: &Element, holder: &Element) {
         let content = after_properties(holder);
         let Some((first, last)) = content.first().zip(content.last()) else {
-            return self.keep(Role::Anchor, &self.xml[wrapper.bytes.clone()]);
+            return self.keep(Role::Anchor, wrapper.raw(self.xml));
         };
         self.items
             .push(Item::Markup { role: Role::Open, raw: self.xml[wrapper.bytes.start..first.bytes.start].to_owned() });
@@ -76,29 +78,25 @@ impl<'a> Paragraph<'a> {
             .push(Item::Markup { role: Role::Close, raw: self.xml[last.bytes.end..wrapper.bytes.end].to_owned() });
     }
 
-    fn add_run(&mut self, run: &Node) {
+    fn add_run(&mut self, run: &Element) {
         let xml = self.xml;
-        let properties = run.child("rPr").map_or("", |properties| &xml[properties.bytes.clone()]);
+        let properties = run.child("rPr").map_or("", |properties| properties.raw(xml));
         let look = run.child("rPr").map(|properties| look(properties, xml)).unwrap_or_default();
         for child in after_properties(run) {
-            let alone = format!(
-                "{}{properties}{}{}",
-                run.opening_tag(xml),
-                &xml[child.bytes.clone()],
-                &xml[run.inner.end..run.bytes.end]
-            );
+            let alone =
+                format!("{}{properties}{}{}", run.opening_tag(xml), child.raw(xml), &xml[run.inner.end..run.bytes.end]);
             let text = |text: String| Item::Text { text, properties, look: look.clone() };
-            match child.name {
+            match child.name.as_str() {
                 "fldChar" => self.add_field_sign(child.opening_tag(xml), alone),
                 "instrText" => {
-                    self.fields.0.last_mut().into_iter().for_each(|field| field.instruction += &child.text(xml));
+                    self.fields.0.last_mut().into_iter().for_each(|field| field.instruction += &child.text());
                     self.keep(Role::Anchor, &alone);
                 }
                 "t" if self.fields.0.last().is_some_and(Field::is_in_sentence) => {
                     self.items.push(Item::Markup { role: Role::Word, raw: alone });
                 }
                 _ if !self.fields.0.iter().all(Field::is_in_prose) => self.keep(Role::Anchor, &alone),
-                "t" => self.items.push(text(child.text(xml).replace(['\n', '\r'], " "))),
+                "t" => self.items.push(text(child.text().replace(['\n', '\r'], " "))),
                 "noBreakHyphen" => self.items.push(text("\u{2011}".to_owned())),
                 // They belong to the old words and the old layout.
                 "softHyphen" | "lastRenderedPageBreak" => {}
@@ -152,6 +150,6 @@ impl Field {
     }
 }
 
-fn after_properties<'n, 'x>(node: &'n Node<'x>) -> &'n [Node<'x>] {
-    &node.children[node.children.iter().take_while(|child| child.name.ends_with("Pr")).count()..]
+fn after_properties(element: &Element) -> Vec<&Element> {
+    element.children().skip_while(|child| child.name.ends_with("Pr")).collect()
 }

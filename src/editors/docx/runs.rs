@@ -5,8 +5,10 @@ use std::{collections::HashMap, mem};
 
 use quick_xml::escape::partial_escape;
 
-use super::tree::Node;
-use crate::editors::{Kept, Mark, Role, Span};
+use crate::{
+    editors::{Kept, Mark, Role, Span},
+    office::xml::Element,
+};
 
 /// Properties that make no difference that a reader would notice.
 const UNSEEN: [&str; 11] =
@@ -27,12 +29,12 @@ pub enum Item<'a> {
 }
 
 /// Equal for runs that look alike.
-pub fn look(properties: &Node, xml: &str) -> String {
-    let is_seen = |property: &&Node| match property.name {
+pub fn look(properties: &Element, xml: &str) -> String {
+    let is_seen = |property: &&Element| match property.name.as_str() {
         "rFonts" => property.opening_tag(xml).contains("ascii"),
         name => !UNSEEN.contains(&name),
     };
-    properties.children.iter().filter(is_seen).map(|property| &xml[property.bytes.clone()]).collect()
+    properties.children().filter(is_seen).map(|property| property.raw(xml)).collect()
 }
 
 pub fn spans(items: Vec<Item>) -> Vec<Span> {
