@@ -112,7 +112,7 @@ impl Document {
         Ok(document)
     }
 
-    /// Once the job is told to stop, the next one is a fault.
+    /// Once the job is told to stop, the next one is a fault. A file that `is_for_editing` has none.
     pub fn segments(&self) -> Segments {
         let stop = self.converter.stop.clone();
         match self.read() {
@@ -186,15 +186,10 @@ impl Document {
                 let name = self.path.to_string_lossy();
                 if self.options.shape == Shape::Records { tables::records_in_text(&name, text) } else { Ok(text) }
             }
-            // A file that cannot be edited still has its row, which then fails with the reason.
-            Format::Edited => {
-                let prose = |editor: Box<dyn Editor>| editor.prose().iter().map(|piece| piece.text() + "\n").collect();
-                let text: String = self.editor().map(prose).unwrap_or_default();
-                Ok(Box::new(iter::once(Ok(Segment::text(Place::File, text + "\n")))))
-            }
+            Format::Edited => Ok(Box::new(iter::empty())),
             Format::Image(media_type) => {
                 let picture = Picture::File { media_type, location: self.location.clone() };
-                Ok(Box::new(iter::once(Ok(Segment { place: Place::File, content: Content::Picture(picture) }))))
+                Ok(Box::new(iter::once(Ok(Segment::new(Place::File, Content::Picture(picture))))))
             }
             Format::Converted(reader) => {
                 let extract = self.converted.clone().map_or_else(|| self.convert(reader), Ok)?;

@@ -28,6 +28,11 @@ pub trait Editor {
     /// In the order of the file.
     fn prose(&self) -> &[Prose];
 
+    /// The words of all its pieces, a line each.
+    fn text(&self) -> String {
+        self.prose().iter().map(|piece| piece.text() + "\n").collect()
+    }
+
     /// Whether `spans` can stand in for this piece without changing the file's structure.
     fn fits(&self, _piece: usize, _spans: &[Span]) -> bool {
         true

@@ -8,6 +8,8 @@ use crate::text::{Header, Place, Row};
 #[derive(Serialize, Deserialize)]
 pub enum Frame {
     Text(Place, String),
+    /// The next text starts with a heading of this level.
+    Heading(u8),
     /// Of the records that follow.
     Header(Header),
     Record(Place, Row),
@@ -45,7 +47,7 @@ impl Frame {
             Self::Image(.., bytes) | Self::Source(bytes) | Self::Inner(Inner { bytes, .. }) | Self::Drawing(bytes) => {
                 bytes.len()
             }
-            Self::Page(..) => 0,
+            Self::Page(..) | Self::Heading(_) => 0,
         };
         size_of::<Self>() + held
     }
@@ -57,7 +59,7 @@ impl Frame {
             | Self::Unread(place, _)
             | Self::Image(place, ..)
             | Self::Page(place, _) => Some(place),
-            Self::Header(_) | Self::Source(_) | Self::Inner(_) | Self::Drawing(_) => None,
+            Self::Heading(_) | Self::Header(_) | Self::Source(_) | Self::Inner(_) | Self::Drawing(_) => None,
         }
     }
 }

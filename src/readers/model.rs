@@ -5,21 +5,36 @@ use std::sync::Arc;
 use super::symbols::Font;
 
 pub enum Block {
-    /// It starts a section. `marks` is the level, for a format whose headings are written with `#`.
+    /// It starts a section.
     Heading {
         text: Text,
-        marks: usize,
+        /// From 1, or 0 for the title of the whole document.
+        level: u8,
+        /// It is written after a `#` for each level.
+        is_marked: bool,
     },
     Paragraph(Text),
     /// A paragraph that follows the last one with no blank line, such as an item of a tight list.
     Item(Text),
     /// Lines that are already laid out.
     Lines(String),
+    /// The lines of a page, whose cells were placed by their positions.
+    Drawn(Vec<DrawnLine>),
     Table(Grid),
     /// A table in which each row is a place of its own.
     Sheet(Arc<str>, Grid),
     /// Something that a person would see and the reader cannot give. The words say why, such as "has a chart".
     Unread(&'static str),
+}
+
+#[derive(Default)]
+pub struct DrawnLine {
+    /// From left to right, each with its column. Two may share one.
+    pub cells: Vec<(usize, String)>,
+    /// There is more room above it than between the lines of a paragraph.
+    pub is_set_apart: bool,
+    /// It is running text and starts in lower case, so it may finish a word that the line above began.
+    pub may_end_word: bool,
 }
 
 /// Runs of text, each with its look.
@@ -175,6 +190,7 @@ pub fn flatten(blocks: Vec<Block>, unread: &mut Vec<Block>) -> Text {
         match block {
             Block::Heading { text, .. } | Block::Paragraph(text) | Block::Item(text) => all.append_apart(&text),
             Block::Lines(lines) => all.append_apart(&lines.as_str().into()),
+            Block::Drawn(lines) => all.append_apart(&super::render::drawn(lines).as_str().into()),
             Block::Table(grid) | Block::Sheet(_, grid) => {
                 all.append_apart(&super::render::table(grid).join("; ").as_str().into())
             }

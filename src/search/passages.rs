@@ -64,7 +64,10 @@ pub fn cut(
     let mut log = is_log.then(Fold::default);
     let mut bytes = 0;
     for segment in segments {
-        let Segment { place, content: Content::Text(text) } = segment? else { continue };
+        let Segment { place, content: Content::Text(text), heading_level } = segment? else { continue };
+        if let Some(level) = heading_level {
+            cutter.outline.enter_section(level, text.lines().next().unwrap_or_default());
+        }
         if bytes == 0 && matches!(place, Place::Line(_)) && !is_table && (extension == "log" || looks_like_log(&text)) {
             log = Some(Fold::default());
         }

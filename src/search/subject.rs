@@ -26,7 +26,7 @@ impl Subject {
     /// `start` is the file's first segment.
     pub fn of(name: &str, start: Option<&Segment>, counter: &mut Counter) -> Self {
         let (text, is_short) = match start {
-            Some(Segment { place, content: Content::Text(text) }) => {
+            Some(Segment { place, content: Content::Text(text), .. }) => {
                 (text.as_str(), matches!(place, Place::Line(_)) && text.len() < 2 * TITLE_BYTES)
             }
             _ => ("", true),

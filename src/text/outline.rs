@@ -28,6 +28,8 @@ pub struct Outline {
     is_code: bool,
     /// Outermost first, each with its indent or its level.
     titles: Vec<(usize, String)>,
+    /// A document's own headings, outermost first, each with its level.
+    sections: Vec<(u8, String)>,
     /// The last line that looks like a title in prose, which has no mark for one.
     guess: String,
 }
@@ -36,11 +38,20 @@ impl Outline {
     pub fn new(name: &str) -> Self {
         let extension = Path::new(name).extension().unwrap_or_default();
         let is_code = CODE.split(' ').any(|code| extension.eq_ignore_ascii_case(code));
-        Self { is_code, titles: Vec::new(), guess: String::new() }
+        Self { is_code, titles: Vec::new(), sections: Vec::new(), guess: String::new() }
     }
 
     pub fn is_code(&self) -> bool {
         self.is_code
+    }
+
+    /// The next text starts with a heading that its reader knew as one, so nothing need be guessed.
+    pub fn enter_section(&mut self, level: u8, title: &str) {
+        self.sections.retain(|(outer, _)| *outer < level);
+        // A heading with marks is followed as any Markdown is.
+        if !title.starts_with('#') {
+            self.sections.push((level, title[..title.floor_char_boundary(LONGEST_TITLE)].to_owned()));
+        }
     }
 
     /// Closes the definitions that a passage which starts with `text` is outside of.
@@ -67,7 +78,9 @@ impl Outline {
 
     /// All that the next passage stands under.
     pub fn titles(&self) -> impl Iterator<Item = &str> {
-        self.titles.iter().map(|(_, title)| title.as_str()).chain([self.guess.as_str()])
+        // The innermost section is the passage's own place.
+        let outer_sections = self.sections.iter().rev().skip(1).map(|(_, title)| title.as_str());
+        outer_sections.chain(self.titles.iter().map(|(_, title)| title.as_str())).chain([self.guess.as_str()])
     }
 
     /// The nearest title that is sure enough to show.
@@ -120,6 +133,15 @@ mod tests {
         outline.pass(before);
         outline.arrive_at(last);
         outline.titles().filter(|title| !title.is_empty()).map(str::to_owned).collect()
+    }
+
+    #[test]
+    fn a_section_stands_under_the_headings_of_lower_levels() {
+        let mut outline = Outline::new("a.docx");
+        for (level, title) in [(1, "rent"), (1, "ending the lease"), (2, "fees"), (2, "notice")] {
+            outline.enter_section(level, title);
+        }
+        assert!(outline.titles().eq(["ending the lease", ""]));
     }
 
     #[test]

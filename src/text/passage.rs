@@ -27,7 +27,7 @@ impl Passage {
     }
 
     /// None for a segment that is neither text nor a picture.
-    pub fn of(name: Arc<str>, Segment { place, content }: Segment) -> Option<Self> {
+    pub fn of(name: Arc<str>, Segment { place, content, .. }: Segment) -> Option<Self> {
         match content {
             Content::Text(text) => Some(Self::new(name, place, text)),
             Content::Picture(picture) => Some(Self {

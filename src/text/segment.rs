@@ -8,6 +8,8 @@ pub type Segments = Box<dyn Iterator<Item = Result<Segment, Fault>>>;
 pub struct Segment {
     pub place: Place,
     pub content: Content,
+    /// If its first line is one of a document's headings: the level, from 0 for the title.
+    pub heading_level: Option<u8>,
 }
 
 #[derive(Clone)]
@@ -21,12 +23,16 @@ pub enum Content {
 }
 
 impl Segment {
-    /// For a table that is all of its file.
-    pub fn record(record: Record) -> Self {
-        Self { place: Place::Row { sheet: None, row: record.row.number }, content: Content::Record(record) }
+    pub fn new(place: Place, content: Content) -> Self {
+        Self { place, content, heading_level: None }
     }
 
     pub fn text(place: Place, text: String) -> Self {
-        Self { place, content: Content::Text(text) }
+        Self::new(place, Content::Text(text))
+    }
+
+    /// For a table that is all of its file.
+    pub fn record(record: Record) -> Self {
+        Self::new(Place::Row { sheet: None, row: record.row.number }, Content::Record(record))
     }
 }

@@ -59,3 +59,8 @@ static IS_IN_RUN: [bool; 256] = {
     }
     table
 };
+
+/// Whether a letter is from a script that is read from right to left, such as Hebrew or Arabic.
+pub fn is_leftward(letter: char) -> bool {
+    matches!(letter, '\u{590}'..='\u{8FF}') && !letter.is_numeric()
+}

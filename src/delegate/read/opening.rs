@@ -62,7 +62,7 @@ fn take_passages(
     let mut position = 0;
     let mut last_place = Place::File;
     for segment in segments {
-        let Segment { place, content: Content::Text(text) } = segment? else { continue };
+        let Segment { place, content: Content::Text(text), .. } = segment? else { continue };
         let skipped = if passages.is_empty() { start.find(&place, &text, position) } else { Some(0) };
         if let Some(skipped) = skipped {
             let rest = &text[skipped..];

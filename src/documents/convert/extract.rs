@@ -28,6 +28,7 @@ impl Extract {
         let mut segments = Vec::with_capacity(frames.len());
         let mut titles = Titles::default();
         let mut header = None;
+        let mut heading_level = None;
         let mut source = file;
         let mut scan: Option<Scan> = None;
         for frame in frames {
@@ -47,6 +48,10 @@ impl Extract {
                     let first = scan.get_or_insert_with(|| Scan::new(source.clone()));
                     (place, Content::Picture(Picture::Page(first.of_page(index))))
                 }
+                Frame::Heading(level) => {
+                    heading_level = Some(level);
+                    continue;
+                }
                 Frame::Header(next) => {
                     header = header.filter(|last| **last == next).or_else(|| Some(Arc::new(next)));
                     continue;
@@ -58,7 +63,7 @@ impl Extract {
                 }
                 Frame::Inner(_) | Frame::Drawing(_) => continue,
             };
-            segments.push(Segment { place: titles.numbered(place), content });
+            segments.push(Segment { place: titles.numbered(place), content, heading_level: heading_level.take() });
         }
         Self { segments, weight }
     }

@@ -85,7 +85,10 @@ impl<'a> Content<'a> {
         self.add_inline(element, role.look, &mut paragraph);
         let Paragraph { mut blocks, text } = paragraph;
         let unread: Vec<_> = blocks.extract_if(.., |block| matches!(block, Block::Unread(_))).collect();
-        blocks.push(if role.is_heading { Block::Heading { text, marks: 0 } } else { Block::Paragraph(text) });
+        blocks.push(match role.heading_level {
+            Some(level) => Block::Heading { text, level, is_marked: false },
+            None => Block::Paragraph(text),
+        });
         blocks.extend(unread);
         blocks
     }

@@ -18,7 +18,8 @@ pub struct Styles<'a>(HashMap<&'a str, &'a Element>);
 /// What a paragraph is.
 #[derive(Clone, Default)]
 pub struct Role {
-    pub is_heading: bool,
+    /// None unless it is a heading.
+    pub heading_level: Option<u8>,
     pub list: Option<usize>,
     pub level: Option<usize>,
     /// The style that put it into its list.
@@ -36,7 +37,11 @@ impl<'a> Styles<'a> {
         for style in self.chain(properties.and_then(|properties| properties.value_of("pStyle"))) {
             // A style's id is in the writer's language, but the built-in names are always English.
             let name = style.value_of("name").unwrap_or_default().to_lowercase();
-            role.is_heading |= name == "title" || name.starts_with("heading ");
+            if name == "title" {
+                role.heading_level = Some(0);
+            } else if let Some(level) = name.strip_prefix("heading ") {
+                role.heading_level = Some(level.parse().unwrap_or(1));
+            }
             role.take_in(style.child("pPr"), style.get("styleId"));
             role.look = with(role.look, style.child("rPr"));
         }
@@ -61,7 +66,7 @@ impl<'a> Styles<'a> {
 impl Role {
     fn take_in(&mut self, properties: Option<&Element>, style: Option<&str>) {
         if let Some(level) = properties.and_then(|properties| properties.child("outlineLvl")) {
-            self.is_heading = level.number::<u8>("val").is_some_and(|level| level < 9);
+            self.heading_level = level.number::<u8>("val").filter(|level| *level < 9).map(|level| level + 1);
         }
         let Some(numbering) = properties.and_then(|properties| properties.child("numPr")) else { return };
         let number = |name: &str| numbering.child(name)?.number("val");

@@ -67,7 +67,7 @@ impl<'a> Content<'a> {
             "br" => self.text.push_plain("\n"),
             "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => {
                 let text = self.flattened(element, look);
-                self.add_block(Block::Heading { text, marks: name[1..].parse().unwrap_or(1) });
+                self.add_block(Block::Heading { text, level: name[1..].parse().unwrap_or(1), is_marked: true });
             }
             "ul" | "ol" => self.add_list(element, look),
             "table" if !is_for_layout(element) => {

@@ -71,7 +71,12 @@ impl<'a> Content<'a> {
         let mut blocks = Vec::new();
         let mut text = Text::from(if label.is_empty() { label } else { label + " " }.as_str());
         self.add_inline(element, self.styles.look(look, element), &mut text, &mut blocks);
-        blocks.insert(0, if element.name == "h" { Block::Heading { text, marks: 0 } } else { Block::Paragraph(text) });
+        let level = element.number("outline-level").unwrap_or(1);
+        let is_heading = element.name == "h";
+        blocks.insert(
+            0,
+            if is_heading { Block::Heading { text, level, is_marked: false } } else { Block::Paragraph(text) },
+        );
         blocks
     }
 

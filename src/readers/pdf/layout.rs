@@ -5,9 +5,8 @@ use super::{
     columns::Columns,
     fragments::{CELL_GAP, Fragment, WIDE_SPACE},
     glyphs::SLANTED,
-    letters::in_reading_order,
 };
-use crate::text::numbers::is_amount;
+use crate::{readers::model::DrawnLine, text::numbers::is_amount};
 
 /// Running text has at least this many lines in a row that are this many font sizes wide.
 const PROSE_LINES: usize = 2;
@@ -20,11 +19,11 @@ struct Block<'a> {
 }
 
 /// `columns` are those of the pages before, since a table may go on without its heading.
-pub fn arrange(mut fragments: Vec<Fragment>, columns: &mut Columns) -> String {
+pub fn arrange(mut fragments: Vec<Fragment>, columns: &mut Columns) -> Vec<DrawnLine> {
     let slanted: Vec<_> = fragments.extract_if(.., |fragment| fragment.turn == SLANTED).collect();
     let mut blocks = blocks(&fragments);
     find_cells_among_prose(&mut blocks, &fragments);
-    let mut page = Page { text: String::new(), last_baseline: None, columns };
+    let mut page = Page { lines: Vec::new(), last_baseline: None, columns };
     let mut loose = Vec::new();
     let mut prose: Vec<&[Fragment]> = blocks.iter().filter(|block| block.is_prose).map(|block| block.lines).collect();
     prose.sort_by(|a, b| a[0].baseline.total_cmp(&b[0].baseline));
@@ -54,8 +53,14 @@ pub fn arrange(mut fragments: Vec<Fragment>, columns: &mut Columns) -> String {
     }
     page.add_rows(&mut loose);
     // A watermark or a stamp belongs to no line.
-    slanted.into_iter().for_each(|fragment| page.text += &format!("\n{}", in_reading_order(fragment.words())));
-    page.text
+    for (index, fragment) in slanted.iter().enumerate() {
+        page.lines.push(DrawnLine {
+            cells: vec![(0, fragment.words())],
+            is_set_apart: index == 0,
+            may_end_word: false,
+        });
+    }
+    page.lines
 }
 
 fn blocks(fragments: &[Fragment]) -> Vec<Block<'_>> {
@@ -100,7 +105,7 @@ impl Fragment {
 }
 
 struct Page<'a> {
-    text: String,
+    lines: Vec<DrawnLine>,
     last_baseline: Option<f64>,
     columns: &'a mut Columns,
 }
@@ -117,41 +122,24 @@ impl Page<'_> {
             rows.push(cells_of(row));
         }
         for (index, row) in rows.iter().enumerate() {
-            self.add_line(row, &rows[index + 1..]);
+            self.add_line(row, &rows[index + 1..], false);
         }
         loose.clear();
     }
 
     fn add_prose(&mut self, lines: &[Fragment]) {
         for line in lines {
-            // A word that was hyphenated at the end of the last line is joined again.
-            let is_split = self.text.strip_suffix("-\n").is_some_and(|before| before.ends_with(char::is_lowercase));
-            if is_split && line.text.starts_with(char::is_lowercase) {
-                self.text.truncate(self.text.len() - 2);
-            }
-            self.add_line(std::slice::from_ref(line), &[]);
+            self.add_line(std::slice::from_ref(line), &[], line.text.starts_with(char::is_lowercase));
         }
     }
 
-    fn add_line(&mut self, cells: &[Fragment], below: &[Vec<Fragment>]) {
+    fn add_line(&mut self, cells: &[Fragment], below: &[Vec<Fragment>], may_end_word: bool) {
         let Some(first) = cells.first() else { return };
         let in_table = cells.len() > 1 && self.columns.is_in_table();
         let gap = self.last_baseline.replace(first.baseline).map_or(0.0, |last| first.baseline - last);
-        if gap > if in_table { 3.0 } else { 1.9 } * first.size {
-            self.text.push('\n');
-        }
-        let mut line = String::new();
-        let mut last_column = None;
-        for (cell, column) in self.columns.place(cells, below) {
-            match last_column.replace(column) {
-                None => line += &"| ".repeat(column),
-                Some(last) if last == column => line.push(' '),
-                Some(last) => line += &format!(" {}", "| ".repeat(column - last)),
-            }
-            line += &cell.words();
-        }
-        self.text += &in_reading_order(line);
-        self.text.push('\n');
+        let is_set_apart = gap > if in_table { 3.0 } else { 1.9 } * first.size;
+        let cells = self.columns.place(cells, below).into_iter().map(|(cell, column)| (column, cell.words())).collect();
+        self.lines.push(DrawnLine { cells, is_set_apart, may_end_word });
     }
 }
 

@@ -1,9 +1,9 @@
 //! Mends what drawing does to letters: accents that are drawn apart, and scripts that are read from right to left.
 
-use unicode_bidi::{Level, ParagraphBidiInfo};
-use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+use unicode_normalization::UnicodeNormalization;
 
 use super::glyphs::{Glyph, Letters};
+use crate::text::words::is_leftward;
 
 /// Each accent as it stands alone, and as it joins a letter.
 const ACCENTS: [(char, char); 15] = [
@@ -23,10 +23,6 @@ const ACCENTS: [(char, char); 15] = [
     ('¸', '\u{327}'),
     ('˛', '\u{328}'),
 ];
-
-fn is_leftward(letter: char) -> bool {
-    matches!(letter, '\u{590}'..='\u{8FF}') && !letter.is_numeric()
-}
 
 /// Joins each accent to the letter that it is drawn over, just before or just after it.
 pub fn join_accents(glyphs: &mut Vec<Glyph>) {
@@ -110,23 +106,4 @@ pub fn put_in_drawn_order(glyphs: &mut [Glyph]) {
             }
         }
     }
-}
-
-/// Turns a line from the order on the page into the order of reading. Unicode's rules for showing text do that too,
-/// since they reverse the same runs.
-pub fn in_reading_order(line: String) -> String {
-    if line.is_ascii() || !line.contains(is_leftward) {
-        return line;
-    }
-    let is_mostly_leftward = 2 * line.matches(is_leftward).count() > line.matches(char::is_alphabetic).count();
-    let level = if is_mostly_leftward { Level::rtl() } else { Level::ltr() };
-    let reordered = ParagraphBidiInfo::new(&line, Some(level)).reorder_line(0..line.len()).into_owned();
-    // A vowel mark that was drawn after its letter has now come before it.
-    let mut words: Vec<Vec<char>> = reordered.split(' ').map(|word| word.chars().collect()).collect();
-    for word in words.iter_mut().filter(|word| word.first().is_some_and(|first| is_combining_mark(*first))) {
-        for cluster in word.split_inclusive_mut(|letter| !is_combining_mark(*letter)) {
-            cluster.reverse();
-        }
-    }
-    words.into_iter().map(String::from_iter).collect::<Vec<_>>().join(" ")
 }

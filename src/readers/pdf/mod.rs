@@ -80,7 +80,7 @@ pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
             let page = receiver.recv().map_err(|_| Fault::damaged("a PDF"))?;
             let place = Place::Page(index as u64 + 1);
             out.go_to(place.clone())?;
-            out.add(Block::Lines(layout::arrange(page.fragments, &mut columns)))?;
+            out.add(Block::Drawn(layout::arrange(page.fragments, &mut columns)))?;
             out.add_all(page.blocks)?;
             if page.needs_looking_at {
                 out.send(Frame::Page(place, index))?;

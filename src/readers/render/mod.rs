@@ -1,10 +1,12 @@
 //! Turns the document model into text and records, once for all formats.
 
+mod drawn;
 mod grid;
 mod inline;
 
 use std::{mem, sync::Arc};
 
+pub use drawn::drawn;
 use encoding_rs::Encoding;
 use grid::ShownRows;
 pub use inline::{inline, operand};
@@ -63,10 +65,11 @@ impl<'a> Renderer<'a> {
             Block::Unread(why) => self.unread.extend((!self.unread.contains(&why)).then_some(why)),
             Block::Sheet(name, grid) => self.add_sheet(name, grid)?,
             // A slide or a sheet stays one place, whatever headings it has.
-            Block::Heading { ref text, .. }
+            Block::Heading { ref text, level, .. }
                 if !text.is_blank() && matches!(self.place, Place::File | Place::Section(_)) =>
             {
                 self.go_to(Place::Section(strings::clip(&one_line(&inline(text)), TITLE_BYTES).into()))?;
+                self.send(Frame::Heading(level))?;
                 write(block, &mut self.text);
             }
             _ => write(block, &mut self.text),
@@ -149,10 +152,11 @@ fn write(block: Block, text: &mut String) {
     let is_item = matches!(block, Block::Item(_));
     let written = match block {
         Block::Heading { text, .. } if text.is_blank() => return,
-        Block::Heading { text, marks: 0 } => one_line(&inline(&text)),
-        Block::Heading { text, marks } => format!("{} {}", "#".repeat(marks), one_line(&inline(&text))),
+        Block::Heading { text, is_marked: false, .. } => one_line(&inline(&text)),
+        Block::Heading { text, level, .. } => format!("{} {}", "#".repeat(level.into()), one_line(&inline(&text))),
         Block::Paragraph(text) | Block::Item(text) => inline(&text),
         Block::Lines(lines) => lines.trim_end().to_owned(),
+        Block::Drawn(lines) => drawn(lines).trim_end().to_owned(),
         Block::Table(grid) | Block::Sheet(_, grid) => table(grid).join("\n"),
         Block::Unread(_) => return,
     };

@@ -106,7 +106,7 @@ impl Cutter {
                 Ok(Item { place, extent: self.extent(&line.text), content: ItemContent::Line(line.place, line.text) })
             })),
             MapEach::Row => Box::new(segments.filter_map(|segment| match segment {
-                Ok(Segment { place, content: Content::Record(record) }) => Some(Ok(self.record(place, record))),
+                Ok(Segment { place, content: Content::Record(record), .. }) => Some(Ok(self.record(place, record))),
                 other => other.err().map(Err),
             })),
             MapEach::Page if has_pages => Box::new(iter::from_fn(move || {

@@ -27,13 +27,20 @@ impl Digest {
 
     pub fn add(&mut self, segment: &Segment) -> Result<(), Fault> {
         match &segment.content {
-            // Stored fingerprints count a lone `\r` as `\n`.
-            Content::Text(text) if text.contains('\r') => self.0.add(text.replace('\r', "\n")),
-            Content::Text(text) => self.0.add(text),
+            Content::Text(text) => self.add_text(text),
             Content::Picture(picture) => drop(io::copy(&mut picture.identity()?, &mut self.0)?),
             Content::Record(_) | Content::Unread(_) => {}
         }
         Ok(())
+    }
+
+    fn add_text(&mut self, text: &str) {
+        // Stored fingerprints count a lone `\r` as `\n`.
+        if text.contains('\r') {
+            self.0.add(text.replace('\r', "\n"));
+        } else {
+            self.0.add(text);
+        }
     }
 
     pub fn finish(self) -> Fingerprint {
@@ -62,6 +69,13 @@ impl Extent {
     ) -> Result<Self, Fault> {
         let mut digest = Digest::new(document);
         let mut extent = Self { is_match: pattern.is_none(), ..Self::default() };
+        if document.is_for_editing() {
+            // A file that cannot be edited still has its row, which then fails with the reason.
+            let prose = document.editor().map(|editor| editor.text()).unwrap_or_default() + "\n";
+            digest.add_text(&prose);
+            extent.add_text(&prose, is_dry_run);
+            extent.is_match |= pattern.is_some_and(|pattern| pattern.is_match(&prose));
+        }
         for segment in segments {
             let segment = segment?;
             digest.add(&segment)?;

@@ -173,7 +173,7 @@ impl Survey {
         let mut segments = segments
             .filter(move |segment| segment.as_ref().map_or(true, |segment| notes.borrow_mut().admit(segment, &vision)))
             .peekable();
-        if segments.peek().is_none() && input.document.is_converted() {
+        if segments.peek().is_none() && input.document.is_converted() && !input.document.is_for_editing() {
             let why = findings.borrow().gaps.first().map(|(_, why)| format!("it {why}"));
             let is_unseen = input.document.is_image() && matches!(input.vision, Vision::Of(_));
             let reason = if is_unseen { SkippedReason::NoVision } else { SkippedReason::NoText };
