@@ -2,6 +2,7 @@
 
 pub mod error;
 pub mod leniency;
+pub mod warning;
 
 use jsonschema::{ValidationError, error::ValidationErrorKind};
 use serde::{Deserialize, Deserializer, de::DeserializeOwned};

@@ -10,7 +10,7 @@ use std::{
 
 use super::{
     Task,
-    input::survey::{Survey, Trouble, Vision, Visited},
+    input::survey::{Survey, Vision, VisitError, Visited},
 };
 use crate::{
     contract::error::{Error, Result},
@@ -31,7 +31,7 @@ pub fn read_and_rank(
     read_tokens: usize,
     is_for_evidence: bool,
 ) -> Result<(Survey, Ranked)> {
-    let options = task.options(Shape::Text)?;
+    let opener = task.opener(Shape::Text)?;
     let (files, waiting) = sync_channel::<(Arc<str>, Receiver<Result<Segment, Fault>>)>(READ_AHEAD);
     let rank = move || {
         let mut ranking = Ranking::new(query, read_tokens);
@@ -43,18 +43,17 @@ pub fn read_and_rank(
     };
     thread::scope(move |scope| {
         let ranker = thread::Builder::new().spawn_scoped(scope, rank).map_err(|_| Error::internal())?;
-        let lost = || Trouble::Fatal(Error::internal());
-        let survey =
-            Survey::take(task, selection, options, Vision::Off("only text is searched"), |_, input, segments| {
-                let (sender, receiver) = sync_channel(READ_AHEAD);
-                files.send((input.name.clone(), receiver)).map_err(|_| lost())?;
-                for segment in if is_for_evidence { input.shown(segments) } else { segments } {
-                    let fault = segment.as_ref().err().cloned();
-                    sender.send(segment).map_err(|_| lost())?;
-                    fault.map_or(Ok(()), Err)?;
-                }
-                Ok(Visited { tokens: 0, is_enough: false })
-            });
+        let lost = || VisitError::Fatal(Error::internal());
+        let survey = Survey::take(&opener, selection, Vision::Off("only text is searched"), |_, input, segments| {
+            let (sender, receiver) = sync_channel(READ_AHEAD);
+            files.send((input.name.clone(), receiver)).map_err(|_| lost())?;
+            for segment in if is_for_evidence { input.shown(segments) } else { segments } {
+                let fault = segment.as_ref().err().cloned();
+                sender.send(segment).map_err(|_| lost())?;
+                fault.map_or(Ok(()), Err)?;
+            }
+            Ok(Visited { tokens: 0, is_enough: false })
+        });
         // This ends the ranking.
         drop(files);
         Ok((survey?, ranker.join().map_err(|_| Error::internal())?))

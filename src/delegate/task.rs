@@ -7,6 +7,7 @@ use regex::{Regex, RegexBuilder};
 
 use super::{
     answer::{Model, ModelOptions, Speeds, UnfinishedAsks},
+    input::survey::Opener,
     privacy::{Outputs, Privacy, Reader},
 };
 use crate::{
@@ -15,12 +16,11 @@ use crate::{
         arguments::{Conversion, Handling, Question},
         error::{Error, ErrorKind, Result},
     },
-    documents::{Converter, Document, Options, Shape},
+    documents::{Converter, Options, Shape},
     engine::Engine,
     jobs::Control,
     pico::Pico,
     settings::{Settings, table},
-    text::Fault,
     workspace::{Entry, OutputFile, Selection, Wanted, Workspace},
 };
 
@@ -145,18 +145,20 @@ impl<'a> Task<'a> {
         }
     }
 
-    pub fn open(&self, entry: &Entry, options: Options) -> Result<Document, Fault> {
-        let may_cache = Privacy::may_cache(&self.workspace, entry);
-        Document::open(entry.path(), entry.location(), options, self.converter.clone(), may_cache)
-    }
-
-    pub fn options(&self, shape: Shape) -> Result<Options> {
+    /// For reading the job's files in this `shape`.
+    pub fn opener(&self, shape: Shape) -> Result<Opener<'_>> {
         let label = self.sources.encoding.unwrap_or("utf-8");
         let encoding = Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
             Error::invalid_arguments(format!("encoding: {:?} is not a WHATWG label", strings::clip(label, 100)))
                 .with_hint("Some labels are utf-16le, windows-1252, shift_jis, gbk and euc-kr.")
         })?;
-        Ok(Options { encoding, conversion: self.sources.convert.unwrap_or(Conversion::Auto), shape })
+        Ok(Opener {
+            workspace: &self.workspace,
+            converter: self.converter.clone(),
+            options: Options { encoding, conversion: self.sources.convert.unwrap_or(Conversion::Auto), shape },
+            may_quote: self.privacy.may_quote(),
+            needs_files: !self.sources.files.is_empty(),
+        })
     }
 
     /// The model that the call or the settings name.

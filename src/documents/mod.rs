@@ -114,11 +114,11 @@ impl Document {
 
     /// Once the job is told to stop, the next one is a fault. A file that `is_for_editing` has none.
     pub fn segments(&self) -> Segments {
-        let stop = self.converter.stop.clone();
+        let converter = self.converter.clone();
         match self.read() {
-            Ok(segments) => {
-                Box::new(segments.map(move |segment| if stop.is_cancelled() { Err(Fault::stopped()) } else { segment }))
-            }
+            Ok(segments) => Box::new(
+                segments.map(move |segment| if converter.is_stopped() { Err(Fault::stopped()) } else { segment }),
+            ),
             Err(fault) => Box::new(iter::once(Err(fault))),
         }
     }

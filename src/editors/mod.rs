@@ -19,6 +19,7 @@ pub use prose::{Kept, Mark, Prose, Role, Span, joined};
 
 use crate::{
     base::{limits, media::extension},
+    contract::warning::Warning,
     text::Fault,
 };
 
@@ -44,24 +45,8 @@ pub trait Editor {
 
 pub struct Written {
     pub bytes: Vec<u8>,
-    pub notes: Vec<Note>,
+    pub notes: Vec<Warning>,
 }
-
-/// What the owner of a rewritten file should know. It quotes nothing of the file.
-pub type Note = &'static str;
-
-pub const TEXT_BOXES: Note = "Not rewritten: text boxes.";
-pub const COMMENTS: Note = "Not rewritten: comments.";
-pub const DELETIONS: Note = "Not rewritten: tracked deletions.";
-pub const PROPERTIES: Note = "Not rewritten: properties, such as the title and the authors' names.";
-pub const FIELDS: Note = "Not rewritten: fields and the targets of links.";
-pub const PICTURES: Note = "Not rewritten: pictures, their descriptions, or the file's preview.";
-pub const OBJECTS: Note = "Not rewritten: charts, diagrams, equations or embedded content.";
-pub const HTML_BLOCKS: Note = "Not rewritten: text in blocks of HTML.";
-pub const SPEAKERS: Note = "Not rewritten: the names of speakers.";
-pub const NOW_UTF_8: Note = "The new text has letters that the file's encoding lacks, so it is written as UTF-8.";
-pub const NOTES: [Note; 10] =
-    [TEXT_BOXES, COMMENTS, DELETIONS, PROPERTIES, FIELDS, PICTURES, OBJECTS, HTML_BLOCKS, SPEAKERS, NOW_UTF_8];
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Kind {

@@ -4,8 +4,8 @@ use std::{cell::Cell, ops::Range};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-use super::{NOW_UTF_8, Note, Written};
-use crate::text::Fault;
+use super::Written;
+use crate::{contract::warning::Warning, text::Fault};
 
 pub struct Source {
     /// Without its BOM, and with its own line ends.
@@ -38,7 +38,7 @@ impl Source {
     }
 
     /// The new text as the file was saved: in its encoding, and with its BOM.
-    pub fn encode(&self, text: &str, mut notes: Vec<Note>) -> Written {
+    pub fn encode(&self, text: &str, mut notes: Vec<Warning>) -> Written {
         let text = [if self.has_bom { "\u{FEFF}" } else { "" }, text].concat();
         let bytes = if self.encoding == UTF_16LE {
             text.encode_utf16().flat_map(u16::to_le_bytes).collect()
@@ -47,7 +47,7 @@ impl Source {
         } else if let (bytes, _, false) = self.encoding.encode(&text) {
             bytes.into_owned()
         } else {
-            notes.push(NOW_UTF_8);
+            notes.push(Warning::NowUtf8);
             UTF_8.encode(&text).0.into_owned()
         };
         Written { bytes, notes }

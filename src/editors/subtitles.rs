@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::{
-    COMMENTS, Editor, Note, Prose, SPEAKERS, Span, Written,
+    Editor, Prose, Span, Written,
     lines::Wrapping,
     source::{Source, spliced},
 };
-use crate::text::Fault;
+use crate::{contract::warning::Warning, text::Fault};
 
 const ARROW: &str = "-->";
 
@@ -59,11 +59,14 @@ impl Subtitles {
         text.char_indices().map(plain).collect::<String>().replace(ARROW, "→")
     }
 
-    fn notes(&self) -> Vec<Note> {
+    fn notes(&self) -> Vec<Warning> {
         let text = &self.source.text;
         let has_comments = self.is_web_vtt && ["\nNOTE", "\rNOTE"].iter().any(|start| text.contains(start));
         let has_speakers = text.contains("<v ") || text.contains("<v.");
-        [has_comments.then_some(COMMENTS), has_speakers.then_some(SPEAKERS)].into_iter().flatten().collect()
+        [has_comments.then_some(Warning::Comments), has_speakers.then_some(Warning::Speakers)]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 }
 

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Model, Turn, json_answer::ATTEMPTS};
-use crate::contract::error::Result;
+use crate::contract::{error::Result, warning::Warning};
 
 #[derive(Clone)]
 pub enum Given {
@@ -23,7 +23,7 @@ impl Given {
 
 pub struct Answer {
     pub given: Given,
-    pub warnings: Vec<&'static str>,
+    pub warnings: Vec<Warning>,
     /// It was made from notes, and not from the material itself.
     pub is_condensed: bool,
     pub confidence: Option<f64>,

@@ -10,11 +10,8 @@ use super::{
     notebook::{Note, Stretch},
 };
 use crate::{
-    contract::{arguments::Handling, error::Result},
-    delegate::{
-        fit::{Budget, Material, Packer, Part, Passages, Sent, estimate, send_in_parts},
-        input::survey::Extent,
-    },
+    contract::{arguments::Handling, error::Result, warning::Warning},
+    delegate::fit::{Budget, Extent, Material, Packer, Part, Passages, Sent, estimate, send_in_parts},
     evidence,
     text::Label,
 };
@@ -25,11 +22,6 @@ const ON_NOTES: &str = "\nMerge these notes. Keep what matters for: ";
 const FROM_NOTES: &str = "\nThese notes cover all the input. Use them for: ";
 const WITH_QUOTES: &str = "\nQuote the text that shows it, word for word.";
 const NO_NOTES: &str = "No part of the input has anything on this.";
-
-const CUT_NOTES: &str = "Some partial answers were cut off by their token limit, so details may be missing.";
-const NOTHING_NOTED: &str = "The model found nothing relevant in any part of the input.";
-/// Every warning that an answer can have.
-pub const WARNINGS: [&str; 2] = [CUT_NOTES, NOTHING_NOTED];
 
 /// What a chat template adds to each message.
 const MESSAGE_TOKENS: usize = 6;
@@ -106,8 +98,8 @@ impl<'a> Condenser<'a> {
             let is_blank = notes.is_empty();
             notes.extend(is_blank.then(|| Note { title: "note".to_owned(), text: NO_NOTES.to_owned() }.passage()));
             if let Some(mut answer) = self.answer_at_once(&mut Packer::of(notes), FROM_NOTES).await? {
-                answer.warnings.extend(self.notebook.borrow().has_cut_note.then_some(CUT_NOTES));
-                answer.warnings.extend(is_blank.then_some(NOTHING_NOTED));
+                answer.warnings.extend(self.notebook.borrow().has_cut_note.then_some(Warning::CutNotes));
+                answer.warnings.extend(is_blank.then_some(Warning::NothingNoted));
                 return Ok(Answer { is_condensed: true, ..answer });
             }
             self.merge(|_| true).await?;

@@ -22,7 +22,7 @@ mod turn;
 pub mod wrapper;
 
 pub use checked::{Answer, Given};
-pub use condense::{Condenser, WARNINGS};
+pub use condense::Condenser;
 pub use generation::ABORTED;
 pub use json_answer::JsonSchema;
 pub use model::{Cost, Model, ModelOptions};

@@ -14,10 +14,10 @@ use sieve::Sieve;
 use super::{
     Task,
     answer::{Condenser, Model, support},
-    fit::Passages,
+    fit::{Extent, Passages},
     input::{
         focus::{Excerpt, Focus},
-        survey::{Extent, Survey, Vision, Visited},
+        survey::{Survey, Vision, Visited},
     },
     task,
 };
@@ -57,7 +57,7 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
         is_for_evidence: handling.evidence,
         totals: Rc::default(),
     };
-    let options = task.options(Shape::Text)?;
+    let opener = task.opener(Shape::Text)?;
     let outputs = Outputs::new(task, handling)?;
     let selection = task.select_sources(&outputs.all().map(|output| output.entry.clone()).collect::<Vec<_>>())?;
     let engine = task.engine(task.named_model(question).as_deref(), task.has_private(&selection)).await?;
@@ -66,7 +66,7 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
         if sieve.is_by_line() { Vision::Off("match and fold need lines") } else { Vision::Of([engine.clone()].into()) };
     let mut extent = Extent::default();
     let mut fingerprints = Vec::new();
-    let mut survey = Survey::take(task, selection, options, vision, |_, input, segments| {
+    let mut survey = Survey::take(&opener, selection, vision, |_, input, segments| {
         let own = sieve.measure(input, segments, handling.dry_run)?;
         extent.tokens += own.tokens;
         extent.likely_tokens += own.likely_tokens;

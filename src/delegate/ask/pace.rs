@@ -6,7 +6,7 @@ use crate::{
     base::progress::Count,
     delegate::{
         answer::{Condenser, Model},
-        input::survey::Extent,
+        fit::Extent,
     },
     jobs::Control,
 };

@@ -5,7 +5,10 @@ use std::{cell::RefCell, iter, rc::Rc};
 use regex::Regex;
 
 use crate::{
-    delegate::input::survey::{Digest, Extent, Input},
+    delegate::{
+        fit::Extent,
+        input::survey::{Digest, Input},
+    },
     search,
     search::{fold, fold::Totals},
     text::{Fault, Label, Passage, Place, Segment, Segments},

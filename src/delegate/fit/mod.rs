@@ -1,6 +1,7 @@
 //! Fitting text into a model's context: counting tokens, sharing out the room, and packing.
 
 mod budget;
+mod extent;
 mod packer;
 mod part;
 mod ruler;
@@ -8,6 +9,7 @@ mod sending;
 mod tokens;
 
 pub use budget::Budget;
+pub use extent::Extent;
 pub use packer::{Packer, Passages};
 pub use part::Part;
 pub use ruler::{Kind, LEAST_LESSON, Ruler};

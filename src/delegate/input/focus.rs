@@ -2,19 +2,15 @@
 
 use std::{iter, sync::Arc};
 
-use super::survey::Extent;
 use crate::{
-    contract::{arguments::Handling, error::Result, results::Coverage},
+    contract::{arguments::Handling, error::Result, results::Coverage, warning::Warning},
     delegate::{
         answer::{JsonSchema, Model},
-        fit::{Passages, estimate, likely_prefix_within, likely_tokens},
+        fit::{Extent, Passages, estimate, likely_prefix_within, likely_tokens},
     },
     search::{Query, Ranked, Ranking},
     text::{Passage, Segment},
 };
-
-pub const PICTURES_LEFT_OUT: &str =
-    "Images and scanned pages cannot be ranked, so they were not read. Without terms and read_tokens they are.";
 
 pub struct Focus {
     query: Query,
@@ -27,7 +23,7 @@ pub struct Excerpt {
     /// None if all of it is.
     passages: Option<Vec<Passage>>,
     pub coverage: Option<Coverage>,
-    pub warning: Option<&'static str>,
+    pub warning: Option<Warning>,
 }
 
 #[derive(Default)]
@@ -85,7 +81,7 @@ impl Focus {
         let passages: Vec<Passage> = chosen.into_iter().map(|ranked| ranked.passage).collect();
         let read_bytes = passages.iter().map(|passage| passage.text.len() as u64).sum();
         let coverage = Coverage { read_bytes, total_bytes: ranked.total_bytes };
-        let warning = (has_pictures || size.has_pictures).then_some(PICTURES_LEFT_OUT);
+        let warning = (has_pictures || size.has_pictures).then_some(Warning::PicturesLeftOut);
         Ok(Excerpt { passages: Some(passages), coverage: Some(coverage), warning })
     }
 

@@ -7,9 +7,9 @@ mod plan;
 mod request_hash;
 mod run;
 mod streak;
-pub mod workers;
+mod workers;
 
-pub use plan::Plan;
+use plan::Plan;
 use run::Run;
 use workers::Worker;
 

@@ -3,7 +3,7 @@
 
 use super::{
     destinations::Destinations,
-    examples::Examples,
+    examples::{Examples, Form},
     request_hash, workers,
     workers::{Answerer, Copier, ExampleTaker, Rewriter, Worker},
 };
@@ -21,6 +21,7 @@ use crate::{
             items::{Choice, Cutter, Items, Listing},
             survey::{Survey, Vision},
         },
+        rewrite,
         rows::{Consumer, Counts, Journal, Marker, Memory, Remarks, Review, Scores, Store, Table, Totals},
         task,
     },
@@ -84,23 +85,26 @@ impl<'a> Plan<'a> {
 
         let store = matched_store(journal, arguments, &items);
         let total = items.list.selected_slots().count() as u64;
-        let mut plan =
-            Self { task, arguments, request, models, items, examples: None, total, sampled_from, destinations };
-        plan.examples = match (&arguments.examples, example_file) {
-            (Some(MapExamples::Array(list)), _) => Some(Examples::of_list(&plan, list)?),
-            (_, Some(file)) => Some(Examples::read(&plan, file)?),
+        let form = Form { items: &items, schema: models[0].schema.as_ref(), expected: arguments.expected.as_deref() };
+        let examples = match (&arguments.examples, example_file) {
+            (Some(MapExamples::Array(list)), _) => Some(Examples::of_list(form, list)?),
+            (_, Some(file)) => Some(Examples::read(form, &task.opener(Shape::Records)?, file)?),
             _ => None,
         };
-        Ok((plan, store))
+        Ok((Self { task, arguments, request, models, items, examples, total, sampled_from, destinations }, store))
     }
 
     /// In the order in which they run. Loading a model takes longer than an item, so each finishes before the next starts.
     pub fn workers(&self, store: &dyn Store) -> Result<Vec<Box<dyn Worker + '_>>> {
         if let Some(folder) = &self.destinations.folder {
-            return Ok(vec![Box::new(Rewriter::new(self, folder.clone())?)]);
+            let rewriter =
+                Rewriter::new(self.task, self.arguments, &self.items, &self.models[0], self.request, folder)?;
+            return Ok(vec![Box::new(rewriter)]);
         }
-        let mut workers: Vec<Box<dyn Worker>> =
-            (0..self.models.len()).map(|index| Box::new(Answerer::new(self, index)) as _).collect();
+        let mut workers: Vec<Box<dyn Worker>> = Vec::new();
+        for (index, model) in self.models.iter().enumerate() {
+            workers.push(Box::new(Answerer::new(self.arguments, &self.items, self.examples.as_ref(), model, index)));
+        }
         // A file or a page is shown under its own label. A caller who asks for randomness wants each item asked.
         let is_random =
             self.arguments.question.temperature.as_ref().is_some_and(|temperature| temperature.as_f64() > Some(0.0));
@@ -108,7 +112,11 @@ impl<'a> Plan<'a> {
             workers.push(Box::new(Copier::new(&self.items.list, store)));
         }
         if let Some(examples) = &self.examples {
-            workers.push(Box::new(ExampleTaker { plan: self, examples }));
+            workers.push(Box::new(ExampleTaker {
+                items: &self.items,
+                examples,
+                gives_confidence: self.arguments.review.is_some(),
+            }));
         }
         Ok(workers)
     }
@@ -125,7 +133,7 @@ impl<'a> Plan<'a> {
                 self.arguments.expand.as_deref(),
             )?));
         }
-        consumers.push(Box::new(Remarks::new(workers::warnings(), self.destinations.folder.is_some())));
+        consumers.push(Box::new(Remarks::new(self.destinations.folder.is_some())));
         if let Some(schema) = self.schema().filter(|_| self.models.len() == 1) {
             consumers.push(Box::new(Counts::new(schema)));
         }
@@ -148,18 +156,17 @@ impl<'a> Plan<'a> {
     pub fn report(&self) -> JobReport {
         let output = self.arguments.handling.output.as_deref().unwrap_or_default().to_ascii_lowercase();
         let is_named_as_table = [".csv", ".tsv", ".xlsx"].iter().any(|extension| output.ends_with(extension));
-        let warnings = [
-            is_named_as_table
-                .then(|| "output holds JSON Lines, whatever its name. For a spreadsheet, pass table.".into()),
-            (self.total == 0).then(|| "There is no item: the files are empty, or nothing matches.".into()),
-            self.destinations
-                .folder
-                .as_ref()
-                .and_then(|_| workers::rewriting_advice(&self.items.survey.inputs, self.arguments.keep_format))
-                .map(Into::into),
-        ];
         let mut report = self.items.survey.report();
-        report.warnings.extend(warnings.into_iter().flatten());
+        if is_named_as_table {
+            report.warnings.push("output holds JSON Lines, whatever its name. For a spreadsheet, pass table.".into());
+        }
+        if self.total == 0 {
+            report.warnings.push("There is no item: the files are empty, or nothing matches.".into());
+        }
+        if self.destinations.folder.is_some() {
+            let advice = workers::rewriting_advice(&self.items.survey.inputs, self.arguments.keep_format);
+            report.warnings.extend(advice.map(Into::into));
+        }
         report
     }
 }
@@ -177,7 +184,7 @@ async fn engines(task: &Task<'_>, arguments: &Map, has_private: bool) -> Result<
 
 fn model<'a>(task: &Task<'a>, arguments: &'a Map, engine: &Engine) -> Result<Model<'a>> {
     let instructions = match arguments.output_dir {
-        Some(_) => workers::REWRITING_INSTRUCTIONS,
+        Some(_) => rewrite::INSTRUCTIONS,
         None => Condenser::instructions(&arguments.handling),
     };
     let options = task.model_options(&arguments.question, &arguments.handling, instructions)?;
@@ -193,13 +200,13 @@ fn list_items(
     cutter: Cutter,
     choice: Choice,
 ) -> Result<Items> {
-    let options = task.options(if arguments.keep_format { Shape::Editing } else { cutter.shape() })?;
+    let opener = task.opener(if arguments.keep_format { Shape::Editing } else { cutter.shape() })?;
     let vision = match arguments.each {
         MapEach::Line => Vision::Off("each: \"line\" needs lines"),
         _ => Vision::Of(engines.into()),
     };
     let mut listing = Listing::new(choice);
-    let mut survey = Survey::take(task, selection, options, vision, |file, input, segments| {
+    let mut survey = Survey::take(&opener, selection, vision, |file, input, segments| {
         let is_long_text = !input.document.is_converted() && input.document.size > limits::REWRITE_BYTES as u64;
         if arguments.output_dir.is_some() && is_long_text {
             return Err(Fault::too_large("for rewriting, it", limits::REWRITE_BYTES).into());

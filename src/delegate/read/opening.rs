@@ -13,7 +13,7 @@ use crate::{
     },
     delegate::{
         Task,
-        input::survey::{Survey, Trouble, Vision, Visited},
+        input::survey::{Survey, Vision, VisitError, Visited},
     },
     documents::Shape,
     text::{Content, Place, Segment, Segments},
@@ -35,7 +35,7 @@ pub fn open(task: &Task, arguments: &Read, selection: Selection, mut allowance: 
     let mut passages = Vec::new();
     let mut next_offset = None;
     let vision = Vision::Off("pico_read gives only text");
-    let survey = Survey::take(task, selection, task.options(Shape::Text)?, vision, |_, input, segments| {
+    let survey = Survey::take(&task.opener(Shape::Text)?, selection, vision, |_, input, segments| {
         next_offset = take_passages(&input.name, segments, &mut start, &mut allowance, &mut passages)?;
         Ok(Visited { tokens: 0, is_enough: true })
     })?;
@@ -58,7 +58,7 @@ fn take_passages(
     start: &mut Start,
     allowance: &mut Allowance,
     passages: &mut Vec<ReadPassage>,
-) -> Result<Option<u64>, Trouble> {
+) -> Result<Option<u64>, VisitError> {
     let mut position = 0;
     let mut last_place = Place::File;
     for segment in segments {
@@ -85,7 +85,7 @@ fn take_passages(
         Start::Place(..) if last_place == Place::File => format!("at: {name:?} has no such place"),
         Start::Place(..) => format!("at: {name:?} has no such place; its text ends at{last_place}"),
     };
-    Err(Trouble::Fatal(Error::invalid_arguments(message)))
+    Err(VisitError::Fatal(Error::invalid_arguments(message)))
 }
 
 impl Start {

@@ -2,23 +2,18 @@
 
 use std::collections::HashSet;
 
-use crate::{delegate::answer::wrapper::paragraphs, text::words::alphabetic};
+use crate::{contract::warning::Warning, delegate::answer::wrapper::paragraphs, text::words::alphabetic};
 
-const SHORT: &str = "The answer for a part is far shorter than its text, so the model may have left some out.";
-const LONG: &str = "The answer for a part is far longer than its text, so the model may have made some up.";
-const FEWER: &str = "The answer for a part has fewer paragraphs than its text, so the model may have left some out.";
-pub const UNCHANGED: &str = "The model changed nothing.";
-pub const WARNINGS: [&str; 4] = [SHORT, LONG, FEWER, UNCHANGED];
 /// Below this, lengths vary too much to mean anything.
 const LEAST_BYTES: usize = 200;
 
-pub fn about(answer: &str, source: &str) -> Option<&'static str> {
+pub fn about(answer: &str, source: &str) -> Option<Warning> {
     if source.len() > LEAST_BYTES.max(3 * answer.len()) {
-        Some(SHORT)
+        Some(Warning::FarShorter)
     } else if answer.len() > LEAST_BYTES.max(5 * source.len()) {
-        Some(LONG)
+        Some(Warning::FarLonger)
     } else {
-        (paragraphs(answer) < paragraphs(source)).then_some(FEWER)
+        (paragraphs(answer) < paragraphs(source)).then_some(Warning::FewerParagraphs)
     }
 }
 

@@ -13,7 +13,11 @@ use serde::de::IgnoredAny;
 use super::{Job, LONGEST_PART, doubts};
 use crate::{
     base::{fingerprint::Fingerprint, limits},
-    contract::error::{Error, ErrorKind, Result},
+    contract::{
+        error::{Error, ErrorKind, Result},
+        results::Notice,
+        warning::Warning,
+    },
     delegate::{
         answer::{Lead, Model, Purpose, Turn, wrapper},
         fit::{Budget, Part, Sent, send_in_parts},
@@ -43,7 +47,7 @@ struct Draft<'a> {
 }
 
 /// The new text, and its warnings.
-pub async fn rewrite(job: &Job<'_>) -> Result<(String, Vec<String>)> {
+pub async fn rewrite(job: &Job<'_>) -> Result<(String, Vec<Notice>)> {
     let unreadable = |fault| job.input.unreadable(&fault);
     let draft = Draft::open(job).map_err(unreadable)?;
     draft.fill().await?;
@@ -56,9 +60,9 @@ pub async fn rewrite(job: &Job<'_>) -> Result<(String, Vec<String>)> {
         return Err(error.with_hint("Pass keep_format: true, so that the model gets only the strings."));
     }
     let is_unchanged = text == draft.text && !text.trim().is_empty();
-    let warning = warning.or(is_unchanged.then_some(doubts::UNCHANGED));
+    let warning = warning.or(is_unchanged.then_some(Warning::Unchanged));
     let line_end = job.input.document.line_end().map_err(unreadable)?;
-    Ok((text.replace('\n', line_end), Vec::from_iter(warning.map(str::to_owned))))
+    Ok((text.replace('\n', line_end), Vec::from_iter(warning.map(Notice::from))))
 }
 
 /// A lone number or word is JSON too, but nobody means it as that.
@@ -201,7 +205,7 @@ impl<'a> Draft<'a> {
     }
 
     /// The answers, each with the white space that its source had around it. The warning is for the first doubtful one.
-    fn join(&self) -> (String, Option<&'static str>) {
+    fn join(&self) -> (String, Option<Warning>) {
         let mut joined = String::new();
         let mut warning = None;
         let mut position = 0;

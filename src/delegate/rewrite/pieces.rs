@@ -14,15 +14,13 @@ use crate::{
     contract::{
         arguments::Question,
         error::{Error, ErrorKind, Result},
+        results::Notice,
+        warning::Warning,
     },
     editors::{Editor, Span, joined},
     text::cutting,
 };
 
-const FRAGMENTS: &str = "Some text was rewritten in fragments, and may read less well.";
-const LEFT: &str = "Some text got no usable answer, and stands as it was.";
-const COPIED: &str = "The model rewrote most of the text, and copied some.";
-pub const WARNINGS: [&str; 3] = [FRAGMENTS, LEFT, COPIED];
 /// So many pieces are held with their marks at a time.
 const WINDOW: usize = 8192;
 const NAMED_PLACES: usize = 50;
@@ -34,11 +32,11 @@ struct Pieces<'a> {
     /// By piece. None while it is as in the source.
     replacements: Vec<Option<Vec<Span>>>,
     /// The pieces that each warning is about.
-    doubts: IndexMap<&'static str, Vec<usize>>,
+    doubts: IndexMap<Warning, Vec<usize>>,
 }
 
 /// The new file, and its warnings.
-pub async fn rewrite(job: &Job<'_>, question: &Question, batch_size: &BatchSize) -> Result<(Vec<u8>, Vec<String>)> {
+pub async fn rewrite(job: &Job<'_>, question: &Question, batch_size: &BatchSize) -> Result<(Vec<u8>, Vec<Notice>)> {
     let unreadable = |fault| job.input.unreadable(&fault);
     let editor = job.input.document.editor().map_err(unreadable)?;
 
@@ -61,7 +59,7 @@ pub async fn rewrite(job: &Job<'_>, question: &Question, batch_size: &BatchSize)
     pieces.ask_whole(Step::Again, &sentences).await?;
     pieces.note_doubts();
 
-    if !all.is_empty() && pieces.doubts.get(LEFT) == Some(&all) {
+    if !all.is_empty() && pieces.doubts.get(&Warning::LeftAsItWas) == Some(&all) {
         job.progress.remove();
         let error = Error::new(ErrorKind::NoAnswer, "The model gave no usable answer for any of the text.");
         return Err(error.with_hint("Reword the prompt, or try another model."));
@@ -73,7 +71,7 @@ pub async fn rewrite(job: &Job<'_>, question: &Question, batch_size: &BatchSize)
         }
     }
     let written = editor.write(&pieces.replacements).inspect_err(|_| job.progress.remove()).map_err(unreadable)?;
-    warnings.extend(written.notes.into_iter().map(str::to_owned));
+    warnings.extend(written.notes.into_iter().map(Notice::from));
     Ok((written.bytes, warnings))
 }
 
@@ -128,7 +126,8 @@ impl Pieces<'_> {
             let spans = joined(fragments.iter().map(&mut rewritten));
             let fits = self.editor.fits(piece, &spans);
             let is_cut_up = Marked::new(&prose[piece].spans).has_marks() || fragments.len() > prose[piece].spans.len();
-            let warning = if is_whole && fits { is_cut_up.then_some(FRAGMENTS) } else { Some(LEFT) };
+            let warning =
+                if is_whole && fits { is_cut_up.then_some(Warning::Fragments) } else { Some(Warning::LeftAsItWas) };
             self.doubt(warning, piece);
             self.replacements[piece] = Some(spans).filter(|spans| fits && *spans != prose[piece].spans);
         }
@@ -175,26 +174,29 @@ impl Pieces<'_> {
     }
 
     fn note_doubts(&mut self) {
-        self.copied().into_iter().for_each(|piece| self.doubt(Some(COPIED), piece));
+        self.copied().into_iter().for_each(|piece| self.doubt(Some(Warning::Copied), piece));
         for (piece, source) in self.editor.prose().iter().enumerate() {
             self.doubt(doubts::about(&self.new_text(piece), &source.text()), piece);
         }
     }
 
-    fn doubt(&mut self, warning: Option<&'static str>, piece: usize) {
+    fn doubt(&mut self, warning: Option<Warning>, piece: usize) {
         if let Some(warning) = warning {
             self.doubts.entry(warning).or_default().push(piece);
         }
     }
 
-    fn warnings(&self) -> Vec<String> {
-        let placed = |(warning, pieces): (&&str, &Vec<usize>)| {
+    fn warnings(&self) -> Vec<Notice> {
+        let mut warnings = Vec::new();
+        for (warning, pieces) in &self.doubts {
             let mut places: Vec<&str> = pieces.iter().map(|piece| self.editor.prose()[*piece].place.as_str()).collect();
             places.dedup();
-            format!("{warning} See {}.", strings::list(places, NAMED_PLACES))
-        };
-        let is_unchanged = !self.replacements.is_empty() && self.replacements.iter().all(Option::is_none);
-        self.doubts.iter().map(placed).chain(is_unchanged.then(|| doubts::UNCHANGED.to_owned())).collect()
+            warnings.push(warning.at(&strings::list(places, NAMED_PLACES)));
+        }
+        if !self.replacements.is_empty() && self.replacements.iter().all(Option::is_none) {
+            warnings.push(Warning::Unchanged.into());
+        }
+        warnings
     }
 }
 

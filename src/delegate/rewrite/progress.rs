@@ -4,21 +4,11 @@ use std::io::{self, BufRead, BufReader};
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::{
-    base::{fingerprint, json},
-    contract::error::Result,
-    delegate::{input::survey::Input, map::Plan},
-    workspace::{Entry, OutputFile},
-};
+use crate::{base::json, contract::error::Result, workspace::OutputFile};
 
-pub struct Progress(OutputFile);
+pub struct Progress(pub OutputFile);
 
 impl Progress {
-    pub fn new(plan: &Plan, folder: &Entry, input: &Input) -> Self {
-        let name = fingerprint::of([&plan.request[..], input.name.as_bytes()].concat());
-        Self(plan.task.own_file(folder, &format!(".pico-parts-{}", hex::encode(name))))
-    }
-
     pub fn steps<T: DeserializeOwned>(&self) -> Vec<T> {
         let Ok(file) = self.0.read() else { return Vec::new() };
         let lines = BufReader::new(file).split(b'\n').map_while(io::Result::ok);

@@ -6,6 +6,7 @@ use super::{Consumer, Origin};
 use crate::contract::{
     error::ErrorKind,
     results::{Failure, MapResult, MapRow},
+    warning::Warning,
 };
 
 /// A stored row's warnings can be edited, so only the bridge's own wordings are repeated in a result.
@@ -15,7 +16,6 @@ const NAMED_FILES: usize = 100;
 const NAMED_CAUSES: usize = 5;
 
 pub struct Remarks {
-    known_warnings: Vec<&'static str>,
     /// Each row is a rewritten file, which somebody may have to look at.
     names_files: bool,
     /// The rows that have each warning or kind of error.
@@ -30,15 +30,17 @@ struct Rows {
 }
 
 impl Remarks {
-    pub fn new(known_warnings: Vec<&'static str>, names_files: bool) -> Self {
-        Self { known_warnings, names_files, rows: BTreeMap::new() }
+    pub fn new(names_files: bool) -> Self {
+        Self { names_files, rows: BTreeMap::new() }
     }
 }
 
 impl Consumer for Remarks {
     fn add(&mut self, _: usize, row: &MapRow, _: Origin) {
-        let known = |warning: &str| self.known_warnings.iter().copied().find(|known| warning.starts_with(known));
-        let warnings = row.warnings.iter().map(|warning| known(&warning.0).unwrap_or(OTHER_WARNING).to_owned());
+        let warnings = row
+            .warnings
+            .iter()
+            .map(|stored| Warning::of_stored(stored).map_or(OTHER_WARNING, Warning::sentence).to_owned());
         for remark in row.error.iter().map(|error| format!("Failed with {}.", error.name())).chain(warnings) {
             let rows = self.rows.entry(remark).or_default();
             rows.count += 1;

@@ -32,7 +32,7 @@ use crate::{
 pub struct Converter {
     isolator: Isolator,
     disk: Option<Disk>,
-    pub(super) stop: CancellationToken,
+    stop: CancellationToken,
     /// The document that is being converted has lost a part, and not through a fault of its own.
     has_had_mishap: AtomicBool,
 }
@@ -45,6 +45,11 @@ impl Converter {
             stop,
             has_had_mishap: AtomicBool::new(false),
         }
+    }
+
+    /// Whether the job was told to stop.
+    pub fn is_stopped(&self) -> bool {
+        self.stop.is_cancelled()
     }
 
     /// Without an `origin`, the text never rests on disk.

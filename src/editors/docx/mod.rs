@@ -13,11 +13,12 @@ use std::{
 use paragraph::{Fields, Paragraph};
 
 use super::{
-    Editor, Note, Prose, Span, Written,
+    Editor, Prose, Span, Written,
     source::{Source, spliced},
 };
 use crate::{
     base::{heartbeat::Heartbeat, limits},
+    contract::warning::Warning,
     office::{package::Package, repack, xml},
     text::Fault,
 };
@@ -39,7 +40,7 @@ pub struct Docx {
     /// By their index in the archive.
     parts: HashMap<usize, Part>,
     prose: Vec<Prose>,
-    notes: BTreeSet<Note>,
+    notes: BTreeSet<Warning>,
 }
 
 struct Part {
@@ -96,7 +97,7 @@ impl Editor for Docx {
 
 impl Part {
     /// Adds its outermost paragraphs to `prose`, so not those of a text box. It gives the name of its root element.
-    fn read(&mut self, place: &str, prose: &mut Vec<Prose>, notes: &mut BTreeSet<Note>) -> Result<String, Fault> {
+    fn read(&mut self, place: &str, prose: &mut Vec<Prose>, notes: &mut BTreeSet<Warning>) -> Result<String, Fault> {
         let xml = &self.source.text;
         let mut root = None;
         let mut fields = Fields::default();

@@ -10,12 +10,12 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use writing::{Context, Writer};
 
 use super::{
-    Editor, HTML_BLOCKS, Note, Prose, Span, Written,
+    Editor, Prose, Span, Written,
     lines::Wrapping,
     placeholders,
     source::{Source, spliced},
 };
-use crate::text::Fault;
+use crate::{contract::warning::Warning, text::Fault};
 
 /// What GitHub and the common site generators read.
 const OPTIONS: Options = Options::ENABLE_TABLES
@@ -34,7 +34,7 @@ pub struct Markdown {
     slots: Vec<Slot>,
     /// The labels that the file defines, in lower case. Such a word in brackets would become a link.
     labels: HashSet<String>,
-    notes: Vec<Note>,
+    notes: Vec<Warning>,
 }
 
 struct Slot {
@@ -83,7 +83,7 @@ impl Markdown {
             }
         }
         let has_html_words = placeholders::split(&html.replace(['\n', '\r'], " ")).iter().any(Span::has_words);
-        let notes = Vec::from_iter(has_html_words.then_some(HTML_BLOCKS));
+        let notes = Vec::from_iter(has_html_words.then_some(Warning::HtmlBlocks));
         Self { source, prose, slots, labels, notes }
     }
 

@@ -15,8 +15,8 @@ use crate::{
         results,
     },
     delegate::{
-        fit::{Passages, estimate},
-        input::survey::{Extent, Input},
+        fit::{Extent, Passages, estimate},
+        input::{survey, survey::Input},
     },
     documents::Shape,
     text::{Content, Fault, Label, Passage, Place, Record, Segment, Segments, lines},
@@ -116,7 +116,7 @@ impl Cutter {
                         segments.next_if(|next| next.as_ref().is_ok_and(|next| is_same_page(&place, &next.place)))?.ok()
                     });
                     let page: Vec<Segment> = iter::once(first).chain(rest).collect();
-                    let extent = Extent::of(
+                    let extent = survey::measure(
                         &input.document,
                         page.iter().cloned().map(Ok),
                         self.pattern.as_ref(),
@@ -130,7 +130,7 @@ impl Cutter {
                 }))
             })),
             MapEach::File | MapEach::Page => {
-                let extent = Extent::of(&input.document, segments, self.pattern.as_ref(), self.is_dry_run);
+                let extent = survey::measure(&input.document, segments, self.pattern.as_ref(), self.is_dry_run);
                 Box::new(iter::once(extent.map(|extent| Item {
                     place: results::Place::default(),
                     extent,

@@ -6,7 +6,10 @@ use super::{Cutter, ItemContent, ItemList, Items, cutter::Item, folded};
 use crate::{
     base::{fingerprint::Fingerprint, limits, strings},
     contract::error::{Error, Result},
-    delegate::input::survey::{Extent, Input, Survey, Trouble, Visited},
+    delegate::{
+        fit::Extent,
+        input::survey::{Input, Survey, VisitError, Visited},
+    },
     text::Segments,
 };
 
@@ -43,7 +46,7 @@ impl<'a> Listing<'a> {
         file: usize,
         input: &Input,
         segments: Segments,
-    ) -> Result<Visited, Trouble> {
+    ) -> Result<Visited, VisitError> {
         let count = self.list.items().len();
         let selected = self.selected;
         self.add_file(cutter, file, input, segments).inspect_err(|_| {
@@ -68,7 +71,7 @@ impl<'a> Listing<'a> {
         file: usize,
         input: &Input,
         segments: Segments,
-    ) -> Result<Visited, Trouble> {
+    ) -> Result<Visited, VisitError> {
         let mut tokens = 0;
         let mut columns = IndexSet::<String>::new();
         for (ordinal, item) in cutter.cut(input, segments).enumerate() {
@@ -90,12 +93,12 @@ impl<'a> Listing<'a> {
                 self.selected += 1;
                 tokens += extent.tokens;
             }
-            self.check_count().map_err(Trouble::Fatal)?;
+            self.check_count().map_err(VisitError::Fatal)?;
             if self.is_enough() {
                 break;
             }
         }
-        check_columns(cutter, input, &columns).map_err(Trouble::Fatal)?;
+        check_columns(cutter, input, &columns).map_err(VisitError::Fatal)?;
         self.columns.extend(columns);
         Ok(Visited { tokens, is_enough: self.is_enough() })
     }

@@ -11,8 +11,8 @@ use indexmap::IndexSet;
 pub use list::{ItemList, record_of_text};
 pub use listing::{Choice, Listing};
 
-use super::survey::{Extent, Input, Survey};
-use crate::contract::error::Result;
+use super::survey::{Input, Survey};
+use crate::{contract::error::Result, delegate::fit::Extent};
 
 pub struct Items {
     pub cutter: Cutter,

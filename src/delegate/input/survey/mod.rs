@@ -1,13 +1,15 @@
 //! A survey reads each selected file once before anything is sent, and notes what had to be left out or mended.
 
-mod extent;
+mod digest;
 mod input;
+mod opener;
 
-use std::{cell::RefCell, mem, rc::Rc, sync::Arc};
+use std::{cell::RefCell, mem, rc::Rc};
 
-pub use extent::{Digest, Extent};
+pub use digest::{Digest, measure};
 use indexmap::IndexMap;
 pub use input::{Input, Vision};
+pub use opener::Opener;
 
 use crate::{
     base::{json, limits, strings},
@@ -15,11 +17,9 @@ use crate::{
         error::{Error, Result},
         results::{JobReport, Notice, SkippedReason, Verbatim},
     },
-    delegate::Task,
-    documents::Options,
     engine::Engine,
     text::{Blame, Content, Fault, Place, Segment, Segments},
-    workspace::{Selection, Skips},
+    workspace::{Selected, Selection, Skips},
 };
 
 /// How many files a warning names.
@@ -39,13 +39,13 @@ pub struct Survey {
 }
 
 /// Why a file was not read to its end.
-pub enum Trouble {
+pub enum VisitError {
     /// The other files go on.
     Skip(Fault),
     Fatal(Error),
 }
 
-impl From<Fault> for Trouble {
+impl From<Fault> for VisitError {
     fn from(fault: Fault) -> Self {
         Self::Skip(fault)
     }
@@ -79,34 +79,22 @@ impl Survey {
 
     /// Gives `visit` each usable file with its index in `inputs`, and its segments.
     pub fn take(
-        task: &Task,
+        opener: &Opener,
         mut selection: Selection,
-        options: Options,
         vision: Vision,
-        mut visit: impl FnMut(usize, &Input, Segments) -> Result<Visited, Trouble>,
+        mut visit: impl FnMut(usize, &Input, Segments) -> Result<Visited, VisitError>,
     ) -> Result<Self> {
         let mut survey = Self::of_selection(&mut selection);
         let mut kept_bytes = 0;
         for file in selection.files {
-            let name = Arc::<str>::from(file.entry.name());
             let entry = file.entry.clone();
-            let stop = &task.control.halt;
-            let read = task.open(&file.entry, options).map_err(Trouble::Skip).and_then(|document| {
-                let input = Input {
-                    name: name.clone(),
-                    entry: file.entry,
-                    short: file.short,
-                    document,
-                    tokens: 0,
-                    vision: vision.clone(),
-                };
-                survey.read(task, &input, &mut visit).map(|visited| (input, visited))
-            });
-            match read {
-                _ if stop.is_cancelled() => return Err(Error::shutting_down()),
-                Err(Trouble::Fatal(error)) => return Err(error),
-                Err(Trouble::Skip(fault)) if fault.blame == Blame::Bridge => return Err(fault.of_file(&name)),
-                Err(Trouble::Skip(fault)) => survey.skips.add(&entry, fault.reason, &fault.detail),
+            match survey.read(opener, file, &vision, &mut visit) {
+                _ if opener.converter.is_stopped() => return Err(Error::shutting_down()),
+                Err(VisitError::Fatal(error)) => return Err(error),
+                Err(VisitError::Skip(fault)) if fault.blame == Blame::Bridge => {
+                    return Err(fault.of_file(&entry.name()));
+                }
+                Err(VisitError::Skip(fault)) => survey.skips.add(&entry, fault.reason, &fault.detail),
                 Ok((mut input, visited)) => {
                     kept_bytes += input.document.weight();
                     if kept_bytes > limits::JOB_TEXT_BYTES && !survey.inputs.is_empty() {
@@ -119,12 +107,13 @@ impl Survey {
                 }
             }
         }
-        if survey.inputs.is_empty() && !task.sources.files.is_empty() {
+        if survey.inputs.is_empty() && opener.needs_files {
             return Err(survey.nothing_to_read());
         }
         Ok(survey)
     }
 
+    /// A model that runs in the cloud gets a warning.
     pub fn note_engine(&mut self, engine: &Engine) {
         self.is_remote |= engine.is_remote;
     }
@@ -162,10 +151,13 @@ impl Survey {
 
     fn read(
         &mut self,
-        task: &Task,
-        input: &Input,
-        visit: &mut impl FnMut(usize, &Input, Segments) -> Result<Visited, Trouble>,
-    ) -> Result<Visited, Trouble> {
+        opener: &Opener,
+        Selected { entry, short, .. }: Selected,
+        vision: &Vision,
+        visit: &mut impl FnMut(usize, &Input, Segments) -> Result<Visited, VisitError>,
+    ) -> Result<(Input, Visited), VisitError> {
+        let name = entry.name().into();
+        let input = Input { name, document: opener.open(&entry)?, entry, short, tokens: 0, vision: vision.clone() };
         let findings = Rc::new(RefCell::new(Findings::default()));
         let notes = findings.clone();
         let vision = input.vision.clone();
@@ -179,18 +171,18 @@ impl Survey {
             let reason = if is_unseen { SkippedReason::NoVision } else { SkippedReason::NoText };
             return Err(Fault::new(reason, why.unwrap_or_else(|| "it is empty".to_owned())).into());
         }
-        let visited = visit(self.inputs.len(), input, Box::new(segments))?;
+        let visited = visit(self.inputs.len(), &input, Box::new(segments))?;
         let findings = findings.take();
         let name = &input.name;
         let mut by_cause = IndexMap::<&str, Vec<&Place>>::new();
         findings.gaps.iter().for_each(|(place, why)| by_cause.entry(why).or_default().push(place));
         for (why, places) in by_cause {
-            let places = strings::list(places.into_iter().map(|place| words_for(place, !task.privacy.may_quote())), 12);
+            let places = strings::list(places.into_iter().map(|place| words_for(place, !opener.may_quote)), 12);
             self.gaps.push(format!("{} ({why})", format!("{name} {places}").trim_end()));
         }
         self.undecodable.extend((findings.has_bad_bytes && !input.document.is_converted()).then(|| name.to_string()));
         self.titled.extend(findings.header_row.map(|row| format!("{name} (the header is row {row})")));
-        Ok(visited)
+        Ok((input, visited))
     }
 
     /// An answer made without any of the files would only mislead.

@@ -6,14 +6,16 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value};
 
-use super::Plan;
 use crate::{
     base::{fingerprint, fingerprint::Fingerprint, json, strings},
     contract::error::Result,
     delegate::{
-        answer::Given,
+        answer::{Given, JsonSchema},
         fit::likely_tokens,
-        input::items::{ItemContent, Items},
+        input::{
+            items::{ItemContent, Items},
+            survey::Opener,
+        },
     },
     evidence,
     search::Similar,
@@ -39,6 +41,15 @@ pub struct Example {
     pub answer: Given,
 }
 
+/// What an example must look like.
+#[derive(Clone, Copy)]
+pub struct Form<'a> {
+    pub items: &'a Items,
+    pub schema: Option<&'a JsonSchema>,
+    /// The column of right answers, if the map is scored.
+    pub expected: Option<&'a str>,
+}
+
 /// The examples for one item.
 pub struct Nearest {
     /// Each text and its answer. The nearest is the last, just before the item, where a small model heeds it most.
@@ -48,19 +59,21 @@ pub struct Nearest {
 }
 
 impl Examples {
-    pub fn read(plan: &Plan, selection: Selection) -> Result<Self> {
-        Ok(Self::new(plan, table::read(plan, selection)?))
+    /// From the one table in `selection`.
+    pub fn read(form: Form, opener: &Opener, selection: Selection) -> Result<Self> {
+        Ok(Self::new(form, table::read(form, opener, selection)?))
     }
 
-    pub fn of_list(plan: &Plan, list: &[Map<String, Value>]) -> Result<Self> {
-        Ok(Self::new(plan, table::of_list(plan, list)?))
+    /// From objects whose keys are the columns of such a table.
+    pub fn of_list(form: Form, list: &[Map<String, Value>]) -> Result<Self> {
+        Ok(Self::new(form, table::of_list(form, list)?))
     }
 
-    fn new(plan: &Plan, all: Vec<Example>) -> Self {
+    fn new(form: Form, all: Vec<Example>) -> Self {
         Self {
             similar: Similar::new(all.iter().map(|example| example.text.as_str())),
             by_text: all.iter().enumerate().map(|(index, example)| (example.fingerprint, index)).collect(),
-            is_scored: plan.arguments.expected.is_some(),
+            is_scored: form.expected.is_some(),
             all,
         }
     }

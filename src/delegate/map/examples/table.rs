@@ -4,16 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value};
 
-use super::Example;
+use super::{Example, Form};
 use crate::{
     base::{fingerprint, json, limits, strings},
     contract::error::{Error, Result},
     delegate::{
         answer::{Given, JsonSchema},
-        input::items::folded,
-        map::Plan,
+        input::{items::folded, survey::Opener},
     },
-    documents::Shape,
     tables,
     text::{Blame, Content, Fault, Record},
     workspace::Selection,
@@ -21,22 +19,22 @@ use crate::{
 
 /// Makes examples of the rows of one table.
 struct Reader<'a> {
-    plan: &'a Plan<'a>,
+    form: Form<'a>,
     fields: Vec<&'a str>,
     /// The input's columns that the model sees, each with its name as it is compared.
     shown: Vec<(&'a str, String)>,
     examples: Vec<Example>,
 }
 
-pub fn read(plan: &Plan, selection: Selection) -> Result<Vec<Example>> {
+pub fn read(form: Form, opener: &Opener, selection: Selection) -> Result<Vec<Example>> {
     let [file] = &selection.files[..] else { return Err(Error::invalid_arguments("examples: it must name one file")) };
     let name = file.entry.name();
     let unreadable = |fault: Fault| match fault.blame {
         Blame::Stop => Error::shutting_down(),
         _ => Error::invalid_arguments(format!("examples: cannot read {name:?}: {fault}.")),
     };
-    let mut reader = Reader::new(plan);
-    for segment in plan.task.open(&file.entry, plan.task.options(Shape::Records)?).map_err(unreadable)?.segments() {
+    let mut reader = Reader::new(form);
+    for segment in opener.open(&file.entry).map_err(unreadable)?.segments() {
         let segment = segment.map_err(unreadable)?;
         let Content::Record(record) = segment.content else { continue };
         reader
@@ -46,8 +44,8 @@ pub fn read(plan: &Plan, selection: Selection) -> Result<Vec<Example>> {
 }
 
 /// Each object is a row, and its keys are the columns.
-pub fn of_list(plan: &Plan, list: &[Map<String, Value>]) -> Result<Vec<Example>> {
-    let mut reader = Reader::new(plan);
+pub fn of_list(form: Form, list: &[Map<String, Value>]) -> Result<Vec<Example>> {
+    let mut reader = Reader::new(form);
     for (index, object) in list.iter().enumerate() {
         reader.add(&tables::json::record_of(index as u64 + 1, object.clone().into()), &format!("examples.{index}"))?;
     }
@@ -55,10 +53,10 @@ pub fn of_list(plan: &Plan, list: &[Map<String, Value>]) -> Result<Vec<Example>>
 }
 
 impl<'a> Reader<'a> {
-    fn new(plan: &'a Plan<'a>) -> Self {
-        let shown = plan.items.columns.iter().filter(|column| plan.items.cutter.shows(column));
+    fn new(form: Form<'a>) -> Self {
+        let shown = form.items.columns.iter().filter(|column| form.items.cutter.shows(column));
         let shown = shown.map(|column| (column.as_str(), folded(column))).collect();
-        Self { plan, fields: plan.schema().map(JsonSchema::fields).unwrap_or_default(), shown, examples: Vec::new() }
+        Self { form, fields: form.schema.map(JsonSchema::fields).unwrap_or_default(), shown, examples: Vec::new() }
     }
 
     fn add(&mut self, record: &Record, row: &str) -> Result<()> {
@@ -79,7 +77,7 @@ impl<'a> Reader<'a> {
 }
 
 /// `row` names it in messages.
-fn example(Reader { plan, fields, shown, .. }: &Reader, record: &Record, row: &str) -> Result<Example> {
+fn example(Reader { form, fields, shown, .. }: &Reader, record: &Record, row: &str) -> Result<Example> {
     let mut cells = HashMap::new();
     for (column, text) in record.fields() {
         cells.entry(folded(&column)).or_insert(without_formula_mark(text.trim()));
@@ -87,13 +85,13 @@ fn example(Reader { plan, fields, shown, .. }: &Reader, record: &Record, row: &s
     let cell = |name: &str| cells.get(&folded(name)).copied();
     // Beside an input column of the same name, a table calls it "kind (answer)".
     let answer_cell = |name: &str| cell(&format!("{name} (answer)")).or_else(|| cell(name));
-    let only_answer = || answer_cell("answer").or_else(|| cell(plan.arguments.expected.as_deref()?));
+    let only_answer = || answer_cell("answer").or_else(|| cell(form.expected?));
     let lacks = |what: &str| {
         Error::invalid_arguments(format!("{row} has no {what}."))
             .quoting(format!("Its columns are {}.", strings::list(&record.header.names, 50)))
     };
 
-    let answer = match plan.schema() {
+    let answer = match form.schema {
         None => {
             Given::Text(only_answer().filter(|answer| !answer.is_empty()).ok_or_else(|| lacks("answer"))?.to_owned())
         }

@@ -7,29 +7,33 @@ use super::{Work, Worker};
 use crate::{
     contract::error::{Error, Result},
     delegate::{
-        input::items::Cursor,
-        map::{Plan, examples::Examples},
+        input::items::{Cursor, Items},
+        map::examples::Examples,
         rows::{Row, Store},
     },
 };
 
 pub struct ExampleTaker<'a> {
-    pub plan: &'a Plan<'a>,
+    pub items: &'a Items,
     pub examples: &'a Examples,
+    /// The call has `review`.
+    pub gives_confidence: bool,
 }
 
 impl Worker for ExampleTaker<'_> {
     fn takes(&self, slot: usize) -> bool {
-        self.examples.equal_to(self.plan.items.list.listed(slot).fingerprint).is_some()
+        self.examples.equal_to(self.items.list.listed(slot).fingerprint).is_some()
     }
 
     fn start(&self, slot: usize, cursor: &mut Cursor, _: &mut dyn Store) -> Result<Work<'_>> {
-        let items = &self.plan.items;
+        let items = self.items;
         let example = self.examples.equal_to(items.list.listed(slot).fingerprint).ok_or_else(Error::internal)?;
         let mut row = Row::blank(&items.list, slot);
         row.input_hash = self.examples.nearest(items, slot, &cursor.read(slot)?)?.input_hash;
         row.set_answer(example.answer.clone());
-        row.result.confidence = self.plan.arguments.review.and(Number::from_f64(1.0));
+        if self.gives_confidence {
+            row.result.confidence = Number::from_f64(1.0);
+        }
         Ok(ready(Ok(row)).boxed_local())
     }
 }

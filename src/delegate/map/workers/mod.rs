@@ -3,19 +3,20 @@
 mod answer;
 mod copy;
 mod example;
+mod rewriter;
 
 pub use answer::Answerer;
 pub use copy::Copier;
 pub use example::ExampleTaker;
 use futures_util::future::LocalBoxFuture;
+pub use rewriter::{Rewriter, advice as rewriting_advice};
 
-pub use crate::delegate::rewrite::{INSTRUCTIONS as REWRITING_INSTRUCTIONS, Rewriter, advice as rewriting_advice};
 use crate::{
     contract::error::Result,
     delegate::{
         answer::{Cost, Model},
-        input::{focus::PICTURES_LEFT_OUT, items::Cursor, survey::Extent},
-        rewrite,
+        fit::Extent,
+        input::items::Cursor,
         rows::{Row, Store},
     },
 };
@@ -44,8 +45,3 @@ pub trait Worker {
 }
 
 pub type Work<'a> = LocalBoxFuture<'a, Result<Row>>;
-
-/// How every warning that a row can have begins.
-pub fn warnings() -> Vec<&'static str> {
-    [&crate::delegate::answer::WARNINGS[..], &[answer::CONDENSED, PICTURES_LEFT_OUT], &rewrite::warnings()].concat()
-}

@@ -1,0 +1,28 @@
+//! An opener is what a survey needs of its job: how to read the files, and what may be said of them.
+
+use std::sync::Arc;
+
+use crate::{
+    delegate::privacy::Privacy,
+    documents::{Converter, Document, Options},
+    text::Fault,
+    workspace::{Entry, Workspace},
+};
+
+pub struct Opener<'a> {
+    pub workspace: &'a Workspace,
+    pub converter: Arc<Converter>,
+    pub options: Options,
+    /// Whether a warning may quote a file, as by the name of a sheet.
+    pub may_quote: bool,
+    /// The call named files, so it fails if none can be read.
+    pub needs_files: bool,
+}
+
+impl Opener<'_> {
+    /// Finds the file's format, and converts it if it is a document.
+    pub fn open(&self, entry: &Entry) -> Result<Document, Fault> {
+        let may_cache = Privacy::may_cache(self.workspace, entry);
+        Document::open(entry.path(), entry.location(), self.options, self.converter.clone(), may_cache)
+    }
+}
