@@ -14,11 +14,13 @@ pub fn generate(tools: &Folder) -> TokenStream {
     let mut impls = TokenStream::new();
     for (name, schema) in &tools.roots {
         let mut input = groups::inline(schema, &tools.definitions);
+        // The first six tools refer to nothing, and their definitions must stay as they are.
+        let is_delegation = input != *schema;
         // Claude's hosts mishandle `$schema` and `allOf`. The bridge still enforces those rules.
         input.retain(|keyword, _| !["$schema", "title", "description", "allOf"].contains(&keyword.as_str()));
-        // A `$comment` explains an obvious argument in the manual, and would only cost Claude tokens.
-        let arguments = input["properties"].as_object_mut().into_iter().flat_map(|all| all.values_mut());
-        arguments.filter_map(Value::as_object_mut).for_each(|argument| drop(argument.shift_remove("$comment")));
+        for argument in input["properties"].as_object_mut().into_iter().flat_map(|all| all.values_mut()) {
+            shorten(argument, is_delegation);
+        }
         let mut definition = json!({
             "name": name,
             "title": schema.get("title"),
@@ -47,4 +49,17 @@ pub fn standing_alone(tools: &Folder) -> Value {
         (name, file)
     };
     tools.roots.iter().map(file).collect()
+}
+
+/// Takes out what would only cost Claude tokens. A `$comment` explains an obvious argument in the manual,
+/// and the fields inside an object are in its description.
+fn shorten(argument: &mut Value, drops_fields: bool) {
+    let Some(keywords) = argument.as_object_mut() else { return };
+    keywords.shift_remove("$comment");
+    if drops_fields {
+        keywords.shift_remove("properties");
+        if let Some(Value::Object(items)) = keywords.get_mut("items") {
+            items.retain(|keyword, _| keyword == "type");
+        }
+    }
 }

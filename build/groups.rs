@@ -21,12 +21,10 @@ pub fn inline(tool: &Map<String, Value>, definitions: &Map<String, Value>) -> Ma
         required.extend(listed(part, "required"));
         for (name, argument) in part["properties"].as_object().into_iter().flatten() {
             // A tool may add keywords to a shared argument, such as `minItems`.
-            let referenced = referenced_name(argument).and_then(|name| definitions.get(name));
-            let keywords = referenced.into_iter().chain([argument]).filter_map(Value::as_object).flatten();
             let merged = arguments.entry(name).or_insert(json!({}));
-            keywords
-                .filter(|(keyword, _)| !["$ref", "$defs"].contains(&keyword.as_str()))
-                .for_each(|(keyword, value)| merged[keyword] = value.clone());
+            for (keyword, value) in expanded(argument, definitions) {
+                merged[keyword] = value;
+            }
         }
     }
     flat.retain(|keyword, _| !["allOf", "unevaluatedProperties"].contains(&keyword.as_str()));
@@ -35,4 +33,24 @@ pub fn inline(tool: &Map<String, Value>, definitions: &Map<String, Value>) -> Ma
     flat.insert("additionalProperties".into(), false.into());
     flat.extend((!rules.is_empty()).then(|| ("allOf".into(), rules.into())));
     flat
+}
+
+/// One argument's keywords, after those of the definition that it refers to.
+fn expanded(argument: &Value, definitions: &Map<String, Value>) -> Map<String, Value> {
+    let mut keywords = Map::new();
+    if let Some(definition) = referenced_name(argument).and_then(|name| definitions.get(name)) {
+        keywords = expanded(definition, definitions);
+    }
+    for (keyword, value) in argument.as_object().into_iter().flatten() {
+        match keyword.as_str() {
+            "$ref" | "$defs" => {}
+            "items" => drop(keywords.insert(keyword.clone(), expanded(value, definitions).into())),
+            "allOf" => {
+                let parts = value.as_array().into_iter().flatten();
+                keywords.insert(keyword.clone(), parts.map(|part| Value::from(expanded(part, definitions))).collect());
+            }
+            _ => drop(keywords.insert(keyword.clone(), value.clone())),
+        }
+    }
+    keywords
 }

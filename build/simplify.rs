@@ -42,7 +42,7 @@ pub fn simplify(schema: &mut Value) {
         keywords.insert("oneOf".into(), alternatives);
     }
     if let Some(minimum) = keywords.shift_remove("minimum")
-        && keywords["type"] == "integer"
+        && (keywords["type"] == "integer" || keywords["type"][0] == "integer")
         && minimum.is_u64()
     {
         keywords.insert("format".into(), "uint64".into());

@@ -35,7 +35,7 @@ pub fn generate(folder: &Folder) -> Result<File> {
     file.items.retain_mut(|item| match item {
         Item::Struct(item) => {
             arrange_fields(item, &definitions);
-            if folder.name == "results" {
+            if folder.name == "results" || item.ident == "Correction" {
                 item.fields.iter_mut().for_each(tell_null_from_absent);
             }
             let derives = match folder.name {

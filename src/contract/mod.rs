@@ -60,6 +60,8 @@ pub enum Hashed {
     Names,
     /// Only whether it is given.
     Presence,
+    /// Never. It chooses what is read, and so shapes only the notes of an ask.
+    Notes,
 }
 
 /// A type that has a schema file of its own.
@@ -110,6 +112,13 @@ fn present<'de, D: Deserializer<'de>>(field: D) -> Result<Option<Value>, D::Erro
 impl Default for results::Ending {
     fn default() -> Self {
         Self::Done
+    }
+}
+
+impl From<&arguments::Place> for results::Place {
+    fn from(given: &arguments::Place) -> Self {
+        let arguments::Place { line, page, slide, row, ref sheet, ref section } = *given;
+        Self { line, page, slide, row, sheet: sheet.clone(), section: section.clone() }
     }
 }
 

@@ -80,7 +80,8 @@ fn at_opens_a_place_and_one_that_is_not_there_is_an_error() {
     );
     assert_fails(&open("a.log", json!({"at": {"line": 4}})), "invalid_arguments", "ends at line 3");
     assert_fails(&open("a.pdf", json!({"at": {"slide": 1}})), "invalid_arguments", "ends at page 2");
-    assert_fails(&open("a.pdf", json!({"at": {"page": "x"}})), "invalid_arguments", "as a number");
+    assert_fails(&open("a.pdf", json!({"at": {"page": "x"}})), "invalid_arguments", "at.page");
+    assert_fails(&open("a.pdf", json!({"at": {"quote": "x"}})), "invalid_arguments", "as a number");
     assert_fails(&open("a.log", json!({"offset": 99})), "invalid_arguments", "no such offset");
     assert_fails(&open("docs", json!({"at": {"line": 1}})), "invalid_arguments", "one file");
 }

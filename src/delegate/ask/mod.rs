@@ -8,7 +8,6 @@ use std::{cell::RefCell, rc::Rc};
 
 use outputs::Outputs;
 use pace::Pace;
-use serde_json::json;
 use sieve::Sieve;
 
 use super::{
@@ -143,18 +142,13 @@ fn plan(model: &Model, survey: &Survey, extent: Extent) -> Result<Plan> {
 
 /// Covers all that shapes the notes.
 fn notebook_key(model: &Model, arguments: &Ask, survey: &Survey, contents: &[Fingerprint]) -> Fingerprint {
-    let Ask { question, handling, around, fold } = arguments;
     let names: Vec<&str> = survey.inputs.iter().map(|input| &*input.name).collect();
-    let asked = json!([
-        question.prompt,
-        handling.system,
-        model.name(),
-        question.temperature,
-        question.think,
-        handling.evidence,
-        handling.terms,
-        handling.read_tokens,
-        handling.json_schema
-    ]);
-    fingerprint::of(json::to_text(&(asked, &handling.match_, around, fold, names, contents)))
+    let mut asked = Vec::new();
+    for (name, _, value) in arguments.hashed_arguments() {
+        // It limits only the last answer, and raising it is how a failed ask is mended.
+        if name != "max_tokens" {
+            asked.push(value);
+        }
+    }
+    fingerprint::of(json::to_text(&(asked, model.name(), names, contents)))
 }

@@ -2,14 +2,12 @@
 
 use std::collections::HashMap;
 
-use serde::Deserialize;
-use serde_json::{Map, Value};
-
 use super::Plan;
 use crate::{
     contract::{
+        arguments::Correction,
         error::{Error, Result},
-        results::{MapRow, OriginalAnswer, Place, RowKey},
+        results::{OriginalAnswer, Place, RowKey, Verbatim},
     },
     delegate::{
         answer::Given,
@@ -17,9 +15,9 @@ use crate::{
     },
 };
 
-pub fn apply(plan: &Plan, given: &[Map<String, Value>], store: &mut dyn Store) -> Result<()> {
+pub fn apply(plan: &Plan, given: &[Correction], store: &mut dyn Store) -> Result<()> {
     let corrections: Vec<(RowKey, Given)> =
-        given.iter().enumerate().map(|(index, fields)| read(plan, index, fields)).collect::<Result<_>>()?;
+        given.iter().enumerate().map(|(index, correction)| read(plan, index, correction)).collect::<Result<_>>()?;
     let slots = slots_for(plan, &corrections)?;
     check_unmoved(plan, given, &slots, store)?;
     if plan.arguments.handling.dry_run {
@@ -41,13 +39,13 @@ pub fn apply(plan: &Plan, given: &[Map<String, Value>], store: &mut dyn Store) -
 }
 
 /// A place is no use once the table has been sorted. The text of a reviewed row can still show that it is the right one.
-fn check_unmoved(plan: &Plan, given: &[Map<String, Value>], slots: &[usize], store: &dyn Store) -> Result<()> {
+fn check_unmoved(plan: &Plan, given: &[Correction], slots: &[usize], store: &dyn Store) -> Result<()> {
     let items = &plan.items;
     let mut in_order: Vec<(usize, usize)> = slots.iter().copied().enumerate().collect();
     in_order.sort_by_key(|(_, slot)| items.list.item_of(*slot));
     let mut cursor = items.cursor();
     for (index, slot) in in_order {
-        let has_moved = match given[index].get("text").and_then(Value::as_str) {
+        let has_moved = match &given[index].text {
             Some(text) if text.trim() != Review::text_of(items, slot, &mut cursor)?.trim() => true,
             Some(_) => store.is_displaced(slot) && items.list.with_same_text(slot).len() > 1,
             None => store.is_displaced(slot),
@@ -62,13 +60,11 @@ fn check_unmoved(plan: &Plan, given: &[Map<String, Value>], slots: &[usize], sto
     Ok(())
 }
 
-/// A row of `review` with its answer changed will do.
-fn read(plan: &Plan, index: usize, fields: &Map<String, Value>) -> Result<(RowKey, Given)> {
+/// The row that a correction is for, and its checked answer.
+fn read(plan: &Plan, index: usize, correction: &Correction) -> Result<(RowKey, Given)> {
     let name = format!("corrections.{index}");
     let invalid = |fault: &str| Error::invalid_arguments(format!("{name}: {fault}"));
-    let mut row = MapRow::deserialize(fields)
-        .map_err(|_| invalid("it needs a path, a place such as row, and answer as text or json"))?;
-    let answer = match (plan.schema(), row.answer, row.json) {
+    let answer = match (plan.schema(), correction.answer.clone(), correction.json.clone()) {
         (None, Some(text), None) => Given::Text(text),
         (Some(schema), None, Some(value)) => {
             Given::Json(schema.validate(value).map_err(|mismatch| mismatch.into_refusal(&name))?)
@@ -76,9 +72,9 @@ fn read(plan: &Plan, index: usize, fields: &Map<String, Value>) -> Result<(RowKe
         (None, ..) => return Err(invalid("give answer, and no json")),
         (Some(_), ..) => return Err(invalid("the call has json_schema, so give json, and no answer")),
     };
-    row.row_key.path.0 =
-        plan.task.workspace.resolve(&row.row_key.path.0).map_or(row.row_key.path.0, |entry| entry.name());
-    Ok((row.row_key, answer))
+    let path = plan.task.workspace.resolve(&correction.path).map_or(correction.path.clone(), |entry| entry.name());
+    let model = correction.model.clone().map(Verbatim);
+    Ok((RowKey { path: Verbatim(path), model, place: Place::from(&correction.place) }, answer))
 }
 
 /// The one slot that each correction fits. It may leave out a part of the place that tells nothing, such as the only sheet.

@@ -23,6 +23,7 @@ pub fn of(arguments: &Map, model: Option<&str>) -> Fingerprint {
                 always.insert(position, if name == "model" { json!(model) } else { value });
                 continue;
             }
+            Hashed::Notes => continue,
             _ if value.is_null() => continue,
             Hashed::Value => value,
             Hashed::Names => value.as_array().into_iter().flatten().filter_map(Value::as_str).map(folded).collect(),

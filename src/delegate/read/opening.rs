@@ -1,11 +1,9 @@
 //! Gives one file's text in order, from its start, from a place, or from where the last call stopped.
 
-use serde::Deserialize;
-use serde_json::{Map, Value};
-
 use super::Allowance;
 use crate::{
     contract::{
+        arguments,
         arguments::Read,
         error::{Error, Result},
         results,
@@ -43,12 +41,15 @@ pub fn open(task: &Task, arguments: &Read, selection: Selection, mut allowance: 
     Ok(ReadResult { passages: Some(passages), job_report, ..ReadResult::default() })
 }
 
-/// A whole entry of `evidence` will do.
-fn place_in(at: &Map<String, Value>) -> Result<results::Place> {
-    let place = results::Place::deserialize(at).ok().filter(|place| *place != results::Place::default());
-    place.ok_or_else(|| {
-        Error::invalid_arguments("at: give line, page, slide or row as a number, or sheet or section as text")
-    })
+/// It must name some place.
+fn place_in(at: &arguments::Place) -> Result<results::Place> {
+    let place = results::Place::from(at);
+    if place == results::Place::default() {
+        return Err(Error::invalid_arguments(
+            "at: give line, page, slide or row as a number, or sheet or section as text",
+        ));
+    }
+    Ok(place)
 }
 
 /// Gives the offset at which to go on, if the allowance ended first.
