@@ -1,5 +1,6 @@
 //! The little of CSS that changes what a page says: hidden, struck, raised and lowered text.
 
+use cssparser::{ParseError, Parser, Token};
 use scraper::{ElementRef, Html, Selector};
 
 use crate::readers::{
@@ -16,19 +17,17 @@ impl Styles {
     pub fn new(page: &Html) -> Self {
         let sheets = page.root_element().descendent_elements().filter(|element| element.value().name() == "style");
         let sheets: String = sheets.flat_map(|sheet| sheet.text()).collect();
-        let rule = |(selector, declarations): (&str, &str)| {
+        let mut rules = Vec::new();
+        for (selector, declarations) in outermost_rules(&sheets) {
             let matters = ["line-through", "display", "vertical-align"].iter().any(|word| declarations.contains(word));
-            Some((
-                Selector::parse(
-                    selector.rsplit("*/").next().filter(|_| matters)?.trim_start_matches(['<', '!', '-', ' ', '\n']),
-                )
-                .ok()?,
-                declarations.to_owned(),
-            ))
-        };
-        Self(outermost_rules(&sheets).filter_map(rule).take(MOST_RULES).collect())
+            if matters && rules.len() < MOST_RULES && let Ok(selector) = Selector::parse(selector) {
+                rules.push((selector, declarations.to_owned()));
+            }
+        }
+        Self(rules)
     }
 
+    /// The look of `element`, which stands in text that has `look`.
     pub fn look(&self, mut look: Look, element: ElementRef) -> Look {
         match element.value().name() {
             "s" | "strike" | "del" => look.is_struck = true,
@@ -60,11 +59,29 @@ impl Styles {
 }
 
 /// Each selector with its declarations. A rule inside `@media` holds only on some screens, and fails as a selector.
-fn outermost_rules(sheet: &str) -> impl Iterator<Item = (&str, &str)> {
-    let mut depth = 0_usize;
-    let ends_rule = move |character: char| {
-        depth = (depth + usize::from(character == '{')).saturating_sub(usize::from(character == '}'));
-        character == '}' && depth == 0
-    };
-    sheet.split(ends_rule).filter_map(|rule| rule.split_once('{'))
+fn outermost_rules(sheet: &str) -> Vec<(&str, &str)> {
+    let mut rules = Vec::new();
+    let mut parser = Parser::new(sheet);
+    let mut start = parser.position();
+    while let Ok(token) = parser.next() {
+        match token {
+            Token::CurlyBracketBlock => {
+                let selector = parser.slice_from(start).trim_end_matches('{');
+                if let Ok(declarations) = parser.parse_nested_block(rest_of_block) {
+                    rules.push((selector, declarations));
+                }
+            }
+            // These end a rule such as `@import`, and the HTML comment around an old style sheet.
+            Token::Semicolon | Token::CDO | Token::CDC => {}
+            _ => continue,
+        }
+        start = parser.position();
+    }
+    rules
+}
+
+fn rest_of_block<'a>(parser: &mut Parser<'a>) -> Result<&'a str, ParseError<()>> {
+    let start = parser.position();
+    while parser.next().is_ok() {}
+    Ok(parser.slice_from(start))
 }

@@ -198,16 +198,8 @@ impl Reader {
 }
 
 fn code_page(number: i32) -> Option<&'static Encoding> {
-    let label = match number {
-        932 => "shift_jis".to_owned(),
-        936 => "gbk".to_owned(),
-        949 => "euc-kr".to_owned(),
-        950 => "big5".to_owned(),
-        10_000 => "macintosh".to_owned(),
-        65_001 => "utf-8".to_owned(),
-        _ => format!("windows-{number}"),
-    };
-    Encoding::for_label(label.as_bytes())
+    // Rich text is bytes, so a code page such as UTF-16's cannot be meant.
+    codepage::to_encoding_no_replacement(number.try_into().ok()?).filter(|encoding| encoding.is_ascii_compatible())
 }
 
 fn character_set(number: i32) -> Option<&'static Encoding> {
