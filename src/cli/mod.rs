@@ -86,7 +86,9 @@ fn run(matches: &ArgMatches, doubtful: Option<&str>) -> Exit {
     // One thread is enough for a bridge that mostly waits, and it starts sooner.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(async {
-        if let Some((name @ ("ask" | "find" | "map" | "read"), matches)) = matches.subcommand() {
+        if let Some((name, matches)) = matches.subcommand()
+            && delegate::COMMANDS.contains(&name)
+        {
             return delegate::run(settings, name, matches, doubtful).await;
         }
         match Cli::from_arg_matches(matches)?.command {

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use crate::{base::strings, settings::table};
 
 pub const PATHS: &str = "files";
+const NO_FLAG: [&str; 3] = ["prompt", PATHS, "wait_seconds"];
 
 fn properties(schema: &str) -> Map<String, Value> {
     let schema: Value = serde_json::from_str(schema).unwrap_or_default();
@@ -18,12 +19,19 @@ fn properties(schema: &str) -> Map<String, Value> {
 fn flagged(schema: &str) -> Map<String, Value> {
     let mut arguments = properties(schema);
     arguments.retain(|name, _| {
-        !["prompt", PATHS, "wait_seconds"].contains(&name.as_str())
-            && !table::ALL.iter().any(|setting| setting.key() == *name)
+        !NO_FLAG.contains(&name.as_str()) && !table::ALL.iter().any(|setting| setting.key() == *name)
     });
     arguments
 }
 
+/// The arguments that are flags, those of a setting included.
+pub fn names(schema: &str) -> Vec<String> {
+    let mut arguments = properties(schema);
+    arguments.retain(|name, _| !NO_FLAG.contains(&name.as_str()));
+    arguments.into_iter().map(|(name, _)| name).collect()
+}
+
+/// Gives `command` its prompt, its paths and a flag for each other argument.
 pub fn add(command: Command, schema: &str) -> Command {
     let prompt = Arg::new("prompt").value_name("PROMPT").required(true).help("What the model is to do");
     let paths = Arg::new(PATHS).value_name("PATH").num_args(0..).value_hint(ValueHint::AnyPath);

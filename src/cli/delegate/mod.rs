@@ -1,6 +1,7 @@
 //! `pico-ai-bridge ask`, `find`, `map` and `read`: the delegation tools for a person at a terminal.
 
 mod flags;
+mod hints;
 mod pipe;
 mod show;
 
@@ -11,6 +12,7 @@ use std::{
 };
 
 use clap::{ArgMatches, Command};
+use hints::Hints;
 
 use super::{Exit, log, note, print, screen, signals, waiting};
 use crate::{
@@ -25,6 +27,8 @@ use crate::{
     settings::{Settings, USUAL_BASE_URL, table},
     tools::{Caller, Output, Toolbox, decode_leniently, delegation},
 };
+
+pub const COMMANDS: [&str; 4] = ["ask", "find", "map", "read"];
 
 /// Their flags are made only when one of them is run, which keeps the server's start quick.
 pub fn commands() -> [Command; 4] {
@@ -79,7 +83,8 @@ pub async fn run(mut settings: Settings, command: &str, matches: &ArgMatches, do
         "read" => decode_leniently(arguments.into()).map(Assignment::Read),
         _ => decode_leniently(arguments.into()).map(Assignment::Map),
     };
-    let assignment = assignment.map_err(|error| error.failure.cause())?;
+    let hints = Hints { arguments: flags::names(schema(command)) };
+    let assignment = assignment.map_err(|error| hints.for_terminal(&error.failure.cause()))?;
 
     let toolbox = Toolbox::new(&settings);
     let stop = signals::listen()?;
@@ -99,7 +104,7 @@ pub async fn run(mut settings: Settings, command: &str, matches: &ArgMatches, do
     let outcome = job.outcome().ok_or("The job left no result.")?;
     let printed = match matches.get_flag("json") {
         true => print(&screen::harmless_json(&format!("{:#}", toolbox.finish(Output::whole_job(outcome)).structured))),
-        false => show::outcome(outcome),
+        false => show::outcome(outcome, &hints),
     };
     // By now even a slow command has written to the pipe.
     if is_pipe_unread && pipe::has_unread() {

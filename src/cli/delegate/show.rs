@@ -2,23 +2,24 @@
 
 use std::io;
 
+use super::hints::Hints;
 use crate::{
-    base::{json, strings, strings::one_line},
+    base::{json, seal::Withhold, strings, strings::one_line},
     cli::{log, note, print, screen},
     contract::results::{
-        Ending, Evidence, JobReport, ListedEntry, MapResult, MapRow, Mistake, Place, Plan, ReadResult, ReviewRow,
-        Score, Support,
+        Ending, Evidence, Failure, JobReport, ListedEntry, MapResult, MapRow, Mistake, Place, Plan, ReadResult,
+        ReviewRow, Score, Support,
     },
     jobs::{Outcome, Report},
 };
 
-pub fn outcome(outcome: &Outcome) -> io::Result<()> {
+pub fn outcome(outcome: &Outcome, hints: &Hints) -> io::Result<()> {
     let mut resumes = false;
     match &outcome.report {
         Some(Report::Ask(result)) => {
             let json = result.json.as_ref().map(|value| screen::harmless_json(&format!("{value:#}")));
             answer(json.as_ref().or(result.answer.as_ref()), &result.support)?;
-            remarks(&result.job_report);
+            remarks(&result.job_report, hints);
             result.job_report.output.iter().for_each(|output| log(&format!("Wrote {}.", output.0)));
         }
         Some(Report::Find(result)) => {
@@ -27,18 +28,18 @@ pub fn outcome(outcome: &Outcome) -> io::Result<()> {
                 let places: Vec<_> = result.also.iter().map(|other| location(&other.path.0, &other.place)).collect();
                 log(&format!("Other likely places: {}.", places.join(", ")));
             }
-            remarks(&result.job_report);
-            result.hint.iter().for_each(|hint| log(&format!("Nothing was found. {}", hint.0)));
+            remarks(&result.job_report, hints);
+            result.hint.iter().for_each(|hint| log(&format!("Nothing was found. {}", hints.for_terminal(&hint.0))));
         }
         Some(Report::Map(result, rows)) => {
-            map(result, rows.as_deref())?;
+            map(result, rows.as_deref(), hints)?;
             resumes = result.job_report.output.is_some();
         }
-        Some(Report::Read(result)) => read(result)?,
-        Some(Report::Plan(planned)) => plan(planned)?,
+        Some(Report::Read(result)) => read(result, hints)?,
+        Some(Report::Plan(planned)) => plan(planned, hints)?,
         None => {}
     }
-    outcome.error.iter().for_each(|error| log(&error.to_string()));
+    outcome.error.iter().for_each(|error| log(&described(&error.failure, hints)));
     match (outcome.status(), &outcome.report) {
         (Ending::Done, _) | (_, None) => {}
         _ if resumes => log("Stopped. What had finished is kept; run the same command again to resume."),
@@ -48,6 +49,13 @@ pub fn outcome(outcome: &Outcome) -> io::Result<()> {
         _ => log("Stopped."),
     }
     Ok(())
+}
+
+/// What the engine said stays as it is.
+fn described(failure: &Failure, hints: &Hints) -> String {
+    let mut failure = failure.clone();
+    failure.screen(&|words| *words = hints.for_terminal(words));
+    failure.describe()
 }
 
 fn answer(text: Option<&String>, support: &Support) -> io::Result<()> {
@@ -75,7 +83,7 @@ fn location(path: &str, place: &Place) -> String {
 }
 
 /// A search names the place of each passage. One file's text has a line only where a new page, slide or sheet starts.
-fn read(result: &ReadResult) -> io::Result<()> {
+fn read(result: &ReadResult, hints: &Hints) -> io::Result<()> {
     let line = |entry: &ListedEntry| match (entry.bytes, entry.files) {
         (Some(bytes), _) => vec![entry.path.0.clone(), strings::count(bytes as usize, "byte")],
         (_, Some(files)) => vec![format!("{}/", entry.path.0), strings::count(files as usize, "file")],
@@ -104,23 +112,24 @@ fn read(result: &ReadResult) -> io::Result<()> {
     if !printed.is_empty() {
         print(&screen::harmless(printed.strip_suffix('\n').unwrap_or(&printed)))?;
     }
-    remarks(&result.job_report);
+    remarks(&result.job_report, hints);
     result.job_report.next_offset.iter().for_each(|offset| log(&format!("For more, add --offset {offset}.")));
     Ok(())
 }
 
-fn remarks(report: &JobReport) {
+fn remarks(report: &JobReport, hints: &Hints) {
     for skip in &report.skipped {
-        let detail = skip.detail.as_ref().map(|detail| format!(": {}", detail.0)).unwrap_or_default();
+        let detail =
+            skip.detail.as_ref().map(|detail| format!(": {}", hints.for_terminal(&detail.0))).unwrap_or_default();
         let count =
             skip.files.map(|files| format!("{} in ", strings::count(files as usize, "file"))).unwrap_or_default();
         log(&format!("Skipped {count}{} ({}){detail}.", skip.path.0, json::name(skip.reason)));
     }
     report.skipped_total.iter().for_each(|total| log(&format!("{total} files were skipped in all.")));
-    report.warnings.iter().for_each(|warning| log(&warning.0));
+    report.warnings.iter().for_each(|warning| log(&hints.for_terminal(&warning.0)));
 }
 
-fn map(result: &MapResult, rows: Option<&[MapRow]>) -> io::Result<()> {
+fn map(result: &MapResult, rows: Option<&[MapRow]>, hints: &Hints) -> io::Result<()> {
     rows.into_iter().flatten().try_for_each(|row| print(&screen::harmless_json(&json::to_text(row))))?;
     let counts = result.counts.iter().flatten().filter(|(_, values)| !values.is_empty()).map(|(field, values)| {
         let lines = values.iter().map(|(value, count)| vec![value.clone(), count.to_string()]);
@@ -134,7 +143,7 @@ fn map(result: &MapResult, rows: Option<&[MapRow]>) -> io::Result<()> {
         // Where the rows are printed, the tables must not get among them.
         if rows.is_some() { note(&table) } else { print(&table)? }
     }
-    remarks(&result.job_report);
+    remarks(&result.job_report, hints);
     result
         .unverified_rows
         .iter()
@@ -195,7 +204,7 @@ fn review(rows: &[ReviewRow]) -> Option<String> {
     (!rows.is_empty()).then(|| screen::columns([header].into_iter().chain(rows.iter().map(line))))
 }
 
-fn plan(plan: &Plan) -> io::Result<()> {
+fn plan(plan: &Plan, hints: &Hints) -> io::Result<()> {
     let numbers = [
         ("Files", Some(plan.files)),
         ("Items", plan.total),
@@ -205,6 +214,6 @@ fn plan(plan: &Plan) -> io::Result<()> {
     let numbers = numbers.into_iter().filter_map(|(name, number)| Some(vec![name.to_owned(), number?.to_string()]));
     let largest: Vec<&str> = plan.largest.iter().map(|path| path.0.as_str()).collect();
     print(&screen::columns(numbers.chain([vec!["Largest".to_owned(), largest.join(", ")]])))?;
-    remarks(&plan.job_report);
+    remarks(&plan.job_report, hints);
     Ok(())
 }
