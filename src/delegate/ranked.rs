@@ -9,8 +9,8 @@ use std::{
 };
 
 use super::{
-    Task,
     input::survey::{Survey, Vision, VisitError, Visited},
+    task::Task,
 };
 use crate::{
     contract::error::{Error, Result},

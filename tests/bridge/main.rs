@@ -22,6 +22,7 @@ mod images;
 mod jobs;
 mod json_answers;
 mod keeping;
+mod layers;
 mod library;
 mod mac;
 mod map;

@@ -36,11 +36,11 @@ impl<'a> BlankRetry<'a> {
             Attempt::Generated(first) if is_unfinished(&first, turn.purpose) => first,
             attempt => return Ok(attempt),
         };
-        if is_short && first.said.is_cut {
+        if is_short && first.written.is_cut {
             self.are_short_turns_starved.set(true);
         }
         // Asking again with the same settings helps only where the reply ended early by chance.
-        let second = if think == Some(false) && first.said.is_cut {
+        let second = if think == Some(false) && first.written.is_cut {
             first
         } else {
             match self.requester.send(turn, Some(false), may_overflow).await? {
@@ -63,5 +63,5 @@ impl<'a> BlankRetry<'a> {
 /// Reasoning that was cut off may have no tag, so any cut reply may be that.
 /// A rewriting is the exception: it is usually cut because its part is long, and its sender then splits that.
 fn is_unfinished(reply: &Generation, purpose: Purpose) -> bool {
-    reply.is_blank() || reply.is_cut_by_reasoning() || reply.said.is_at_limit() && purpose != Purpose::Rewriting
+    reply.is_blank() || reply.is_cut_by_reasoning() || reply.written.is_at_limit() && purpose != Purpose::Rewriting
 }

@@ -5,13 +5,14 @@ use serde_json::Value;
 use super::{Model, Turn, json_answer::ATTEMPTS};
 use crate::contract::{error::Result, warning::Warning};
 
+/// What a result gives as `answer` or as `json`.
 #[derive(Clone)]
-pub enum Given {
+pub enum AnswerValue {
     Text(String),
     Json(Value),
 }
 
-impl Given {
+impl AnswerValue {
     /// As the model would write it.
     pub fn words(&self) -> String {
         match self {
@@ -22,7 +23,7 @@ impl Given {
 }
 
 pub struct Answer {
-    pub given: Given,
+    pub value: AnswerValue,
     pub warnings: Vec<Warning>,
     /// It was made from notes, and not from the material itself.
     pub is_condensed: bool,
@@ -34,23 +35,23 @@ pub async fn ask(model: &Model<'_>, turn: Turn<'_>) -> Result<Option<Answer>> {
     let mut feedback = String::new();
     for attempt in 1.. {
         let text = [turn.text, &feedback].concat();
-        let Some(said) = model.generate(Turn { text: &text, ..turn }).await? else { break };
+        let Some(written) = model.generate(Turn { text: &text, ..turn }).await? else { break };
         let Some(schema) = &model.schema else {
-            let said = said.finished()?;
+            let written = written.finished()?;
             return Ok(Some(Answer {
-                given: Given::Text(said.text),
+                value: AnswerValue::Text(written.text),
                 warnings: Vec::new(),
                 is_condensed: false,
-                confidence: said.confidence,
+                confidence: written.confidence,
             }));
         };
-        match schema.check(&said) {
+        match schema.check(&written) {
             Ok(value) => {
                 return Ok(Some(Answer {
-                    given: Given::Json(value),
+                    value: AnswerValue::Json(value),
                     warnings: Vec::new(),
                     is_condensed: false,
-                    confidence: said.confidence,
+                    confidence: written.confidence,
                 }));
             }
             Err(mismatch) if attempt == ATTEMPTS => return Err(mismatch.into_error()),

@@ -259,9 +259,9 @@ impl<'a> Condenser<'a> {
         let max_tokens = self.budget.note_tokens(part.tokens + estimate(lead) + estimate(tail), room);
         let turn =
             Turn { lead: Lead::default(), text: &text, part, budget: &self.budget, max_tokens, purpose: Purpose::Note };
-        let Some(said) = self.model.generate(turn).await? else { return Ok(Sent::TooLong) };
+        let Some(reply) = self.model.generate(turn).await? else { return Ok(Sent::TooLong) };
         self.on_note.inspect(|on_note| on_note(if is_merge { 0 } else { estimate(&material) }));
-        let written = said.text.trim();
+        let written = reply.text.trim();
         let mut notebook = self.notebook.borrow_mut();
         let bare = written.trim_matches(|character: char| !character.is_alphanumeric());
         if ["none", "not found"].iter().any(|word| bare.eq_ignore_ascii_case(word)) {
@@ -279,7 +279,7 @@ impl<'a> Condenser<'a> {
             Some(part.title()).filter(|title| estimate(title) <= room / 12).unwrap_or_else(|| "note".to_owned());
         // Two notes must fit in one part, or a round would not shrink. An engine may ignore max_tokens.
         let kept = self.model.ruler().fit(written, (room / 2).saturating_sub(self.note_size(&title, "") + 2)).0;
-        notebook.has_cut_note |= said.is_cut || kept < written.len();
+        notebook.has_cut_note |= reply.is_cut || kept < written.len();
         notes.push(Note { title, text: written[..kept].to_owned() });
         Ok(Sent::Done)
     }

@@ -15,7 +15,7 @@ use crate::{
 pub const ABORTED: &str = "The engine broke the answer off, as Ollama does when a model repeats itself.";
 
 /// What the model answered. Once it leaves `Model::generate`, it is never blank.
-pub struct Said {
+pub struct ModelText {
     pub text: String,
     /// It ended before the model was done, at the token limit or because the engine gave up.
     pub is_cut: bool,
@@ -26,12 +26,12 @@ pub struct Said {
 
 /// A reply, with its reasoning taken out.
 pub struct Generation {
-    pub said: Said,
+    pub written: ModelText,
     pub has_reasoning: bool,
     pub prompt_tokens: Option<u64>,
 }
 
-impl Said {
+impl ModelText {
     /// Whether the token limit cut it off.
     pub fn is_at_limit(&self) -> bool {
         self.is_cut && !self.is_aborted
@@ -93,12 +93,12 @@ impl Generation {
         let prompt_tokens = counted.filter(|count| *count > 0 && !counts_reasoning);
         let probabilities = choice.logprobs.and_then(|given| TokenProbabilities::decode(given).ok());
         let confidence = probabilities.and_then(|given| confidence::of(&answer, wants_json, has_reasoning, &given));
-        Some(Self { said: Said { text: answer, is_cut, is_aborted, confidence }, has_reasoning, prompt_tokens })
+        Some(Self { written: ModelText { text: answer, is_cut, is_aborted, confidence }, has_reasoning, prompt_tokens })
     }
 
     /// Whether reasoning took so much of the token limit that the answer was cut off, or never began.
     pub fn is_cut_by_reasoning(&self) -> bool {
-        self.has_reasoning && self.said.is_at_limit()
+        self.has_reasoning && self.written.is_at_limit()
     }
 
     /// The error for a second blank reply.
@@ -118,6 +118,6 @@ impl Generation {
     }
 
     pub fn is_blank(&self) -> bool {
-        self.said.text.trim().is_empty()
+        self.written.text.trim().is_empty()
     }
 }

@@ -4,7 +4,7 @@ use jsonschema::Validator;
 use serde_json::{Map, Value};
 
 use super::{
-    generation::Said,
+    generation::ModelText,
     json_text::{amid_prose, is_only_an_example},
 };
 use crate::{
@@ -145,7 +145,7 @@ impl JsonSchema {
         found
     }
 
-    pub fn check(&self, reply: &Said) -> Result<Value, Mismatch> {
+    pub fn check(&self, reply: &ModelText) -> Result<Value, Mismatch> {
         let text = reply.text.trim();
         match json::parse_exact(text) {
             // A reply that was cut off may still hold valid JSON, such as one item of its list.

@@ -21,7 +21,7 @@ pub mod support;
 mod turn;
 pub mod wrapper;
 
-pub use checked::{Answer, Given};
+pub use checked::{Answer, AnswerValue};
 pub use condense::Condenser;
 pub use generation::ABORTED;
 pub use json_answer::JsonSchema;

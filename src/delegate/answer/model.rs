@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{
     JsonSchema, Lead, Purpose, Speeds, Turn,
     blank::BlankRetry,
-    generation::Said,
+    generation::ModelText,
     overflow::OverflowGuard,
     request::{Attempt, Fixed, Requester},
     sender::Sender,
@@ -132,7 +132,7 @@ impl<'a> Model<'a> {
     }
 
     /// None if the turn did not fit. Its budget has then shrunk, and the caller packs again.
-    pub async fn generate(&self, turn: Turn<'_>) -> Result<Option<Said>> {
+    pub async fn generate(&self, turn: Turn<'_>) -> Result<Option<ModelText>> {
         self.layers.send(turn).await
     }
 

@@ -6,7 +6,7 @@ use std::cell::Cell;
 use super::{
     Purpose, Turn,
     blank::BlankRetry,
-    generation::{Generation, Said},
+    generation::{Generation, ModelText},
     meter::Meter,
     request::{Attempt, Requester},
     sampling::Sampler,
@@ -60,7 +60,7 @@ impl<'a> OverflowGuard<'a> {
     }
 
     /// None if the turn did not fit. Its budget has then shrunk, and the caller packs again.
-    pub async fn send(&self, turn: Turn<'_>) -> Result<Option<Said>> {
+    pub async fn send(&self, turn: Turn<'_>) -> Result<Option<ModelText>> {
         let planned = turn.budget.context();
         let prompt = [self.requester().system(), &turn.lead.text(), turn.text].concat();
         let actual_context = match self.inner.send(turn, &|| self.may_overflow(turn)).await? {
@@ -79,15 +79,15 @@ impl<'a> OverflowGuard<'a> {
                 }
                 None
             }
-            Attempt::Generated(last) if !turn.is_text() => return Ok(Some(last.said)),
-            Attempt::Generated(Generation { said, prompt_tokens, .. }) => {
+            Attempt::Generated(last) if !turn.is_text() => return Ok(Some(last.written)),
+            Attempt::Generated(Generation { written, prompt_tokens, .. }) => {
                 self.learn_loaded_context(turn.budget).await;
                 let reloaded = self.notice_reload(turn.budget, &prompt, planned).await;
                 match self.check_count(turn, &prompt, prompt_tokens, planned).await? {
                     Reading::TooLong(context) => reloaded.or(context),
                     Reading::Whole => {
                         self.learn_count(turn, &prompt, prompt_tokens).await;
-                        return Ok(Some(said));
+                        return Ok(Some(written));
                     }
                 }
             }

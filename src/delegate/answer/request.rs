@@ -112,7 +112,7 @@ impl<'a> Requester<'a> {
             {
                 self.fields.note_success(&optional, &left_out);
                 let read = likely_tokens(turn.text) + likely_tokens(&turn.lead.text());
-                self.speeds.record(self.model(), read, likely_tokens(&generation.said.text), time);
+                self.speeds.record(self.model(), read, likely_tokens(&generation.written.text), time);
                 return Ok(Attempt::Generated(generation));
             }
 

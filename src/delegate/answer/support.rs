@@ -1,6 +1,6 @@
 //! What `evidence: true` adds to an answer.
 
-use super::{Given, Model, Notebook};
+use super::{AnswerValue, Model, Notebook};
 use crate::{
     contract::{error::Result, results::Support},
     delegate::fit::Passages,
@@ -9,13 +9,18 @@ use crate::{
 };
 
 /// Looks the answer up in what `source` gives. The quotes that `notebook` has from the notes are evidence too.
-pub fn of<'a>(model: &Model, given: &Given, notebook: &Notebook, source: &dyn Fn() -> Passages<'a>) -> Result<Support> {
-    match given {
-        Given::Json(value) => {
+pub fn of<'a>(
+    model: &Model,
+    value: &AnswerValue,
+    notebook: &Notebook,
+    source: &dyn Fn() -> Passages<'a>,
+) -> Result<Support> {
+    match value {
+        AnswerValue::Json(value) => {
             let is_choice = |path: &[Option<&str>]| model.schema.as_ref().is_some_and(|schema| schema.is_choice(path));
             values::locate(value, &is_choice, source())
         }
-        Given::Text(text) => {
+        AnswerValue::Text(text) => {
             let quoted = Quoted::find(text, source())?;
             let Verdict { mut evidence, unverified, .. } = quoted.check_anywhere(model.prompt, source())?;
             for found in &notebook.evidence {

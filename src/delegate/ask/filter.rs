@@ -16,7 +16,7 @@ use crate::{
 
 /// The arguments that choose what of a file is sent.
 #[derive(Clone)]
-pub struct Sieve {
+pub struct Filter {
     pub pattern: Option<Regex>,
     pub around: usize,
     pub folds: bool,
@@ -26,16 +26,16 @@ pub struct Sieve {
     pub totals: Rc<RefCell<Totals>>,
 }
 
-impl Sieve {
+impl Filter {
     pub fn is_by_line(&self) -> bool {
         self.folds || self.pattern.is_some()
     }
 
     pub fn apply(&self, input: &Input, segments: Segments) -> Box<dyn Iterator<Item = Result<Passage, Fault>>> {
-        self.sift(input, segments, false)
+        self.pass(input, segments, false)
     }
 
-    fn sift(
+    fn pass(
         &self,
         input: &Input,
         mut segments: Segments,
@@ -63,14 +63,14 @@ impl Sieve {
         Box::new(Passage::of_file(name, segments))
     }
 
-    /// The fingerprint is that of the whole file, and the amounts are those that pass the sieve.
+    /// The fingerprint is that of the whole file, and the amounts are those that pass the filter.
     pub fn measure(&self, input: &Input, segments: Segments, is_dry_run: bool) -> Result<Extent, Fault> {
         let digest = Rc::new(RefCell::new(Digest::new(&input.document)));
         let shared = digest.clone();
         let segments = segments
             .map(move |segment| segment.and_then(|segment| shared.borrow_mut().add(&segment).map(|()| segment)));
         let mut extent = Extent::default();
-        for passage in self.sift(input, Box::new(segments), true) {
+        for passage in self.pass(input, Box::new(segments), true) {
             let passage = passage?;
             if let Label::Tag(tag) = &passage.label {
                 extent.add_text(tag, is_dry_run);

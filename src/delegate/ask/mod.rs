@@ -1,17 +1,16 @@
 //! The job behind `pico_ask`.
 
+mod filter;
 mod outputs;
-mod pace;
-mod sieve;
+mod progress;
 
 use std::{cell::RefCell, rc::Rc};
 
+use filter::Filter;
 use outputs::Outputs;
-use pace::Pace;
-use sieve::Sieve;
+use progress::Progress;
 
 use super::{
-    Task,
     answer::{Condenser, Model, support},
     fit::{Extent, Passages},
     input::{
@@ -19,6 +18,7 @@ use super::{
         survey::{Survey, Vision, Visited},
     },
     task,
+    task::Task,
 };
 use crate::{
     base::{fingerprint, fingerprint::Fingerprint, json},
@@ -49,7 +49,7 @@ pub async fn run(task: &Task<'_>, arguments: &Ask) -> Outcome {
 /// Fills in `result`, or for a dry run gives the plan.
 async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Result<Option<Plan>> {
     let Ask { question, handling, .. } = arguments;
-    let sieve = Sieve {
+    let filter = Filter {
         pattern: task::pattern(handling)?,
         around: arguments.around as usize,
         folds: arguments.fold,
@@ -61,12 +61,15 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
     let selection = task.select_sources(&outputs.all().map(|output| output.entry.clone()).collect::<Vec<_>>())?;
     let engine = task.engine(task.named_model(question).as_deref(), task.has_private(&selection)).await?;
     let model = task.model(&engine, task.model_options(question, handling, Condenser::instructions(handling))?)?;
-    let vision =
-        if sieve.is_by_line() { Vision::Off("match and fold need lines") } else { Vision::Of([engine.clone()].into()) };
+    let vision = if filter.is_by_line() {
+        Vision::Off("match and fold need lines")
+    } else {
+        Vision::Of([engine.clone()].into())
+    };
     let mut extent = Extent::default();
     let mut fingerprints = Vec::new();
     let mut survey = Survey::take(&opener, selection, vision, |_, input, segments| {
-        let own = sieve.measure(input, segments, handling.dry_run)?;
+        let own = filter.measure(input, segments, handling.dry_run)?;
         extent.tokens += own.tokens;
         extent.likely_tokens += own.likely_tokens;
         extent.pictures += own.pictures;
@@ -74,7 +77,7 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
         Ok(Visited { tokens: own.tokens, is_enough: false })
     })?;
     survey.note_engine(&engine);
-    if sieve.pattern.is_some() && extent.tokens == 0 {
+    if filter.pattern.is_some() && extent.tokens == 0 {
         return Err(Error::invalid_arguments("match: no line of the files matches"));
     }
     result.job_report = survey.report();
@@ -87,10 +90,10 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
     }
     outputs.all().try_for_each(OutputFile::check_writable)?;
 
-    let whole = || sifted(&sieve, &survey, &fingerprints);
-    let unfolded = Sieve { folds: false, ..sieve.clone() };
+    let whole = || filtered(&filter, &survey, &fingerprints);
+    let unfolded = Filter { folds: false, ..filter.clone() };
     let excerpt = match focus {
-        Some(focus) => focus.choose(&model, whole(), sifted(&unfolded, &survey, &fingerprints), sieve.folds)?,
+        Some(focus) => focus.choose(&model, whole(), filtered(&unfolded, &survey, &fingerprints), filter.folds)?,
         None => Excerpt::default(),
     };
     result.coverage = excerpt.coverage.clone();
@@ -99,28 +102,28 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
     let source = || excerpt.passages(whole);
     let key = notebook_key(&model, arguments, &survey, &fingerprints);
     let notebook = RefCell::new(task.environment.unfinished_asks.take(key));
-    let pace = Pace::start(task.control, &model, extent);
-    let on_note = |tokens| pace.advance(tokens);
+    let progress = Progress::start(task.control, &model, extent);
+    let on_note = |tokens| progress.advance(tokens);
     let condenser = Condenser::new(&model, handling, &source, &notebook, Some(&on_note));
     let answer = task.control.unless_stopped(condenser.answer()).await;
     result.requests = model.requests();
     let delivered = answer.and_then(|answer| {
         let support = handling
             .evidence
-            .then(|| support::of(&model, &answer.given, &notebook.borrow(), &|| excerpt.source(whole)));
+            .then(|| support::of(&model, &answer.value, &notebook.borrow(), &|| excerpt.source(whole)));
         outputs.deliver(answer, support.transpose()?.unwrap_or_default(), result)
     });
     match delivered {
-        Ok(()) => pace.finish(),
+        Ok(()) => progress.finish(),
         Err(_) => task.environment.unfinished_asks.put(key, notebook.take()),
     }
     delivered.map(|()| None)
 }
 
-/// What passes the sieve. `surveyed` has the fingerprint that each file must still have.
-fn sifted<'a>(sieve: &'a Sieve, survey: &'a Survey, surveyed: &'a [Fingerprint]) -> Passages<'a> {
+/// What passes the filter. `surveyed` has the fingerprint that each file must still have.
+fn filtered<'a>(filter: &'a Filter, survey: &'a Survey, surveyed: &'a [Fingerprint]) -> Passages<'a> {
     Box::new(survey.inputs.iter().zip(surveyed).flat_map(|(input, seen)| {
-        sieve
+        filter
             .apply(input, input.unchanged_segments(*seen))
             .map(|passage| passage.map_err(|fault| input.unreadable(&fault)))
     }))

@@ -7,8 +7,8 @@ use crate::{
         results::{AskResult, JobReport, Support, Verbatim},
     },
     delegate::{
-        Task,
-        answer::{Answer, Given, wrapper},
+        answer::{Answer, AnswerValue, wrapper},
+        task::Task,
     },
     editors::Kind,
     text::fences,
@@ -45,9 +45,9 @@ impl Outputs {
         let report: &mut JobReport = &mut result.job_report;
         report.warnings.extend(answer.warnings.into_iter().map(Into::into));
         let Some(output) = &self.answer else {
-            match answer.given {
-                Given::Text(text) => result.answer = Some(text),
-                Given::Json(value) => result.json = Some(value),
+            match answer.value {
+                AnswerValue::Text(text) => result.answer = Some(text),
+                AnswerValue::Json(value) => result.json = Some(value),
             }
             result.support = support;
             return Ok(());
@@ -64,13 +64,13 @@ impl Outputs {
             }
             file.write_json(support)?;
         }
-        match answer.given {
-            Given::Text(text) => {
+        match answer.value {
+            AnswerValue::Text(text) => {
                 let (text, warning) = if is_markdown(output) { (text, None) } else { unfenced(text) };
                 report.warnings.extend(warning.map(Into::into));
                 output.write_text(text)?;
             }
-            Given::Json(value) => output.write_json(value)?,
+            AnswerValue::Json(value) => output.write_json(value)?,
         }
         report.output = Some(Verbatim(output.name()));
         Ok(())

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Counts the requests, and estimates how many remain from how much each has covered so far.
-pub struct Pace<'a> {
+pub struct Progress<'a> {
     control: &'a Control,
     extent: Extent,
     completed: Cell<u64>,
@@ -20,12 +20,12 @@ pub struct Pace<'a> {
     read: Cell<(usize, usize)>,
 }
 
-impl<'a> Pace<'a> {
+impl<'a> Progress<'a> {
     pub fn start(control: &'a Control, model: &Model, extent: Extent) -> Self {
-        let pace = Self { control, extent, completed: Cell::new(0), read: Cell::new((0, 0)) };
-        pace.report(extent.requests(Condenser::room(&model.budget).unwrap_or(usize::MAX)));
+        let progress = Self { control, extent, completed: Cell::new(0), read: Cell::new((0, 0)) };
+        progress.report(extent.requests(Condenser::room(&model.budget).unwrap_or(usize::MAX)));
         control.set_started();
-        pace
+        progress
     }
 
     pub fn advance(&self, tokens: usize) {

@@ -11,9 +11,9 @@ use reader::{INSTRUCTIONS, QUESTION, Reader, Reply};
 use rounds::{Round, Rounds};
 
 use super::{
-    Task,
     fit::{Sent, send_in_parts},
     ranked::read_and_rank,
+    task::Task,
 };
 use crate::{
     base::progress::Count,

@@ -117,7 +117,7 @@ impl Reader<'_> {
             max_tokens,
             purpose: Purpose::Answer,
         };
-        let Some(said) = model.generate(turn).await? else { return Ok(None) };
-        Ok(Some(said.finished()?.text))
+        let Some(written) = model.generate(turn).await? else { return Ok(None) };
+        Ok(Some(written.finished()?.text))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::Plan;
+use super::plan::Plan;
 use crate::{
     contract::{
         arguments::Correction,
@@ -10,13 +10,13 @@ use crate::{
         results::{OriginalAnswer, Place, RowKey, Verbatim},
     },
     delegate::{
-        answer::Given,
+        answer::AnswerValue,
         rows::{Review, Row, Store},
     },
 };
 
 pub fn apply(plan: &Plan, given: &[Correction], store: &mut dyn Store) -> Result<()> {
-    let corrections: Vec<(RowKey, Given)> =
+    let corrections: Vec<(RowKey, AnswerValue)> =
         given.iter().enumerate().map(|(index, correction)| read(plan, index, correction)).collect::<Result<_>>()?;
     let slots = slots_for(plan, &corrections)?;
     check_unmoved(plan, given, &slots, store)?;
@@ -61,13 +61,13 @@ fn check_unmoved(plan: &Plan, given: &[Correction], slots: &[usize], store: &dyn
 }
 
 /// The row that a correction is for, and its checked answer.
-fn read(plan: &Plan, index: usize, correction: &Correction) -> Result<(RowKey, Given)> {
+fn read(plan: &Plan, index: usize, correction: &Correction) -> Result<(RowKey, AnswerValue)> {
     let name = format!("corrections.{index}");
     let invalid = |fault: &str| Error::invalid_arguments(format!("{name}: {fault}"));
     let answer = match (plan.schema(), correction.answer.clone(), correction.json.clone()) {
-        (None, Some(text), None) => Given::Text(text),
+        (None, Some(text), None) => AnswerValue::Text(text),
         (Some(schema), None, Some(value)) => {
-            Given::Json(schema.validate(value).map_err(|mismatch| mismatch.into_refusal(&name))?)
+            AnswerValue::Json(schema.validate(value).map_err(|mismatch| mismatch.into_refusal(&name))?)
         }
         (None, ..) => return Err(invalid("give answer, and no json")),
         (Some(_), ..) => return Err(invalid("the call has json_schema, so give json, and no answer")),
@@ -78,7 +78,7 @@ fn read(plan: &Plan, index: usize, correction: &Correction) -> Result<(RowKey, G
 }
 
 /// The one slot that each correction fits. It may leave out a part of the place that tells nothing, such as the only sheet.
-fn slots_for(plan: &Plan, corrections: &[(RowKey, Given)]) -> Result<Vec<usize>> {
+fn slots_for(plan: &Plan, corrections: &[(RowKey, AnswerValue)]) -> Result<Vec<usize>> {
     let number = |place: &Place| place.line.or(place.row).or(place.page).or(place.slide);
     let mut by_number = HashMap::<_, Vec<usize>>::new();
     corrections

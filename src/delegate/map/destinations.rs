@@ -9,8 +9,8 @@ use crate::{
         error::{Error, Result},
     },
     delegate::{
-        Task,
         rows::{Journal, TableFile},
+        task::Task,
     },
     workspace::{Entry, OutputFile},
 };

@@ -13,12 +13,13 @@ use plan::Plan;
 use run::Run;
 use workers::Worker;
 
-use super::{Task, answer::Cost};
+use super::{answer::Cost, task::Task};
 use crate::{
     contract::{
         arguments::Map,
         error::Result,
-        results::{self, Ending, JobReport, MapResult, PlanStatus},
+        results,
+        results::{Ending, JobReport, MapResult, PlanStatus},
     },
     jobs::{Outcome, Report},
 };

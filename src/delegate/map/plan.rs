@@ -15,7 +15,6 @@ use crate::{
         results::JobReport,
     },
     delegate::{
-        Task,
         answer::{Condenser, JsonSchema, Model, ModelOptions},
         input::{
             items::{Choice, Cutter, Items, Listing},
@@ -24,6 +23,7 @@ use crate::{
         rewrite,
         rows::{Consumer, Counts, Journal, Marker, Memory, Remarks, Review, Scores, Store, Table, Totals},
         task,
+        task::Task,
     },
     documents::Shape,
     engine::Engine,

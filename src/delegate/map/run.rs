@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use futures_util::{StreamExt, stream::FuturesUnordered};
 
-use super::{Plan, streak::Streak, workers::Worker};
+use super::{plan::Plan, streak::Streak, workers::Worker};
 use crate::{
     base::progress::Count,
     contract::{error::Result, results::MapRow},

@@ -6,7 +6,10 @@ mod opening;
 
 use allowance::Allowance;
 
-use super::{Reach, Task, ranked::read_and_rank};
+use super::{
+    ranked::read_and_rank,
+    task::{Reach, Task},
+};
 use crate::{
     base::limits,
     contract::{

@@ -10,8 +10,8 @@ use crate::{
         results::{ReadPassage, ReadResult},
     },
     delegate::{
-        Task,
         input::survey::{Survey, Vision, VisitError, Visited},
+        task::Task,
     },
     documents::Shape,
     text::{Content, Place, Segment, Segments},

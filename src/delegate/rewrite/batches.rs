@@ -212,9 +212,9 @@ impl<'a> Batches<'a> {
             purpose: Purpose::Rewriting,
         };
         match self.job.model.generate(turn).await {
-            Ok(said) => {
-                Ok(said.filter(|said| !said.is_cut).and_then(|said| answers_in(&said.text, texts, is_numbered)))
-            }
+            Ok(written) => Ok(written
+                .filter(|written| !written.is_cut)
+                .and_then(|written| answers_in(&written.text, texts, is_numbered))),
             Err(error) if error.kind() == Some(ErrorKind::NoAnswer) => Ok(None),
             Err(error) => Err(error),
         }

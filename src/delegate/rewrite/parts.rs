@@ -184,19 +184,19 @@ impl<'a> Draft<'a> {
             purpose: Purpose::Rewriting,
         };
         match self.model.generate(turn).await? {
-            Some(said) if !said.is_cut => {
+            Some(written) if !written.is_cut => {
                 // A model that rambled once must not get ever smaller parts, since it invents text for those.
-                let would_fit = part.tokens.saturating_mul(self.cut_bytes.get()) / said.text.len().max(1) * 2 / 3;
+                let would_fit = part.tokens.saturating_mul(self.cut_bytes.get()) / written.text.len().max(1) * 2 / 3;
                 self.longest.set(self.longest.get().max(would_fit));
-                Ok(Some(wrapper::removed(said.text.trim(), source).replace("\r\n", "\n")))
+                Ok(Some(wrapper::removed(written.text.trim(), source).replace("\r\n", "\n")))
             }
             Some(_) if part.tokens < SMALLEST_PART || picture.is_some() => {
                 let error =
                     Error::new(ErrorKind::NoAnswer, "The token limit cut off the answer even for the smallest part.");
                 Err(error.with_hint("Raise max_tokens, or use a model that does not run on."))
             }
-            Some(said) => {
-                self.cut_bytes.set(said.text.len());
+            Some(written) => {
+                self.cut_bytes.set(written.text.len());
                 self.longest.set(self.longest.get().min(part.tokens / 2));
                 Ok(None)
             }

@@ -8,7 +8,7 @@ use crate::{
         error::Result,
         results::{MapResult, MapRow},
     },
-    delegate::{answer::Given, input::items::ItemList},
+    delegate::{answer::AnswerValue, input::items::ItemList},
 };
 
 #[derive(Clone)]
@@ -19,10 +19,10 @@ pub struct Row {
 }
 
 impl Row {
-    pub fn set_answer(&mut self, given: Given) {
-        match given {
-            Given::Text(text) => self.result.answer = Some(text),
-            Given::Json(value) => self.result.json = Some(value),
+    pub fn set_answer(&mut self, value: AnswerValue) {
+        match value {
+            AnswerValue::Text(text) => self.result.answer = Some(text),
+            AnswerValue::Json(value) => self.result.json = Some(value),
         }
     }
 

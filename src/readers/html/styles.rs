@@ -20,7 +20,10 @@ impl Styles {
         let mut rules = Vec::new();
         for (selector, declarations) in outermost_rules(&sheets) {
             let matters = ["line-through", "display", "vertical-align"].iter().any(|word| declarations.contains(word));
-            if matters && rules.len() < MOST_RULES && let Ok(selector) = Selector::parse(selector) {
+            if matters
+                && rules.len() < MOST_RULES
+                && let Ok(selector) = Selector::parse(selector)
+            {
                 rules.push((selector, declarations.to_owned()));
             }
         }

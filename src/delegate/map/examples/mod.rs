@@ -10,7 +10,7 @@ use crate::{
     base::{fingerprint, fingerprint::Fingerprint, json, strings},
     contract::error::Result,
     delegate::{
-        answer::{Given, JsonSchema},
+        answer::{AnswerValue, JsonSchema},
         fit::likely_tokens,
         input::{
             items::{ItemContent, Items},
@@ -38,7 +38,7 @@ pub struct Example {
     /// As the model sees an item.
     text: String,
     fingerprint: Fingerprint,
-    pub answer: Given,
+    pub answer: AnswerValue,
 }
 
 /// What an example must look like.
@@ -110,10 +110,10 @@ impl Examples {
 
 impl Nearest {
     /// The share of the examples that have this answer.
-    pub fn vote_for(&self, given: &Given) -> Option<f64> {
-        let agrees = |answer: &str| match given {
-            Given::Text(text) => evidence::are_equal(text, answer),
-            Given::Json(value) => json::parse_exact(answer).is_ok_and(|answer| answer == *value),
+    pub fn vote_for(&self, value: &AnswerValue) -> Option<f64> {
+        let agrees = |answer: &str| match value {
+            AnswerValue::Text(text) => evidence::are_equal(text, answer),
+            AnswerValue::Json(value) => json::parse_exact(answer).is_ok_and(|answer| answer == *value),
         };
         let agreeing = self.shown.iter().filter(|(_, answer)| agrees(answer)).count();
         (!self.shown.is_empty()).then(|| agreeing as f64 / self.shown.len() as f64)

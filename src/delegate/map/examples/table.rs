@@ -9,7 +9,7 @@ use crate::{
     base::{fingerprint, json, limits, strings},
     contract::error::{Error, Result},
     delegate::{
-        answer::{Given, JsonSchema},
+        answer::{AnswerValue, JsonSchema},
         input::{items::folded, survey::Opener},
     },
     tables,
@@ -92,9 +92,9 @@ fn example(Reader { form, fields, shown, .. }: &Reader, record: &Record, row: &s
     };
 
     let answer = match form.schema {
-        None => {
-            Given::Text(only_answer().filter(|answer| !answer.is_empty()).ok_or_else(|| lacks("answer"))?.to_owned())
-        }
+        None => AnswerValue::Text(
+            only_answer().filter(|answer| !answer.is_empty()).ok_or_else(|| lacks("answer"))?.to_owned(),
+        ),
         Some(schema) => {
             let of_field = |field: &&str| {
                 let text = answer_cell(field).or_else(|| only_answer().filter(|_| fields.len() == 1))?;
@@ -107,7 +107,7 @@ fn example(Reader { form, fields, shown, .. }: &Reader, record: &Record, row: &s
                     .map(Value::from),
             };
             let value = value.ok_or_else(|| lacks("answer in the schema's fields"))?;
-            Given::Json(schema.validate(value).map_err(|mismatch| mismatch.into_refusal(row))?)
+            AnswerValue::Json(schema.validate(value).map_err(|mismatch| mismatch.into_refusal(row))?)
         }
     };
 

@@ -64,14 +64,14 @@ impl<'a> Answerer<'a> {
 
         let mut row = Row::blank(&items.list, slot);
         if handling.evidence {
-            row.result.support = support::of(model, &answer.given, &notebook.borrow(), &|| excerpt.source(whole))?;
+            row.result.support = support::of(model, &answer.value, &notebook.borrow(), &|| excerpt.source(whole))?;
         }
         row.input_hash = nearest.as_ref().map_or(row.input_hash, |nearest| nearest.input_hash);
         if self.arguments.review.is_some() {
-            let confidence = answer.confidence.or_else(|| nearest.as_ref()?.vote_for(&answer.given));
+            let confidence = answer.confidence.or_else(|| nearest.as_ref()?.vote_for(&answer.value));
             row.result.confidence = confidence.map(|confidence| json::rounded(confidence, 4));
         }
-        row.set_answer(answer.given);
+        row.set_answer(answer.value);
         let mut warnings = answer.warnings;
         if answer.is_condensed {
             warnings.push(Warning::Condensed);
