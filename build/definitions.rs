@@ -27,7 +27,9 @@ pub fn generate(tools: &Folder) -> TokenStream {
             "description": schema.get("description"),
             "inputSchema": input,
         });
-        tools.extras.get(name).into_iter().flatten().for_each(|(key, value)| definition[key] = value.clone());
+        for (key, value) in tools.extras.get(name).into_iter().flatten() {
+            definition[key] = value.clone();
+        }
         let definition = definition.to_string();
         let arguments = format_ident!("{}", type_name(name));
         impls.extend(quote! {

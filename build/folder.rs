@@ -59,7 +59,9 @@ impl Folder {
                 continue;
             };
             let own = argument.as_object().into_iter().flatten().filter(|(keyword, _)| *keyword != "$ref");
-            own.for_each(|(keyword, value)| shared[keyword] = value.clone());
+            for (keyword, value) in own {
+                shared[keyword] = value.clone();
+            }
             *argument = shared;
         }
     }

@@ -29,9 +29,13 @@ pub fn inline(tool: &Map<String, Value>, definitions: &Map<String, Value>) -> Ma
     }
     flat.retain(|keyword, _| !["allOf", "unevaluatedProperties"].contains(&keyword.as_str()));
     flat.insert("properties".into(), arguments.into());
-    flat.extend((!required.is_empty()).then(|| ("required".into(), required.into())));
+    if !required.is_empty() {
+        flat.insert("required".into(), required.into());
+    }
     flat.insert("additionalProperties".into(), false.into());
-    flat.extend((!rules.is_empty()).then(|| ("allOf".into(), rules.into())));
+    if !rules.is_empty() {
+        flat.insert("allOf".into(), rules.into());
+    }
     flat
 }
 

@@ -20,7 +20,9 @@ pub fn messages(
         Some(prompt) => Some(vec![message("user", prompt.into())]),
         None => given.map(|given| given.into_iter().map(Value::Object).collect()),
     };
-    if let Some(content) = for_images.filter(|_| turns.as_ref().is_none_or(Vec::is_empty)) {
+    if let Some(content) = for_images
+        && turns.as_ref().is_none_or(Vec::is_empty)
+    {
         turns = Some(vec![message("user", content)]);
     }
     if let Some(system) = system {

@@ -78,7 +78,9 @@ pub fn read(reply: Reply, asked: Asked) -> Result<ResponsesResult> {
 pub fn read_row(reply: Reply, asked: Asked) -> Result<ResponsesRow> {
     let reply: Response = reply.decode()?;
     let mut output = Output::default();
-    reply.output.into_iter().for_each(|item| output.add(item));
+    for item in reply.output {
+        output.add(item);
+    }
     let text = thinking::separate(output.text, asked.split_thinking, output.reasoning);
     let usage = typed_usage(reply.usage.as_ref());
     let says_cut = reply.status.as_deref() == Some("incomplete")

@@ -87,8 +87,16 @@ fn make_whole_numbers_integers(value: &mut Value) {
                 *float = normal;
             }
         }
-        Value::Array(items) => items.iter_mut().for_each(make_whole_numbers_integers),
-        Value::Object(fields) => fields.values_mut().for_each(make_whole_numbers_integers),
+        Value::Array(items) => {
+            for item in items {
+                make_whole_numbers_integers(item);
+            }
+        }
+        Value::Object(fields) => {
+            for field in fields.values_mut() {
+                make_whole_numbers_integers(field);
+            }
+        }
         _ => {}
     }
 }

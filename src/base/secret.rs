@@ -22,7 +22,7 @@ impl Secret {
 
     /// The secret for a job's answers, which keep a key that is only a placeholder.
     pub fn for_answers(&self) -> Self {
-        Self::new(self.key.clone().filter(|_| !self.is_placeholder()))
+        Self::new(if self.is_placeholder() { None } else { self.key.clone() })
     }
 
     /// Local servers are often given a word such as "none" or "lm-studio", because a client insists on some key.
@@ -112,13 +112,17 @@ impl<T: Redact> Redact for IndexMap<String, T> {
 
 impl<T: Redact> Redact for Option<T> {
     fn redact(&mut self, secret: &Secret) {
-        self.iter_mut().for_each(|value| value.redact(secret));
+        for value in self.iter_mut() {
+            value.redact(secret);
+        }
     }
 }
 
 impl<T: Redact> Redact for Vec<T> {
     fn redact(&mut self, secret: &Secret) {
-        self.iter_mut().for_each(|value| value.redact(secret));
+        for value in self.iter_mut() {
+            value.redact(secret);
+        }
     }
 }
 

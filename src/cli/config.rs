@@ -87,7 +87,9 @@ pub async fn run(mut settings: Settings, arguments: &Arguments) -> Exit {
 /// because the files would go there.
 async fn choose_server() -> String {
     let found = discovery::look().await;
-    found.iter().for_each(|server| log(&format!("Found {} {}.", server.url, server.how)));
+    for server in &found {
+        log(&format!("Found {} {}.", server.url, server.how));
+    }
     let chosen = found.iter().find(|server| server.is_local).map_or(USUAL_BASE_URL, |server| &server.url);
     log(&format!("No address is set, so this uses {chosen}. For another, pass --base-url."));
     chosen.to_owned()

@@ -37,7 +37,11 @@ pub fn read(matches: &ArgMatches) -> Settings {
         let mut values = matches.get_many::<OsString>(setting.variable).into_iter().flatten().cloned();
         match setting.kind {
             Kind::Folders => settings.replace_folders(setting, values),
-            _ => values.next().into_iter().for_each(|value| settings.set(setting, value)),
+            _ => {
+                if let Some(value) = values.next() {
+                    settings.set(setting, value);
+                }
+            }
         }
     }
     settings

@@ -53,7 +53,9 @@ pub async fn hand_over(position: &Position, stop: &CancellationToken) -> Option<
         .process_group(0)
         .spawn()
         .ok()?;
-    worker.id().into_iter().for_each(signals::also_kill);
+    if let Some(id) = worker.id() {
+        signals::also_kill(id);
+    }
     let instruct = async {
         to_worker.write_u64(position.unread.len() as u64).await?;
         to_worker.write_all(&position.unread).await?;

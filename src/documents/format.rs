@@ -38,7 +38,7 @@ pub fn choose(name: &str, start: &[u8], options: Options) -> Result<Format, Faul
         _ => extension(name),
     };
     let reader = readers::for_extension(&extension);
-    let image = image_type(name).filter(|_| options.shape != Shape::Lines);
+    let image = if options.shape != Shape::Lines { image_type(name) } else { None };
     let is_no_table = image.is_some() || reader.is_some_and(|reader| !reader.has_records);
     let is_plain = editors::is_plain(Path::new(name)) && reader.is_none() && !start.starts_with(GZIP);
     match (reader, image) {

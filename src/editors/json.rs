@@ -15,8 +15,8 @@ use crate::{base::json, text::Fault};
 const CHOICE: &str = r"\{\s*\w+\s*,\s*(?:plural|select|selectordinal)\s*,(?:\s*offset:\d+)?\s*=?[\w-]+\s*\{";
 const NEXT_BRANCH: &str = r"^\}\s*(?:\}|=?[\w-]+\s*\{)";
 
-static CHOICES: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(&format!("^{CHOICE}")).ok());
-static NEXT_BRANCHES: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(NEXT_BRANCH).ok());
+static CHOICES: LazyLock<Regex> = LazyLock::new(|| Regex::new(&format!("^{CHOICE}")).expect("a valid pattern"));
+static NEXT_BRANCHES: LazyLock<Regex> = LazyLock::new(|| Regex::new(NEXT_BRANCH).expect("a valid pattern"));
 
 pub struct Json {
     source: Source,
@@ -104,7 +104,7 @@ fn unescaped(source: &str, bytes: Range<usize>) -> (String, Vec<usize>) {
 
 /// The parts of `text` between line ends, tabs and the syntax of choices, and whether it has an ICU choice.
 fn stretches(text: &str) -> (Vec<Range<usize>>, bool) {
-    let length_of = |pattern: &Option<Regex>, rest: &str| Some(pattern.as_ref()?.find(rest)?.len());
+    let length_of = |pattern: &Regex, rest: &str| Some(pattern.find(rest)?.len());
     let mut stretches = Vec::new();
     let mut start = 0;
     let mut has_choice = false;
@@ -122,7 +122,9 @@ fn stretches(text: &str) -> (Vec<Range<usize>>, bool) {
             }
             '}' if braces.pop() == Some(true) => {
                 let next = length_of(&NEXT_BRANCHES, rest).unwrap_or(1);
-                braces.extend(rest[..next].ends_with('{').then_some(true));
+                if rest[..next].ends_with('{') {
+                    braces.push(true);
+                }
                 Some(next)
             }
             // vue-i18n and Laravel part a message's plural forms with a bar.

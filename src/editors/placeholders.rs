@@ -21,15 +21,18 @@ const OTHER: &str = r#"(?x)
     | https?:// [^\s<>"{}\x{3000}-\x{303F}\x{FF00}-\x{FFEF}]* [A-Za-z0-9/=\#]
     | \]\( [^()\s]{1,500} \)  |  \[\[ [^\[\]\n]{1,200} \]\]"#;
 
-static VARIABLES: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(VARIABLE).ok());
-static PLACEHOLDERS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(&format!("{VARIABLE}|{OTHER}")).ok());
+static VARIABLES: LazyLock<Regex> = LazyLock::new(|| Regex::new(VARIABLE).expect("a valid pattern"));
+static PLACEHOLDERS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(&format!("{VARIABLE}|{OTHER}")).expect("a valid pattern"));
 
 pub fn split(text: &str) -> Vec<Span> {
     let mut spans = Vec::new();
     let mut open_tags: Vec<(&str, usize)> = Vec::new();
     let mut position = 0;
-    for found in PLACEHOLDERS.iter().flat_map(|placeholders| placeholders.find_iter(text)) {
-        spans.extend((found.start() > position).then(|| Span::Text(text[position..found.start()].to_owned())));
+    for found in PLACEHOLDERS.find_iter(text) {
+        if found.start() > position {
+            spans.push(Span::Text(text[position..found.start()].to_owned()));
+        }
         position = found.end();
 
         let placeholder = found.as_str();
@@ -49,20 +52,24 @@ pub fn split(text: &str) -> Vec<Span> {
         }
         spans.push(Span::Mark(Mark { role, kept: Kept::Placeholder(placeholder.to_owned()) }));
     }
-    spans.extend((position < text.len()).then(|| Span::Text(text[position..].to_owned())));
+    if position < text.len() {
+        spans.push(Span::Text(text[position..].to_owned()));
+    }
     spans
 }
 
 pub fn all_in(text: &str) -> impl Iterator<Item = &str> {
-    PLACEHOLDERS.iter().flat_map(|placeholders| placeholders.find_iter(text)).map(|found| found.as_str())
+    PLACEHOLDERS.find_iter(text).map(|found| found.as_str())
 }
 
 /// It is borrowed if `text` has no variable.
 pub fn without_variables(text: &str) -> Cow<'_, str> {
-    let Some(variables) = VARIABLES.as_ref().filter(|variables| variables.is_match(text)) else { return text.into() };
+    if !VARIABLES.is_match(text) {
+        return text.into();
+    }
     // Taking one out can join the halves of another, so the signs that all of them need go too.
-    let rest = variables.replace_all(text, "");
-    if variables.is_match(&rest) {
+    let rest = VARIABLES.replace_all(text, "");
+    if VARIABLES.is_match(&rest) {
         rest.replace(['{', '}', '%', '$', '@'], "").into()
     } else {
         rest.into_owned().into()

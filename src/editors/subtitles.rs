@@ -119,9 +119,9 @@ fn speeches(text: &str, lines: &[Range<usize>], is_web_vtt: bool) -> Vec<Vec<Ran
             runs_on = false;
         } else if is_in_cue {
             let is_new_speaker = without_dash(line).len() < line.len() || line.starts_with("<v");
-            match speeches.last_mut().filter(|_| runs_on && !is_new_speaker) {
-                Some(speech) => speech.push(bytes.clone()),
-                None => speeches.push(vec![bytes.clone()]),
+            match speeches.last_mut() {
+                Some(speech) if runs_on && !is_new_speaker => speech.push(bytes.clone()),
+                _ => speeches.push(vec![bytes.clone()]),
             }
             runs_on = true;
         }

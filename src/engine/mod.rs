@@ -252,7 +252,9 @@ pub fn counting_request(model: Option<&str>, sample: &str) -> Body {
         ("tool_choice", "none".into()),
         ("stream", Value::Bool(false)),
     ];
-    fields.into_iter().for_each(|(key, value)| body.set(key, Some(value)));
+    for (key, value) in fields {
+        body.set(key, Some(value));
+    }
     body
 }
 

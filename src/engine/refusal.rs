@@ -10,8 +10,9 @@ use crate::{contract::replies::ContextOverflow, pico::Reply};
 pub const SMALLEST_CONTEXT: u64 = 256;
 
 /// A number that follows words for the context, as in "maximum context length is 4096".
-static STATED_CONTEXT: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"(?:context (?:length|size|window)|n_ctx|max_model_len)[^0-9.]{0,30}([0-9]+)").ok());
+static STATED_CONTEXT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?:context (?:length|size|window)|n_ctx|max_model_len)[^0-9.]{0,30}([0-9]+)").expect("a valid pattern")
+});
 
 /// The server is overloaded, loading a model or restarting behind a proxy. That passes.
 pub fn is_busy(status: u16) -> bool {
@@ -64,7 +65,7 @@ pub fn stated_context(reply: &Reply) -> Option<u64> {
         return Some(overflow.error.n_ctx);
     }
     let text = reply.wording();
-    let numbers = STATED_CONTEXT.as_ref()?.captures_iter(&text).filter_map(|found| found[1].parse().ok());
+    let numbers = STATED_CONTEXT.captures_iter(&text).filter_map(|found| found[1].parse().ok());
     numbers.filter(|number| *number >= SMALLEST_CONTEXT).min()
 }
 

@@ -185,7 +185,7 @@ impl<'a> Walk<'a> {
     /// Whether it stops at a negation, or at a number or a name that the source has otherwise.
     fn differs_at_ends(&self) -> bool {
         let first = &self.reply.words[self.reply.range.start];
-        let before = self.before().filter(|_| !first.starts_phrase && !first.starts_clause);
+        let before = if !first.starts_phrase && !first.starts_clause { self.before() } else { None };
         let after = self.ahead(0, 0).filter(|(a, b)| !a.starts_phrase && !a.starts_clause && !b.starts_line);
         let is_name = |word: &str| word.starts_with(char::is_uppercase) && !is_stop_word(word);
         let differ = |(a, b): (&Word, &Word)| {

@@ -109,7 +109,9 @@ impl Figure {
         if !(own.is_either && self.is_scaled) {
             self.unit = self.unit.or(own.unit);
         }
-        if let Some(range) = REST_OF_RANGE.find(after).filter(|_| own.length == 0) {
+        if let Some(range) = REST_OF_RANGE.find(after)
+            && own.length == 0
+        {
             let shared = units::after(&after[range.end()..]);
             self.scales.extend(shared.scale);
             self.headed_units.extend(shared.unit);

@@ -118,7 +118,7 @@ pub fn after(text: &str) -> Suffix {
         let is_per_cent = word == "per" && text[end..].starts_with(" cent");
         let is_percent = is_per_cent || word == "percentage";
         let unit = if is_percent { Some(Unit::PERCENT) } else { Unit::named(word) };
-        let scale = scale_named(word).filter(|_| suffix.scale.is_none());
+        let scale = if suffix.scale.is_none() { scale_named(word) } else { None };
         // A sign that has digits after it belongs to the next cell.
         if unit.is_some_and(|unit| unit.is_money) && starts_with_number(&text[end..]) && position < end - word.len() {
             break;

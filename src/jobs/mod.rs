@@ -185,7 +185,9 @@ impl Jobs {
     }
 
     pub fn cancel_all(&self) {
-        self.by_id.lock().values().for_each(|job| job.control.stop.cancel());
+        for job in self.by_id.lock().values() {
+            job.control.stop.cancel();
+        }
     }
 
     /// Halts every job, and waits for their ends.

@@ -89,7 +89,9 @@ impl Withhold for Report {
             .collect();
         let is_kept = result.withhold(seal);
         result.review = review;
-        result.scores.iter_mut().flatten().zip(mistakes).for_each(|(score, mistakes)| score.mistakes = mistakes);
+        for (score, mistakes) in result.scores.iter_mut().flatten().zip(mistakes) {
+            score.mistakes = mistakes;
+        }
         is_kept
     }
 

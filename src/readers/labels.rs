@@ -38,7 +38,7 @@ impl Numerals {
             (Self::None, _) => String::new(),
             (Self::Padded, _) => format!("{number:02}"),
             (Self::Ordinal, _) => {
-                let ending = ["th", "st", "nd", "rd"].get(number % 10).filter(|_| number / 10 % 10 != 1);
+                let ending = if number / 10 % 10 != 1 { ["th", "st", "nd", "rd"].get(number % 10) } else { None };
                 format!("{number}{}", ending.unwrap_or(&"th"))
             }
             // After z come aa and bb.

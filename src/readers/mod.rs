@@ -146,12 +146,13 @@ pub fn draw(bytes: &Arc<Vec<u8>>, page: usize) -> Result<Vec<u8>, Fault> {
 
 /// A web page is read in the encoding that it declares, unless the call gives another than UTF-8.
 pub fn encoding_of(name: &str, start: &[u8], given: &'static Encoding) -> &'static Encoding {
-    static DECLARED: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(r#"(?i-u)<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*["']?([\w-]+)"#).ok());
+    static DECLARED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?i-u)<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*["']?([\w-]+)"#).expect("a valid pattern")
+    });
     if given != encoding_rs::UTF_8 || !["html", "htm", "xhtml", "xls"].contains(&extension(name).as_str()) {
         return given;
     }
-    let declared = DECLARED.as_ref().and_then(|declared| declared.captures(start));
+    let declared = DECLARED.captures(start);
     // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
     declared.and_then(|found| Encoding::for_label_no_replacement(&found[1])).map_or(given, Encoding::output_encoding)
 }

@@ -108,7 +108,9 @@ impl Text {
     }
 
     pub fn append(&mut self, other: &Self) {
-        other.runs().for_each(|(text, look)| self.push(text, look));
+        for (text, look) in other.runs() {
+            self.push(text, look);
+        }
     }
 
     /// Appends `other` after a space, unless it is blank.

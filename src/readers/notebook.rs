@@ -9,8 +9,9 @@ use super::{model::Block, render::Renderer};
 use crate::text::{Fault, Place, plain};
 
 /// Terminal colours in tracebacks, and images pasted into Markdown.
-static NOISE: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*[A-Za-z]|data:[a-z/+-]+;base64,[A-Za-z0-9+/=]+").ok());
+static NOISE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\x1b\[[0-9;]*[A-Za-z]|data:[a-z/+-]+;base64,[A-Za-z0-9+/=]+").expect("a valid pattern")
+});
 
 pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
     let damaged = || Fault::damaged("a Jupyter notebook");
@@ -28,7 +29,7 @@ pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
                 text = format!("{}\nOutput:\n{printed}", text.trim_end());
             }
         }
-        let text = NOISE.as_ref().map_or(text.as_str().into(), |noise| noise.replace_all(&text, ""));
+        let text = NOISE.replace_all(&text, "");
         out.go_to(Place::Section(format!("cell {number}").into()))?;
         out.add(Block::Lines(text.into_owned()))?;
     }

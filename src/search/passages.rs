@@ -22,7 +22,8 @@ const LONGEST_OF_ROWS: usize = 500;
 const OVERLAP_BYTES: usize = 90;
 const LONGEST_LOG_LINE: usize = 3000;
 
-static TIME: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new("^.{0,60}[0-9]{2}:[0-9]{2}:[0-9]{2}").ok());
+static TIME: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("^.{0,60}[0-9]{2}:[0-9]{2}:[0-9]{2}").expect("a valid pattern"));
 /// Words that mark a line as severe, with the bonus that each gives it. A word of the question is worth about 3 to 6.
 const SEVERITIES: [(&[&str], f32); 3] = [
     (&["fatal", "panic", "critical", "emerg", "segfault", "severe"], 2.5),
@@ -78,16 +79,16 @@ pub fn cut(
             None => cutter.cut_paragraphs(place, &text, if are_rows { LONGEST_OF_ROWS } else { LONGEST }),
         }
     }
-    log.iter_mut().for_each(|fold| cutter.give_groups(fold));
+    if let Some(fold) = &mut log {
+        cutter.give_groups(fold);
+    }
     Ok(bytes)
 }
 
 /// Most of its first lines start with a time.
 fn looks_like_log(start: &str) -> bool {
     let lines: Vec<&str> = start.lines().filter(|line| !line.trim().is_empty()).take(50).collect();
-    let is_timed = |line: &str| {
-        line.len() < LONGEST_LOG_LINE && line.contains(':') && TIME.as_ref().is_some_and(|time| time.is_match(line))
-    };
+    let is_timed = |line: &str| line.len() < LONGEST_LOG_LINE && line.contains(':') && TIME.is_match(line);
     lines.len() >= 10 && 2 * lines.iter().filter(|line| is_timed(line)).count() > lines.len()
 }
 
@@ -153,7 +154,9 @@ impl Cutter<'_, '_> {
             let bonus = severity.map_or(0.0, |(_, bonus)| *bonus) + 0.5 / group.count as f32;
             let mut own = std::mem::take(&mut group.noted);
             // A group holds a term as often as all its lines do, so the usual case outranks the odd one.
-            own.counts.iter_mut().for_each(|(_, count)| *count = count.saturating_mul(group.count.ilog2() as u8 + 1));
+            for (_, count) in &mut own.counts {
+                *count = count.saturating_mul(group.count.ilog2() as u8 + 1);
+            }
             (self.take)(
                 group.into_passage(self.name.clone(), &totals, "this file"),
                 PassageFacts { own, bonus, ..PassageFacts::default() },

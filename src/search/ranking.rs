@@ -128,7 +128,9 @@ impl<'a> Ranking<'a> {
         let file = Arc::new(file);
         self.candidates.offered = own.offered;
         self.candidates.has_dropped |= own.has_dropped;
-        own.all.into_iter().for_each(|candidate| self.candidates.add(Candidate { file: file.clone(), ..candidate }));
+        for candidate in own.all {
+            self.candidates.add(Candidate { file: file.clone(), ..candidate });
+        }
         self.candidates.thin_out(|| Scorer::new(self.query, &self.corpus));
         Ok(())
     }

@@ -80,7 +80,9 @@ impl Statistics {
     }
 
     pub fn add(&mut self, terms: impl Iterator<Item = u8>, words: u64) {
-        terms.for_each(|term| self.holding[usize::from(term)] += 1);
+        for term in terms {
+            self.holding[usize::from(term)] += 1;
+        }
         self.texts = self.texts.saturating_add(1);
         self.words += words;
     }

@@ -23,9 +23,9 @@ impl Similar {
         let bytes: usize = texts.clone().map(|text| text.len().min(COMPARED_BYTES)).sum();
         let mut similar = Self { by_words: bytes > MOST_BYTES_IN_RUNS, postings: FxHashMap::default(), count: 0 };
         for text in texts {
-            letter_runs(text, similar.by_words).into_iter().for_each(|(run, weight)| {
+            for (run, weight) in letter_runs(text, similar.by_words) {
                 similar.postings.entry(run).or_default().push((similar.count as u32, weight))
-            });
+            }
             similar.count += 1;
         }
 
@@ -38,11 +38,9 @@ impl Similar {
                 squares[*text as usize] += *weight * *weight;
             }
         }
-        similar
-            .postings
-            .values_mut()
-            .flatten()
-            .for_each(|(text, weight)| *weight /= f32::sqrt(squares[*text as usize]));
+        for (text, weight) in similar.postings.values_mut().flatten() {
+            *weight /= f32::sqrt(squares[*text as usize]);
+        }
         similar
     }
 
@@ -52,7 +50,9 @@ impl Similar {
         for (run, own) in letter_runs(text, self.by_words) {
             let Some(posting) = self.postings.get(&run) else { continue };
             let own = own * rarity(self.count, posting.len());
-            posting.iter().for_each(|(text, weight)| scores[*text as usize] += own * weight);
+            for (text, weight) in posting {
+                scores[*text as usize] += own * weight;
+            }
         }
         let mut best = Vec::<usize>::new();
         for (index, score) in scores.iter().enumerate() {
@@ -79,6 +79,8 @@ fn letter_runs(text: &str, by_words: bool) -> FxHashMap<QuickHash, f32> {
             *counts.entry(run.iter().copied().fold(QuickHash::EMPTY, QuickHash::with)).or_insert(0.0_f32) += 1.0;
         }
     }
-    counts.values_mut().for_each(|count| *count = 1.0 + count.ln());
+    for count in counts.values_mut() {
+        *count = 1.0 + count.ln();
+    }
     counts
 }

@@ -15,14 +15,18 @@ const OTHER_STEM_LETTERS: usize = 5;
 
 pub fn terms(text: &str) -> Vec<String> {
     let mut terms = Vec::new();
-    runs(text).for_each(|run| each_term(run, &mut |term| terms.push(term.to_owned())));
+    for run in runs(text) {
+        each_term(run, &mut |term| terms.push(term.to_owned()));
+    }
     terms
 }
 
 pub fn each_term(run: &str, found: &mut dyn FnMut(&str)) {
     for word in words::split(run) {
         if word.starts_with(is_unspaced) {
-            letters_and_pairs(word).for_each(&mut *found);
+            for term in letters_and_pairs(word) {
+                found(term);
+            }
             continue;
         }
         let word = without_accents(word);
@@ -54,7 +58,9 @@ fn without_accents(word: &str) -> String {
     let mut plain = String::with_capacity(word.len());
     for character in word.chars() {
         decompose_canonical(character, |part| {
-            plain.extend((part >= '\u{900}' || !is_combining_mark(part)).then_some(part))
+            if part >= '\u{900}' || !is_combining_mark(part) {
+                plain.push(part);
+            }
         });
     }
     plain
@@ -68,7 +74,10 @@ fn identifier_parts(word: &str) -> Vec<&str> {
         (b'a'..=b'z', b'A'..=b'Z') => true,
         (before, after) => before.is_ascii_digit() != after.is_ascii_digit(),
     };
-    let ends = (1..bytes.len()).filter(|_| word.is_ascii()).filter(starts_part).chain([bytes.len()]);
+    if !word.is_ascii() {
+        return vec![word];
+    }
+    let ends = (1..bytes.len()).filter(starts_part).chain([bytes.len()]);
     ends.scan(0, |start, end| Some(&word[std::mem::replace(start, end)..end])).collect()
 }
 

@@ -165,7 +165,7 @@ fn normalize_url(text: &str) -> Result<String, String> {
 }
 
 fn authorization(key: &str) -> Result<HeaderValue> {
-    let header = HeaderValue::from_str(&format!("Bearer {key}")).ok().filter(|_| key.is_ascii());
+    let header = if key.is_ascii() { HeaderValue::from_str(&format!("Bearer {key}")).ok() } else { None };
     let fault =
         "PICO_API_KEY cannot be sent in a header: it holds a line break, a control character or non-ASCII text.";
     let mut header = header.ok_or_else(|| Error::invalid_configuration(fault))?;

@@ -20,7 +20,7 @@ const SPELLINGS: [&str; 6] = [
 ];
 
 static PATTERNS: LazyLock<Vec<Regex>> =
-    LazyLock::new(|| SPELLINGS.iter().filter_map(|spelling| Regex::new(spelling).ok()).collect());
+    LazyLock::new(|| SPELLINGS.iter().map(|spelling| Regex::new(spelling).expect("a valid pattern")).collect());
 
 static MONTHS: LazyLock<HashMap<String, i8>> = LazyLock::new(|| {
     macro_rules! names {
@@ -87,14 +87,7 @@ fn days(found: &Captures, orders: &[(&str, &str)]) -> Vec<Date> {
         Some(".") if number(found, "second") <= Some(12) => &[DAY_FIRST],
         Some(_) => orders,
     };
-    let date = |&(day, month): &(&str, &str)| {
-        let month = match found.name("name") {
-            Some(name) => month_named(name.as_str())?,
-            None => number(found, month)?.try_into().ok()?,
-        };
-        Date::new(year(found), month, number(found, day)?.try_into().ok()?).ok()
-    };
-    orders.iter().filter_map(date).collect()
+    orders.iter().filter_map(|(day, month)| date(found, day, month)).collect()
 }
 
 fn year(found: &Captures) -> i16 {
@@ -121,6 +114,15 @@ fn number(found: &Captures, group: &str) -> Option<i16> {
         Some((tens, ones)) => Some(read(tens)?.max(1) * 10 + read(ones)?),
         None => read(text),
     }
+}
+
+/// `day` and `month` name the groups that hold them.
+fn date(found: &Captures, day: &str, month: &str) -> Option<Date> {
+    let month = match found.name("name") {
+        Some(name) => month_named(name.as_str())?,
+        None => number(found, month)?.try_into().ok()?,
+    };
+    Date::new(year(found), month, number(found, day)?.try_into().ok()?).ok()
 }
 
 #[cfg(test)]

@@ -67,7 +67,10 @@ impl Outline {
             self.arrive_at(line);
             let title = line.trim();
             let is_title = if self.is_code { is_definition(title) } else { title.starts_with('#') };
-            if let Some(depth) = self.depth(line).filter(|_| is_title && self.titles.len() < DEEPEST) {
+            if let Some(depth) = self.depth(line)
+                && is_title
+                && self.titles.len() < DEEPEST
+            {
                 self.titles.push((depth, title[..title.floor_char_boundary(LONGEST_TITLE)].to_owned()));
                 self.guess.clear();
             } else if !self.is_code && looks_like_title(title) {

@@ -93,7 +93,10 @@ async fn run(call: Call<'_>, assignment: Assignment) -> Result<Output> {
 pub async fn wait(call: Call<'_>, job: &Job, seconds: &Number) {
     call.progress.follow(&job.control.progress);
     let limit = seconds.as_f64().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    let _ = timeout(limit.filter(|_| !call.caller.waits_to_the_end).unwrap_or(Duration::MAX), job.ended()).await;
+    match limit {
+        Some(limit) if !call.caller.waits_to_the_end => drop(timeout(limit, job.ended()).await),
+        _ => job.ended().await,
+    }
 }
 
 /// The job's result or progress, and whether the caller will need its id to get the rest.

@@ -115,12 +115,16 @@ impl Toolbox {
 
     /// While this is on, no request is sent. A transport turns it on when its client stops reading replies.
     pub fn hold_back(&self, is_on: bool) {
-        self.pico.iter().for_each(|pico| pico.queue.set_paused(is_on));
+        if let Ok(pico) = &self.pico {
+            pico.queue.set_paused(is_on);
+        }
     }
 
     /// The client has closed its input. The calls that have arrived still run.
     pub fn expect_no_more_calls(&self) {
-        self.pico.iter().for_each(|pico| pico.queue.expect_end());
+        if let Ok(pico) = &self.pico {
+            pico.queue.expect_end();
+        }
     }
 
     pub fn finish(&self, output: Output) -> ToolResult {
@@ -165,7 +169,9 @@ impl Toolbox {
 }
 
 pub fn decode_leniently<T: Checked + Published>(mut arguments: Value) -> Result<T> {
-    arguments.as_object_mut().into_iter().for_each(|arguments| leniency::mend(arguments, T::DEFINITION));
+    if let Some(arguments) = arguments.as_object_mut() {
+        leniency::mend(arguments, T::DEFINITION);
+    }
     decode(arguments)
 }
 

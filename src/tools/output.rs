@@ -81,7 +81,9 @@ pub fn redacted<T: Redact>(result: T, secret: &Secret) -> T {
 
 /// A job's outcome is redacted whole, since the end of a page could cut the key in two.
 pub fn redacted_outcome(Outcome { report, mut error }: Outcome, secret: &Secret) -> Outcome {
-    error.iter_mut().for_each(|error| error.failure.redact(secret));
+    if let Some(error) = &mut error {
+        error.failure.redact(secret);
+    }
     Outcome { report: redacted(report, &secret.for_answers()), error }
 }
 

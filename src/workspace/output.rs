@@ -183,30 +183,32 @@ impl OutputFile {
 
     /// Readers see the old file or the whole new one, never a part. A file that is saved meanwhile is not replaced.
     pub fn replace(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        let replace = || {
-            let folder = self.folder()?;
-            let version = || folder.metadata(self.file_name()).ok().map(|old| (old.len(), old.modified().ok()));
-            let replaced = version();
-            let mut new = TempFile::new(&folder)?;
-            match folder.metadata(self.file_name()) {
-                Ok(old) => new.as_file().set_permissions(old.permissions())?,
-                #[cfg(unix)]
-                Err(_) => new.as_file().set_permissions(cap_std::fs::PermissionsExt::from_mode(NEW_MODE))?,
-                #[cfg(not(unix))]
-                Err(_) => {}
-            }
-            let mut writer = BufWriter::new(&mut new);
-            fill(&mut writer)?;
-            access::flush(&writer.into_inner()?.as_file().try_clone()?.into_std())?;
-            if version() != replaced {
-                let error = self.exists("was saved by another program while the bridge wrote its new version");
-                return Err(io::Error::other(error));
-            }
-            new.replace(self.file_name())
-        };
-        replace().map_err(|error| error.downcast().unwrap_or_else(|error| self.write_failed(&error)))
+        self.try_replace(fill).map_err(|error| error.downcast().unwrap_or_else(|error| self.write_failed(&error)))
     }
 
+    fn try_replace(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+        let folder = self.folder()?;
+        let version = || folder.metadata(self.file_name()).ok().map(|old| (old.len(), old.modified().ok()));
+        let replaced = version();
+        let mut new = TempFile::new(&folder)?;
+        match folder.metadata(self.file_name()) {
+            Ok(old) => new.as_file().set_permissions(old.permissions())?,
+            #[cfg(unix)]
+            Err(_) => new.as_file().set_permissions(cap_std::fs::PermissionsExt::from_mode(NEW_MODE))?,
+            #[cfg(not(unix))]
+            Err(_) => {}
+        }
+        let mut writer = BufWriter::new(&mut new);
+        fill(&mut writer)?;
+        access::flush(&writer.into_inner()?.as_file().try_clone()?.into_std())?;
+        if version() != replaced {
+            let error = self.exists("was saved by another program while the bridge wrote its new version");
+            return Err(io::Error::other(error));
+        }
+        new.replace(self.file_name())
+    }
+
+    /// The error for a file that is in the way. `how` completes a sentence that starts with its name.
     pub fn exists(&self, how: &str) -> Error {
         Error::new(ErrorKind::OutputExists, format!("{:?} {how}.", self.name()))
             .with_hint("Choose another output, or pass overwrite: true to replace it.")

@@ -96,7 +96,9 @@ mod tests {
     fn a_private_folder_is_known_under_another_path() {
         let top = tempfile::tempdir().unwrap();
         let [first, second, other] = ["first", "second", "other"].map(|name| top.path().join(name));
-        [&first, &other].iter().for_each(|folder| fs::create_dir(folder).unwrap());
+        for folder in [&first, &other].iter() {
+            fs::create_dir(folder).unwrap();
+        }
         let private = PrivateFolders::open(std::slice::from_ref(&first)).unwrap();
         fs::rename(first, &second).unwrap();
         assert!(private.hold(&second.join("a/b.txt")) && !private.hold(&other.join("b.txt")));

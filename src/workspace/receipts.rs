@@ -63,7 +63,9 @@ impl Receipts {
         };
         let stored = file.read().and_then(io::read_to_string).unwrap_or_default();
         let receipts = Self { file, folder, known: RefCell::default(), latest: RefCell::default() };
-        stored.lines().filter_map(parse).for_each(|(name, content, stamp)| receipts.remember(name, content, stamp));
+        for (name, content, stamp) in stored.lines().filter_map(parse) {
+            receipts.remember(name, content, stamp);
+        }
         receipts
     }
 

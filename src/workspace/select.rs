@@ -82,7 +82,9 @@ impl Selector<'_> {
         if pattern.is_empty() {
             return Err(invalid("is empty; \".\" is the whole first folder"));
         }
-        if let Some(entry) = self.workspace.piped.clone().filter(|_| pattern == PIPE) {
+        if let Some(entry) = self.workspace.piped.clone()
+            && pattern == PIPE
+        {
             return self.add_file(Selected { short: entry.relative.clone(), entry, via: Via::Name });
         }
         let typed = self.workspace.resolve(pattern)?;
@@ -195,7 +197,9 @@ impl Selector<'_> {
             walk.matched = true;
             return Ok(());
         } else if ruling().is_some_and(|ruling| ruling.is_ignore()) {
-            self.selection.ignored.extend((found == Match::Yes).then(|| name(walk.base, path)));
+            if found == Match::Yes {
+                self.selection.ignored.push(name(walk.base, path));
+            }
             return Ok(());
         } else if found == Match::InOtherCase {
             self.selection.in_other_case.push(name(walk.base, path));

@@ -124,7 +124,9 @@ impl Noted {
             if shared == name.len() && !goes_on {
                 return Some((&self.folders[name], after));
             }
-            if let Some(after) = after.strip_prefix('…').filter(|_| shared >= LEAST_START) {
+            if let Some(after) = after.strip_prefix('…')
+                && shared >= LEAST_START
+            {
                 return Some((&self.folders[name], after));
             }
             start = &text[..text.floor_char_boundary(shared.min(name.len() - 1))];

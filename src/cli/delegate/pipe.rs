@@ -25,7 +25,9 @@ pub fn take(paths: &mut Vec<String>) -> Result<Option<Unnamed>, Box<dyn std::err
             "The piped input is empty, so there is nothing to read. To go without input, add </dev/null.".into()
         );
     }
-    paths.extend((!is_named).then(|| PIPE.to_owned()));
+    if !is_named {
+        paths.push(PIPE.to_owned());
+    }
     Ok(Some(copy))
 }
 

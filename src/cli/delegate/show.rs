@@ -20,7 +20,9 @@ pub fn outcome(outcome: &Outcome, hints: &Hints) -> io::Result<()> {
             let json = result.json.as_ref().map(|value| screen::harmless_json(&format!("{value:#}")));
             answer(json.as_ref().or(result.answer.as_ref()), &result.support)?;
             remarks(&result.job_report, hints);
-            result.job_report.output.iter().for_each(|output| log(&format!("Wrote {}.", output.0)));
+            if let Some(output) = &result.job_report.output {
+                log(&format!("Wrote {}.", output.0));
+            }
         }
         Some(Report::Find(result)) => {
             answer(result.answer.as_ref(), &result.support)?;
@@ -29,7 +31,9 @@ pub fn outcome(outcome: &Outcome, hints: &Hints) -> io::Result<()> {
                 log(&format!("Other likely places: {}.", places.join(", ")));
             }
             remarks(&result.job_report, hints);
-            result.hint.iter().for_each(|hint| log(&format!("Nothing was found. {}", hints.for_terminal(&hint.0))));
+            if let Some(hint) = &result.hint {
+                log(&format!("Nothing was found. {}", hints.for_terminal(&hint.0)));
+            }
         }
         Some(Report::Map(result, rows)) => {
             map(result, rows.as_deref(), hints)?;
@@ -39,7 +43,9 @@ pub fn outcome(outcome: &Outcome, hints: &Hints) -> io::Result<()> {
         Some(Report::Plan(planned)) => plan(planned, hints)?,
         None => {}
     }
-    outcome.error.iter().for_each(|error| log(&described(&error.failure, hints)));
+    if let Some(error) = &outcome.error {
+        log(&described(&error.failure, hints));
+    }
     match (outcome.status(), &outcome.report) {
         (Ending::Done, _) | (_, None) => {}
         _ if resumes => log("Stopped. What had finished is kept; run the same command again to resume."),
@@ -64,7 +70,9 @@ fn answer(text: Option<&String>, support: &Support) -> io::Result<()> {
     if !evidence.is_empty() {
         print(&evidence.iter().map(|found| format!("\n{}", screen::harmless(&citation(found)))).collect::<String>())?;
     }
-    support.unverified.iter().flatten().for_each(|quote| log(&format!("Not in the source: {quote}")));
+    for quote in support.unverified.iter().flatten() {
+        log(&format!("Not in the source: {quote}"));
+    }
     Ok(())
 }
 
@@ -113,7 +121,9 @@ fn read(result: &ReadResult, hints: &Hints) -> io::Result<()> {
         print(&screen::harmless(printed.strip_suffix('\n').unwrap_or(&printed)))?;
     }
     remarks(&result.job_report, hints);
-    result.job_report.next_offset.iter().for_each(|offset| log(&format!("For more, add --offset {offset}.")));
+    if let Some(offset) = &result.job_report.next_offset {
+        log(&format!("For more, add --offset {offset}."));
+    }
     Ok(())
 }
 
@@ -125,8 +135,12 @@ fn remarks(report: &JobReport, hints: &Hints) {
             skip.files.map(|files| format!("{} in ", strings::count(files as usize, "file"))).unwrap_or_default();
         log(&format!("Skipped {count}{} ({}){detail}.", skip.path.0, json::name(skip.reason)));
     }
-    report.skipped_total.iter().for_each(|total| log(&format!("{total} files were skipped in all.")));
-    report.warnings.iter().for_each(|warning| log(&hints.for_terminal(&warning.0)));
+    if let Some(total) = &report.skipped_total {
+        log(&format!("{total} files were skipped in all."));
+    }
+    for warning in &report.warnings {
+        log(&hints.for_terminal(&warning.0));
+    }
 }
 
 fn map(result: &MapResult, rows: Option<&[MapRow]>, hints: &Hints) -> io::Result<()> {
@@ -144,12 +158,13 @@ fn map(result: &MapResult, rows: Option<&[MapRow]>, hints: &Hints) -> io::Result
         if rows.is_some() { note(&table) } else { print(&table)? }
     }
     remarks(&result.job_report, hints);
-    result
-        .unverified_rows
-        .iter()
-        .for_each(|count| log(&format!("Rows with something that is not in the source: {count}.")));
+    if let Some(count) = &result.unverified_rows {
+        log(&format!("Rows with something that is not in the source: {count}."));
+    }
     let written = result.table.as_ref().or(result.output_dir.as_ref()).or(result.job_report.output.as_ref());
-    if let Some(path) = written.filter(|_| result.status == Ending::Done) {
+    if let Some(path) = written
+        && result.status == Ending::Done
+    {
         let MapResult { total, succeeded, failed, resumed, .. } = result;
         let reused = result.reused.map(|reused| format!(", {reused} reused")).unwrap_or_default();
         log(&format!(
@@ -161,21 +176,8 @@ fn map(result: &MapResult, rows: Option<&[MapRow]>, hints: &Hints) -> io::Result
 }
 
 fn scores(scores: &[Score]) -> String {
-    let percent = |share: &serde_json::Number| format!("{:.0}%", share.as_f64().unwrap_or(0.0) * 100.0);
-    let line = |score: &Score| {
-        let interval = score.interval.iter().map(percent).collect::<Vec<_>>().join(" to ");
-        let correct = format!("{} of {}", score.correct, score.total);
-        vec![
-            score.model.0.clone(),
-            correct,
-            percent(&score.accuracy),
-            interval,
-            score.failed.to_string(),
-            score.seconds.to_string(),
-        ]
-    };
     let header = ["MODEL", "CORRECT", "ACCURACY", "95% INTERVAL", "FAILED", "SECONDS"].map(str::to_owned).to_vec();
-    screen::columns([header].into_iter().chain(scores.iter().map(line)))
+    screen::columns([header].into_iter().chain(scores.iter().map(score_line)))
 }
 
 fn mistakes(scores: &[Score]) -> Option<String> {
@@ -192,16 +194,7 @@ fn mistakes(scores: &[Score]) -> Option<String> {
 
 fn review(rows: &[ReviewRow]) -> Option<String> {
     let header = ["LEAST SURE", "CONFIDENCE", "ANSWER", "TEXT"].map(str::to_owned).to_vec();
-    let line = |row: &ReviewRow| {
-        let answer = row.answer.clone().or(row.json.as_ref().map(json::to_text)).unwrap_or_default();
-        vec![
-            location(&row.row_key.path.0, &row.row_key.place),
-            row.confidence.to_string(),
-            one_line(&answer),
-            one_line(&row.text),
-        ]
-    };
-    (!rows.is_empty()).then(|| screen::columns([header].into_iter().chain(rows.iter().map(line))))
+    (!rows.is_empty()).then(|| screen::columns([header].into_iter().chain(rows.iter().map(review_line))))
 }
 
 fn plan(plan: &Plan, hints: &Hints) -> io::Result<()> {
@@ -216,4 +209,31 @@ fn plan(plan: &Plan, hints: &Hints) -> io::Result<()> {
     print(&screen::columns(numbers.chain([vec!["Largest".to_owned(), largest.join(", ")]])))?;
     remarks(&plan.job_report, hints);
     Ok(())
+}
+
+fn score_line(score: &Score) -> Vec<String> {
+    let interval = score.interval.iter().map(percent).collect::<Vec<_>>().join(" to ");
+    let correct = format!("{} of {}", score.correct, score.total);
+    vec![
+        score.model.0.clone(),
+        correct,
+        percent(&score.accuracy),
+        interval,
+        score.failed.to_string(),
+        score.seconds.to_string(),
+    ]
+}
+
+fn percent(share: &serde_json::Number) -> String {
+    format!("{:.0}%", share.as_f64().unwrap_or(0.0) * 100.0)
+}
+
+fn review_line(row: &ReviewRow) -> Vec<String> {
+    let answer = row.answer.clone().or(row.json.as_ref().map(json::to_text)).unwrap_or_default();
+    vec![
+        location(&row.row_key.path.0, &row.row_key.place),
+        row.confidence.to_string(),
+        one_line(&answer),
+        one_line(&row.text),
+    ]
 }

@@ -268,7 +268,9 @@ impl Doctor {
     /// Every field has the wrong type, so a route that exists refuses it without loading a model.
     async fn probe(&self, path: &'static str) -> Result<()> {
         let mut body = Body::default();
-        ["model", "messages", "input"].iter().for_each(|field| body.set(field, Some(0)));
+        for field in ["model", "messages", "input"].iter() {
+            body.set(field, Some(0));
+        }
         self.send(Request::post(path, &body)).await
     }
 

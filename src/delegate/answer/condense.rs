@@ -96,10 +96,16 @@ impl<'a> Condenser<'a> {
         loop {
             let mut notes = self.notebook.borrow().passages();
             let is_blank = notes.is_empty();
-            notes.extend(is_blank.then(|| Note { title: "note".to_owned(), text: NO_NOTES.to_owned() }.passage()));
+            if is_blank {
+                notes.push(Note { title: "note".to_owned(), text: NO_NOTES.to_owned() }.passage());
+            }
             if let Some(mut answer) = self.answer_at_once(&mut Packer::of(notes), FROM_NOTES).await? {
-                answer.warnings.extend(self.notebook.borrow().has_cut_note.then_some(Warning::CutNotes));
-                answer.warnings.extend(is_blank.then_some(Warning::NothingNoted));
+                if self.notebook.borrow().has_cut_note {
+                    answer.warnings.push(Warning::CutNotes);
+                }
+                if is_blank {
+                    answer.warnings.push(Warning::NothingNoted);
+                }
                 return Ok(Answer { is_condensed: true, ..answer });
             }
             self.merge(|_| true).await?;

@@ -137,7 +137,9 @@ impl JsonSchema {
         let mut found = vec![schema];
         let mut index = 0;
         // The bound ends a circle of references.
-        while let Some(&schema) = found.get(index).filter(|_| index < 64) {
+        while let Some(&schema) = found.get(index)
+            && index < 64
+        {
             found.extend(schema["$ref"].as_str().and_then(|target| self.root.pointer(target.strip_prefix('#')?)));
             found.extend(["anyOf", "oneOf", "allOf"].iter().filter_map(|keyword| schema[keyword].as_array()).flatten());
             index += 1;

@@ -59,7 +59,9 @@ impl UnfinishedAsks {
 
     pub fn put(&self, key: Fingerprint, notebook: Notebook) {
         let mut notebooks = self.0.lock();
-        notebooks.extend((!notebook.stretches.is_empty()).then_some((key, notebook)));
+        if !notebook.stretches.is_empty() {
+            notebooks.insert(key, notebook);
+        }
         let surplus = notebooks.len().saturating_sub(limits::KEPT_NOTEBOOKS);
         notebooks.drain(..surplus);
     }

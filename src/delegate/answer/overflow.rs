@@ -153,7 +153,10 @@ impl<'a> OverflowGuard<'a> {
     async fn notice_reload(&self, budget: &Budget, prompt: &str, planned: usize) -> Option<u64> {
         let requester = self.requester();
         let could_be_cut = requester.kind == Kind::Ollama && estimate(prompt) as u64 > refusal::SMALLEST_CONTEXT;
-        let loaded = engine::ollama_context(self.pico, requester.model().filter(|_| could_be_cut)?).await?;
+        if !could_be_cut {
+            return None;
+        }
+        let loaded = engine::ollama_context(self.pico, requester.model()?).await?;
         self.meter.limit(loaded);
         (loaded < planned as u64).then_some(loaded).inspect(|loaded| budget.set_context(*loaded))
     }

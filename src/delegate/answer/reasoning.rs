@@ -53,7 +53,9 @@ pub struct Separated {
 pub fn separate(reply: &str, prompt: &str, is_cut: bool) -> Separated {
     let mut answer = reply.to_owned();
     // gpt-oss's last channel holds the answer, whatever came before.
-    if let Some((_, last)) = reply.rsplit_once("<|channel|>final").filter(|_| !prompt.contains("<|channel|>final")) {
+    if let Some((_, last)) = reply.rsplit_once("<|channel|>final")
+        && !prompt.contains("<|channel|>final")
+    {
         let text = last.split_once("<|message|>").map_or(last, |(_, text)| text);
         answer = text.trim_end().trim_end_matches("<|return|>").trim_end_matches("<|end|>").to_owned();
     }

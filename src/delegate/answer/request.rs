@@ -91,7 +91,7 @@ impl<'a> Requester<'a> {
     /// Sends the turn until the engine generates or refuses it for good.
     /// `may_overflow` says whether to believe a 500 that blames the prompt's length.
     pub async fn send(&self, turn: Turn<'_>, think: Option<bool>, may_overflow: &dyn Fn() -> bool) -> Result<Attempt> {
-        let schema = self.fixed.schema.as_ref().filter(|_| turn.purpose == Purpose::Answer);
+        let schema = if turn.purpose == Purpose::Answer { self.fixed.schema.as_ref() } else { None };
         let mut pauses = SERVER_ERROR_PAUSES.iter();
         let wanted =
             Wanted { think, schema, probabilities: self.fixed.wants_probabilities && turn.purpose == Purpose::Answer };
@@ -121,7 +121,9 @@ impl<'a> Requester<'a> {
             let is_refusal = matches!(status, 400 | 415 | 422 | 500 | 501);
             if turn.is_text() && refusal::says_too_long(status, &wording) && (status != 500 || may_overflow()) {
                 return Ok(Attempt::TooLong(refusal::stated_context(&reply)));
-            } else if let Some(field) = fields::named_in(&wording, &optional).filter(|_| is_refusal) {
+            } else if let Some(field) = fields::named_in(&wording, &optional)
+                && is_refusal
+            {
                 self.fields.refuse(field);
             } else if body.model().is_none() && refusal::says_model_needed(status, &wording) {
                 let loaded = engine::loaded_models(self.pico).await;
@@ -130,9 +132,13 @@ impl<'a> Requester<'a> {
                     return Err(engine::remote_refusal());
                 }
                 self.model.get_or_init(|| only);
-            } else if let Some(pause) = pauses.next().filter(|_| status == 500) {
+            } else if let Some(pause) = pauses.next()
+                && status == 500
+            {
                 self.sender.pause_until(Instant::now() + *pause).await?;
-            } else if let Some(field) = self.fields.suspect(&optional).filter(|_| is_refusal) {
+            } else if let Some(field) = self.fields.suspect(&optional)
+                && is_refusal
+            {
                 left_out.push(field);
             } else {
                 return Err(self.explain(reply).await);
@@ -198,7 +204,8 @@ impl<'a> Requester<'a> {
         let name = self.model();
         if let Failure::PicoError(refusal) = &mut *error.failure {
             // mlx-lm answers any fault in generation with 404, so that alone does not show that the model is unknown.
-            if let Some(name) = name.filter(|_| refusal.status == 404)
+            if let Some(name) = name
+                && refusal.status == 404
                 && engine::installed_models(self.pico).await.iter().any(|listed| models::is_same(listed, name))
             {
                 error.ends_job = false;

@@ -28,7 +28,7 @@ impl<'a> Sampler<'a> {
     pub async fn teach(&self, meter: &Meter, requester: &Requester<'_>, text: &str) {
         let start = text.floor_char_boundary(text.len().saturating_sub(SAMPLE_BYTES) / 2);
         let sample = &text[start..text.floor_char_boundary(start + SAMPLE_BYTES)];
-        let kind = meter.ruler.unknown_kind(sample).filter(|_| text.len() > SAMPLE_BYTES);
+        let kind = if text.len() > SAMPLE_BYTES { meter.ruler.unknown_kind(sample) } else { None };
         if kind.is_some_and(|kind| self.sampled.borrow_mut().insert(kind)) {
             meter.record(sample, self.count(requester, sample).await);
         }

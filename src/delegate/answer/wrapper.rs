@@ -18,9 +18,9 @@ const CLOSING: &str = r"(?xi)^\W*(?:note\ ?:|please\ note|remarque\ ?:|i\ hope|h
 const LABEL: &str =
     r"(?i)^(?:here is |here's )?(?:the |your )?(?:\w+ )?(?:translation|traduction)(?: in(?:to)? \w+| en \w+)? ?: +";
 
-static OPENINGS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(OPENING).ok());
-static CLOSINGS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(CLOSING).ok());
-static LABELS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(LABEL).ok());
+static OPENINGS: LazyLock<Regex> = LazyLock::new(|| Regex::new(OPENING).expect("a valid pattern"));
+static CLOSINGS: LazyLock<Regex> = LazyLock::new(|| Regex::new(CLOSING).expect("a valid pattern"));
+static LABELS: LazyLock<Regex> = LazyLock::new(|| Regex::new(LABEL).expect("a valid pattern"));
 
 /// What a fenced block holds, and the words around it.
 pub struct Fenced<'a> {
@@ -60,7 +60,7 @@ pub fn removed<'a>(answer: &'a str, source: &str) -> &'a str {
         text = rest.trim_end();
     }
     let has_own_label = source.lines().next().is_some_and(|first| first.contains([':', '：']));
-    let label = LABELS.as_ref().and_then(|labels| labels.find(text)).filter(|_| !has_own_label);
+    let label = if has_own_label { None } else { LABELS.find(text) };
     text[label.map_or(0, |label| label.end())..].trim()
 }
 
@@ -93,7 +93,7 @@ pub fn is_introduction(before: &str) -> bool {
 }
 
 pub fn is_closing_remark(line: &str) -> bool {
-    CLOSINGS.as_ref().is_some_and(|closings| closings.is_match(line))
+    CLOSINGS.is_match(line)
 }
 
 pub fn paragraphs(text: &str) -> usize {
@@ -102,7 +102,7 @@ pub fn paragraphs(text: &str) -> usize {
 }
 
 fn is_opening_remark(line: &str) -> bool {
-    line.trim().is_empty() || OPENINGS.as_ref().is_some_and(|openings| openings.is_match(line.trim()))
+    line.trim().is_empty() || OPENINGS.is_match(line.trim())
 }
 
 fn is_rule(line: &str) -> bool {

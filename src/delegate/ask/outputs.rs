@@ -52,7 +52,9 @@ impl Outputs {
             result.support = support;
             return Ok(());
         };
-        report.warnings.extend(answer.is_condensed.then(|| CONDENSED.into()));
+        if answer.is_condensed {
+            report.warnings.push(CONDENSED.into());
+        }
         if let Some(file) = &self.evidence {
             let Support { evidence, unverified } = &support;
             let [found, missing] = [evidence.as_ref().map_or(0, Vec::len), unverified.as_ref().map_or(0, Vec::len)];

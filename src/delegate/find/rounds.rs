@@ -155,6 +155,8 @@ impl Material for Rounds {
     fn put_back(&mut self, round: Round) {
         self.spent.pop();
         let kept = self.read.len() - (round.passages.len() - round.repeated);
-        self.read.drain(kept..).rev().for_each(|passage| self.unread.push_front(passage));
+        for passage in self.read.drain(kept..).rev() {
+            self.unread.push_front(passage);
+        }
     }
 }

@@ -120,6 +120,8 @@ impl Material for Packer<'_> {
 
     fn put_back(&mut self, part: Part) {
         self.position = self.position.saturating_sub(part.length());
-        part.passages.into_iter().rev().for_each(|passage| self.front.push_front((passage, 0)));
+        for passage in part.passages.into_iter().rev() {
+            self.front.push_front((passage, 0));
+        }
     }
 }

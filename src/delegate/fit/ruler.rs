@@ -68,7 +68,10 @@ impl Ruler {
     pub fn learn(&self, text: &str, count: u64) {
         let shares = shares(text);
         let mut rates = self.rates.borrow_mut();
-        let Some((main, share)) = main_kind(&shares).filter(|_| count >= LEAST_LESSON) else { return };
+        if count < LEAST_LESSON {
+            return;
+        }
+        let Some((main, share)) = main_kind(&shares) else { return };
         let overall = count as f64 / shares.values().sum::<usize>() as f64;
         let others = shares.iter().filter(|(kind, _)| **kind != main);
         let explained: f64 =
@@ -114,7 +117,9 @@ fn windows(mut text: &str) -> impl Iterator<Item = (&str, usize)> {
 /// The estimate for each kind of text in `text`.
 fn shares(text: &str) -> HashMap<Kind, usize> {
     let mut shares = HashMap::new();
-    windows(text).for_each(|(window, cautious)| *shares.entry(kind(window, cautious)).or_default() += cautious);
+    for (window, cautious) in windows(text) {
+        *shares.entry(kind(window, cautious)).or_default() += cautious;
+    }
     shares
 }
 

@@ -81,28 +81,20 @@ fn read(plan: &Plan, index: usize, correction: &Correction) -> Result<(RowKey, A
 fn slots_for(plan: &Plan, corrections: &[(RowKey, AnswerValue)]) -> Result<Vec<usize>> {
     let number = |place: &Place| place.line.or(place.row).or(place.page).or(place.slide);
     let mut by_number = HashMap::<_, Vec<usize>>::new();
-    corrections
-        .iter()
-        .enumerate()
-        .for_each(|(index, (key, _))| by_number.entry((&*key.path.0, number(&key.place))).or_default().push(index));
+    for (index, (key, _)) in corrections.iter().enumerate() {
+        by_number.entry((&*key.path.0, number(&key.place))).or_default().push(index);
+    }
 
     let list = &plan.items.list;
     let mut fitting = vec![Vec::new(); corrections.len()];
     for slot in 0..list.slots() {
         let key = list.key(slot);
         let candidates = by_number.get(&(&*list.paths[list.file(slot)], number(&key.place))).into_iter().flatten();
-        candidates.filter(|index| fits(&corrections[**index].0, &key)).for_each(|index| fitting[*index].push(slot));
+        for index in candidates.filter(|index| fits(&corrections[**index].0, &key)) {
+            fitting[*index].push(slot);
+        }
     }
-    let only = |(index, slots): (usize, Vec<usize>)| match slots[..] {
-        [slot] => Ok(slot),
-        [] => Err(Error::invalid_arguments(format!(
-            "corrections.{index}: no item of this call has that path, place and model"
-        ))),
-        _ => Err(Error::invalid_arguments(format!(
-            "corrections.{index}: it fits several rows; give its whole place, and its model"
-        ))),
-    };
-    fitting.into_iter().enumerate().map(only).collect()
+    fitting.iter().enumerate().map(|(index, slots)| only_slot(index, slots)).collect()
 }
 
 fn fits(given: &RowKey, key: &RowKey) -> bool {
@@ -115,4 +107,17 @@ fn fits(given: &RowKey, key: &RowKey) -> bool {
         && agree(&a.sheet, &b.sheet)
         && agree(&a.section, &b.section)
         && agree(&given.model, &key.model)
+}
+
+/// `slots` are those that the correction at `index` fits.
+fn only_slot(index: usize, slots: &[usize]) -> Result<usize> {
+    match slots[..] {
+        [slot] => Ok(slot),
+        [] => Err(Error::invalid_arguments(format!(
+            "corrections.{index}: no item of this call has that path, place and model"
+        ))),
+        _ => Err(Error::invalid_arguments(format!(
+            "corrections.{index}: it fits several rows; give its whole place, and its model"
+        ))),
+    }
 }

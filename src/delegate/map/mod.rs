@@ -91,10 +91,12 @@ fn outcome(plan: &Plan, run: Run, ended: Result<()>) -> Outcome {
     };
     result.job_report.completed = (status != Ending::Done).then_some(run.completed);
     result.output_dir = plan.arguments.output_dir.as_deref().map(Into::into);
-    run.consumers.into_iter().for_each(|consumer| consumer.report(&mut result));
+    for consumer in run.consumers {
+        consumer.report(&mut result);
+    }
     let rows = run.store.report(&mut result);
 
-    let error = ended.err().filter(|_| status == Ending::Failed);
+    let error = if status == Ending::Failed { ended.err() } else { None };
     let has_nothing = result.succeeded == 0 && rows.as_ref().is_none_or(Vec::is_empty);
     let report = (error.is_none() || !has_nothing).then_some(Report::Map(result, rows));
     Outcome { report, error }

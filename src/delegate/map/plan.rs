@@ -134,7 +134,9 @@ impl<'a> Plan<'a> {
             )?));
         }
         consumers.push(Box::new(Remarks::new(self.destinations.folder.is_some())));
-        if let Some(schema) = self.schema().filter(|_| self.models.len() == 1) {
+        if let Some(schema) = self.schema()
+            && self.models.len() == 1
+        {
             consumers.push(Box::new(Counts::new(schema)));
         }
         if let Some(column) = &self.arguments.expected {
@@ -213,7 +215,9 @@ fn list_items(
         }
         listing.visit(&cutter, file, input, segments)
     })?;
-    engines.iter().for_each(|engine| survey.note_engine(engine));
+    for engine in engines {
+        survey.note_engine(engine);
+    }
     let models = arguments.models.as_ref().map_or(vec![None], |names| names.iter().cloned().map(Some).collect());
     Ok(listing.finish(cutter, survey, models))
 }

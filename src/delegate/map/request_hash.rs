@@ -14,7 +14,7 @@ use crate::{
 /// `model` is the one that will answer, which the settings or the server may have chosen.
 pub fn of(arguments: &Map, model: Option<&str>) -> Fingerprint {
     // With `models`, each row names its own.
-    let model = model.filter(|_| arguments.models.is_none());
+    let model = if arguments.models.is_none() { model } else { None };
     let mut always = BTreeMap::new();
     let mut given = serde_json::Map::new();
     for (name, how, value) in arguments.hashed_arguments() {

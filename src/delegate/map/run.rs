@@ -131,7 +131,9 @@ impl<'a> Run<'a> {
     }
 
     fn feed(&mut self, slot: usize, row: &MapRow, origin: Origin) {
-        self.consumers.iter_mut().for_each(|consumer| consumer.add(slot, row, origin));
+        for consumer in &mut self.consumers {
+            consumer.add(slot, row, origin);
+        }
         self.completed += 1;
     }
 

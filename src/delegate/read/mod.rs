@@ -67,7 +67,9 @@ fn search(task: &Task, query: &Query, mut selection: Selection, mut allowance: A
     }
     let (survey, ranked) = read_and_rank(task, selection, query, allowance.tokens(), false)?;
     let mut job_report = survey.report();
-    job_report.warnings.extend((!ranked.has_hits).then(|| NO_HITS.into()));
+    if !ranked.has_hits {
+        job_report.warnings.push(NO_HITS.into());
+    }
     allowance.make_room_for(&job_report);
 
     let mut passages = Vec::new();

@@ -71,7 +71,9 @@ fn take_passages(
             let mut passage = ReadPassage { path: name.into(), text: String::new(), context: None, place };
             let length = allowance.take_text(&passage, rest);
             passage.text = rest[..length].to_owned();
-            passages.extend((length > 0).then_some(passage));
+            if length > 0 {
+                passages.push(passage);
+            }
             if length < rest.len() {
                 return Ok(Some((position + skipped + length) as u64));
             }

@@ -33,7 +33,8 @@ const BATCH_TOKENS: usize = 600;
 const EXAMPLES: usize = 3;
 const EXAMPLE_BYTES: usize = 48;
 
-static NUMBER: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"^\s*([0-9]{1,2})[.)．、](?:\s+|([^0-9]))").ok());
+static NUMBER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^\s*([0-9]{1,2})[.)．、](?:\s+|([^0-9]))").expect("a valid pattern"));
 
 /// The same text may be asked at several steps, with a different answer.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -171,9 +172,9 @@ impl<'a> Batches<'a> {
                 }
             }
             if !is_alone {
-                settled
-                    .iter()
-                    .for_each(|(_, text, answer)| self.offer_example(text, answer.as_deref().unwrap_or(text)));
+                for (_, text, answer) in &settled {
+                    self.offer_example(text, answer.as_deref().unwrap_or(text));
+                }
             }
             self.job.progress.add(&settled)?;
             self.answers.borrow_mut().extend(by_fingerprint(settled));
@@ -226,14 +227,17 @@ fn answers_in(reply: &str, texts: &[&str], is_numbered: bool) -> Option<Vec<Stri
     let mut answers: Vec<String> = Vec::new();
     let mut runs_on = false;
     for line in reply.lines().filter(|_| is_numbered) {
-        if let Some(found) = NUMBER.as_ref()?.captures(line) {
+        if let Some(found) = NUMBER.captures(line) {
             (found[1].parse() == Ok(answers.len() + 1)).then_some(())?;
             let start = found.get(2).map_or(found[0].len(), |first| first.start());
             answers.push(line[start..].to_owned());
             runs_on = true;
         } else if line.trim().is_empty() || line.starts_with("```") {
             runs_on = false;
-        } else if let Some(last) = answers.last_mut().filter(|_| runs_on && !wrapper::is_closing_remark(line)) {
+        } else if let Some(last) = answers.last_mut()
+            && runs_on
+            && !wrapper::is_closing_remark(line)
+        {
             *last += &format!(" {}", line.trim());
         } else if !answers.is_empty() && answers.len() < texts.len() {
             return None;

@@ -7,8 +7,9 @@ use regex::Regex;
 
 use crate::editors::{Role, Span, without_variables};
 
-static SIGNS: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"(?i)\{ ?var ?([0-9]{1,6}) ?\}|\] ?\(# ?([0-9]{1,6})\)|\[|\]").ok());
+static SIGNS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)\{ ?var ?([0-9]{1,6}) ?\}|\] ?\(# ?([0-9]{1,6})\)|\[|\]").expect("a valid pattern")
+});
 
 pub struct Marked<'a> {
     spans: &'a [Span],
@@ -114,7 +115,9 @@ impl<'a> Marked<'a> {
                     let is_in_place = mark.parent == open.last().map(|(parent, _)| *parent)
                         && (!mark.is_ordered || last_ordered.replace(index) < Some(index));
                     (is_in_place && !std::mem::replace(&mut is_seen[index], true)).then_some(())?;
-                    open.extend(mark.closing.is_some().then_some((index, texts)));
+                    if mark.closing.is_some() {
+                        open.push((index, texts));
+                    }
                     spans.extend_from_slice(&self.spans[mark.opening.clone()]);
                 }
                 Token::Closing(index) => {
@@ -139,7 +142,7 @@ impl<'a> Marked<'a> {
         let mut tokens = Vec::new();
         let mut brackets = Vec::new();
         let mut position = 0;
-        for found in SIGNS.as_ref()?.captures_iter(answer) {
+        for found in SIGNS.captures_iter(answer) {
             let sign = found.get(0)?;
             tokens.push(Token::Text(&answer[position..sign.start()]));
             position = sign.end();
@@ -167,7 +170,7 @@ impl<'a> Marked<'a> {
 /// For the answer to a text that had no marks.
 pub fn without_marks(answer: &str) -> String {
     let keep_brackets = |found: &regex::Captures| if found[0].len() == 1 { found[0].to_owned() } else { String::new() };
-    let answer = SIGNS.as_ref().map_or(answer.into(), |signs| signs.replace_all(answer, keep_brackets));
+    let answer = SIGNS.replace_all(answer, keep_brackets);
     without_variables(&answer).trim().to_owned()
 }
 
@@ -178,7 +181,11 @@ fn partners(spans: &[Span]) -> Vec<usize> {
     for (index, span) in spans.iter().enumerate() {
         match span.role() {
             Some(Role::Open) => open.push(index),
-            Some(Role::Close) => open.pop().into_iter().for_each(|opening| partners.swap(opening, index)),
+            Some(Role::Close) => {
+                if let Some(opening) = open.pop() {
+                    partners.swap(opening, index);
+                }
+            }
             _ => {}
         }
     }

@@ -98,7 +98,10 @@ impl Pieces<'_> {
         if answer == marked.text {
             return Some(None);
         }
-        let mut spans = marked.read(answer).filter(|_| !doubts::runs_on(answer, &marked.text))?;
+        if doubts::runs_on(answer, &marked.text) {
+            return None;
+        }
+        let mut spans = marked.read(answer)?;
         spans.shrink_to_fit();
         self.editor.fits(piece, &spans).then_some(Some(spans))
     }
@@ -174,7 +177,9 @@ impl Pieces<'_> {
     }
 
     fn note_doubts(&mut self) {
-        self.copied().into_iter().for_each(|piece| self.doubt(Some(Warning::Copied), piece));
+        for piece in self.copied() {
+            self.doubt(Some(Warning::Copied), piece);
+        }
         for (piece, source) in self.editor.prose().iter().enumerate() {
             self.doubt(doubts::about(&self.new_text(piece), &source.text()), piece);
         }

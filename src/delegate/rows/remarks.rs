@@ -46,7 +46,9 @@ impl Consumer for Remarks {
             rows.count += 1;
             if self.names_files && rows.paths.len() < NAMED_FILES {
                 rows.paths.push(row.row_key.path.0.clone());
-                rows.causes.extend(row.error.as_ref().and_then(own_cause).filter(|_| rows.paths.len() <= NAMED_CAUSES));
+                if rows.paths.len() <= NAMED_CAUSES {
+                    rows.causes.extend(row.error.as_ref().and_then(own_cause));
+                }
             }
         }
     }

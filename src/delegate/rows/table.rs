@@ -123,28 +123,23 @@ impl<'a> Table<'a> {
                 "expand: json_schema has no top-level field {field:?} of type array"
             )));
         }
-        let columns = |field: &&str| match schema
-            .filter(|_| expanded == Some(field))
-            .map(|schema| schema.fields_at(&[Some(field), None]))
-        {
-            Some(inner) if !inner.is_empty() => {
-                inner.iter().map(|name| element_column(field, name, names.contains(name))).collect()
+        let mut fields = Vec::new();
+        for field in &names {
+            let inner = match schema {
+                Some(schema) if expanded == Some(field) => schema.fields_at(&[Some(field), None]),
+                _ => Vec::new(),
+            };
+            if inner.is_empty() {
+                fields.push((*field).to_owned());
             }
-            _ => vec![(*field).to_owned()],
-        };
+            for name in inner {
+                fields.push(element_column(field, name, names.contains(&name)));
+            }
+        }
         let has_type = |field: &str, name: &str| schema.is_some_and(|schema| schema.names_type(&[Some(field)], name));
         let integers = names.iter().filter(|field| has_type(field, "integer") && !has_type(field, "number"));
         let integers = integers.map(|field| (*field).to_owned()).collect();
-        Ok(Self {
-            file,
-            request,
-            items,
-            control,
-            fields: names.iter().flat_map(columns).collect(),
-            expanded,
-            integers,
-            cut_cells: None,
-        })
+        Ok(Self { file, request, items, control, fields, expanded, integers, cut_cells: None })
     }
 
     /// The answer's columns, once for each line that the row takes. One with no elements still takes one.
@@ -154,43 +149,51 @@ impl<'a> Table<'a> {
         let Some(Value::Array(elements)) = rest.shift_remove(field).filter(|value| value.get(0).is_some()) else {
             return vec![rest];
         };
-        let with = |(index, element): (usize, Value)| {
+        let mut answers = Vec::new();
+        for element in elements {
             let mut answer = rest.clone();
             // An item's own amount stands once, so that its column adds up.
-            if index > 0 {
+            if !answers.is_empty() {
                 answer.retain(|name, value| !value.is_number() || self.integers.contains(name));
             }
-            match element {
-                Value::Object(inner) => answer.extend(inner.into_iter().map(|(name, value)| {
+            if let Value::Object(inner) = element {
+                for (name, value) in inner {
                     let is_taken = rest.contains_key(&name) || self.fields.contains(&format!("{field}.{name}"));
-                    (element_column(field, &name, is_taken), value)
-                })),
-                value => drop(answer.insert(field.to_owned(), value)),
+                    answer.insert(element_column(field, &name, is_taken), value);
+                }
+            } else {
+                answer.insert(field.to_owned(), element);
             }
-            answer
-        };
-        elements.into_iter().enumerate().map(with).collect()
+            answers.push(answer);
+        }
+        answers
     }
 
+    /// The lines that have a row: one for each item, and then one for each kept row.
     fn lines(&self, store: &mut dyn Store) -> impl Iterator<Item = Result<Line>> {
+        let read: HashSet<&str> = self.items.list.paths.iter().map(|path| &**path).collect();
+        let lines = (0..).map_while(move |index| self.line_at(index, store, &read).transpose());
+        lines.filter(|line| line.as_ref().map_or(true, |line| line.rows.iter().any(Option::is_some)))
+    }
+
+    /// None after the last. `read` are the paths of the files that the call read.
+    fn line_at(&self, index: usize, store: &mut dyn Store, read: &HashSet<&str>) -> Result<Option<Line>> {
+        self.control.check_halt()?;
         let list = &self.items.list;
-        let read: HashSet<&str> = list.paths.iter().map(|path| &**path).collect();
-        let mut line_at = move |index: usize| {
-            self.control.check_halt()?;
-            let Some(kept) = index.checked_sub(list.items().len()) else {
-                let rows = (0..list.models.len())
-                    .map(|model| Ok(store.row(list, list.slot(model, index))?.map(|row| row.result)));
-                return Ok(Some(Line { item: Some(index), rows: rows.collect::<Result<_>>()? }));
-            };
-            let row = if list.models == [None] { store.other_row(kept)? } else { None };
-            // A kept row of a file that was read is for text that is gone.
-            Ok(row.map(|row| Line {
-                item: None,
-                rows: vec![Some(row).filter(|row| !read.contains(&*row.row_key.path.0))],
-            }))
+        let Some(kept) = index.checked_sub(list.items().len()) else {
+            let mut rows = Vec::new();
+            for model in 0..list.models.len() {
+                rows.push(store.row(list, list.slot(model, index))?.map(|row| row.result));
+            }
+            return Ok(Some(Line { item: Some(index), rows }));
         };
-        let lines = (0..).map_while(move |index| line_at(index).transpose());
-        lines.filter(|line| line.as_ref().map_or(true, |line: &Line| line.rows.iter().any(Option::is_some)))
+        if list.models != [None] {
+            return Ok(None);
+        }
+        let Some(row) = store.other_row(kept)? else { return Ok(None) };
+        // A kept row of a file that was read is for text that is gone.
+        let is_gone = read.contains(&*row.row_key.path.0);
+        Ok(Some(Line { item: None, rows: vec![if is_gone { None } else { Some(row) }] }))
     }
 
     fn layout(&self, store: &mut dyn Store) -> Result<Layout> {
@@ -213,7 +216,9 @@ impl<'a> Table<'a> {
                     *varies |= *first != value;
                 }
                 answers.extend(self.answers_of(row).into_iter().flat_map(IndexMap::into_keys));
-                extras.iter_mut().zip(extras_of(row)).for_each(|(is_used, cell)| *is_used |= cell.is_some());
+                for (is_used, cell) in extras.iter_mut().zip(extras_of(row)) {
+                    *is_used |= cell.is_some();
+                }
             }
         }
         // A record shows its own columns, and its place only where it takes that to tell the records apart.
@@ -268,7 +273,8 @@ impl<'a> Table<'a> {
     fn input_cells(&self, line: &Line, cursor: &mut Cursor) -> Result<Vec<Cell>> {
         let columns = &self.items.columns;
         let mut cells = vec![cell(None); columns.len()];
-        if let Some(item) = line.item.filter(|_| !columns.is_empty())
+        if let Some(item) = line.item
+            && !columns.is_empty()
             && let ItemContent::Record(.., record) = cursor.read_whole(item).map_err(|error| error.with_hint(REPEAT))?
         {
             for (column, (name, shown)) in record.fields().enumerate() {

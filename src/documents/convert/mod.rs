@@ -76,7 +76,9 @@ impl Converter {
         let frames = self.read(&order, &bytes, options.shape, 0)?;
         // A part that was lost to chance may be read the next time.
         let is_lasting = !self.has_had_mishap.load(Relaxed);
-        if let Some((disk, origin)) = disk.filter(|_| is_lasting) {
+        if let Some((disk, origin)) = disk
+            && is_lasting
+        {
             let _ = disk.put(&key, origin, &frames);
         }
         let extract = Arc::new(Extract::new(frames, bytes));

@@ -23,10 +23,14 @@ pub fn in_package(package: &Package, related: &Related) -> Result<BTreeSet<Warni
     for part in top.of_kind("core-properties").chain(top.of_kind("extended-properties")) {
         let properties = package.tree(part)?;
         let mut naming = properties.children().filter(|property| NAMING_PROPERTIES.contains(&property.name.as_str()));
-        notes.extend(naming.any(|property| !property.text().trim().is_empty()).then_some(Warning::Properties));
+        if naming.any(|property| !property.text().trim().is_empty()) {
+            notes.insert(Warning::Properties);
+        }
     }
     for part in top.of_kind("custom-properties").chain(related.of_kind("customXml")) {
-        notes.extend((!package.tree(part)?.text().trim().is_empty()).then_some(Warning::Properties));
+        if !package.tree(part)?.text().trim().is_empty() {
+            notes.insert(Warning::Properties);
+        }
     }
     for part in related.of_kind("settings") {
         notes.extend(package.tree(part)?.find("docVar").map(|_| Warning::Properties));
@@ -52,5 +56,7 @@ pub fn in_part(element: &Element, xml: &str, notes: &mut BTreeSet<Warning>) {
         "ins" | "del" | "moveTo" | "rPrChange" | "pPrChange" | "dataBinding" => Some(Warning::Properties),
         _ => None,
     });
-    element.children().for_each(|child| in_part(child, xml, notes));
+    for child in element.children() {
+        in_part(child, xml, notes);
+    }
 }

@@ -34,11 +34,15 @@ pub struct Paragraph<'a> {
 impl<'a> Paragraph<'a> {
     /// The bytes of its content, and that content.
     pub fn read(xml: &'a str, element: &Element, fields: &'a mut Fields) -> Option<(Range<usize>, Vec<Span>)> {
-        fields.0.iter_mut().for_each(|field| field.beginning = None);
+        for field in &mut fields.0 {
+            field.beginning = None;
+        }
         let content = after_properties(element);
         let bytes = content.first()?.bytes.start..content.last()?.bytes.end;
         let mut paragraph = Self { xml, fields, items: Vec::new(), depth: 0 };
-        content.iter().for_each(|child| paragraph.add(child));
+        for child in &content {
+            paragraph.add(child);
+        }
         Some((bytes, spans(paragraph.items)))
     }
 
@@ -67,7 +71,9 @@ impl<'a> Paragraph<'a> {
         self.items
             .push(Item::Markup { role: Role::Open, raw: self.xml[wrapper.bytes.start..first.bytes.start].to_owned() });
         self.depth += 1;
-        content.iter().for_each(|child| self.add(child));
+        for child in &content {
+            self.add(child);
+        }
         self.depth -= 1;
         // A field that begins inside cannot be a pair with an end that lies outside.
         let depth = self.depth;
@@ -89,7 +95,9 @@ impl<'a> Paragraph<'a> {
             match child.name.as_str() {
                 "fldChar" => self.add_field_sign(child.opening_tag(xml), alone),
                 "instrText" => {
-                    self.fields.0.last_mut().into_iter().for_each(|field| field.instruction += &child.text());
+                    if let Some(field) = self.fields.0.last_mut() {
+                        field.instruction += &child.text();
+                    }
                     self.keep(Role::Anchor, &alone);
                 }
                 "t" if self.fields.0.last().is_some_and(Field::is_in_sentence) => {
@@ -112,7 +120,9 @@ impl<'a> Paragraph<'a> {
         if is("begin") {
             self.fields.0.push(Field { beginning: Some((self.items.len(), self.depth)), ..Field::default() });
         } else if is("separate") {
-            self.fields.0.last_mut().into_iter().for_each(|field| field.has_result = true);
+            if let Some(field) = self.fields.0.last_mut() {
+                field.has_result = true;
+            }
             return self.keep(role, &raw);
         } else if let Some((index, depth)) = self.fields.0.pop().and_then(|field| field.beginning)
             && depth == self.depth

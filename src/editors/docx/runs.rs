@@ -69,7 +69,9 @@ pub fn spans(items: Vec<Item>) -> Vec<Span> {
                 spans.push(Span::Text(rest_of_word.to_owned()));
                 if !after.is_empty() {
                     spans.extend(waiting());
-                    spans.extend((!is_same_look && open_look.is_some()).then(|| style(Role::Open, properties)));
+                    if !is_same_look && open_look.is_some() {
+                        spans.push(style(Role::Open, properties));
+                    }
                     spans.push(Span::Text(after.to_owned()));
                 }
             }
@@ -78,7 +80,9 @@ pub fn spans(items: Vec<Item>) -> Vec<Span> {
         }
     }
     spans.extend(open_look.map(|_| style(Role::Close, "")));
-    spans.extend((!bookmarks.is_empty()).then(|| Span::markup(Role::Anchor, bookmarks)));
+    if !bookmarks.is_empty() {
+        spans.push(Span::markup(Role::Anchor, bookmarks));
+    }
     spans.push(style(Role::Close, ""));
     spans
 }

@@ -78,16 +78,9 @@ impl<'a> Inline<'a> {
     }
 
     fn open_pair(&mut self, tag: &Tag, bytes: Range<usize>) {
-        let link = |kind: &LinkType, label: &str| match kind {
-            LinkType::Autolink | LinkType::Email => None,
-            LinkType::Shortcut | LinkType::Collapsed => {
-                Some(Closing::Label { label: label.to_owned(), is_collapsed: *kind == LinkType::Collapsed })
-            }
-            _ => Some(Closing::Target),
-        };
         let (length, closing) = match tag {
-            Tag::Link { link_type, id, .. } => (1, link(link_type, id)),
-            Tag::Image { link_type, id, .. } => (2, link(link_type, id)),
+            Tag::Link { link_type, id, .. } => (1, closing_of_link(link_type, id)),
+            Tag::Image { link_type, id, .. } => (2, closing_of_link(link_type, id)),
             Tag::Strong => (2, Some(Closing::Signs(2))),
             Tag::Strikethrough if self.source[bytes.clone()].starts_with("~~") => (2, Some(Closing::Signs(2))),
             _ => (1, Some(Closing::Signs(1))),
@@ -134,5 +127,16 @@ impl<'a> Inline<'a> {
         }
         found.spans.push(span);
         found.bytes.end = self.source.ceil_char_boundary(bytes.end.max(found.bytes.end));
+    }
+}
+
+/// None for a link that is kept whole.
+fn closing_of_link(kind: &LinkType, label: &str) -> Option<Closing> {
+    match kind {
+        LinkType::Autolink | LinkType::Email => None,
+        LinkType::Shortcut | LinkType::Collapsed => {
+            Some(Closing::Label { label: label.to_owned(), is_collapsed: *kind == LinkType::Collapsed })
+        }
+        _ => Some(Closing::Target),
     }
 }

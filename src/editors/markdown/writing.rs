@@ -12,7 +12,7 @@ use super::OPTIONS;
 use crate::editors::{Kept, Role, Span, placeholders, prose::joined};
 
 /// A line end, with what a quote or a list puts before the next line.
-static LINE_START: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"(?:\r\n?|\n)[ \t>]*").ok());
+static LINE_START: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?:\r\n?|\n)[ \t>]*").expect("a valid pattern"));
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Context {
@@ -59,8 +59,7 @@ impl Writer<'_> {
 
     /// Parses the piece alone, in a block of its kind.
     fn read(&self, spans: &[Span], escaping: Escaping) -> Reading {
-        let unindented =
-            |raw: &str| LINE_START.as_ref().map_or(raw.into(), |start| start.replace_all(raw, "\n  ")).into_owned();
+        let unindented = |raw: &str| LINE_START.replace_all(raw, "\n  ").into_owned();
         let piece = self.render(spans, escaping, unindented);
         let mut block = match self.context {
             Context::Heading => format!("# {piece}"),
@@ -165,16 +164,6 @@ fn is_emphasis(span: &Span, role: Role) -> bool {
 
 /// In `**注意：**这` or `_a_b`, the letter outside keeps the signs from being read as emphasis. As an entity it does not.
 fn apart_from_emphasis(mut text: String, spans: &[Span], index: usize) -> String {
-    let is_hindered = |signs: Option<&Span>, role: Role, inner: Option<&Span>| {
-        let inner = match inner {
-            Some(Span::Text(inner)) if role == Role::Open => inner.chars().next(),
-            Some(Span::Text(inner)) => inner.chars().next_back(),
-            _ => None,
-        };
-        let is_underscore = matches!(signs, Some(Span::Mark(mark)) if mark.kept.raw().starts_with('_'));
-        signs.is_some_and(|signs| is_emphasis(signs, role))
-            && (is_underscore || !inner.is_some_and(char::is_alphanumeric))
-    };
     let entity = |letter: char| format!("&#{};", u32::from(letter));
     let before = |distance: usize| spans.get(index.checked_sub(distance)?);
     if let Some(last) = text.chars().next_back().filter(|last| last.is_alphanumeric())
@@ -188,4 +177,15 @@ fn apart_from_emphasis(mut text: String, spans: &[Span], index: usize) -> String
         text.replace_range(..first.len_utf8(), &entity(first));
     }
     text
+}
+
+/// Whether a letter outside `signs` would keep them from being read as emphasis. `inner` is on their other side.
+fn is_hindered(signs: Option<&Span>, role: Role, inner: Option<&Span>) -> bool {
+    let inner = match inner {
+        Some(Span::Text(inner)) if role == Role::Open => inner.chars().next(),
+        Some(Span::Text(inner)) => inner.chars().next_back(),
+        _ => None,
+    };
+    let is_underscore = matches!(signs, Some(Span::Mark(mark)) if mark.kept.raw().starts_with('_'));
+    signs.is_some_and(|signs| is_emphasis(signs, role)) && (is_underscore || !inner.is_some_and(char::is_alphanumeric))
 }

@@ -131,7 +131,9 @@ impl<'a> Content<'a> {
     fn add_ruby(&mut self, ruby: &Element, look: Look, paragraph: &mut Paragraph) {
         for (name, before, after) in [("rubyBase", "", ""), ("rt", "(", ")")] {
             paragraph.text.push_plain(before);
-            ruby.all(name).for_each(|part| self.add_inline(part, look, paragraph));
+            for part in ruby.all(name) {
+                self.add_inline(part, look, paragraph);
+            }
             paragraph.text.push_plain(after);
         }
     }

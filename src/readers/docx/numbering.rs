@@ -39,17 +39,10 @@ impl Numbering {
     pub fn new(part: &Element) -> Self {
         let definitions: HashMap<usize, &Element> =
             part.all("abstractNum").filter_map(|found| Some((found.number("abstractNumId")?, found))).collect();
-        let list = |listed: &Element| {
-            let named = *definitions.get(&listed.child("abstractNumId")?.number("val")?)?;
-            // A definition may only point to the one that a list style has.
-            let linked = named
-                .value_of("numStyleLink")
-                .and_then(|style| part.all("abstractNum").find(|other| other.value_of("styleLink") == Some(style)));
-            let definition = linked.unwrap_or(named);
-            let levels = std::array::from_fn(|index| Level::new(definition, listed, index));
-            Some((listed.number("numId")?, List { definition: definition.number("abstractNumId")?, levels }))
-        };
-        Self { lists: part.all("num").filter_map(list).collect(), counts: HashMap::new() }
+        Self {
+            lists: part.all("num").filter_map(|listed| list(part, &definitions, listed)).collect(),
+            counts: HashMap::new(),
+        }
     }
 
     /// What stands before the next paragraph of a list, such as `4.2` or `-`.
@@ -60,11 +53,12 @@ impl Numbering {
         let counts = self.counts.entry(*definition).or_default();
         for (other, (count, level)) in counts.iter_mut().zip(levels.iter_mut()).enumerate() {
             let restarts = other <= index && std::mem::take(&mut level.restarts);
-            let last = count.filter(|_| !restarts);
+            let last = if restarts { None } else { *count };
             *count = match other.cmp(&index) {
                 std::cmp::Ordering::Less => last.or(Some(level.start)),
                 std::cmp::Ordering::Equal => Some(last.map_or(level.start, |number| number.saturating_add(1))),
-                std::cmp::Ordering::Greater => last.filter(|_| level.restarted_by.is_some_and(|outer| index >= outer)),
+                std::cmp::Ordering::Greater if level.restarted_by.is_some_and(|outer| index >= outer) => last,
+                std::cmp::Ordering::Greater => None,
             };
         }
 
@@ -123,4 +117,16 @@ fn numerals(format: &str) -> Numerals {
         }
         _ => Numerals::Arabic,
     }
+}
+
+/// One of the `part`'s lists, with its number.
+fn list(part: &Element, definitions: &HashMap<usize, &Element>, listed: &Element) -> Option<(usize, List)> {
+    let named = *definitions.get(&listed.child("abstractNumId")?.number("val")?)?;
+    // A definition may only point to the one that a list style has.
+    let linked = named
+        .value_of("numStyleLink")
+        .and_then(|style| part.all("abstractNum").find(|other| other.value_of("styleLink") == Some(style)));
+    let definition = linked.unwrap_or(named);
+    let levels = std::array::from_fn(|index| Level::new(definition, listed, index));
+    Some((listed.number("numId")?, List { definition: definition.number("abstractNumId")?, levels }))
 }

@@ -39,7 +39,9 @@ pub fn linear(element: &Element) -> String {
                 .rsplit(|letter: char| !letter.is_alphanumeric())
                 .next()
                 .is_some_and(|last| line[..line.len() - last.len()].ends_with(['^', '_', '/']));
-            line.extend((runs_on && (has_open_end || child.name == "f")).then_some(' '));
+            if runs_on && (has_open_end || child.name == "f") {
+                line.push(' ');
+            }
             line + &next
         }),
     }

@@ -44,10 +44,18 @@ impl Drawing<'_> {
             }
             "chart" => blocks.extend(self.chart(element)),
             "relIds" => blocks.extend(self.diagram(element)),
-            "pic" => blocks.extend(is_large(element).then_some(Block::Unread(PICTURE))),
+            "pic" => {
+                if is_large(element) {
+                    blocks.push(Block::Unread(PICTURE));
+                }
+            }
             "oleObj" => blocks.push(Block::Unread(OBJECT)),
             _ if element.child("p").is_some() => blocks.extend(paragraphs(element).map(Block::Paragraph)),
-            _ => element.children().for_each(|child| self.read(child, blocks)),
+            _ => {
+                for child in element.children() {
+                    self.read(child, blocks);
+                }
+            }
         }
     }
 

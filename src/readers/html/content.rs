@@ -71,10 +71,9 @@ impl<'a> Content<'a> {
             }
             "ul" | "ol" => self.add_list(element, look),
             "table" if !is_for_layout(element) => {
-                element
-                    .child_elements()
-                    .filter(|child| child.value().name() == "caption")
-                    .for_each(|caption| self.add(caption, look));
+                for caption in element.child_elements().filter(|child| child.value().name() == "caption") {
+                    self.add(caption, look);
+                }
                 let grid = self.grid(element, look);
                 self.add_block(Block::Table(grid));
             }

@@ -39,7 +39,9 @@ pub fn read_sheets(package: &Package, out: &mut Renderer) -> Result<(), Fault> {
             ("table-column", Some(sheet)) => {
                 let first = next_column;
                 next_column = first.saturating_add(repeats("number-columns-repeated"));
-                sheet.hidden_columns.extend(is_hidden.then(|| first..=next_column - 1));
+                if is_hidden {
+                    sheet.hidden_columns.push(first..=next_column - 1);
+                }
             }
             ("table-row", Some(sheet)) => {
                 let first = next_row;

@@ -29,10 +29,10 @@ pub fn read(page: &Page, transform: Affine, collector: &mut Collector, first_dra
     let mut blocks = Vec::new();
     let listed = page.raw().get::<Array>("Annots");
     for annotation in listed.iter().flat_map(|listed| listed.iter::<Dict>()) {
-        let Some(area) = areas(&annotation, "Rect", 4, transform)
-            .pop()
-            .filter(|_| annotation.get::<u32>("F").unwrap_or(0) & NOT_SHOWN == 0)
-        else {
+        if annotation.get::<u32>("F").unwrap_or(0) & NOT_SHOWN != 0 {
+            continue;
+        }
+        let Some(area) = areas(&annotation, "Rect", 4, transform).pop() else {
             continue;
         };
         let kind = annotation.get::<Name>("Subtype").map(|kind| kind.as_str().to_owned()).unwrap_or_default();
@@ -84,7 +84,9 @@ fn add_field(widget: &Dict, area: Rect, glyphs: &mut Vec<Glyph>, first_drawn: us
     let baseline = area.y0 + (area.height().min(2.0 * size) + 0.6 * size) / 2.0;
     let letters = Letters::Several(shown.split_whitespace().collect::<Vec<_>>().join(" "));
     let glyph = Glyph { letters, turn: 0, start: area.x0, end: area.x1, baseline, size, after_space: true, mark: None };
-    glyphs.extend((!shown.trim().is_empty()).then_some(glyph));
+    if !shown.trim().is_empty() {
+        glyphs.push(glyph);
+    }
 }
 
 /// The rectangle around each run of `count` coordinates in a list.

@@ -45,7 +45,9 @@ impl Columns {
         let cells = if row.len() > 1 { parted_by(row, &self.heading, WIDE_SPACE) } else { row.to_vec() };
         let has_amount = cells.iter().any(|cell| is_amount(&cell.text));
         let belongs = if row.len() > 1 { has_amount || is_in_table && is_lined_up } else { has_amount && is_in_table };
-        if let Some(columns) = under(&cells, &self.heading).filter(|_| belongs) {
+        if let Some(columns) = under(&cells, &self.heading)
+            && belongs
+        {
             self.unplaced_lines = 0;
             return cells.into_iter().zip(columns).collect();
         }

@@ -56,7 +56,9 @@ impl Fragment {
         let mut cells = Vec::new();
         let mut rest = self.clone();
         let mut passed = 0;
-        while let Some(&(left, right)) = rest.gaps.get(passed).filter(|_| self.gaps.len() <= MOST_WORDS) {
+        while let Some(&(left, right)) = rest.gaps.get(passed)
+            && self.gaps.len() <= MOST_WORDS
+        {
             passed += 1;
             let Some((at, _)) =
                 rest.text.match_indices(GAP).nth(passed - 1).filter(|_| right - left >= width * self.size)

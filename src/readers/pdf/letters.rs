@@ -34,14 +34,7 @@ pub fn join_accents(glyphs: &mut Vec<Glyph>) {
         }
         let Some(mark) = ACCENTS.iter().find(|(alone, _)| *alone == sign).map(|(_, mark)| *mark) else { continue };
         let accent = &glyphs[index];
-        let is_under = |other: &usize| {
-            glyphs.get(*other).is_some_and(|base| {
-                base.first().is_alphabetic()
-                    && !ACCENTS.iter().any(|(alone, _)| *alone == base.first())
-                    && base.is_level_with(accent)
-                    && (base.start..base.end).contains(&accent.middle().x)
-            })
-        };
+        let is_under = |other: &usize| glyphs.get(*other).is_some_and(|base| is_base_of(base, accent));
         let Some(under) = [index + 1, index.wrapping_sub(1)].into_iter().find(is_under) else { continue };
         let after_space = accent.after_space && under > index;
         let base = &mut glyphs[under];
@@ -59,15 +52,7 @@ pub fn join_accents(glyphs: &mut Vec<Glyph>) {
 /// Takes out the unknown glyphs that are bullets: each stands alone at the start of its line.
 /// Says whether others are left, which may be letters or digits.
 pub fn drop_bullets(glyphs: &mut Vec<Glyph>) -> bool {
-    let is_bullet = |index: usize| {
-        let glyph = &glyphs[index];
-        let starts_line = index == 0 || !glyphs[index - 1].is_level_with(glyph);
-        let next = glyphs.get(index + 1).filter(|next| next.is_level_with(glyph));
-        let stands_apart =
-            |next: &Glyph| !next.is_unknown() && (next.after_space || next.start - glyph.end > 0.2 * glyph.size);
-        glyph.is_unknown() && starts_line && next.is_some_and(stands_apart)
-    };
-    let mut bullets = (0..glyphs.len()).map(is_bullet).collect::<Vec<_>>().into_iter();
+    let mut bullets = (0..glyphs.len()).map(|index| is_bullet(glyphs, index)).collect::<Vec<_>>().into_iter();
     glyphs.retain(|_| bullets.next() == Some(false));
     glyphs.iter().any(Glyph::is_unknown)
 }
@@ -98,7 +83,9 @@ pub fn put_in_drawn_order(glyphs: &mut [Glyph]) {
         if run[0].start > run[run.len() - 1].start {
             run.sort_by(|a, b| a.start.total_cmp(&b.start));
             // The gaps still tell where the spaces are.
-            run.iter_mut().for_each(|glyph| glyph.after_space = false);
+            for glyph in run.iter_mut() {
+                glyph.after_space = false;
+            }
         }
         for glyph in run {
             if let Letters::Several(letters) = &mut glyph.letters {
@@ -106,4 +93,20 @@ pub fn put_in_drawn_order(glyphs: &mut [Glyph]) {
             }
         }
     }
+}
+
+fn is_bullet(glyphs: &[Glyph], index: usize) -> bool {
+    let glyph = &glyphs[index];
+    let starts_line = index == 0 || !glyphs[index - 1].is_level_with(glyph);
+    let next = glyphs.get(index + 1).filter(|next| next.is_level_with(glyph));
+    let stands_apart =
+        |next: &Glyph| !next.is_unknown() && (next.after_space || next.start - glyph.end > 0.2 * glyph.size);
+    glyph.is_unknown() && starts_line && next.is_some_and(stands_apart)
+}
+
+fn is_base_of(base: &Glyph, accent: &Glyph) -> bool {
+    base.first().is_alphabetic()
+        && !ACCENTS.iter().any(|(alone, _)| *alone == base.first())
+        && base.is_level_with(accent)
+        && (base.start..base.end).contains(&accent.middle().x)
 }

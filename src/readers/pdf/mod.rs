@@ -61,20 +61,14 @@ pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let threads = cores.min(MOST_THREADS).min(pages.len().div_ceil(PAGES_FOR_A_THREAD));
     thread::scope(|scope| {
-        let start = |first: usize| {
+        let mut receivers = Vec::new();
+        for first in 0..threads {
             let (sender, receiver) = mpsc::sync_channel(PAGES_FOR_A_THREAD);
-            let work = move || {
-                let cache = InterpreterCache::new();
-                pages.iter().skip(first).step_by(threads).try_for_each(|page| {
-                    let read = panic::catch_unwind(AssertUnwindSafe(|| contents(page, &cache, heartbeat)));
-                    sender
-                        .send(read.unwrap_or(Contents { blocks: vec![Block::Unread(DAMAGED)], ..Contents::default() }))
-                        .ok()
-                })
-            };
-            thread::Builder::new().stack_size(limits::READER_STACK_BYTES).spawn_scoped(scope, work).map(|_| receiver)
-        };
-        let receivers: Vec<_> = (0..threads).map(start).collect::<Result<_, _>>()?;
+            let own_pages = pages.iter().skip(first).step_by(threads);
+            let builder = thread::Builder::new().stack_size(limits::READER_STACK_BYTES);
+            builder.spawn_scoped(scope, move || send_contents(own_pages, &sender, heartbeat))?;
+            receivers.push(receiver);
+        }
         let mut columns = Columns::default();
         for (index, receiver) in receivers.iter().cycle().take(pages.len()).enumerate() {
             let page = receiver.recv().map_err(|_| Fault::damaged("a PDF"))?;
@@ -90,6 +84,22 @@ pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
     })?;
     out.go_to(Place::File)?;
     out.add_all(beside_the_pages(&pdf))
+}
+
+/// It ends early if nobody takes the pages any more.
+fn send_contents<'a>(
+    pages: impl Iterator<Item = &'a Page<'a>>,
+    sender: &mpsc::SyncSender<Contents>,
+    heartbeat: &Heartbeat,
+) {
+    let cache = InterpreterCache::new();
+    for page in pages {
+        let read = panic::catch_unwind(AssertUnwindSafe(|| contents(page, &cache, heartbeat)));
+        let damaged = Contents { blocks: vec![Block::Unread(DAMAGED)], ..Contents::default() };
+        if sender.send(read.unwrap_or(damaged)).is_err() {
+            return;
+        }
+    }
 }
 
 fn contents<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>, heartbeat: &Heartbeat) -> Contents {

@@ -63,7 +63,9 @@ mod tests {
 
     fn written(runs: &[(&str, Shift, bool)]) -> String {
         let mut text = Text::default();
-        runs.iter().for_each(|&(run, shift, is_struck)| text.push(run, Look { shift, is_struck, ..Look::default() }));
+        for &(run, shift, is_struck) in runs.iter() {
+            text.push(run, Look { shift, is_struck, ..Look::default() });
+        }
         inline(&text)
     }
 

@@ -62,7 +62,11 @@ impl<'a> Renderer<'a> {
 
     pub fn add(&mut self, block: Block) -> Result<(), Fault> {
         match block {
-            Block::Unread(why) => self.unread.extend((!self.unread.contains(&why)).then_some(why)),
+            Block::Unread(why) => {
+                if !self.unread.contains(&why) {
+                    self.unread.push(why);
+                }
+            }
             Block::Sheet(name, grid) => self.add_sheet(name, grid)?,
             // A slide or a sheet stays one place, whatever headings it has.
             Block::Heading { ref text, level, .. }
@@ -128,7 +132,9 @@ impl<'a> Renderer<'a> {
 /// The text of `blocks`, with no sections.
 pub fn plain(blocks: Vec<Block>) -> String {
     let mut text = String::new();
-    blocks.into_iter().for_each(|block| write(block, &mut text));
+    for block in blocks {
+        write(block, &mut text);
+    }
     text
 }
 

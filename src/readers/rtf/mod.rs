@@ -88,7 +88,9 @@ pub fn blocks(bytes: &[u8]) -> Result<Vec<Block>, Fault> {
     reader.decode();
     reader.in_table = false;
     reader.end_paragraph();
-    reader.blocks.extend((!reader.outer.is_empty()).then_some(Block::Unread("is cut off")));
+    if !reader.outer.is_empty() {
+        reader.blocks.push(Block::Unread("is cut off"));
+    }
     Ok(reader.blocks)
 }
 
@@ -104,7 +106,9 @@ impl Reader {
                 if !self.bytes.is_empty() {
                     self.decode();
                 }
-                self.units.extend((!self.group.is_unseen).then_some(unit as u16));
+                if !self.group.is_unseen {
+                    self.units.push(unit as u16);
+                }
                 self.to_skip = self.group.stand_ins.unwrap_or(1);
             }
             Token::Control("uc", count) => self.group.stand_ins = Some(count.unwrap_or(1).clamp(0, 8) as usize),
@@ -160,7 +164,11 @@ impl Reader {
             "par" | "sect" | "page" => self.end_paragraph(),
             "cell" => self.cells.push(Cell::new(self.cells.len() as u32, mem::take(&mut self.text))),
             "row" => self.grid.add_row(mem::take(&mut self.cells)),
-            _ => SIGNS.iter().filter(|(name, _)| *name == word).for_each(|(_, sign)| self.text.push(sign, group.look)),
+            _ => {
+                for (_, sign) in SIGNS.iter().filter(|(name, _)| *name == word) {
+                    self.text.push(sign, group.look);
+                }
+            }
         }
     }
 

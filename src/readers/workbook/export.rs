@@ -40,8 +40,10 @@ pub fn read(bytes: &[u8], out: &mut Renderer) -> Result<(), Fault> {
 
 fn read_delimited(text: &str, out: &mut Renderer) -> Result<(), Fault> {
     let is_used = |mark: &u8| text.lines().take(20).any(|line| line.as_bytes().contains(mark));
-    let delimiter =
-        b"\t;,".iter().copied().find(is_used).filter(|_| !text.contains('\0')).ok_or_else(|| Fault::damaged(KIND))?;
+    if text.contains('\0') {
+        return Err(Fault::damaged(KIND));
+    }
+    let delimiter = b"\t;,".iter().copied().find(is_used).ok_or_else(|| Fault::damaged(KIND))?;
     let dialect = Dialect { delimiter, is_quoted: true, line_end: csv::Terminator::CRLF };
     let mut sheet = Sheet::new("Sheet1", false);
     for (index, row) in (0..).zip(delimited::rows([Ok(text.to_owned())].into_iter(), dialect)) {

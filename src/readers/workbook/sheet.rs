@@ -39,7 +39,9 @@ impl Sheet {
             let detail = format!("a sheet has more filled cells than the limit of {}", limits::SHEET_CELLS);
             return Err(Fault::new(SkippedReason::TooLarge, detail));
         }
-        self.grid.rows.extend((!row.cells.is_empty()).then_some(row));
+        if !row.cells.is_empty() {
+            self.grid.rows.push(row);
+        }
         Ok(())
     }
 
@@ -59,7 +61,9 @@ impl Sheet {
             return out.add(Block::Unread(HIDDEN));
         }
         self.grid.rows.sort_by_key(|row| row.index);
-        self.grid.rows.iter_mut().for_each(|row| row.cells.sort_by_key(|cell| cell.column));
+        for row in &mut self.grid.rows {
+            row.cells.sort_by_key(|cell| cell.column);
+        }
         self.apply_merges();
         self.drop_hidden_columns();
         out.add(Block::Sheet(self.name.into(), self.grid))?;
@@ -99,7 +103,9 @@ impl Sheet {
                 cell.width > 0
             });
         }
-        self.beside.extend(has_dropped.then_some(Block::Unread("has hidden columns")));
+        if has_dropped {
+            self.beside.push(Block::Unread("has hidden columns"));
+        }
     }
 }
 

@@ -65,7 +65,9 @@ pub fn read(bytes: &[u8], out: &mut Renderer) -> Result<(), Fault> {
     for (index, listed) in values.sheets_metadata().to_vec().into_iter().enumerate() {
         let mut sheet = Sheet::new(&listed.name, listed.visible != SheetVisible::Visible);
         if listed.typ != SheetType::WorkSheet {
-            sheet.beside.extend((listed.typ == SheetType::ChartSheet).then_some(Block::Unread("is a chart")));
+            if listed.typ == SheetType::ChartSheet {
+                sheet.beside.push(Block::Unread("is a chart"));
+            }
             sheet.finish(out)?;
             continue;
         }
@@ -83,11 +85,9 @@ pub fn read(bytes: &[u8], out: &mut Renderer) -> Result<(), Fault> {
             sheet.merge((area.start.0.into(), area.start.1), (area.end.0.into(), area.end.1));
         }
         sheet.hidden_columns = layout.hidden_columns;
-        sheet.beside.extend(
-            layout
-                .has_objects
-                .then_some(Block::Unread("has comments, text boxes, charts or pictures; save it as XLSX")),
-        );
+        if layout.has_objects {
+            sheet.beside.push(Block::Unread("has comments, text boxes, charts or pictures; save it as XLSX"));
+        }
         sheet.finish(out)?;
     }
     Ok(())

@@ -22,7 +22,7 @@ use crate::{
 const NO_VALUE: &str =
     "has formulas with no stored value, which are given as formulas; save it in a spreadsheet program";
 /// How a control character is written in a string.
-static ESCAPE: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new("_x([0-9A-F]{4})_").ok());
+static ESCAPE: LazyLock<Regex> = LazyLock::new(|| Regex::new("_x([0-9A-F]{4})_").expect("a valid pattern"));
 
 struct Workbook<'a> {
     package: &'a Package<'a>,
@@ -59,7 +59,9 @@ fn strings(package: &Package, related: &Related) -> Result<Vec<Text>, Fault> {
             part,
             |name| name == "si",
             |element| {
-                strings.extend((element.name == "si").then(|| rich_text(&element)));
+                if element.name == "si" {
+                    strings.push(rich_text(&element));
+                }
                 Ok(())
             },
         )?;
@@ -104,8 +106,8 @@ fn rich_text(string: &Element) -> Text {
 
 fn unescaped(stored: &str) -> String {
     let letter = |found: &Captures| String::from_iter(u32::from_str_radix(&found[1], 16).ok().and_then(char::from_u32));
-    let escape = ESCAPE.as_ref().filter(|_| stored.contains("_x"));
-    escape.map_or(stored.into(), |escape| escape.replace_all(stored, letter)).replace("\r\n", "\n")
+    let text = if stored.contains("_x") { ESCAPE.replace_all(stored, letter) } else { stored.into() };
+    text.replace("\r\n", "\n")
 }
 
 /// `B3` is row 2 and column 1.
@@ -142,17 +144,20 @@ impl Workbook<'_> {
                     }
                     "mergeCell" => {
                         let corners = element.get("ref").and_then(|area| area.split_once(':'));
-                        corners
-                            .and_then(|(first, last)| position(first).zip(position(last)))
-                            .into_iter()
-                            .for_each(|(first, last)| sheet.merge(first, last));
+                        if let Some((first, last)) =
+                            corners.and_then(|(first, last)| position(first).zip(position(last)))
+                        {
+                            sheet.merge(first, last);
+                        }
                     }
                     _ => {}
                 }
                 Ok(())
             },
         )?;
-        sheet.beside.extend(lacks_values.then_some(Block::Unread(NO_VALUE)));
+        if lacks_values {
+            sheet.beside.push(Block::Unread(NO_VALUE));
+        }
         self.add_beside(sheet, &self.package.related(part)?)
     }
 

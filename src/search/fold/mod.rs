@@ -195,7 +195,9 @@ impl<T> Group<T> {
                 None => untold += 1,
             }
         }
-        told.extend((untold > 0).then(|| format!("other parts ({untold})")));
+        if untold > 0 {
+            told.push(format!("other parts ({untold})"));
+        }
         told.join("; ")
     }
 }

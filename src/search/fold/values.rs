@@ -61,7 +61,10 @@ impl Values {
 
     /// The values that are worth naming, with their counts. The commonest is the first.
     pub fn named(&self) -> Vec<(&str, u64)> {
-        let Some(counts) = self.counts.as_ref().filter(|_| self.has_counts()) else { return Vec::new() };
+        if !self.has_counts() {
+            return Vec::new();
+        }
+        let Some(counts) = self.counts.as_ref() else { return Vec::new() };
         let mut ranked: Vec<(&str, u64)> = counts.iter().map(|(value, count)| (&**value, *count)).collect();
         ranked.sort_unstable_by_key(|(value, count)| (u64::MAX - *count, *value));
         if ranked.len() > FEW {

@@ -124,7 +124,10 @@ impl Guard {
 }
 
 fn parse_host(authority: &str) -> Option<Host> {
-    Host::parse(authority.parse::<Authority>().ok().filter(|_| !authority.contains('@'))?.host()).ok()
+    if authority.contains('@') {
+        return None;
+    }
+    Host::parse(authority.parse::<Authority>().ok()?.host()).ok()
 }
 
 pub async fn check_origin_and_host(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {

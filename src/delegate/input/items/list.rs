@@ -82,7 +82,9 @@ impl ItemList {
         };
         let mut lots: Vec<_> = (0..self.items.len()).filter(|item| self.items[*item].is_selected).map(lot).collect();
         lots.sort_unstable();
-        lots.iter().skip(size).for_each(|(_, item)| self.items[*item].is_selected = false);
+        for (_, item) in lots.iter().skip(size) {
+            self.items[*item].is_selected = false;
+        }
         lots.len() as u64
     }
 
@@ -148,7 +150,9 @@ impl ItemList {
     pub fn key(&self, slot: usize) -> RowKey {
         let listed = self.listed(slot);
         let (file, mut place) = self.frames[listed.frame as usize].clone();
-        varying(&mut place).into_iter().for_each(|number| *number = listed.number.into());
+        if let Some(number) = varying(&mut place) {
+            *number = listed.number.into();
+        }
         RowKey {
             path: (*self.paths[file]).into(),
             model: self.models[self.model_of(slot)].clone().map(Verbatim),

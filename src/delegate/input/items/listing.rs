@@ -78,7 +78,9 @@ impl<'a> Listing<'a> {
             let Item { place, extent, content } = item?;
             if let ItemContent::Record(.., record) = &content {
                 for (name, _) in record.fields() {
-                    columns.extend((!columns.contains(&*name)).then(|| name.into_owned()));
+                    if !columns.contains(&*name) {
+                        columns.insert(name.into_owned());
+                    }
                 }
             }
             let is_selected = extent.is_match && !self.has_reached_limit();
@@ -88,7 +90,9 @@ impl<'a> Listing<'a> {
 
             self.list.add(file, place, ordinal, extent.fingerprint, content.record_hash(), is_selected);
             self.expected.extend(cutter.expected_in(&content).map(Into::into));
-            self.extents.extend(self.choice.keeps_extents.then_some(extent));
+            if self.choice.keeps_extents {
+                self.extents.push(extent);
+            }
             if is_selected {
                 self.selected += 1;
                 tokens += extent.tokens;

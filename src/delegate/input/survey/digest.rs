@@ -21,7 +21,9 @@ impl Digest {
         if document.is_converted() && !document.is_image() {
             hasher.add("\0converted");
         }
-        document.edited_bytes.into_iter().for_each(|bytes| hasher.add(bytes));
+        if let Some(bytes) = document.edited_bytes {
+            hasher.add(bytes);
+        }
         Self(hasher)
     }
 

@@ -175,12 +175,16 @@ impl Survey {
         let findings = findings.take();
         let name = &input.name;
         let mut by_cause = IndexMap::<&str, Vec<&Place>>::new();
-        findings.gaps.iter().for_each(|(place, why)| by_cause.entry(why).or_default().push(place));
+        for (place, why) in &findings.gaps {
+            by_cause.entry(why).or_default().push(place);
+        }
         for (why, places) in by_cause {
             let places = strings::list(places.into_iter().map(|place| words_for(place, !opener.may_quote)), 12);
             self.gaps.push(format!("{} ({why})", format!("{name} {places}").trim_end()));
         }
-        self.undecodable.extend((findings.has_bad_bytes && !input.document.is_converted()).then(|| name.to_string()));
+        if findings.has_bad_bytes && !input.document.is_converted() {
+            self.undecodable.push(name.to_string());
+        }
         self.titled.extend(findings.header_row.map(|row| format!("{name} (the header is row {row})")));
         Ok((input, visited))
     }

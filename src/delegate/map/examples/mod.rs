@@ -80,7 +80,10 @@ impl Examples {
 
     /// The example whose answer an item takes, if there is one.
     pub fn equal_to(&self, item: Fingerprint) -> Option<&Example> {
-        self.by_text.get(&item).filter(|_| !self.is_scored).map(|index| &self.all[*index])
+        if self.is_scored {
+            return None;
+        }
+        self.by_text.get(&item).map(|index| &self.all[*index])
     }
 
     /// About how many tokens the examples add to a request.

@@ -27,7 +27,9 @@ impl<'a> Copier<'a> {
         by_text.retain(|item| items[*item as usize].is_selected && !is_corrected(*item as usize));
         by_text.sort_unstable_by_key(|item| (items[*item as usize].fingerprint, *item));
         for equal in by_text.chunk_by(|a, b| items[*a as usize].fingerprint == items[*b as usize].fingerprint) {
-            equal.iter().for_each(|item| originals[*item as usize] = equal[0]);
+            for item in equal {
+                originals[*item as usize] = equal[0];
+            }
         }
         Self { list, originals }
     }

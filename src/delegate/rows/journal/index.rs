@@ -79,7 +79,7 @@ type Key = (Fingerprint, u32, u64, u64);
 
 impl Index {
     pub fn add(&mut self, row: StoredRow, offset: u64) {
-        let fingerprint = super::item_fingerprint(&row).filter(|_| row.map_row.error.is_none());
+        let fingerprint = if row.map_row.error.is_none() { super::item_fingerprint(&row) } else { None };
         let is_record = row.map_row.row_key.place.row.is_some() && row.map_row.row_key.place.line.is_none();
         let record = match &row.record_hash {
             Some(hash) => u64::from_str_radix(&hash.0, 16).unwrap_or(UNKNOWN_RECORD),

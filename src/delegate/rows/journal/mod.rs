@@ -265,15 +265,18 @@ impl Journal {
     }
 
     fn read_at(&mut self, offset: u64) -> Result<Value> {
-        let mut read = || {
-            match self.position.take() {
-                Some(position) => self.file.seek_relative(offset as i64 - position as i64)?,
-                None => drop(self.file.seek(SeekFrom::Start(offset))?),
-            }
-            line::read(&mut self.file).inspect(|line| self.position = Some(offset + line.len() as u64))
-        };
-        let line = read().map_err(|error| self.output.write_failed(&error))?;
+        let line = self.line_at(offset).map_err(|error| self.output.write_failed(&error))?;
         line::parse(&line).filter(Value::is_object).ok_or_else(|| self.touched())
+    }
+
+    fn line_at(&mut self, offset: u64) -> io::Result<Vec<u8>> {
+        match self.position.take() {
+            Some(position) => self.file.seek_relative(offset as i64 - position as i64)?,
+            None => drop(self.file.seek(SeekFrom::Start(offset))?),
+        }
+        let line = line::read(&mut self.file)?;
+        self.position = Some(offset + line.len() as u64);
+        Ok(line)
     }
 
     fn write_at_end(&mut self, bytes: &[u8]) -> io::Result<()> {

@@ -120,13 +120,18 @@ impl Disk {
 
     /// Only its own files, since the project's scripts keep their downloads here too.
     fn entries(&self) -> Vec<Entry> {
-        let entry = |found: fs::DirEntry| {
+        let mut entries = Vec::new();
+        for found in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
             let path = found.path();
             let is_own = path.extension().is_some_and(|extension| extension == "text" || extension == "new");
-            let facts = found.metadata().ok().filter(|_| is_own)?;
-            Some(Entry { last_used: facts.modified().ok()?, bytes: facts.len().next_multiple_of(BLOCK_BYTES), path })
-        };
-        fs::read_dir(&self.folder).into_iter().flatten().flatten().filter_map(entry).collect()
+            if is_own
+                && let Ok(facts) = found.metadata()
+                && let Ok(last_used) = facts.modified()
+            {
+                entries.push(Entry { last_used, bytes: facts.len().next_multiple_of(BLOCK_BYTES), path });
+            }
+        }
+        entries
     }
 
     /// Removes the files that were used longest ago, and gives what is left.
