@@ -115,9 +115,9 @@ impl Default for results::Ending {
     }
 }
 
-impl From<&arguments::Place> for results::Place {
-    fn from(given: &arguments::Place) -> Self {
-        let arguments::Place { line, page, slide, row, ref sheet, ref section } = *given;
+impl From<&arguments::NamedPlace> for results::Place {
+    fn from(given: &arguments::NamedPlace) -> Self {
+        let arguments::NamedPlace { line, page, slide, row, ref sheet, ref section } = *given;
         Self { line, page, slide, row, sheet: sheet.clone(), section: section.clone() }
     }
 }

@@ -15,6 +15,7 @@ use crate::{
     },
 };
 
+/// Stores each correction as its item's row. A dry run only checks them.
 pub fn apply(plan: &Plan, given: &[Correction], store: &mut dyn Store) -> Result<()> {
     let corrections: Vec<(RowKey, AnswerValue)> =
         given.iter().enumerate().map(|(index, correction)| read(plan, index, correction)).collect::<Result<_>>()?;
@@ -74,7 +75,7 @@ fn read(plan: &Plan, index: usize, correction: &Correction) -> Result<(RowKey, A
     };
     let path = plan.task.workspace.resolve(&correction.path).map_or(correction.path.clone(), |entry| entry.name());
     let model = correction.model.clone().map(Verbatim);
-    Ok((RowKey { path: Verbatim(path), model, place: Place::from(&correction.place) }, answer))
+    Ok((RowKey { path: Verbatim(path), model, place: Place::from(&correction.named_place) }, answer))
 }
 
 /// The one slot that each correction fits. It may leave out a part of the place that tells nothing, such as the only sheet.

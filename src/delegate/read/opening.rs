@@ -25,6 +25,7 @@ enum Start {
     Place(results::Place, u64),
 }
 
+/// The next page of the one file in `selection`.
 pub fn open(task: &Task, arguments: &Read, selection: Selection, mut allowance: Allowance) -> Result<ReadResult> {
     let mut start = match (arguments.offset, &arguments.at) {
         (None, Some(at)) => Start::Place(place_in(at)?, 0),
@@ -42,7 +43,7 @@ pub fn open(task: &Task, arguments: &Read, selection: Selection, mut allowance: 
 }
 
 /// It must name some place.
-fn place_in(at: &arguments::Place) -> Result<results::Place> {
+fn place_in(at: &arguments::NamedPlace) -> Result<results::Place> {
     let place = results::Place::from(at);
     if place == results::Place::default() {
         return Err(Error::invalid_arguments(
