@@ -16,6 +16,7 @@ use crate::{
 
 pub const PATH: &str = "/v1/chat/completions";
 
+/// The request for these arguments.
 pub fn body(arguments: ChatCompletions, access: ImageAccess) -> Result<Body> {
     let images = arguments.images.filter(|images| !images.is_empty());
     let for_images = images.as_ref().map(|_| json!([]));
@@ -40,6 +41,7 @@ pub fn body(arguments: ChatCompletions, access: ImageAccess) -> Result<Body> {
     Ok(body)
 }
 
+/// Takes the tool's result out of the server's reply.
 pub fn read(reply: Reply, asked: Asked) -> Result<ChatResult> {
     let reply: ChatCompletion = reply.decode()?;
     // The schema has checked that there is a first choice, and that it is a `Choice`.
@@ -71,6 +73,7 @@ pub fn completion(answer: &ChatAnswer) -> Completion<'_> {
     }
 }
 
+/// The token counts that `usage` has.
 pub fn counts(usage: Option<&Object>) -> ChatCounts {
     usage.and_then(|usage| ChatCounts::deserialize(usage).ok()).unwrap_or_default()
 }

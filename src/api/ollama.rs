@@ -16,6 +16,7 @@ use crate::{
 
 pub const PATH: &str = "/api/chat";
 
+/// The request for these arguments.
 pub fn body(arguments: arguments::OllamaChat, access: ImageAccess) -> Result<Body> {
     let images = arguments.images.filter(|images| !images.is_empty());
     let for_images = images.as_ref().map(|_| json!(""));
@@ -42,6 +43,7 @@ fn attached_images(body: &mut Body) -> Result<&mut Vec<Value>> {
     images.ok_or_else(|| Error::invalid_arguments("images: the last user message's own images must be an array"))
 }
 
+/// Takes the tool's result out of the server's reply.
 pub fn read(reply: Reply, asked: Asked) -> Result<OllamaResult> {
     let reply: replies::OllamaChat = reply.decode()?;
     let text = thinking::separate(reply.message.content, asked.split_thinking, reply.message.thinking);

@@ -19,6 +19,7 @@ use crate::{
 
 pub const PATH: &str = "/v1/responses";
 
+/// The request for these arguments.
 pub fn body(arguments: Responses, access: ImageAccess) -> Result<Body> {
     let images = arguments.images.filter(|images| !images.is_empty());
     let format = arguments.json_schema_name.zip(arguments.json_schema);
@@ -59,6 +60,7 @@ fn input_for_images(input: Option<ResponsesInput>) -> Option<Value> {
     conversation::messages(None, prompt, items, Some(json!([])))
 }
 
+/// Takes the tool's result out of the server's reply.
 pub fn read(reply: Reply, asked: Asked) -> Result<ResponsesResult> {
     let row = read_row(reply, asked)?;
     let usage = typed_usage(row.usage.as_ref());

@@ -40,6 +40,7 @@ impl Error {
         Self::new(ErrorKind::InternalError, "The bridge hit a bug in this call. It is still running.")
     }
 
+    /// Adds what to do about it, in the place of any earlier hint.
     pub fn with_hint(mut self, advice: impl Into<String>) -> Self {
         let (Failure::BridgeError(BridgeError { hint, .. }) | Failure::PicoError(PicoError { hint, .. })) =
             &mut *self.failure;
@@ -47,10 +48,12 @@ impl Error {
         self
     }
 
+    /// Marks it as one that every other request would meet too.
     pub fn ending_job(self) -> Self {
         Self { ends_job: true, ..self }
     }
 
+    /// Adds words from a file or a model, which a private job leaves out.
     pub fn quoting(self, words: impl Into<String>) -> Self {
         Self { quote: Some(words.into()), ..self }
     }
@@ -92,6 +95,7 @@ impl Failure {
         }
     }
 
+    /// The message alone, with no kind and no hint.
     pub fn cause(&self) -> String {
         match self {
             Self::BridgeError(error) => error.message.0.clone(),

@@ -78,6 +78,7 @@ impl Privacy {
         Outcome { report, error }
     }
 
+    /// Whether the job may select files in private folders.
     pub fn may_read_private(&self) -> bool {
         self.may_read_private
     }

@@ -128,10 +128,12 @@ impl<'a> Task<'a> {
         })
     }
 
+    /// Whether any selected file is private.
     pub fn has_private(&self, selection: &Selection) -> bool {
         selection.files.iter().any(|file| self.workspace.is_private(&file.entry))
     }
 
+    /// The call's files, as most jobs select them.
     pub fn wanted(&self) -> Wanted<'_> {
         Wanted {
             patterns: self.sources.files,
@@ -185,6 +187,7 @@ impl<'a> Task<'a> {
         })
     }
 
+    /// The model as the job talks to it.
     pub fn model(&self, engine: &Engine, options: ModelOptions<'a, '_>) -> Result<Model<'a>> {
         Model::new(&self.environment.pico, &self.control.progress, engine, options)
     }

@@ -58,6 +58,7 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// By the file's extension. None for a format with no editor.
     pub fn of(path: &Path) -> Option<Self> {
         match extension(path).as_str() {
             "md" | "markdown" => Some(Self::Markdown),

@@ -25,6 +25,7 @@ static VARIABLES: LazyLock<Regex> = LazyLock::new(|| Regex::new(VARIABLE).expect
 static PLACEHOLDERS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(&format!("{VARIABLE}|{OTHER}")).expect("a valid pattern"));
 
+/// `text` as spans, with a mark for each placeholder.
 pub fn split(text: &str) -> Vec<Span> {
     let mut spans = Vec::new();
     let mut open_tags: Vec<(&str, usize)> = Vec::new();
@@ -58,6 +59,7 @@ pub fn split(text: &str) -> Vec<Span> {
     spans
 }
 
+/// The placeholders in `text`, in order.
 pub fn all_in(text: &str) -> impl Iterator<Item = &str> {
     PLACEHOLDERS.find_iter(text).map(|found| found.as_str())
 }

@@ -45,10 +45,12 @@ pub enum Kept {
 }
 
 impl Span {
+    /// A mark for the format's own syntax.
     pub fn markup(role: Role, raw: impl Into<String>) -> Self {
         Self::Mark(Mark { role, kept: Kept::Markup(raw.into()) })
     }
 
+    /// None for text.
     pub fn role(&self) -> Option<Role> {
         if let Self::Mark(mark) = self { Some(mark.role) } else { None }
     }
@@ -91,6 +93,7 @@ pub fn joined(spans: impl IntoIterator<Item = Span>) -> Vec<Span> {
 }
 
 impl Kept {
+    /// What stands in the file for it.
     pub fn raw(&self) -> &str {
         match self {
             Self::Placeholder(raw) | Self::Markup(raw) => raw,

@@ -2,6 +2,7 @@
 
 use crate::text::{dates, numerals, numerals::Numeral};
 
+/// Case, a final full stop, and the spelling of a number or a date do not count.
 pub fn are_equal(a: &str, b: &str) -> bool {
     let [a, b] = [a, b].map(|text| text.trim().trim_end_matches(['.', '。']).trim_end().to_lowercase());
     if a == b {

@@ -79,10 +79,12 @@ pub fn in_source(passage: &Passage, wants_days: bool) -> Vec<Written> {
     all
 }
 
+/// The same day in no year.
 pub fn without_year(day: Date) -> Date {
     day.with().year(dates::NO_YEAR).build().unwrap_or(day)
 }
 
+/// The day's year, as a number that a reply may quote.
 pub fn of_year(day: Date) -> Meaning {
     Meaning::Number(Numeral::whole(day.year().unsigned_abs().into()))
 }

@@ -33,6 +33,7 @@ impl<'a> Source<'a> {
         &self.passage.text
     }
 
+    /// From the start of the first of these words to the end of the last.
     pub fn bytes_of(&self, words: Range<usize>) -> Range<usize> {
         self.words[words.start].bytes.start..self.words[words.end - 1].bytes.end
     }

@@ -51,6 +51,7 @@ enum Key {
     Exact(Meaning),
 }
 
+/// Looks up each value of a JSON answer, and gives its evidence or its pointer as unverified.
 pub fn locate(answer: &Value, is_choice: IsChoice, source: impl Iterator<Item = Result<Passage>>) -> Result<Support> {
     let mut all = Vec::new();
     collect(answer, is_choice, &mut Vec::new(), String::new(), &mut all);

@@ -35,6 +35,7 @@ pub struct Stretch<'a> {
     pub range: Range<usize>,
 }
 
+/// The words of `text`. A number with its points and commas is one.
 pub fn split(text: &str) -> Vec<Word> {
     let mut words = Vec::<Word>::new();
     let mut is_open = false;
@@ -86,11 +87,13 @@ fn hashed(mut hash: QuickHash, character: char) -> QuickHash {
     hash
 }
 
+/// How much these words count towards a quote's least length.
 pub fn weight(words: &[Word]) -> usize {
     words.iter().map(|word| word.weight).sum()
 }
 
 impl Word {
+    /// Its letters in the `text` that it was split from.
     pub fn of<'a>(&self, text: &'a str) -> &'a str {
         &text[self.bytes.clone()]
     }

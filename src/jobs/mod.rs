@@ -75,6 +75,7 @@ impl Control {
         if self.halt.is_cancelled() { Err(Error::shutting_down()) } else { Ok(()) }
     }
 
+    /// How far the job is. It is zero until the work reports.
     pub fn count(&self) -> Count {
         self.progress.count().unwrap_or_default()
     }
@@ -95,6 +96,7 @@ impl Control {
 }
 
 impl Job {
+    /// None while it runs.
     pub fn outcome(&self) -> Option<&Outcome> {
         self.end.get().map(|(_, outcome)| outcome)
     }
@@ -104,10 +106,12 @@ impl Job {
         self.outcome().inspect(|_| self.is_collected.store(true, Relaxed))
     }
 
+    /// Waits until its arguments have proved good, or it has ended.
     pub async fn started(&self) {
         self.control.started.cancelled().await;
     }
 
+    /// Waits until it has an outcome.
     pub async fn ended(&self) {
         self.ended.cancelled().await;
     }
@@ -124,6 +128,7 @@ impl Default for Jobs {
 }
 
 impl Jobs {
+    /// Starts `work` on a thread of its own. It fails if too many jobs are unfinished.
     pub fn start(
         &self,
         tool: &'static str,
@@ -152,6 +157,7 @@ impl Jobs {
         Ok(job)
     }
 
+    /// None also for a job that has expired.
     pub fn find(&self, id: &str) -> Option<Arc<Job>> {
         self.expire();
         self.by_id.lock().get(id).cloned()
@@ -184,6 +190,7 @@ impl Jobs {
         }
     }
 
+    /// It does not wait for their ends.
     pub fn cancel_all(&self) {
         for job in self.by_id.lock().values() {
             job.control.stop.cancel();

@@ -30,6 +30,7 @@ pub enum Report {
 }
 
 impl Outcome {
+    /// An error makes it `failed`, whatever the report says.
     pub fn status(&self) -> Ending {
         match &self.report {
             _ if self.error.is_some() => Ending::Failed,

@@ -38,10 +38,12 @@ struct Relationship {
 }
 
 impl Related {
+    /// The names of the parts whose relationship's type ends in `kind`.
     pub fn of_kind<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a str> {
         self.0.iter().filter(move |related| related.kind == kind).map(|related| related.part.as_str())
     }
 
+    /// The name of the part that this relationship leads to.
     pub fn by_id(&self, id: Option<&str>) -> Option<&str> {
         self.0.iter().find(|related| Some(related.id.as_str()) == id).map(|related| related.part.as_str())
     }
@@ -84,6 +86,7 @@ impl<'a> Package<'a> {
         self.parts.get(&plain_name(part)).copied().ok_or_else(|| self.damaged())
     }
 
+    /// The fault for a package that is not what its name says.
     pub fn damaged(&self) -> Fault {
         Fault::damaged(self.kind)
     }
@@ -122,6 +125,7 @@ impl<'a> Package<'a> {
         Ok(root)
     }
 
+    /// A whole part, expanded.
     pub fn bytes(&self, part: &str) -> Result<Vec<u8>, Fault> {
         let mut bytes = Vec::new();
         self.read(part, |file| Ok(file.read_to_end(&mut bytes)?)).map(|_| bytes)
@@ -157,6 +161,7 @@ fn plain_name(part: &str) -> String {
     part.replace('\\', "/").trim_start_matches('/').to_ascii_lowercase()
 }
 
+/// Whether a compound file holds a package that has a password.
 pub fn is_encrypted(compound_file: &[u8]) -> bool {
     let stream_name: Vec<u8> = "EncryptedPackage".encode_utf16().flat_map(u16::to_le_bytes).collect();
     memchr::memmem::find(compound_file, &stream_name).is_some()

@@ -40,10 +40,12 @@ impl Element {
         self.attributes.iter().find(|(key, _)| is_named(key)).map(|(_, value)| value.as_str())
     }
 
+    /// The attribute's value, if it parses.
     pub fn number<T: std::str::FromStr>(&self, name: &str) -> Option<T> {
         self.get(name)?.trim().parse().ok()
     }
 
+    /// Whether the attribute is there, and is `1` or `true`.
     pub fn is_true(&self, name: &str) -> bool {
         matches!(self.get(name), Some("1" | "true"))
     }
@@ -58,6 +60,7 @@ impl Element {
         self.child(name)?.get("val")
     }
 
+    /// Its elements, without the text between them.
     pub fn children(&self) -> impl Iterator<Item = &Self> {
         self.nodes.iter().filter_map(|node| if let Node::Element(element) = node { Some(element) } else { None })
     }
@@ -66,10 +69,12 @@ impl Element {
         self.nodes.into_iter().filter_map(|node| if let Node::Element(element) = node { Some(element) } else { None })
     }
 
+    /// Its children with this name.
     pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Self> {
         self.children().filter(move |child| child.name == name)
     }
 
+    /// Its first child with this name.
     pub fn child(&self, name: &str) -> Option<&Self> {
         self.children().find(|child| child.name == name)
     }

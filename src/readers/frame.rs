@@ -52,6 +52,7 @@ impl Frame {
         size_of::<Self>() + held
     }
 
+    /// None for a frame that only says something of the next ones.
     pub fn place_mut(&mut self) -> Option<&mut Place> {
         match self {
             Self::Text(place, _)

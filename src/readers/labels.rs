@@ -32,6 +32,7 @@ impl Numerals {
         }
     }
 
+    /// A number that these numerals cannot write is given in digits.
     pub fn write(self, number: usize) -> String {
         let in_case = |lower: String, is_upper| if is_upper { lower.to_uppercase() } else { lower };
         match (self, number) {

@@ -19,6 +19,7 @@ use crate::{
 
 const HEADERS: [&str; 5] = ["From", "To", "Cc", "Date", "Subject"];
 
+/// Hands each message on to a reader of its own.
 pub fn read_mailbox(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
     let mut row = 0;
     for message in mbox::messages(bytes) {
@@ -34,6 +35,7 @@ pub fn read_mailbox(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Faul
     if row == 0 { Err(Fault::damaged("an mbox file")) } else { Ok(()) }
 }
 
+/// As text with its attachments, or as one record without them.
 pub fn read_message(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
     let message = parse(bytes)?;
     let date = |date: &mail_parser::DateTime| {

@@ -107,6 +107,7 @@ static READERS: [Reader; 10] = [
     reader("notebook", 1, &["ipynb"], Source::Text, notebook::read),
 ];
 
+/// By the name that an order gives.
 pub fn named(name: &str) -> Option<&'static Reader> {
     READERS.iter().find(|reader| reader.name == name)
 }

@@ -89,6 +89,7 @@ pub struct Cell {
 }
 
 impl Text {
+    /// Hidden text is left out, and the codes of a symbol font become their signs.
     pub fn push(&mut self, text: &str, look: Look) {
         if look.is_hidden || text.is_empty() {
             return;
@@ -121,6 +122,7 @@ impl Text {
         }
     }
 
+    /// Each stretch that has one look. None is empty.
     pub fn runs(&self) -> impl Iterator<Item = (&str, Look)> {
         let starts = [(0, Look::default())].into_iter().chain(self.changes.iter().copied());
         let ends = self.changes.iter().map(|(start, _)| *start).chain([self.plain.len()]);
@@ -174,10 +176,12 @@ impl Cell {
 }
 
 impl Grid {
+    /// Appends it below the last one.
     pub fn add_row(&mut self, cells: Vec<Cell>) {
         self.rows.push(GridRow { index: self.rows.len() as u64, is_hidden: false, cells });
     }
 
+    /// None for a cell that is empty or covered.
     pub fn cell_mut(&mut self, row: u64, column: u32) -> Option<&mut Cell> {
         let row = self.rows.binary_search_by_key(&row, |row| row.index).ok()?;
         let cells = &mut self.rows[row].cells;

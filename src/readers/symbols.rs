@@ -16,6 +16,7 @@ pub enum Font {
 }
 
 impl Font {
+    /// Any font but the three that draw signs is `Text`.
     pub fn named(name: &str) -> Self {
         match name.trim_matches(['\'', '"', ' ']).to_ascii_lowercase().as_str() {
             "symbol" => Self::Symbol,
@@ -58,6 +59,7 @@ impl Font {
     }
 }
 
+/// The sign for it.
 pub fn check_box(is_ticked: bool) -> &'static str {
     if is_ticked { "☒" } else { "☐" }
 }

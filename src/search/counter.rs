@@ -39,6 +39,7 @@ impl<'a> Counter<'a> {
         Self { query, known: FxHashMap::default(), in_a_row: Vec::new() }
     }
 
+    /// The query's terms in `text`.
     pub fn count(&mut self, text: &str) -> Hits {
         let mut hits = Hits::default();
         self.in_a_row.clear();

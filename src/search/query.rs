@@ -75,6 +75,7 @@ impl Query {
         self.terms.len() + self.phrases.len()
     }
 
+    /// None for a term that the query lacks.
     pub(super) fn number_of(&self, term: &str) -> Option<u8> {
         self.terms.get_index_of(term).map(|index| index as u8)
     }
@@ -112,6 +113,7 @@ pub enum TermKind {
     Phrase,
 }
 
+/// Whether a word says nothing of a question's subject.
 pub fn is_filler(run: &str) -> bool {
     run.len() <= 5 && FILLER.split(' ').any(|filler| filler.eq_ignore_ascii_case(run))
 }

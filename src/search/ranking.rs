@@ -135,6 +135,7 @@ impl<'a> Ranking<'a> {
         Ok(())
     }
 
+    /// Sorts the passages by the final counts.
     pub fn finish(mut self) -> Ranked {
         let scorer = Scorer::new(self.query, &self.corpus);
         self.candidates.sort(&scorer);

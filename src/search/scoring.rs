@@ -79,6 +79,7 @@ impl Statistics {
         Self { holding: vec![0; query.len()], texts: 0, words: 0 }
     }
 
+    /// Counts one more text, which holds these terms.
     pub fn add(&mut self, terms: impl Iterator<Item = u8>, words: u64) {
         for term in terms {
             self.holding[usize::from(term)] += 1;
@@ -87,6 +88,7 @@ impl Statistics {
         self.words += words;
     }
 
+    /// Whether any text holds any term.
     pub fn has_hits(&self) -> bool {
         self.holding.iter().any(|count| *count > 0)
     }
@@ -155,6 +157,7 @@ impl Scorer {
         score * year_factor(file)
     }
 
+    /// What the passage gets beside its file's score.
     pub fn of_passage(&self, passage: &PassageFacts, file: &FileFacts) -> f32 {
         let mut score = passage.bonus;
         for &(term, count) in &passage.own.counts {

@@ -13,6 +13,7 @@ use crate::text::{
 const STEM_LETTERS: usize = 7;
 const OTHER_STEM_LETTERS: usize = 5;
 
+/// The terms of `text` in order, with repeats.
 pub fn terms(text: &str) -> Vec<String> {
     let mut terms = Vec::new();
     for run in runs(text) {
@@ -21,6 +22,7 @@ pub fn terms(text: &str) -> Vec<String> {
     terms
 }
 
+/// Calls `found` for each term of one run.
 pub fn each_term(run: &str, found: &mut dyn FnMut(&str)) {
     for word in words::split(run) {
         if word.starts_with(is_unspaced) {

@@ -40,6 +40,7 @@ pub struct Mention {
     pub days: Vec<Date>,
 }
 
+/// Each date in `text`, with every day that it may mean.
 pub fn find(text: &str) -> Vec<Mention> {
     let is_digit_at =
         |index: Option<usize>| index.and_then(|index| text.as_bytes().get(index)).is_some_and(u8::is_ascii_digit);

@@ -38,6 +38,7 @@ impl Fault {
         Self { reason, detail: detail.into(), blame: Blame::File }
     }
 
+    /// The same fault, due to something else than the file.
     pub fn blaming(self, blame: Blame) -> Self {
         Self { blame, ..self }
     }
@@ -51,10 +52,12 @@ impl Fault {
         Self::unreadable(format!("it is damaged, or is not {kind}"))
     }
 
+    /// For a job that was told to stop.
     pub fn stopped() -> Self {
         Self::unreadable("reading it was stopped").blaming(Blame::Stop)
     }
 
+    /// For a file that no longer is what the job first saw.
     pub fn changed() -> Self {
         Self::unreadable("it changed while the job ran")
     }
@@ -81,6 +84,7 @@ impl Fault {
         Self::new(SkippedReason::TooLarge, format!("{what} is over the limit of {}", limits::describe(limit)))
     }
 
+    /// `what` is the part of the file that is nested, such as "its XML".
     pub fn too_deep(what: &str, limit: usize) -> Self {
         Self::new(SkippedReason::TooLarge, format!("{what} is nested deeper than the limit of {limit} levels"))
     }

@@ -22,6 +22,7 @@ impl Fences {
         true
     }
 
+    /// Whether the next line is inside a block.
     pub fn is_open(&self) -> bool {
         self.open.is_some()
     }

@@ -27,6 +27,7 @@ pub fn read(segments: Segments) -> impl Iterator<Item = Result<Line, Fault>> {
     read_all(segments).filter(|line| !line.as_ref().is_ok_and(|line| line.text.trim().is_empty()))
 }
 
+/// Blank lines included.
 pub fn read_all(segments: Segments) -> impl Iterator<Item = Result<Line, Fault>> {
     let mut reader = Reader { segments, place: Place::File, text: String::new(), start: 0, number: 0 };
     iter::from_fn(move || reader.next().transpose())

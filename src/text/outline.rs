@@ -62,6 +62,7 @@ impl Outline {
         }
     }
 
+    /// Follows the titles in `text`, which comes next.
     pub fn pass(&mut self, text: &str) {
         for line in text.lines() {
             self.arrive_at(line);

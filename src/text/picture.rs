@@ -38,6 +38,7 @@ impl Scan {
         Self { file_hash: Sha256::digest(file.as_slice()).into(), file, index: 0 }
     }
 
+    /// Another page of the same file, from 0.
     pub fn of_page(&self, index: usize) -> Self {
         Self { index, ..self.clone() }
     }

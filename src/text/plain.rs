@@ -26,6 +26,7 @@ struct Reader<R> {
     line_end: Option<u8>,
 }
 
+/// Line ends become `\n`. Binary data ends the stream with a fault.
 pub fn read(bytes: impl Read + 'static, encoding: &'static Encoding) -> Segments {
     let decoded = Some(decode(bytes, encoding).take(limits::TEXT_FILE_BYTES as u64 + 1));
     let mut reader = Reader { decoded, pending: Vec::new(), place: Place::Line(1), line_end: None };
@@ -41,6 +42,7 @@ pub fn decode<R: Read>(bytes: R, encoding: &'static Encoding) -> DecodeReaderByt
         .build(BufReader::with_capacity(READ_BYTES as usize, bytes))
 }
 
+/// The line end that the start of the file has.
 pub fn line_end(bytes: impl Read, encoding: &'static Encoding) -> Result<&'static str, Fault> {
     let mut start = Vec::new();
     decode(bytes, encoding).take(LONGEST_SEGMENT as u64).read_to_end(&mut start)?;

@@ -120,6 +120,7 @@ impl TableHead {
         self.caption.as_deref()
     }
 
+    /// Follows the head through `text`, which comes next.
     pub fn pass(&mut self, text: &str) {
         if self.is_delimited && self.lines >= PREAMBLE_LINES {
             return;

@@ -37,6 +37,7 @@ pub async fn read(call: Call<'_>, arguments: Read) -> Result<Output> {
     run(call, Assignment::Read(arguments)).await
 }
 
+/// Starts the job, and does not wait for it.
 pub fn start(call: Call<'_>, assignment: Assignment, reach: Reach) -> Result<Arc<Job>> {
     let tool = match assignment {
         Assignment::Ask(_) => Ask::NAME,
@@ -90,6 +91,7 @@ async fn run(call: Call<'_>, assignment: Assignment) -> Result<Output> {
     Ok(output)
 }
 
+/// Waits for the job's end, for at most `seconds`, and passes its progress on.
 pub async fn wait(call: Call<'_>, job: &Job, seconds: &Number) {
     call.progress.follow(&job.control.progress);
     let limit = seconds.as_f64().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());

@@ -99,6 +99,7 @@ impl Toolbox {
         !self.settings.folders(table::WORKSPACE).is_empty()
     }
 
+    /// Those that are listed. The delegation tools need a workspace.
     pub fn tools(&self) -> impl Iterator<Item = &'static Tool> + use<> {
         let has_workspace = self.has_workspace();
         TOOLS.iter().chain(WORKSPACE_TOOLS.iter().filter(move |_| has_workspace))
@@ -127,6 +128,7 @@ impl Toolbox {
         }
     }
 
+    /// Redacts a result, and makes its JSON and its text.
     pub fn finish(&self, output: Output) -> ToolResult {
         output.finish(&self.secret)
     }
@@ -168,6 +170,7 @@ impl Toolbox {
     }
 }
 
+/// Reads arguments that a host sent as strings or as null as they were meant.
 pub fn decode_leniently<T: Checked + Published>(mut arguments: Value) -> Result<T> {
     if let Some(arguments) = arguments.as_object_mut() {
         leniency::mend(arguments, T::DEFINITION);

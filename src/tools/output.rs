@@ -45,6 +45,7 @@ impl Output {
         Self::new(result, true, move |result| format!("{summary}\n{}", json::to_text(result)))
     }
 
+    /// A body that is text is shown as it is.
     pub fn raw(reply: RawReply) -> Self {
         Self::new(reply, false, |reply| reply.body.as_str().map_or_else(|| json::to_text(&reply.body), str::to_owned))
     }
@@ -70,6 +71,7 @@ impl Output {
         Self(Box::new(|_| ToolResult { structured, text, is_error: true }))
     }
 
+    /// The one way to get at the result.
     pub(super) fn finish(self, secret: &Secret) -> ToolResult {
         (self.0)(secret)
     }

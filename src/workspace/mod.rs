@@ -97,6 +97,7 @@ impl Workspace {
         Ok(Self { roots: vec![current, top], veil, is_confined: false, piped })
     }
 
+    /// What keeps private names out of the job's words.
     pub fn veil(&self) -> &Veil {
         &self.veil
     }
@@ -184,6 +185,7 @@ impl Entry {
         path
     }
 
+    /// For opening it without leaving its workspace folder.
     pub fn location(&self) -> Location {
         match &self.root.piped {
             Some(copy) => Location::Unnamed(copy.clone()),
@@ -209,6 +211,7 @@ impl Entry {
         Self { is_behind_private_link: self.is_behind_private_link || start.is_behind_private_link, ..self }
     }
 
+    /// Absolute, and with no links in it.
     pub fn path(&self) -> PathBuf {
         self.root.path.join(&self.relative)
     }

@@ -53,6 +53,7 @@ impl Workspace {
         Ok(OutputFile { entry, overwrite, secret })
     }
 
+    /// Refuses a path under a hidden name, unless a person gave it at a terminal.
     pub fn writable(&self, argument: &str, path: &str) -> Result<Entry> {
         let entry = self.resolve(path)?;
         // Files such as .git/hooks/* and .claude/settings.json get run or obeyed.
@@ -78,6 +79,7 @@ impl OutputFile {
         json::to_text(&self.redacted(value))
     }
 
+    /// `value` without the API key.
     pub fn redacted<T: Redact>(&self, value: T) -> T {
         self.secret.hide(value)
     }
@@ -86,10 +88,12 @@ impl OutputFile {
         self.entry.location().open().map(|(file, _)| file)
     }
 
+    /// Creates the file if it is not there.
     pub fn append(&self, text: &str) -> io::Result<()> {
         self.open(creating().append(true))?.write_all(text.as_bytes())
     }
 
+    /// A failure is ignored.
     pub fn remove(&self) {
         let _ = self.entry.root.dir.remove_file(&self.entry.relative);
     }
@@ -214,6 +218,7 @@ impl OutputFile {
             .with_hint("Choose another output, or pass overwrite: true to replace it.")
     }
 
+    /// The error ends the job.
     pub fn write_failed(&self, error: &io::Error) -> Error {
         let error = access::explain(error);
         Error::new(ErrorKind::OutputWriteFailed, format!("Cannot write {:?}: {error}.", self.name())).ending_job()

@@ -48,6 +48,7 @@ impl Stamp {
     /// Of an ask's output. No map takes that for its own, since no input has this fingerprint.
     pub const ANSWER: Self = Self { request: [0; 16], input: Some([0; 16]) };
 
+    /// Whether the file is a rewritten input, and not a table or an answer.
     pub fn is_of_rewriting(&self) -> bool {
         self.input.is_some() && self.input != Self::ANSWER.input
     }
@@ -90,6 +91,7 @@ impl Receipts {
         self.known.borrow().get(&(name, content.finish())).copied()
     }
 
+    /// Who wrote the file as it is now. `input` is what it is about to be written for.
     pub fn author(&self, output: &OutputFile, input: Option<Fingerprint>) -> Author {
         let name = self.name(output);
         let mut content = Hasher::default();
@@ -117,6 +119,7 @@ impl Receipts {
         }
     }
 
+    /// As `write`, with the API key taken out.
     pub fn write_text(&self, output: &OutputFile, stamp: Stamp, text: String) -> Result<()> {
         self.write(output, stamp, |file| file.write_all(output.redacted(text).as_bytes()))
     }

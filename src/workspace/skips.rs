@@ -31,6 +31,7 @@ struct Files {
 }
 
 impl Skips {
+    /// Counts a file, and names it if it is among the first of its cause.
     pub fn add(&mut self, file: &Entry, reason: SkippedReason, detail: &str) {
         self.total += 1;
         let private_folder = file.private_folder();
@@ -47,6 +48,7 @@ impl Skips {
         files.others += 1;
     }
 
+    /// For a result's `skipped`.
     pub fn listed(&self) -> Vec<Skipped> {
         let mut listed = Vec::new();
         for (cause, files) in &self.causes {
@@ -66,6 +68,7 @@ impl Skips {
         listed
     }
 
+    /// How many files were left out, named or not.
     pub fn total(&self) -> u64 {
         self.total
     }

@@ -70,6 +70,7 @@ impl Veil {
         Some(if told.is_empty() { ".".to_owned() } else { told })
     }
 
+    /// From now on `screen` puts `folder` in the place of `name`.
     pub(super) fn note(&self, name: &str, folder: &str) {
         let mut noted = self.noted.lock();
         let folder = Arc::<str>::from(folder);

@@ -80,6 +80,7 @@ impl<'a> Condenser<'a> {
         Ok(extent.requests(if fits { usize::MAX } else { Self::room(budget)? }))
     }
 
+    /// Asks at once if the material fits, and otherwise by way of notes on its parts.
     pub async fn answer(&self) -> Result<Answer> {
         let answer = self.find_answer().await?;
         self.budget.confirm();

@@ -50,6 +50,7 @@ impl ModelText {
         Ok(self)
     }
 
+    /// Whether the engine gave up on it, as opposed to reaching the token limit.
     pub fn is_aborted(&self) -> bool {
         self.is_aborted
     }

@@ -118,6 +118,7 @@ impl JsonSchema {
         self.schemas_at(path).iter().any(|schema| names(&schema["type"]))
     }
 
+    /// Whether the schema names null as a type or a choice for `path`.
     pub fn allows_null(&self, path: &[Option<&str>]) -> bool {
         self.names_type(path, "null") || self.choices(path).contains(&Value::Null)
     }
@@ -147,6 +148,7 @@ impl JsonSchema {
         found
     }
 
+    /// The reply's one JSON value that fits the schema. It may stand in a fence or amid prose.
     pub fn check(&self, reply: &ModelText) -> Result<Value, Mismatch> {
         let text = reply.text.trim();
         match json::parse_exact(text) {
@@ -189,6 +191,7 @@ impl JsonSchema {
         })
     }
 
+    /// Gives `value` back if it fits the schema.
     pub fn validate(&self, value: Value) -> Result<Value, Mismatch> {
         if self.validator.is_valid(&value) {
             return Ok(value);
@@ -206,6 +209,7 @@ impl Mismatch {
         Error { quote: self.detail.map(|detail| format!("({detail})")), ..error }
     }
 
+    /// For a model that has used up its attempts.
     pub fn into_error(self) -> Error {
         let message =
             format!("The model gave no fitting JSON in {ATTEMPTS} attempts. Of the last reply: {}.", self.summary);

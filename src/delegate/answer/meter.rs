@@ -21,6 +21,7 @@ pub struct Meter {
 }
 
 impl Meter {
+    /// The engine is now known to take this many tokens.
     pub fn prove(&self, tokens: u64) {
         self.proven.set(self.proven.get().max(tokens));
     }

@@ -66,6 +66,7 @@ impl Cost {
         self.is_untimed |= other.is_untimed;
     }
 
+    /// None until each of its models has answered once.
     pub fn whole_seconds(&self) -> Option<u64> {
         (!self.is_untimed).then_some(self.seconds.ceil() as u64)
     }
@@ -112,10 +113,12 @@ impl<'a> Model<'a> {
         Ok(Self { prompt: &question.prompt, budget, schema, width, likely_prompt_tokens, layers })
     }
 
+    /// None if the server picks its default.
     pub fn name(&self) -> Option<&str> {
         self.layers.requester().model()
     }
 
+    /// What has been learned of how this model counts tokens.
     pub fn ruler(&self) -> &Ruler {
         &self.layers.meter.ruler
     }
@@ -127,6 +130,7 @@ impl<'a> Model<'a> {
         Cost { requests, tokens, seconds: seconds.unwrap_or(0.0), is_untimed: seconds.is_none() }
     }
 
+    /// How many chat requests have been sent so far.
     pub fn requests(&self) -> u64 {
         self.layers.requester().sender.requests.get()
     }

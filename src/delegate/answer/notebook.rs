@@ -43,6 +43,7 @@ impl Notebook {
 }
 
 impl Note {
+    /// The note as material for the next round.
     pub fn passage(&self) -> Passage {
         Passage { label: Label::Note, ..Passage::new(self.title.as_str().into(), Place::File, self.text.clone()) }
     }
@@ -53,10 +54,12 @@ impl Note {
 pub struct UnfinishedAsks(Mutex<IndexMap<Fingerprint, Notebook>>);
 
 impl UnfinishedAsks {
+    /// Removes the notebook of this ask. It is empty if there was none.
     pub fn take(&self, key: Fingerprint) -> Notebook {
         self.0.lock().shift_remove(&key).unwrap_or_default()
     }
 
+    /// Keeps a notebook that has notes, and drops the oldest past the limit.
     pub fn put(&self, key: Fingerprint, notebook: Notebook) {
         let mut notebooks = self.0.lock();
         if !notebook.stretches.is_empty() {

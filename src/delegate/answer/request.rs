@@ -80,10 +80,12 @@ impl<'a> Requester<'a> {
         }
     }
 
+    /// None until a name is known, if the call gave none.
     pub fn model(&self) -> Option<&str> {
         self.model.get().map(String::as_str)
     }
 
+    /// The caller's system message, or an empty one.
     pub fn system(&self) -> &str {
         self.fixed.system.as_deref().unwrap_or_default()
     }

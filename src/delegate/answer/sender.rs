@@ -104,6 +104,7 @@ impl<'a> Sender<'a> {
         self.pico.queue.unless_closed(sleep_until(time)).await
     }
 
+    /// Waits for the job's turn, and does not try again.
     pub async fn send_once(&self, path: &'static str, body: &Body) -> Result<Reply> {
         while self.not_before.get() > Instant::now() {
             self.pause_until(self.not_before.get()).await?;

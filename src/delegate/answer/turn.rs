@@ -28,6 +28,7 @@ pub struct Lead<'a> {
 }
 
 impl Lead<'_> {
+    /// All of it as one text, for counting its tokens.
     pub fn text(&self) -> String {
         self.examples
             .iter()

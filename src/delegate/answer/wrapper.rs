@@ -92,10 +92,12 @@ pub fn is_introduction(before: &str) -> bool {
     lines(before) <= 2 && before.lines().all(announces)
 }
 
+/// Whether a line is an offer of more help, or a note on the answer.
 pub fn is_closing_remark(line: &str) -> bool {
     CLOSINGS.is_match(line)
 }
 
+/// How many runs of lines that are not blank it has.
 pub fn paragraphs(text: &str) -> usize {
     let is_blank: Vec<bool> = text.lines().map(|line| line.trim().is_empty()).collect();
     is_blank.chunk_by(bool::eq).filter(|run| !run[0]).count()

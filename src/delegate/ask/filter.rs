@@ -27,10 +27,12 @@ pub struct Filter {
 }
 
 impl Filter {
+    /// Whether it chooses among lines, and so has no use for pictures.
     pub fn is_by_line(&self) -> bool {
         self.folds || self.pattern.is_some()
     }
 
+    /// The passages of these segments that are sent.
     pub fn apply(&self, input: &Input, segments: Segments) -> Box<dyn Iterator<Item = Result<Passage, Fault>>> {
         self.pass(input, segments, false)
     }

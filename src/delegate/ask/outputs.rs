@@ -37,10 +37,12 @@ impl Outputs {
         Ok(outputs)
     }
 
+    /// The answer's file, and the one for its evidence.
     pub fn all(&self) -> impl Iterator<Item = &OutputFile> {
         self.answer.iter().chain(&self.evidence)
     }
 
+    /// Writes the answer to its file, or puts it into `result` if there is none.
     pub fn deliver(&self, answer: Answer, support: Support, result: &mut AskResult) -> Result<()> {
         let report: &mut JobReport = &mut result.job_report;
         report.warnings.extend(answer.warnings.into_iter().map(Into::into));

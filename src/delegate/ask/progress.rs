@@ -21,6 +21,7 @@ pub struct Progress<'a> {
 }
 
 impl<'a> Progress<'a> {
+    /// Reports the first estimate, and marks the job as started.
     pub fn start(control: &'a Control, model: &Model, extent: Extent) -> Self {
         let progress = Self { control, extent, completed: Cell::new(0), read: Cell::new((0, 0)) };
         progress.report(extent.requests(Condenser::room(&model.budget).unwrap_or(usize::MAX)));
@@ -28,6 +29,7 @@ impl<'a> Progress<'a> {
         progress
     }
 
+    /// Counts a request that covered so many `tokens` of the material.
     pub fn advance(&self, tokens: usize) {
         let (parts, read) = self.read.get();
         let parts = parts + usize::from(tokens > 0);
@@ -38,6 +40,7 @@ impl<'a> Progress<'a> {
         self.report(self.completed.get() + parts_left as u64 + 1);
     }
 
+    /// Counts the last request.
     pub fn finish(&self) {
         self.completed.set(self.completed.get() + 1);
         self.report(self.completed.get());

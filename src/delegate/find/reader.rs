@@ -30,6 +30,7 @@ pub struct Reply {
 }
 
 impl Reply {
+    /// Whether it has evidence, and nothing that the source lacks.
     pub fn is_found(&self) -> bool {
         !self.is_denial && !self.verdict.evidence.is_empty() && self.verdict.unverified.is_empty()
     }

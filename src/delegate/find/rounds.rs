@@ -35,6 +35,7 @@ pub struct Round {
 }
 
 impl Round {
+    /// The size of the passages that no earlier round showed.
     pub fn new_bytes(&self) -> u64 {
         self.passages[self.repeated..].iter().map(|passage| passage.text.len() as u64).sum()
     }
@@ -69,10 +70,12 @@ impl Rounds {
         Self { unread: passages.into(), read: Vec::new(), read_tokens, first_step_bytes, spent: Vec::new() }
     }
 
+    /// How many rounds have been dealt out.
     pub fn count(&self) -> u64 {
         self.spent.len() as u64
     }
 
+    /// Whether every passage has been shown.
     pub fn is_empty(&self) -> bool {
         self.unread.is_empty()
     }

@@ -6,7 +6,7 @@ use std::{cell::Cell, rc::Rc};
 use crate::contract::error::{Error, ErrorKind, Result};
 
 /// For the chat template, which may add a system message of its own.
-const TEMPLATE: usize = 40;
+pub const TEMPLATE: usize = 40;
 /// With less, parts are too small to make sense of and notes too short to hold anything.
 const LEAST_ROOM: usize = 40;
 /// However large the context, an answer with no `max_tokens` gets this much or a quarter of it, whichever is more.
@@ -41,6 +41,7 @@ impl Budget {
         }
     }
 
+    /// The context that this clone plans for, in tokens.
     pub fn context(&self) -> usize {
         self.shared.get().min(self.own.get())
     }
@@ -58,11 +59,6 @@ impl Budget {
     /// For what this clone's requests carry beside what all do.
     pub fn reserve_for_prompt(&mut self, tokens: usize) {
         self.fixed += tokens;
-    }
-
-    #[cfg(test)]
-    pub fn prompt_tokens(&self) -> usize {
-        self.fixed
     }
 
     /// The tokens left for material beside `instructions`.
@@ -117,6 +113,7 @@ impl Budget {
         Ok(())
     }
 
+    /// Whether the caller gave `max_tokens`.
     pub fn is_answer_limited(&self) -> bool {
         self.max_tokens.is_some()
     }
@@ -138,6 +135,7 @@ impl Budget {
         true
     }
 
+    /// The error for material that cannot be made to fit.
     pub fn too_small(&self) -> Error {
         let context = self.context();
         let fixed = self.fixed;

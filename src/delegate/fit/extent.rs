@@ -16,6 +16,7 @@ pub struct Extent {
 }
 
 impl Extent {
+    /// Counts the tokens of more text.
     pub fn add_text(&mut self, text: &str, is_dry_run: bool) {
         self.tokens += estimate(text);
         if is_dry_run {

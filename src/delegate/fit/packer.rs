@@ -27,6 +27,7 @@ impl<'a> Packer<'a> {
         Self::new(Box::new(passages.into_iter().map(Ok)))
     }
 
+    /// It reads ahead to tell, which can fail.
     pub fn is_empty(&mut self) -> Result<bool> {
         if self.front.is_empty() {
             self.front.extend(self.source.next().transpose()?.map(|passage| (passage, 0)));

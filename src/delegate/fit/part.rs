@@ -13,6 +13,7 @@ pub struct Part {
 }
 
 impl Part {
+    /// As the model sees it, each passage after its label.
     pub fn text(&self) -> String {
         let mut rendered = String::new();
         let mut previous = None;
@@ -37,10 +38,12 @@ impl Part {
         self.passages.iter().cloned().map(Ok)
     }
 
+    /// Whether its first passage has this label.
     pub fn has_label(&self, label: &Label) -> bool {
         self.passages.first().is_some_and(|passage| passage.label == *label)
     }
 
+    /// How far it moves the position in the material.
     pub fn length(&self) -> u64 {
         self.passages.iter().map(Passage::length).sum()
     }

@@ -75,7 +75,7 @@ let mut skipped = Packer::of(passages(&texts));
         while let Ok(room) = budget.room_for_parts(10) {
 let planned = budget.context();
 let sent = room + 10;
-            prop_assert!(budget.prompt_tokens() + sent + budget.answer_tokens(sent).max(budget.note_tokens(sent, room)) <= planned);
+            prop_assert!(prompt + budget::TEMPLATE + sent + budget.answer_tokens(sent).max(budget.note_tokens(sent, room)) <= planned);
             if budget.shrink(planned, None).is_err() {
                 break;
             }

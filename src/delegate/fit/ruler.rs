@@ -38,6 +38,7 @@ struct Rate {
 }
 
 impl Ruler {
+    /// The tokens of `text`, meant to be at or above the real count.
     pub fn measure(&self, text: &str) -> usize {
         self.fit(text, usize::MAX).1
     }

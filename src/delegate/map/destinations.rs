@@ -64,6 +64,7 @@ impl Destinations {
         }
     }
 
+    /// All that the map writes, which is never its input.
     pub fn entries(&self) -> Vec<Entry> {
         let files = self.journal.iter().chain(self.table.iter().map(|table| &table.output));
         files.map(|file| file.entry.clone()).chain(self.folder.clone()).collect()

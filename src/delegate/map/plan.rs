@@ -121,6 +121,7 @@ impl<'a> Plan<'a> {
         Ok(workers)
     }
 
+    /// In the order in which they add to the result.
     pub fn consumers(&self) -> Result<Vec<Box<dyn Consumer + '_>>> {
         let mut consumers: Vec<Box<dyn Consumer>> = vec![Box::new(Totals::new(self.arguments.handling.evidence))];
         if let Some(file) = &self.destinations.table {
@@ -150,6 +151,7 @@ impl<'a> Plan<'a> {
         Ok(consumers)
     }
 
+    /// The caller's `json_schema`.
     pub fn schema(&self) -> Option<&JsonSchema> {
         self.models[0].schema.as_ref()
     }

@@ -32,6 +32,7 @@ impl<'a> Run<'a> {
         Self { plan, workers, store, consumers, completed: 0 }
     }
 
+    /// Resumes the stored rows, makes the others, and has the consumers finish.
     pub async fn complete(&mut self) -> Result<()> {
         self.resume()?;
         self.report_progress();

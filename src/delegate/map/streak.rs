@@ -26,6 +26,7 @@ impl Streak {
         Self { has_succeeded, is_scored, ..Self::default() }
     }
 
+    /// An item has succeeded, which ends the streak.
     pub fn succeed(&mut self) {
         *self = Self::new(true, self.is_scored);
     }

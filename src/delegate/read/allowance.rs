@@ -27,6 +27,7 @@ impl Allowance {
         }
     }
 
+    /// What is left of `read_tokens`.
     pub fn tokens(&self) -> usize {
         self.tokens
     }

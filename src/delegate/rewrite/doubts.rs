@@ -7,6 +7,7 @@ use crate::{contract::warning::Warning, delegate::answer::wrapper::paragraphs, t
 /// Below this, lengths vary too much to mean anything.
 const LEAST_BYTES: usize = 200;
 
+/// A warning if `answer` differs much from `source` in length or in paragraphs.
 pub fn about(answer: &str, source: &str) -> Option<Warning> {
     if source.len() > LEAST_BYTES.max(3 * answer.len()) {
         Some(Warning::FarShorter)

@@ -9,12 +9,14 @@ use crate::{base::json, contract::error::Result, workspace::OutputFile};
 pub struct Progress(pub OutputFile);
 
 impl Progress {
+    /// The steps that are stored as a `T`. Other lines are passed over.
     pub fn steps<T: DeserializeOwned>(&self) -> Vec<T> {
         let Ok(file) = self.0.read() else { return Vec::new() };
         let lines = BufReader::new(file).split(b'\n').map_while(io::Result::ok);
         lines.filter_map(|line| serde_json::from_slice(&line).ok()).collect()
     }
 
+    /// Appends finished steps.
     pub fn add(&self, steps: impl IntoIterator<Item = impl Serialize>) -> Result<()> {
         // The line end comes first, so that a line which a crash left half written spoils no other.
         let lines: String =

@@ -26,6 +26,7 @@ impl Row {
         }
     }
 
+    /// The slot's row, with no answer yet.
     pub fn blank(list: &ItemList, slot: usize) -> Self {
         Self {
             input_hash: list.listed(slot).fingerprint,

@@ -14,6 +14,7 @@ use crate::{
 const NAMING_PROPERTIES: [&str; 9] =
     ["title", "subject", "creator", "keywords", "description", "lastModifiedBy", "category", "Company", "Manager"];
 
+/// Warnings for the parts that hold text and are not rewritten.
 pub fn in_package(package: &Package, related: &Related) -> Result<BTreeSet<Warning>, Fault> {
     let top = package.related("")?;
     let mut notes = BTreeSet::new();
@@ -42,6 +43,7 @@ pub fn in_package(package: &Package, related: &Related) -> Result<BTreeSet<Warni
     Ok(notes)
 }
 
+/// Adds warnings for what `element` holds that is not rewritten.
 pub fn in_part(element: &Element, xml: &str, notes: &mut BTreeSet<Warning>) {
     let is_page_number = || ["PAGE", "NUMPAGES"].contains(&element.text().split_whitespace().next().unwrap_or("PAGE"));
     notes.extend(match element.name.as_str() {

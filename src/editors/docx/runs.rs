@@ -37,6 +37,7 @@ pub fn look(properties: &Element, xml: &str) -> String {
     properties.children().filter(is_seen).map(|property| property.raw(xml)).collect()
 }
 
+/// A paragraph's items as spans, inside a pair for its usual look.
 pub fn spans(items: Vec<Item>) -> Vec<Span> {
     let style = |role, properties: &str| Span::Mark(Mark { role, kept: Kept::Style(properties.to_owned()) });
     let (usual_look, usual_properties) = usual(&items);

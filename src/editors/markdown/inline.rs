@@ -38,6 +38,7 @@ enum Closing {
     Label { label: String, is_collapsed: bool },
 }
 
+/// Whether the tag encloses words within a line, as a link does.
 pub fn is_pair(end: TagEnd) -> bool {
     matches!(end, TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link | TagEnd::Image)
 }
@@ -72,6 +73,7 @@ impl<'a> Inline<'a> {
         true
     }
 
+    /// What was gathered since the last call. None if there was nothing.
     pub fn finish(&mut self) -> Option<Found> {
         self.pending_break = None;
         Some(mem::take(&mut self.found)).filter(|found| !found.spans.is_empty())

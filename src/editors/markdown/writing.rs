@@ -43,6 +43,7 @@ struct Reading {
 }
 
 impl Writer<'_> {
+    /// The spans as Markdown, with escapes only if they are needed.
     pub fn write(&self, spans: &[Span]) -> String {
         let spans = with_tight_pairs(spans);
         // A reader that knows no tables, or lets more pass for HTML, must see these two as text as well.
@@ -52,6 +53,7 @@ impl Writer<'_> {
         self.render(&spans, if is_safe { Escaping::None } else { Escaping::All }, str::to_owned)
     }
 
+    /// Whether the parser finds the same links, emphasis and code in both.
     pub fn has_same_structure(&self, spans: &[Span], source: &[Span]) -> bool {
         let structure = |spans| self.read(&with_tight_pairs(spans), Escaping::All).structure;
         structure(spans) == structure(source)

@@ -46,6 +46,7 @@ impl<'a> Content<'a> {
         Self { drawing, styles, numbering, notes, note: String::new() }
     }
 
+    /// What a person sees of `element`.
     pub fn blocks(&mut self, element: &Element) -> Vec<Block> {
         match element.name.as_str() {
             name if UNSEEN.contains(&name) => Vec::new(),

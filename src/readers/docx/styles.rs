@@ -32,6 +32,7 @@ impl<'a> Styles<'a> {
         Self(part.all("style").filter_map(|style| Some((style.get("styleId")?, style))).collect())
     }
 
+    /// Of a paragraph with these properties, its style included.
     pub fn role(&self, properties: Option<&Element>) -> Role {
         let mut role = Role::default();
         for style in self.chain(properties.and_then(|properties| properties.value_of("pStyle"))) {

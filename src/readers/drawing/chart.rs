@@ -12,6 +12,7 @@ use crate::{
 
 pub const UNREAD: &str = "has a chart whose values cannot be read";
 
+/// Its titles, and a table for each group of series that share their labels.
 pub fn read(chart: &Element) -> Vec<Block> {
     let is_1904 = chart.child("date1904").is_some_and(Element::is_on);
     let title = |title: &&Element| {

@@ -2,6 +2,7 @@
 
 use crate::{office::xml::Element, readers::render::operand};
 
+/// The equation on one line.
 pub fn linear(element: &Element) -> String {
     let part = |name: &str| element.child(name).map(linear).unwrap_or_default();
     let script = |mark: &str, name: &str| {

@@ -28,6 +28,7 @@ pub struct Drawing<'a> {
 }
 
 impl Drawing<'_> {
+    /// Adds what a person sees of `element` to `blocks`.
     pub fn read(self, element: &Element, blocks: &mut Vec<Block>) {
         let is_hidden = element
             .children()

@@ -33,6 +33,7 @@ pub struct Content<'a> {
 }
 
 impl<'a> Content<'a> {
+    /// The blocks inside `element`, whose text starts with this `look`.
     pub fn of(element: ElementRef, styles: &'a Styles, look: Look) -> Vec<Block> {
         let mut content = Self {
             styles,

@@ -42,6 +42,7 @@ pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
     out.add_all(blocks(&io::read_to_string(plain::decode(bytes.as_slice(), out.encoding))?)?)
 }
 
+/// For a page that is decoded already, such as a mail's body.
 pub fn blocks(html: &str) -> Result<Vec<Block>, Fault> {
     check_depth(html)?;
     let page = Html::parse_document(html);

@@ -45,6 +45,7 @@ impl<'a> Content<'a> {
         Self { package, styles, counts: HashMap::new(), controls: HashMap::new() }
     }
 
+    /// What a person sees of `element`, which stands in text with this `look`.
     pub fn blocks(&mut self, element: &Element, look: Look) -> Vec<Block> {
         match element.name.as_str() {
             name if UNSEEN.contains(&name) => Vec::new(),
@@ -63,6 +64,7 @@ impl<'a> Content<'a> {
         }
     }
 
+    /// The blocks of its children.
     pub fn inside(&mut self, element: &Element, look: Look) -> Vec<Block> {
         element.children().flat_map(|child| self.blocks(child, look)).collect()
     }
@@ -215,6 +217,7 @@ impl<'a> Content<'a> {
     }
 }
 
+/// A cell with the width and the height that `cell` gives.
 pub fn spanning(cell: &Element, text: Text) -> Cell {
     let width = cell.number("number-columns-spanned").unwrap_or(1);
     Cell { width, height: cell.number("number-rows-spanned").unwrap_or(1), ..Cell::new(0, text) }

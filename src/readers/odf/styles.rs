@@ -36,6 +36,7 @@ impl Styles {
         }
     }
 
+    /// Of `element`, which stands in text that has the look `base`.
     pub fn look(&self, base: Look, element: &Element) -> Look {
         let property = |name: &str| self.chain(element).find_map(|style| style.child("text-properties")?.get(name));
         let shift = |position: &str| match position.split(['%', ' ']).next().and_then(|share| share.parse::<f64>().ok())

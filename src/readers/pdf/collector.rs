@@ -86,6 +86,7 @@ impl Collector {
         self.glyphs.len() < most_letters && self.pictured > self.page.area() / 2.0
     }
 
+    /// Whether images cover a fifth of the page, and no scanner has read them.
     pub fn has_large_picture(&self) -> bool {
         self.pictured > self.page.area() / 5.0 && !self.has_invisible_text
     }

@@ -58,6 +58,7 @@ impl Columns {
         row.iter().cloned().zip(self.place_nearby(row, below)).collect()
     }
 
+    /// Whether the last line was a table's row.
     pub fn is_in_table(&self) -> bool {
         !self.nearby.is_empty() || !self.heading.is_empty() && self.unplaced_lines == 0
     }

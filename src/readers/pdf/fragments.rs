@@ -79,6 +79,7 @@ impl Fragment {
     }
 }
 
+/// `rules` are the page's thin lines, which may strike letters out.
 pub fn join(glyphs: &[Glyph], mut rules: Vec<Rect>) -> Vec<Fragment> {
     rules.sort_by(|a, b| a.center().y.total_cmp(&b.center().y));
     let mut fragments = Vec::<(Fragment, Text)>::new();

@@ -61,10 +61,12 @@ impl Glyph {
         Self { letters, turn, start, end, baseline, size, after_space: false, mark: None }
     }
 
+    /// Whether its font does not say which letter it is.
     pub fn is_unknown(&self) -> bool {
         self.first() == UNKNOWN
     }
 
+    /// Its first letter.
     pub fn first(&self) -> char {
         match &self.letters {
             Letters::One(letter) => *letter,
@@ -72,6 +74,7 @@ impl Glyph {
         }
     }
 
+    /// Its letters. `buffer` spares a single one an allocation.
     pub fn text<'a>(&'a self, buffer: &'a mut [u8; 4]) -> &'a str {
         match &self.letters {
             Letters::One(letter) => letter.encode_utf8(buffer),
@@ -83,6 +86,7 @@ impl Glyph {
         Point::new((self.start + self.end) / 2.0, self.baseline - 0.3 * self.size)
     }
 
+    /// Whether the two stand on one line.
     pub fn is_level_with(&self, other: &Self) -> bool {
         self.turn == other.turn && (self.baseline - other.baseline).abs() < 0.5 * self.size.max(other.size)
     }

@@ -59,10 +59,12 @@ impl Paints {
         Self { page, patches: Vec::new(), bands: vec![Vec::new(); BANDS], clips: Vec::new(), groups: Vec::new() }
     }
 
+    /// How many patches have been painted so far.
     pub fn layer(&self) -> u32 {
         self.patches.len() as u32
     }
 
+    /// How something that is drawn in this way shows.
     pub fn ink(&self, props: &DrawProps, mode: &DrawMode) -> Ink {
         let Paint::Color(colour) = &props.paint else { return Ink::Other };
         let [red, green, blue, alpha] = colour.to_rgba().to_rgba8();

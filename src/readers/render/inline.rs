@@ -5,6 +5,7 @@ use crate::readers::model::{Shift, Text};
 /// Raised, these say the same as they do on the line.
 const PLAIN_WHEN_RAISED: [&str; 14] = ["st", "nd", "rd", "th", "er", "re", "e", "ème", "º", "ª", "®", "™", "©", "*"];
 
+/// The runs as one string.
 pub fn inline(text: &Text) -> String {
     let mut written = String::with_capacity(text.as_str().len());
     let mut runs = text.runs().peekable();

@@ -60,6 +60,7 @@ impl<'a> Renderer<'a> {
         blocks.into_iter().try_for_each(|block| self.add(block))
     }
 
+    /// A heading starts a section, and a sheet is sent row by row.
     pub fn add(&mut self, block: Block) -> Result<(), Fault> {
         match block {
             Block::Unread(why) => {
@@ -87,6 +88,7 @@ impl<'a> Renderer<'a> {
         (self.send)(frame)
     }
 
+    /// Sends the text and the unread parts of the current place.
     pub fn flush(&mut self) -> Result<(), Fault> {
         let text = mem::take(&mut self.text);
         let text = text.trim_start_matches(['\r', '\n']).trim_end();

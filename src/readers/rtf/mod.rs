@@ -74,6 +74,7 @@ pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
     out.add_all(blocks(bytes)?)
 }
 
+/// For rich text that stands alone or inside a Word file.
 pub fn blocks(bytes: &[u8]) -> Result<Vec<Block>, Fault> {
     if !bytes.trim_ascii_start().starts_with(b"{\\rtf") {
         return Err(Fault::damaged("rich text"));

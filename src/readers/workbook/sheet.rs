@@ -31,6 +31,7 @@ impl Sheet {
         Self { name: name.to_owned(), is_hidden, ..Self::default() }
     }
 
+    /// Keeps its filled cells. It fails past the limit on cells.
     pub fn add_row(&mut self, mut row: GridRow) -> Result<(), Fault> {
         row.cells.retain(|cell| !cell.text.is_blank());
         row.cells.shrink_to_fit();
@@ -45,16 +46,19 @@ impl Sheet {
         Ok(())
     }
 
+    /// `first` and `last` are the corners, each a row and a column.
     pub fn merge(&mut self, first: (u64, u32), last: (u64, u32)) {
         self.merges.push([first, last]);
     }
 
+    /// `cell` is a reference such as `B3`.
     pub fn add_comment(&mut self, cell: &str, comment: &Text) {
         let mut text = Text::from(format!("Comment on {cell}:").as_str());
         text.append_apart(comment);
         self.beside.push(Block::Paragraph(text));
     }
 
+    /// Gives the renderer what a person sees of it.
     pub fn finish(mut self, out: &mut Renderer) -> Result<(), Fault> {
         if self.is_hidden {
             out.go_to(Place::Sheet(self.name.into()))?;
@@ -109,6 +113,7 @@ impl Sheet {
     }
 }
 
+/// It shows `number` in this `format`, and keeps its value.
 pub fn number_cell(column: u32, number: f64, format: &NumberFormat, look: Look) -> Cell {
     let mut text = Text::default();
     text.push(&format.show(number), Look { is_struck: look.is_struck, ..Look::default() });

@@ -127,6 +127,7 @@ impl<T> Fold<T> {
         self.bytes > FOLD_BYTES * 3 / 4
     }
 
+    /// Gives its groups, and starts afresh.
     pub fn take(&mut self) -> impl Iterator<Item = Group<T>> + use<T> {
         std::mem::take(self).groups.into_values()
     }

@@ -12,6 +12,7 @@ pub struct Kind {
     pub parts: Vec<Range<usize>>,
 }
 
+/// Splits a line into its fixed words and its varying parts.
 pub fn kind_of(line: &str) -> Kind {
     let bytes = line.as_bytes();
     let mut key = QuickHash::EMPTY;
@@ -69,6 +70,7 @@ fn sign_length(line: &str, start: usize) -> usize {
     )
 }
 
+/// Whether it holds hours, minutes and seconds.
 pub fn is_time(part: &str) -> bool {
     let is_clock = |bytes: &[u8]| matches!(bytes, [a, b':', b, c, b':', d] if [a, b, c, d].iter().all(|byte| byte.is_ascii_digit()));
     // The address of a network card has colons too.

@@ -55,6 +55,7 @@ impl Values {
         self.counts.as_ref().is_some_and(|counts| counts.len() <= COMMONEST || !hardly_repeat(counts))
     }
 
+    /// Whether it has had more than one value.
     pub fn varies(&self) -> bool {
         self.low != self.high || self.counts.as_ref().is_some_and(|counts| counts.len() > 1)
     }

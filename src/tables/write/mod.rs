@@ -27,6 +27,7 @@ pub enum Cell {
 pub type Rows<'a> = &'a mut dyn Iterator<Item = Result<Vec<Cell>>>;
 
 impl Format {
+    /// By the extension of `path`.
     pub fn of(path: &str) -> Result<Self> {
         match path.rsplit('.').next().map(str::to_ascii_lowercase).as_deref() {
             Some("csv") => Ok(Self::Csv),

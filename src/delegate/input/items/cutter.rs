@@ -64,6 +64,7 @@ impl Cutter {
         }
     }
 
+    /// How files must be read for this kind of item.
     pub fn shape(&self) -> Shape {
         match self.each {
             MapEach::File | MapEach::Page => Shape::Text,
@@ -72,6 +73,7 @@ impl Cutter {
         }
     }
 
+    /// What progress calls the items.
     pub fn unit(&self) -> &'static str {
         match self.each {
             MapEach::File => "files",
@@ -94,6 +96,7 @@ impl Cutter {
         Some(record.fields().find(|(name, _)| folded(name) == *column).map_or("", |(_, value)| value))
     }
 
+    /// The items in these segments of a file, in order.
     pub fn cut<'s>(&'s self, input: &'s Input, segments: Segments) -> Cut<'s> {
         let mut segments = segments.peekable();
         let has_pages = segments
@@ -140,6 +143,7 @@ impl Cutter {
         }
     }
 
+    /// Whether the model sees this column.
     pub fn shows(&self, column: &str) -> bool {
         self.columns.is_none() && self.expected.is_none() || {
             let name = folded(column);

@@ -34,6 +34,7 @@ pub struct Listed {
     pub record: u64,
 }
 
+/// The record hash of an item that is no record.
 pub fn record_of_text(fingerprint: Fingerprint) -> u64 {
     u128::from_le_bytes(fingerprint) as u64
 }
@@ -43,6 +44,7 @@ fn varying(place: &mut Place) -> Option<&mut u64> {
 }
 
 impl ItemList {
+    /// Appends an item. `record` is the hash of all its columns, if it has any.
     pub fn add(
         &mut self,
         file: usize,
@@ -92,6 +94,7 @@ impl ItemList {
         &self.items
     }
 
+    /// How many slots there are: one for each item and model.
     pub fn slots(&self) -> usize {
         self.items.len() * self.models.len()
     }
@@ -101,10 +104,12 @@ impl ItemList {
         (0..self.slots()).filter(|slot| self.listed(*slot).is_selected)
     }
 
+    /// An index into `models`.
     pub fn model_of(&self, slot: usize) -> usize {
         slot / self.items.len()
     }
 
+    /// An index into `items`.
     pub fn item_of(&self, slot: usize) -> usize {
         slot % self.items.len()
     }
@@ -114,6 +119,7 @@ impl ItemList {
         model * self.items.len() + item
     }
 
+    /// The slot's item.
     pub fn listed(&self, slot: usize) -> &Listed {
         &self.items[self.item_of(slot)]
     }
@@ -135,6 +141,7 @@ impl ItemList {
         &sorted[sorted.partition_point(|item| text(item) < own)..sorted.partition_point(|item| text(item) <= own)]
     }
 
+    /// What tells the item from others with the same text, for a stored correction.
     pub fn among_equals(&self, slot: usize) -> AmongEquals {
         let same_text = self.with_same_text(slot);
         let record = self.listed(slot).record;
@@ -147,6 +154,7 @@ impl ItemList {
         }
     }
 
+    /// The path, place and model that the slot's row carries.
     pub fn key(&self, slot: usize) -> RowKey {
         let listed = self.listed(slot);
         let (file, mut place) = self.frames[listed.frame as usize].clone();

@@ -27,6 +27,7 @@ pub struct Items {
 }
 
 impl Items {
+    /// The file that the slot's item is in.
     pub fn input(&self, slot: usize) -> &Input {
         &self.survey.inputs[self.list.file(slot)]
     }

@@ -27,6 +27,7 @@ impl Digest {
         Self(hasher)
     }
 
+    /// It reads a picture's file, which can fail.
     pub fn add(&mut self, segment: &Segment) -> Result<(), Fault> {
         match &segment.content {
             Content::Text(text) => self.add_text(text),

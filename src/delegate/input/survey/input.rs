@@ -33,6 +33,7 @@ pub enum Vision {
 }
 
 impl Vision {
+    /// Why the model cannot be given `content`. None if it can.
     pub(super) fn objection_to(&self, content: &Content) -> Option<String> {
         let why = match (content, self) {
             (Content::Unread(why), _) => return Some(why.clone()),
@@ -74,6 +75,7 @@ impl Input {
         if self.document.is_raw() { segments } else { comments::removed(&self.name, segments) }
     }
 
+    /// The error for a fault in this file.
     pub fn unreadable(&self, fault: &Fault) -> Error {
         fault.of_file(&self.name)
     }

@@ -95,6 +95,7 @@ impl Examples {
         some.clone().map(of_example).sum::<usize>() * SHOWN / some.count().max(SHOWN)
     }
 
+    /// The examples that the item is shown with.
     pub fn nearest(&self, items: &Items, slot: usize, content: &ItemContent) -> Result<Nearest> {
         let item = items.list.listed(slot).fingerprint;
         let text = items.start_of(slot, content, 4 * SHOWN_BYTES)?;

@@ -26,6 +26,7 @@ struct Reader<'a> {
     examples: Vec<Example>,
 }
 
+/// The examples in the one file of `selection`.
 pub fn read(form: Form, opener: &Opener, selection: Selection) -> Result<Vec<Example>> {
     let [file] = &selection.files[..] else { return Err(Error::invalid_arguments("examples: it must name one file")) };
     let name = file.entry.name();

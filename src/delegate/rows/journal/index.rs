@@ -78,6 +78,7 @@ pub struct Slots<'a> {
 type Key = (Fingerprint, u32, u64, u64);
 
 impl Index {
+    /// Notes the row whose line starts at `offset`.
     pub fn add(&mut self, row: StoredRow, offset: u64) {
         let fingerprint = if row.map_row.error.is_none() { super::item_fingerprint(&row) } else { None };
         let is_record = row.map_row.row_key.place.row.is_some() && row.map_row.row_key.place.line.is_none();
@@ -259,6 +260,7 @@ impl Slots<'_> {
         (0..list.slots()).filter_map(|slot| Some((slot, self.owners[list.model_of(slot)][list.file(slot)]?)))
     }
 
+    /// A hash of the place of the slot's item.
     pub fn place(&self, slot: usize) -> u64 {
         hash(&self.list.key(slot).place)
     }

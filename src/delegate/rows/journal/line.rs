@@ -45,6 +45,7 @@ pub fn read(reader: &mut impl BufRead) -> io::Result<Vec<u8>> {
     Ok(line)
 }
 
+/// None for a line that is no JSON.
 pub fn parse(line: &[u8]) -> Option<Value> {
     json::parse(&strings::decode(line)).ok().map(|parsed| parsed.value)
 }

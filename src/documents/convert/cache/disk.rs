@@ -81,6 +81,7 @@ impl Disk {
         Some(frames)
     }
 
+    /// Stores a document's frames, and removes the oldest entries to make room.
     pub fn put(&self, key: &Key, origin: &Origin, frames: &[Frame]) -> io::Result<()> {
         let encoded = postcard::to_stdvec(frames).map_err(io::Error::other)?;
         let stored = [&origin.to_bytes()?[..], &checksum(key, &encoded), &encoded].concat();
@@ -103,6 +104,7 @@ impl Disk {
         file.persist(self.path(key)).map(drop).map_err(|error| error.error)
     }
 
+    /// The bytes that the entries take.
     pub fn size(&self) -> u64 {
         self.entries().iter().map(|entry| entry.bytes).sum()
     }

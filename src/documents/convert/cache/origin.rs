@@ -23,6 +23,7 @@ impl Origin {
         Some(Self { path: fs::canonicalize(path).ok()?, bytes: facts.len(), modified: facts.modified().ok()? })
     }
 
+    /// Whether its file still has the same size and time.
     pub fn is_unchanged(&self) -> bool {
         Self::of(&self.path).as_ref() == Some(self)
     }
@@ -34,6 +35,7 @@ impl Origin {
         Ok([&length.to_le_bytes()[..], &encoded].concat())
     }
 
+    /// From the start of an entry. None if that is damaged.
     pub fn read(entry: &mut impl Read) -> Option<Self> {
         let mut length = [0; 2];
         entry.read_exact(&mut length).ok()?;

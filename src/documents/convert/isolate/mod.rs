@@ -84,6 +84,7 @@ impl Isolator {
         Self { stop, idle: Mutex::new(None) }
     }
 
+    /// Has a reader carry out `order` on a file's bytes, and waits for all its frames.
     pub fn run(&self, order: &Order, bytes: &Arc<Vec<u8>>) -> Result<Vec<Frame>, Fault> {
         if self.stop.is_cancelled() {
             return Err(Fault::stopped());

@@ -49,6 +49,7 @@ impl Process {
         !matches!(self.child.try_wait(), Ok(None))
     }
 
+    /// Gives the child an order, and the file that it is for.
     pub fn send(&mut self, order: &Order, bytes: &[u8]) -> io::Result<()> {
         write_message(&mut self.orders, &postcard::to_stdvec(order).map_err(io::Error::other)?)?;
         write_message(&mut self.orders, bytes)

@@ -28,6 +28,7 @@ pub enum Token {
     CellText,
 }
 
+/// There is always at least one.
 pub fn sections(code: &str) -> Vec<Section> {
     let mut sections = vec![Section::default()];
     let mut rest = code;
@@ -51,6 +52,7 @@ impl Section {
         self.tokens.iter().any(|token| matches!(token, Token::Digit(_)))
     }
 
+    /// Whether `number` meets its condition, if it has one.
     pub fn applies_to(&self, number: f64) -> bool {
         let Some((comparison, bound)) = &self.condition else { return true };
         comparison.contains('<') && number < *bound

@@ -75,10 +75,12 @@ impl NumberFormat {
         Self::new(code, is_1904)
     }
 
+    /// Whether it shows a date, a time or a duration.
     pub fn is_moment(&self) -> bool {
         matches!(self, Self::Date { .. } | Self::Duration { .. })
     }
 
+    /// The number as a cell with this format shows it.
     pub fn show(&self, number: f64) -> String {
         match *self {
             Self::Pattern(ref sections) if number.is_finite() => {
