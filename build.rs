@@ -32,7 +32,10 @@ fn main() -> Result<()> {
             "tools" => {
                 impls.extend(definitions::generate(&folder));
                 impls.extend(request_hash::generate(&folder)?);
-                fs::write(out.join("tools.json"), definitions::standing_alone(&folder).to_string())?;
+                fs::write(
+                    out.join("tools.json"),
+                    definitions::standing_alone(&folder).to_string(),
+                )?;
             }
             "results" => impls.extend(impls::screening(&types)),
             _ => {}

@@ -17,8 +17,14 @@ pub fn generate(tools: &Folder) -> TokenStream {
         // The first six tools refer to nothing, and their definitions must stay as they are.
         let is_delegation = input != *schema;
         // Claude's hosts mishandle `$schema` and `allOf`. The bridge still enforces those rules.
-        input.retain(|keyword, _| !["$schema", "title", "description", "allOf"].contains(&keyword.as_str()));
-        for argument in input["properties"].as_object_mut().into_iter().flat_map(|all| all.values_mut()) {
+        input.retain(|keyword, _| {
+            !["$schema", "title", "description", "allOf"].contains(&keyword.as_str())
+        });
+        for argument in input["properties"]
+            .as_object_mut()
+            .into_iter()
+            .flat_map(|all| all.values_mut())
+        {
             shorten(argument, is_delegation);
         }
         let mut definition = json!({
@@ -47,7 +53,12 @@ pub fn standing_alone(tools: &Folder) -> Value {
     let file = |(name, schema)| {
         let mut file = groups::inline(schema, &tools.definitions);
         let extras = tools.extras.get(name).into_iter().flatten();
-        file.insert("$defs".into(), extras.map(|(key, value)| (key, json!({"const": value}))).collect());
+        file.insert(
+            "$defs".into(),
+            extras
+                .map(|(key, value)| (key, json!({"const": value})))
+                .collect(),
+        );
         (name, file)
     };
     tools.roots.iter().map(file).collect()
@@ -56,7 +67,9 @@ pub fn standing_alone(tools: &Folder) -> Value {
 /// Takes out what would only cost Claude tokens. A `$comment` explains an obvious argument in the manual,
 /// and the fields inside an object are in its description.
 fn shorten(argument: &mut Value, drops_fields: bool) {
-    let Some(keywords) = argument.as_object_mut() else { return };
+    let Some(keywords) = argument.as_object_mut() else {
+        return;
+    };
     keywords.shift_remove("$comment");
     if drops_fields {
         keywords.shift_remove("properties");

@@ -19,7 +19,12 @@ pub struct Folder {
 
 impl Folder {
     pub fn read(name: &'static str) -> Result<Self> {
-        let mut folder = Self { name, roots: BTreeMap::new(), definitions: Map::new(), extras: BTreeMap::new() };
+        let mut folder = Self {
+            name,
+            roots: BTreeMap::new(),
+            definitions: Map::new(),
+            extras: BTreeMap::new(),
+        };
         let mut files = files_in(name)?;
         if name == "tools" {
             // A tool with a file in `arguments` has its source there. Its file in `tools` is made from that.
@@ -41,7 +46,10 @@ impl Folder {
             .into_iter()
             .partition(|(_, schema)| schema["type"] == "array" && schema.get("default").is_some());
         self.definitions = others;
-        let fields = self.definitions.values_mut().filter_map(|schema| schema.get_mut("properties")?.as_object_mut());
+        let fields = self
+            .definitions
+            .values_mut()
+            .filter_map(|schema| schema.get_mut("properties")?.as_object_mut());
         for field in fields.flat_map(Map::values_mut) {
             if let Some(list) = referenced_name(field).and_then(|name| lists.get(name)) {
                 *field = list.clone();
@@ -52,13 +60,23 @@ impl Folder {
     /// A tool may take one argument of a group. Its own keywords for it outrank the group's.
     fn copy_single_arguments(&mut self) {
         let definitions = Value::from(self.definitions.clone());
-        let arguments = self.roots.values_mut().filter_map(|root| root.get_mut("properties")?.as_object_mut());
+        let arguments = self
+            .roots
+            .values_mut()
+            .filter_map(|root| root.get_mut("properties")?.as_object_mut());
         for argument in arguments.flat_map(Map::values_mut) {
             let pointer = referenced_name(argument).filter(|name| name.contains("/properties/"));
-            let Some(mut shared) = pointer.and_then(|name| definitions.pointer(&format!("/{name}"))).cloned() else {
+            let Some(mut shared) = pointer
+                .and_then(|name| definitions.pointer(&format!("/{name}")))
+                .cloned()
+            else {
                 continue;
             };
-            let own = argument.as_object().into_iter().flatten().filter(|(keyword, _)| *keyword != "$ref");
+            let own = argument
+                .as_object()
+                .into_iter()
+                .flatten()
+                .filter(|(keyword, _)| *keyword != "$ref");
             for (keyword, value) in own {
                 shared[keyword] = value.clone();
             }
@@ -73,7 +91,10 @@ impl Folder {
         if let Some(Value::Object(definitions)) = schema.shift_remove("$defs") {
             for (name, definition) in definitions {
                 if name == "annotations" || name == "_meta" {
-                    self.extras.entry(stem.to_owned()).or_default().insert(name, definition["const"].clone());
+                    self.extras
+                        .entry(stem.to_owned())
+                        .or_default()
+                        .insert(name, definition["const"].clone());
                 } else if self.definitions.insert(name.clone(), definition).is_some() {
                     return Err(format!("another file also defines {name}").into());
                 }
@@ -91,7 +112,10 @@ fn files_in(directory: &str) -> Result<BTreeMap<String, PathBuf>> {
     let mut files = BTreeMap::new();
     for entry in fs::read_dir(format!("schemas/{directory}"))? {
         let path = entry?.path();
-        if let Some(stem) = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".json")) {
+        if let Some(stem) = path
+            .file_name()
+            .and_then(|name| name.to_str()?.strip_suffix(".json"))
+        {
             files.insert(stem.to_owned(), path);
         }
     }

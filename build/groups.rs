@@ -7,17 +7,23 @@ use crate::folder::referenced_name;
 
 /// The tool's schema with no references: the arguments of its groups, and then its own.
 pub fn inline(tool: &Map<String, Value>, definitions: &Map<String, Value>) -> Map<String, Value> {
-    let listed = |schema: &Value, keyword: &str| schema[keyword].as_array().cloned().unwrap_or_default();
+    let listed =
+        |schema: &Value, keyword: &str| schema[keyword].as_array().cloned().unwrap_or_default();
     let own = Value::from(tool.clone());
     let mut flat = tool.clone();
-    let (groups, rules): (Vec<_>, Vec<_>) =
-        listed(&own, "allOf").into_iter().partition(|entry| referenced_name(entry).is_some());
+    let (groups, rules): (Vec<_>, Vec<_>) = listed(&own, "allOf")
+        .into_iter()
+        .partition(|entry| referenced_name(entry).is_some());
     if !own.to_string().contains("\"$ref\"") {
         return flat;
     }
     let mut arguments = Map::new();
     let mut required = Vec::new();
-    for part in groups.iter().filter_map(|group| definitions.get(referenced_name(group)?)).chain([&own]) {
+    for part in groups
+        .iter()
+        .filter_map(|group| definitions.get(referenced_name(group)?))
+        .chain([&own])
+    {
         required.extend(listed(part, "required"));
         for (name, argument) in part["properties"].as_object().into_iter().flatten() {
             // A tool may add keywords to a shared argument, such as `minItems`.
@@ -51,7 +57,12 @@ fn expanded(argument: &Value, definitions: &Map<String, Value>) -> Map<String, V
             "items" => drop(keywords.insert(keyword.clone(), expanded(value, definitions).into())),
             "allOf" => {
                 let parts = value.as_array().into_iter().flatten();
-                keywords.insert(keyword.clone(), parts.map(|part| Value::from(expanded(part, definitions))).collect());
+                keywords.insert(
+                    keyword.clone(),
+                    parts
+                        .map(|part| Value::from(expanded(part, definitions)))
+                        .collect(),
+                );
             }
             _ => drop(keywords.insert(keyword.clone(), value.clone())),
         }

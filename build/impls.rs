@@ -23,7 +23,11 @@ pub fn validators(folder: &Folder) -> TokenStream {
         let name = format_ident!("{}", type_name(stem));
         let validator = format_ident!("{name}Validator");
         // Only arguments have rules and fields that an error message quotes.
-        let quoted = if folder.name == "tools" { schema.as_str() } else { "{}" };
+        let quoted = if folder.name == "tools" {
+            schema.as_str()
+        } else {
+            "{}"
+        };
         quote! {
             #[jsonschema::validator(schema = #schema, methods = { iter_errors = false, evaluate = false })]
             struct #validator;
@@ -44,26 +48,47 @@ pub fn validators(folder: &Folder) -> TokenStream {
 pub fn screening(types: &File) -> TokenStream {
     let implement = |item: &Item| {
         let (name, redact, withhold, screen) = match item {
-            Item::Struct(item) if item.ident == "Verbatim" => {
-                (&item.ident, quote!(), quote!(true), quote!(_screen(&mut self.0)))
-            }
-            Item::Struct(item) if item.ident == "Notice" => {
-                (&item.ident, quote!(self.0.redact(_secret)), quote!(true), quote!(_screen(&mut self.0)))
-            }
+            Item::Struct(item) if item.ident == "Verbatim" => (
+                &item.ident,
+                quote!(),
+                quote!(true),
+                quote!(_screen(&mut self.0)),
+            ),
+            Item::Struct(item) if item.ident == "Notice" => (
+                &item.ident,
+                quote!(self.0.redact(_secret)),
+                quote!(true),
+                quote!(_screen(&mut self.0)),
+            ),
             Item::Struct(item) => {
                 let members: Vec<_> = item.fields.members().collect();
                 let redact = quote!(#(self.#members.redact(_secret);)*);
                 let screen = quote!(#(self.#members.screen(_screen);)*);
-                (&item.ident, redact, quote!(#(self.#members.withhold(_seal))&*), screen)
+                (
+                    &item.ident,
+                    redact,
+                    quote!(#(self.#members.withhold(_seal))&*),
+                    screen,
+                )
             }
-            Item::Enum(item) if item.variants.iter().all(|variant| variant.fields.is_empty()) => {
+            Item::Enum(item)
+                if item
+                    .variants
+                    .iter()
+                    .all(|variant| variant.fields.is_empty()) =>
+            {
                 (&item.ident, quote!(), quote!(true), quote!())
             }
             Item::Enum(item) => {
                 let variants: Vec<_> = item.variants.iter().map(|variant| &variant.ident).collect();
                 let each = |action: TokenStream| quote!(match self { #(Self::#variants(inner) => inner.#action,)* });
                 let screen = each(quote!(screen(_screen)));
-                (&item.ident, each(quote!(redact(_secret))), each(quote!(withhold(_seal))), screen)
+                (
+                    &item.ident,
+                    each(quote!(redact(_secret))),
+                    each(quote!(withhold(_seal))),
+                    screen,
+                )
             }
             _ => return None,
         };

@@ -16,7 +16,12 @@ pub fn generate(tools: &Folder) -> Result<TokenStream> {
     for name in ["pico_ask", "pico_map"] {
         let tool = Value::from(tools.roots[name].clone());
         let mut entries = marked(&tool, &quote!(self))?;
-        for group in tool["allOf"].as_array().into_iter().flatten().filter_map(referenced_name) {
+        for group in tool["allOf"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(referenced_name)
+        {
             let field = format_ident!("{}", group.to_snake_case());
             entries.extend(marked(&tools.definitions[group], &quote!(self.#field))?);
         }
@@ -36,7 +41,9 @@ pub fn generate(tools: &Folder) -> Result<TokenStream> {
 fn marked(schema: &Value, owner: &TokenStream) -> Result<Vec<TokenStream>> {
     let mut entries = Vec::new();
     for (name, argument) in schema["properties"].as_object().into_iter().flatten() {
-        let Some(mark) = argument.pointer("/$defs/request_hash/const") else { continue };
+        let Some(mark) = argument.pointer("/$defs/request_hash/const") else {
+            continue;
+        };
         let how = match (mark.as_u64(), mark.as_str()) {
             (Some(position), _) => quote!(At(#position)),
             (_, Some("value")) => quote!(Value),
@@ -45,10 +52,17 @@ fn marked(schema: &Value, owner: &TokenStream) -> Result<Vec<TokenStream>> {
             (_, Some("presence")) => quote!(Presence),
             _ => return Err(format!("{name}: request_hash cannot be {mark}").into()),
         };
-        let field = if name == "match" { format_ident!("match_") } else { format_ident!("{name}") };
+        let field = if name == "match" {
+            format_ident!("match_")
+        } else {
+            format_ident!("{name}")
+        };
         // A switch that is off by default counts as given only when it is on.
-        let value =
-            if argument["default"] == false { quote!(#owner.#field.then_some(true)) } else { quote!(#owner.#field) };
+        let value = if argument["default"] == false {
+            quote!(#owner.#field.then_some(true))
+        } else {
+            quote!(#owner.#field)
+        };
         entries.push(quote!((#name, super::Hashed::#how, serde_json::json!(#value))));
     }
     Ok(entries)

@@ -27,7 +27,9 @@ const VALIDATION_ONLY: [&str; 14] = [
 ];
 
 pub fn simplify(schema: &mut Value) {
-    let Value::Object(keywords) = schema else { return };
+    let Value::Object(keywords) = schema else {
+        return;
+    };
     flatten_references(keywords);
     keywords.retain(|keyword, _| !VALIDATION_ONLY.contains(&keyword.as_str()));
     if keywords.contains_key("if") {
@@ -35,7 +37,11 @@ pub fn simplify(schema: &mut Value) {
         return;
     }
     // Any value. The schemas list the six types, because some generators take no `type` for an object.
-    if keywords.get("type").and_then(Value::as_array).is_some_and(|types| types.len() == 6) {
+    if keywords
+        .get("type")
+        .and_then(Value::as_array)
+        .is_some_and(|types| types.len() == 6)
+    {
         keywords.clear();
     }
     if let Some(alternatives) = keywords.shift_remove("anyOf") {
@@ -47,7 +53,11 @@ pub fn simplify(schema: &mut Value) {
     {
         keywords.insert("format".into(), "uint64".into());
     }
-    let required = keywords.get("required").and_then(Value::as_array).cloned().unwrap_or_default();
+    let required = keywords
+        .get("required")
+        .and_then(Value::as_array)
+        .cloned()
+        .unwrap_or_default();
     if let Some(Value::Object(properties)) = keywords.get_mut("properties") {
         for (name, property) in properties {
             if !required.contains(&json!(name)) {
@@ -71,21 +81,46 @@ fn branches(schema: &Value) -> Vec<Value> {
 
 fn flatten_references(keywords: &mut Map<String, Value>) {
     let position = |keyword| keywords.keys().position(|key| key == keyword);
-    let (Some(references_at), Some(properties_at)) = (position("allOf"), position("properties")) else { return };
+    let (Some(references_at), Some(properties_at)) = (position("allOf"), position("properties"))
+    else {
+        return;
+    };
     let references = keywords["allOf"].as_array().into_iter().flatten();
-    let field = |entry: &Value| Some((format!("{FLATTEN}{}", referenced_name(entry)?.to_snake_case()), entry.clone()));
+    let field = |entry: &Value| {
+        Some((
+            format!("{FLATTEN}{}", referenced_name(entry)?.to_snake_case()),
+            entry.clone(),
+        ))
+    };
     let flattened: Map<String, Value> = references.filter_map(field).collect();
     if flattened.is_empty() {
         return;
     }
-    let mut own = keywords["properties"].as_object().cloned().unwrap_or_default();
+    let mut own = keywords["properties"]
+        .as_object()
+        .cloned()
+        .unwrap_or_default();
     // A property with no type only adds a rule to one that a reference brings.
-    own.retain(|_, property| ["type", "$ref", "anyOf"].iter().any(|keyword| property.get(keyword).is_some()));
-    let required = keywords.get("required").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
-    let required =
-        required.filter(|name| own.contains_key(*name)).chain(flattened.keys().map(String::as_str)).collect();
-    let (first, last) =
-        if references_at < properties_at { (flattened.clone(), own.clone()) } else { (own.clone(), flattened.clone()) };
+    own.retain(|_, property| {
+        ["type", "$ref", "anyOf"]
+            .iter()
+            .any(|keyword| property.get(keyword).is_some())
+    });
+    let required = keywords
+        .get("required")
+        .and_then(Value::as_array)
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str);
+    let required = required
+        .filter(|name| own.contains_key(*name))
+        .chain(flattened.keys().map(String::as_str))
+        .collect();
+    let (first, last) = if references_at < properties_at {
+        (flattened.clone(), own.clone())
+    } else {
+        (own.clone(), flattened.clone())
+    };
     keywords.insert("required".into(), required);
     keywords.insert("properties".into(), first.into_iter().chain(last).collect());
 }

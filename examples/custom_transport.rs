@@ -24,7 +24,11 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     Ok(())
 }
 
-async fn carry(bridge: Bridge, mut incoming: mpsc::Receiver<String>, outgoing: mpsc::Sender<String>) {
+async fn carry(
+    bridge: Bridge,
+    mut incoming: mpsc::Receiver<String>,
+    outgoing: mpsc::Sender<String>,
+) {
     while let Some(message) = incoming.recv().await {
         let bridge = bridge.clone();
         let outgoing = outgoing.clone();

@@ -18,5 +18,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         let _ = tokio::signal::ctrl_c().await;
         bridge.shut_down().await;
     };
-    Ok(axum::serve(listener, app).with_graceful_shutdown(interrupted).await?)
+    Ok(axum::serve(listener, app)
+        .with_graceful_shutdown(interrupted)
+        .await?)
 }

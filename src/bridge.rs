@@ -45,11 +45,18 @@ impl Bridge {
     /// so no progress is reported and `subscriptions/listen` ends at once.
     pub async fn handle(&self, message: impl AsRef<[u8]>) -> Option<String> {
         let is_too_large = message.as_ref().len() > limits::REQUEST_BYTES;
-        let incoming = if is_too_large { Incoming::too_large() } else { Incoming::parse(message.as_ref()) };
+        let incoming = if is_too_large {
+            Incoming::too_large()
+        } else {
+            Incoming::parse(message.as_ref())
+        };
         let ended = CancellationToken::new();
         ended.cancel();
         let session = Session::new(self.toolbox.clone(), self.caller, Arc::new(drop), ended);
-        let reply = session.stateless(Some(ASSUMED_REVISION)).receive(incoming).wait();
+        let reply = session
+            .stateless(Some(ASSUMED_REVISION))
+            .receive(incoming)
+            .wait();
         reply.await.as_ref().map(json::to_text)
     }
 
@@ -60,7 +67,12 @@ impl Bridge {
     /// # Errors
     /// If an origin, a host or the token is malformed, or `options` need a token and have none.
     pub fn router(&self, options: &HttpOptions) -> Result<axum::Router, SetupError> {
-        http::router(self.toolbox.clone(), self.caller, self.ending.clone(), options)
+        http::router(
+            self.toolbox.clone(),
+            self.caller,
+            self.ending.clone(),
+            options,
+        )
     }
 
     /// Listens on `address`, with MCP at `/mcp` and a health check at `/healthz`. Port 0 picks a free port.
@@ -69,8 +81,17 @@ impl Bridge {
     ///
     /// # Errors
     /// As [`Bridge::router`]; if `address` is not loopback and there is no token; or if it cannot be bound.
-    pub async fn serve(&self, address: SocketAddr, options: &HttpOptions) -> Result<Server, SetupError> {
-        http::listen(self.toolbox.clone(), address, options, self.ending.child_token())
+    pub async fn serve(
+        &self,
+        address: SocketAddr,
+        options: &HttpOptions,
+    ) -> Result<Server, SetupError> {
+        http::listen(
+            self.toolbox.clone(),
+            address,
+            options,
+            self.ending.child_token(),
+        )
     }
 
     /// Ends the bridge for good: queued requests fail, jobs stop, and sent requests get a bounded time to finish.
@@ -85,7 +106,10 @@ impl Bridge {
 impl Builder {
     /// Starts from the `PICO_*` environment variables.
     pub fn from_env() -> Self {
-        Self { settings: Settings::from_env(), reads_any_image: false }
+        Self {
+            settings: Settings::from_env(),
+            reads_any_image: false,
+        }
     }
 
     /// Pico's address, such as `http://localhost:11434`.
@@ -148,7 +172,10 @@ impl Builder {
     /// Lets callers of [`Bridge::handle`] and [`Bridge::router`] name any file in `images`, as on stdio.
     /// They can then have any file that this process can read sent to the model.
     pub fn allow_any_image_path(self, allow: bool) -> Self {
-        Self { reads_any_image: allow, ..self }
+        Self {
+            reads_any_image: allow,
+            ..self
+        }
     }
 
     /// Makes the bridge. It does not contact Pico.
@@ -157,10 +184,17 @@ impl Builder {
     /// If the base URL is missing, or a connection setting is invalid.
     pub fn build(self) -> Result<Bridge, SetupError> {
         let toolbox = Arc::new(Toolbox::new(&self.settings));
-        let caller = Caller { reads_any_image: self.reads_any_image, ..Caller::REMOTE };
+        let caller = Caller {
+            reads_any_image: self.reads_any_image,
+            ..Caller::REMOTE
+        };
         match toolbox.configuration_error() {
             Some(error) => Err(SetupError::new(error)),
-            None => Ok(Bridge { toolbox, caller, ending: CancellationToken::new() }),
+            None => Ok(Bridge {
+                toolbox,
+                caller,
+                ending: CancellationToken::new(),
+            }),
         }
     }
 
@@ -188,12 +222,25 @@ mod tests {
 
     #[test]
     fn the_builder_has_a_method_for_every_setting() {
-        let builder = Bridge::builder().base_url("u").api_key("k").timeout(Duration::ZERO).max_concurrent_requests(1);
-        let builder =
-            builder.abort_on_cancel(true).workspace("w").model("m").context_tokens(1).retry_seconds(1).private("p");
+        let builder = Bridge::builder()
+            .base_url("u")
+            .api_key("k")
+            .timeout(Duration::ZERO)
+            .max_concurrent_requests(1);
+        let builder = builder
+            .abort_on_cancel(true)
+            .workspace("w")
+            .model("m")
+            .context_tokens(1)
+            .retry_seconds(1)
+            .private("p");
         let builder = builder.cache_mb(1);
         for setting in table::ALL {
-            assert!(builder.settings.text(setting).is_some(), "no method sets {}", setting.variable);
+            assert!(
+                builder.settings.text(setting).is_some(),
+                "no method sets {}",
+                setting.variable
+            );
         }
     }
 }

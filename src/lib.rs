@@ -16,7 +16,10 @@
 //! ```
 
 // Some of the lower layers' functions serve only the command line or the document readers.
-#![cfg_attr(not(all(feature = "cli", feature = "documents")), allow(dead_code, unused_imports))]
+#![cfg_attr(
+    not(all(feature = "cli", feature = "documents")),
+    allow(dead_code, unused_imports)
+)]
 
 mod api;
 mod base;

@@ -19,7 +19,10 @@ use corpus::Corpus;
 use support::*;
 
 fn main() {
-    let mut corpora: Vec<Corpus> = listed("BENCH_QUESTIONS").iter().map(|path| Corpus::read(path)).collect();
+    let mut corpora: Vec<Corpus> = listed("BENCH_QUESTIONS")
+        .iter()
+        .map(|path| Corpus::read(path))
+        .collect();
     corpora.extend(corpora.is_empty().then(Corpus::invent));
     let corpus = &corpora[0];
     println!("| Work | Figure |\n| --- | --- |");
@@ -31,7 +34,11 @@ fn main() {
         ("recall", &reading::recall),
         ("folding", &reading::folding),
         ("filling", &|| reading::filling(corpus)),
-        ("ranking", &|| [100, 1000].into_iter().for_each(|megabytes| documents::ranking(corpus, megabytes))),
+        ("ranking", &|| {
+            [100, 1000]
+                .into_iter()
+                .for_each(|megabytes| documents::ranking(corpus, megabytes))
+        }),
         ("long pdf", &|| documents::long_pdf(corpus)),
         ("second question", &documents::second_question),
         ("word files", &documents::word_files),
@@ -40,13 +47,20 @@ fn main() {
         ("duplicates", &maps::duplicates_and_review),
         ("locale files", &maps::locale_files),
     ];
-    let wanted: Vec<String> = env::args().skip(1).filter(|word| !word.starts_with("--")).collect();
+    let wanted: Vec<String> = env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with("--"))
+        .collect();
     let is_wanted = |name: &str| wanted.is_empty() || wanted.iter().any(|word| name.contains(word));
-    rows.iter().filter(|(name, _)| is_wanted(name)).for_each(|(_, measure)| measure());
+    rows.iter()
+        .filter(|(name, _)| is_wanted(name))
+        .for_each(|(_, measure)| measure());
 }
 
 fn listed(variable: &str) -> Vec<PathBuf> {
-    env::var_os(variable).map(|paths| env::split_paths(&paths).collect()).unwrap_or_default()
+    env::var_os(variable)
+        .map(|paths| env::split_paths(&paths).collect())
+        .unwrap_or_default()
 }
 
 fn start(setup: Setup, folder: &Folder) -> Bridge {
@@ -57,9 +71,16 @@ fn start(setup: Setup, folder: &Folder) -> Bridge {
 
 /// Gives the result and the seconds.
 fn call(bridge: &mut Bridge, tool: &str, more: Value) -> (Value, f64) {
-    let arguments = with(&json!({"prompt": "q", "files": ["in"], "wait_seconds": 3600}), more);
+    let arguments = with(
+        &json!({"prompt": "q", "files": ["in"], "wait_seconds": 3600}),
+        more,
+    );
     let start = Instant::now();
-    let result = bridge.exchange(&call_message(1, tool, arguments))["result"]["structuredContent"].take();
-    assert!(result["status"] == "done" || result["status"] == "planned", "{result}");
+    let result =
+        bridge.exchange(&call_message(1, tool, arguments))["result"]["structuredContent"].take();
+    assert!(
+        result["status"] == "done" || result["status"] == "planned",
+        "{result}"
+    );
     (result, start.elapsed().as_secs_f64())
 }

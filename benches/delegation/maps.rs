@@ -18,19 +18,38 @@ fn watching_memory<T: Send>(work: impl FnOnce() -> T + Send) -> (T, f64) {
 }
 
 fn peaks_below(process: &str) -> f64 {
-    let threads = fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
-    let children: String =
-        threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();
+    let threads = fs::read_dir(format!("/proc/{process}/task"))
+        .into_iter()
+        .flatten()
+        .flatten();
+    let children: String = threads
+        .filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok())
+        .collect();
     let own_peak = |child: &str| {
         let status = fs::read_to_string(format!("/proc/{child}/status")).ok()?;
-        Some(status.split("VmHWM:").nth(1)?.split_whitespace().next()?.parse::<f64>().ok()? * 1024.0 / 1e6)
+        Some(
+            status
+                .split("VmHWM:")
+                .nth(1)?
+                .split_whitespace()
+                .next()?
+                .parse::<f64>()
+                .ok()?
+                * 1024.0
+                / 1e6,
+        )
     };
-    children.split_whitespace().map(|child| own_peak(child).unwrap_or(0.0) + peaks_below(child)).sum()
+    children
+        .split_whitespace()
+        .map(|child| own_peak(child).unwrap_or(0.0) + peaks_below(child))
+        .sum()
 }
 
 pub fn large_tables() {
     let record = |index: usize| match index {
-        0 => ["id", "customer", "text", "amount"].map(str::to_owned).to_vec(),
+        0 => ["id", "customer", "text", "amount"]
+            .map(str::to_owned)
+            .to_vec(),
         _ => vec![
             index.to_string(),
             format!("customer {}", index % 977),
@@ -38,17 +57,29 @@ pub fn large_tables() {
             format!("{}.50", index % 90),
         ],
     };
-    let csv: String = (0..=1_000_000).map(|index| record(index).join(",") + "\n").collect();
+    let csv: String = (0..=1_000_000)
+        .map(|index| record(index).join(",") + "\n")
+        .collect();
     let pico = Pico::forgetful(|_| Reply::says("ok"));
     for (what, name, bytes) in [
         ("A CSV of 1,000,000 rows", "csv", csv.into_bytes()),
-        ("A workbook of 100,000 rows", "xlsx", files::xlsx("S", (0..=100_000).map(record))),
+        (
+            "A workbook of 100,000 rows",
+            "xlsx",
+            files::xlsx("S", (0..=100_000).map(record)),
+        ),
     ] {
         let folder = Folder::new();
         folder.write(&format!("in/a.{name}"), bytes);
         let mut bridge = start(pico.bridge(), &folder);
-        let (seconds, peak) =
-            watching_memory(|| call(&mut bridge, "pico_map", json!({"each": "row", "table": format!("out.{name}")})).1);
+        let (seconds, peak) = watching_memory(|| {
+            call(
+                &mut bridge,
+                "pico_map",
+                json!({"each": "row", "table": format!("out.{name}")}),
+            )
+            .1
+        });
         println!("| {what} to a `table` | {seconds:.0} s and {peak:.0} MB |");
     }
 }
@@ -58,7 +89,10 @@ fn sentence(seed: usize) -> String {
     let word = |place: usize| {
         let random = (seed * 8 + place).wrapping_mul(2_654_435_761) >> 7;
         let rank = random % 2000 / (1 + place * place);
-        [rank / 676, rank / 26 % 26, rank % 26].map(|letter| char::from(b'a' + letter as u8)).iter().collect::<String>()
+        [rank / 676, rank / 26 % 26, rank % 26]
+            .map(|letter| char::from(b'a' + letter as u8))
+            .iter()
+            .collect::<String>()
             + "o"
     };
     (0..8).map(word).collect::<Vec<_>>().join(" ")
@@ -66,13 +100,31 @@ fn sentence(seed: usize) -> String {
 
 pub fn choosing_examples() {
     let items: String = (10_000..15_000).map(|seed| sentence(seed) + "\n").collect();
-    let examples: String = (0..10_000).map(|seed| format!("{},label {}\n", sentence(seed), seed % 77)).collect();
-    let folder = Folder::with(&[("in", &items), ("examples.csv", &format!("text,answer\n{examples}"))]);
+    let examples: String = (0..10_000)
+        .map(|seed| format!("{},label {}\n", sentence(seed), seed % 77))
+        .collect();
+    let folder = Folder::with(&[
+        ("in", &items),
+        ("examples.csv", &format!("text,answer\n{examples}")),
+    ]);
     let pico = Pico::forgetful(|_| Reply::says("ok"));
     let mut bridge = start(pico.bridge(), &folder);
-    let without = call(&mut bridge, "pico_map", json!({"each": "line", "output": "without"})).1;
-    let with = call(&mut bridge, "pico_map", json!({"each": "line", "output": "with", "examples": "examples.csv"})).1;
-    println!("| Choosing from 10,000 examples | {:.2} ms an item |", (with - without) / 5.0);
+    let without = call(
+        &mut bridge,
+        "pico_map",
+        json!({"each": "line", "output": "without"}),
+    )
+    .1;
+    let with = call(
+        &mut bridge,
+        "pico_map",
+        json!({"each": "line", "output": "with", "examples": "examples.csv"}),
+    )
+    .1;
+    println!(
+        "| Choosing from 10,000 examples | {:.2} ms an item |",
+        (with - without) / 5.0
+    );
 }
 
 /// One row in ten is new, and the rest repeat those.
@@ -80,7 +132,9 @@ pub fn duplicates_and_review() {
     let reply = json!({"choices": [{"message": {"content": "ok"}, "logprobs": {"content": [{"token": "ok", "logprob": -0.5}]}}]});
     let pico = Pico::forgetful(move |_| reply.clone().into());
     for rows in [100_000, 1_000_000] {
-        let csv: String = (0..rows).map(|row| format!("{row},order {} came late\n", row % (rows / 10))).collect();
+        let csv: String = (0..rows)
+            .map(|row| format!("{row},order {} came late\n", row % (rows / 10)))
+            .collect();
         let folder = Folder::with(&[("in/a.csv", &format!("id,text\n{csv}"))]);
         let mut bridge = start(pico.bridge(), &folder);
         let (result, seconds) = call(
@@ -98,13 +152,29 @@ pub fn duplicates_and_review() {
 
 pub fn locale_files() {
     for strings in [2000, 20_000] {
-        let locale: serde_json::Map<String, Value> =
-            (0..strings).map(|key| (format!("key{key}"), format!("{{name}} has {key} new messages").into())).collect();
+        let locale: serde_json::Map<String, Value> = (0..strings)
+            .map(|key| {
+                (
+                    format!("key{key}"),
+                    format!("{{name}} has {key} new messages").into(),
+                )
+            })
+            .collect();
         let folder = Folder::with(&[("in/en.json", &format!("{:#}", Value::from(locale)))]);
         let pico = Pico::answering(|seen| Reply::says(&seen.prompt().replace("new", "nouveaux")));
-        let seconds =
-            call(&mut start(pico.bridge(), &folder), "pico_map", json!({"output_dir": "fr", "keep_format": true})).1;
-        assert_eq!(folder.read("fr/in/en.json"), folder.read("in/en.json").replace("new", "nouveaux"));
-        println!("| A locale file of {strings} strings | {} requests and {seconds:.2} s |", pico.count());
+        let seconds = call(
+            &mut start(pico.bridge(), &folder),
+            "pico_map",
+            json!({"output_dir": "fr", "keep_format": true}),
+        )
+        .1;
+        assert_eq!(
+            folder.read("fr/in/en.json"),
+            folder.read("in/en.json").replace("new", "nouveaux")
+        );
+        println!(
+            "| A locale file of {strings} strings | {} requests and {seconds:.2} s |",
+            pico.count()
+        );
     }
 }

@@ -26,7 +26,9 @@ pub fn messages(
         turns = Some(vec![message("user", content)]);
     }
     if let Some(system) = system {
-        turns.get_or_insert_default().insert(0, message("system", system.into()));
+        turns
+            .get_or_insert_default()
+            .insert(0, message("system", system.into()));
     }
     turns.map(Value::Array)
 }
@@ -40,10 +42,12 @@ pub fn image_target<'a>(body: &'a mut Body, key: &str) -> Result<&'a mut Value> 
     let turns = body.fields.get_mut(key).and_then(Value::as_array_mut);
     match turns.and_then(|turns| turns.iter_mut().rfind(|turn| turn["role"] == "user")) {
         Some(target) if target["content"].is_string() || target["content"].is_array() => Ok(target),
-        Some(_) => {
-            Err(Error::invalid_arguments("images: the last user message's content must be a string or an array"))
-        }
-        None => Err(Error::invalid_arguments(format!("images: {key} has no user message to attach them to"))),
+        Some(_) => Err(Error::invalid_arguments(
+            "images: the last user message's content must be a string or an array",
+        )),
+        None => Err(Error::invalid_arguments(format!(
+            "images: {key} has no user message to attach them to"
+        ))),
     }
 }
 

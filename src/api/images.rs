@@ -18,7 +18,10 @@ pub fn urls(entries: Vec<String>, access: ImageAccess, body: &mut Body) -> Resul
             return Ok(entry);
         }
         let base64 = body.embed(ImageFile::check(&entry, access(&entry)?)?)?;
-        Ok(format!("data:{};base64,{base64}", image_type(&entry).unwrap_or("application/octet-stream")))
+        Ok(format!(
+            "data:{};base64,{base64}",
+            image_type(&entry).unwrap_or("application/octet-stream")
+        ))
     };
     entries.into_iter().map(url).collect()
 }
@@ -29,11 +32,17 @@ pub fn base64(entries: Vec<String>, access: ImageAccess, body: &mut Body) -> Res
         if is_web_url(&entry) {
             Ok(entry)
         } else if has_scheme(&entry, "data:") {
-            let invalid =
-                |fault| Error::invalid_arguments(format!("images.{index}: the data URI is invalid ({fault})"));
-            data_uri_bytes(&entry).map(|bytes| STANDARD.encode(bytes)).map_err(invalid)
+            let invalid = |fault| {
+                Error::invalid_arguments(format!(
+                    "images.{index}: the data URI is invalid ({fault})"
+                ))
+            };
+            data_uri_bytes(&entry)
+                .map(|bytes| STANDARD.encode(bytes))
+                .map_err(invalid)
         } else {
-            body.embed(ImageFile::check(&entry, access(&entry)?)?).map(str::to_owned)
+            body.embed(ImageFile::check(&entry, access(&entry)?)?)
+                .map(str::to_owned)
         }
     };
     entries.into_iter().enumerate().map(encode).collect()
@@ -42,7 +51,9 @@ pub fn base64(entries: Vec<String>, access: ImageAccess, body: &mut Body) -> Res
 fn data_uri_bytes(uri: &str) -> Result<Vec<u8>, String> {
     url::Url::parse(uri).map_err(|error| error.to_string())?;
     let uri = DataUrl::process(uri).map_err(|error| error.to_string())?;
-    uri.decode_to_vec().map(|(bytes, _fragment)| bytes).map_err(|error| error.to_string())
+    uri.decode_to_vec()
+        .map(|(bytes, _fragment)| bytes)
+        .map_err(|error| error.to_string())
 }
 
 fn is_web_url(entry: &str) -> bool {
@@ -50,5 +61,7 @@ fn is_web_url(entry: &str) -> bool {
 }
 
 fn has_scheme(entry: &str, scheme: &str) -> bool {
-    entry.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme))
+    entry
+        .get(..scheme.len())
+        .is_some_and(|start| start.eq_ignore_ascii_case(scheme))
 }

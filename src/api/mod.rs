@@ -37,7 +37,9 @@ fn finish(body: &mut Body, extra: Option<Object>) -> Result<()> {
     for (key, value) in extra.into_iter().flatten() {
         if body.fields.contains_key(&key) {
             let key = strings::clip(&key, 100);
-            return Err(Error::invalid_arguments(format!("extra.{key}: the tool already sends this field")));
+            return Err(Error::invalid_arguments(format!(
+                "extra.{key}: the tool already sends this field"
+            )));
         }
         body.fields.insert(key, value);
     }

@@ -21,7 +21,9 @@ pub const SHOW_PATH: &str = "/api/show";
 /// In the order of first appearance. Of two entries for one model in one listing, the later counts.
 pub fn merge(served: Models, tags: Tags) -> Vec<Model> {
     let named = served.models.into_iter().flatten();
-    let display_names: HashMap<_, _> = named.filter_map(|entry| Some((key(&entry.model?), entry.name))).collect();
+    let display_names: HashMap<_, _> = named
+        .filter_map(|entry| Some((key(&entry.model?), entry.name)))
+        .collect();
     let mut merged = IndexMap::<String, Model>::new();
     for entry in served.data.into_iter().flatten() {
         let key = key(&entry.id);
@@ -37,7 +39,10 @@ pub fn merge(served: Models, tags: Tags) -> Vec<Model> {
     }
     for tag in tags.models {
         let model = merged.entry(key(&tag.name)).or_default();
-        let details = tag.details.and_then(|details| details.0).unwrap_or_default();
+        let details = tag
+            .details
+            .and_then(|details| details.0)
+            .unwrap_or_default();
         model.name = Some(tag.name);
         model.tag_model = tag.model;
         model.format = details.format;
@@ -53,7 +58,11 @@ pub fn merge(served: Models, tags: Tags) -> Vec<Model> {
 
 /// One name for each model, in the order that `merge` gives. If a model has two names, the later one is kept.
 pub fn distinct_names(names: impl Iterator<Item = String>) -> Vec<String> {
-    names.map(|name| (key(&name), name)).collect::<IndexMap<_, _>>().into_values().collect()
+    names
+        .map(|name| (key(&name), name))
+        .collect::<IndexMap<_, _>>()
+        .into_values()
+        .collect()
 }
 
 pub fn show_body(name: &str) -> Body {
@@ -64,7 +73,11 @@ pub fn show_body(name: &str) -> Body {
 
 /// The first `FAMILY.context_length`; a vision model has a second one for its encoder.
 pub fn context_length(show: &Show) -> Option<Number> {
-    let (_, length) = show.model_info.as_ref()?.iter().find(|(key, _)| key.ends_with(".context_length"))?;
+    let (_, length) = show
+        .model_info
+        .as_ref()?
+        .iter()
+        .find(|(key, _)| key.ends_with(".context_length"))?;
     length.as_number().cloned()
 }
 
@@ -75,8 +88,15 @@ pub fn is_same(a: &str, b: &str) -> bool {
 
 /// A name with its tag. A colon before the last slash belongs to a host's port.
 fn key(name: &str) -> String {
-    let has_tag = name.rsplit('/').next().is_some_and(|last| last.contains(':'));
-    if has_tag { name.to_owned() } else { format!("{name}:latest") }
+    let has_tag = name
+        .rsplit('/')
+        .next()
+        .is_some_and(|last| last.contains(':'));
+    if has_tag {
+        name.to_owned()
+    } else {
+        format!("{name}:latest")
+    }
 }
 
 fn gigabytes(bytes: &Number) -> Option<Number> {

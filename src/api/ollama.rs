@@ -2,7 +2,10 @@
 
 use serde_json::{Number, Value, json};
 
-use super::{Asked, ImageAccess, call_arguments, conversation, finish, images, thinking, warnings::Completion};
+use super::{
+    Asked, ImageAccess, call_arguments, conversation, finish, images, thinking,
+    warnings::Completion,
+};
 use crate::{
     base::json,
     contract::{
@@ -22,7 +25,15 @@ pub fn body(arguments: arguments::OllamaChat, access: ImageAccess) -> Result<Bod
     let for_images = images.as_ref().map(|_| json!(""));
     let mut body = Body::default();
     body.set("model", arguments.model);
-    body.set("messages", conversation::messages(arguments.system, arguments.prompt, arguments.messages, for_images));
+    body.set(
+        "messages",
+        conversation::messages(
+            arguments.system,
+            arguments.prompt,
+            arguments.messages,
+            for_images,
+        ),
+    );
     body.set("think", arguments.think);
     body.set("format", arguments.format);
     body.set("options", arguments.options);
@@ -39,20 +50,34 @@ pub fn body(arguments: arguments::OllamaChat, access: ImageAccess) -> Result<Bod
 
 fn attached_images(body: &mut Body) -> Result<&mut Vec<Value>> {
     let target = conversation::image_target(body, "messages")?.as_object_mut();
-    let images = target.and_then(|target| target.entry("images").or_insert(json!([])).as_array_mut());
-    images.ok_or_else(|| Error::invalid_arguments("images: the last user message's own images must be an array"))
+    let images =
+        target.and_then(|target| target.entry("images").or_insert(json!([])).as_array_mut());
+    images.ok_or_else(|| {
+        Error::invalid_arguments("images: the last user message's own images must be an array")
+    })
 }
 
 /// Takes the tool's result out of the server's reply.
 pub fn read(reply: Reply, asked: Asked) -> Result<OllamaResult> {
     let reply: replies::OllamaChat = reply.decode()?;
-    let text = thinking::separate(reply.message.content, asked.split_thinking, reply.message.thinking);
-    let tool_calls: Vec<_> = reply.message.tool_calls.into_iter().flatten().map(tool_call).collect();
+    let text = thinking::separate(
+        reply.message.content,
+        asked.split_thinking,
+        reply.message.thinking,
+    );
+    let tool_calls: Vec<_> = reply
+        .message
+        .tool_calls
+        .into_iter()
+        .flatten()
+        .map(tool_call)
+        .collect();
     let completion = Completion {
         answer: &text.answer,
         reasoning: &text.reasoning,
         // A request with no messages only loads or unloads the model.
-        has_other_output: !tool_calls.is_empty() || matches!(reply.done_reason.as_deref(), Some("load" | "unload")),
+        has_other_output: !tool_calls.is_empty()
+            || matches!(reply.done_reason.as_deref(), Some("load" | "unload")),
         is_cut: reply.done_reason.as_deref() == Some("length"),
     };
     Ok(OllamaResult {
@@ -64,7 +89,10 @@ pub fn read(reply: Reply, asked: Asked) -> Result<OllamaResult> {
         done: reply.done,
         response_model: reply.model,
         created_at: reply.created_at,
-        usage: EvalCounts { prompt_eval_count: reply.prompt_eval_count, eval_count: reply.eval_count },
+        usage: EvalCounts {
+            prompt_eval_count: reply.prompt_eval_count,
+            eval_count: reply.eval_count,
+        },
         durations_ms: Durations {
             total: milliseconds(reply.total_duration),
             load: milliseconds(reply.load_duration),
@@ -80,7 +108,11 @@ fn tool_call(call: OllamaCall) -> OllamaToolCall {
         Some(OllamaFunctionArguments::String(text)) => call_arguments(text),
         Some(OllamaFunctionArguments::Null) | None => Value::Null,
     };
-    OllamaToolCall { id: call.id, name: call.function.name, arguments }
+    OllamaToolCall {
+        id: call.id,
+        name: call.function.name,
+        arguments,
+    }
 }
 
 /// Halves round up, as in JavaScript.

@@ -12,7 +12,9 @@ use crate::{
         arguments::{Responses, ResponsesInput},
         error::Result,
         replies::{ItemKind, OutputItem, Response, ResponseUsage},
-        results::{CustomCall, FunctionCall, ResponsesAnswer, ResponsesResult, ResponsesRow, TokenUsage},
+        results::{
+            CustomCall, FunctionCall, ResponsesAnswer, ResponsesResult, ResponsesRow, TokenUsage,
+        },
     },
     pico::{Body, Reply},
 };
@@ -33,7 +35,12 @@ pub fn body(arguments: Responses, access: ImageAccess) -> Result<Body> {
     body.set("temperature", arguments.temperature);
     body.set("top_p", arguments.top_p);
     body.set("max_output_tokens", arguments.max_output_tokens);
-    body.set("reasoning", arguments.reasoning_effort.map(|effort| json!({"effort": effort})));
+    body.set(
+        "reasoning",
+        arguments
+            .reasoning_effort
+            .map(|effort| json!({"effort": effort})),
+    );
     body.set(
         "text",
         format.map(|(name, schema)| json!({"format": {"type": "json_schema", "name": name, "schema": schema}})),
@@ -45,8 +52,14 @@ pub fn body(arguments: Responses, access: ImageAccess) -> Result<Body> {
     if let Some(images) = images {
         conversation::image_target(&mut body, "input")?;
         let urls = images::urls(images, access, &mut body)?;
-        let parts = urls.into_iter().map(|url| json!({"type": "input_image", "image_url": url}));
-        conversation::append_parts(conversation::image_target(&mut body, "input")?, "input_text", parts);
+        let parts = urls
+            .into_iter()
+            .map(|url| json!({"type": "input_image", "image_url": url}));
+        conversation::append_parts(
+            conversation::image_target(&mut body, "input")?,
+            "input_text",
+            parts,
+        );
     }
     Ok(body)
 }
@@ -67,13 +80,20 @@ pub fn read(reply: Reply, asked: Asked) -> Result<ResponsesResult> {
     let usage = TokenUsage {
         input_tokens: usage.input_tokens,
         output_tokens: usage.output_tokens,
-        reasoning_tokens: usage.output_tokens_details.and_then(|details| details.reasoning_tokens),
-        cached_tokens: usage.input_tokens_details.and_then(|details| details.cached_tokens),
+        reasoning_tokens: usage
+            .output_tokens_details
+            .and_then(|details| details.reasoning_tokens),
+        cached_tokens: usage
+            .input_tokens_details
+            .and_then(|details| details.cached_tokens),
         total_tokens: usage.total_tokens,
         prompt_time_ms: usage.prompt_time_ms,
         generation_time_ms: usage.generation_time_ms,
     };
-    Ok(ResponsesResult { responses_answer: row.responses_answer, usage })
+    Ok(ResponsesResult {
+        responses_answer: row.responses_answer,
+        usage,
+    })
 }
 
 /// The same answer, with Pico's `usage` as it came.
@@ -86,7 +106,10 @@ pub fn read_row(reply: Reply, asked: Asked) -> Result<ResponsesRow> {
     let text = thinking::separate(output.text, asked.split_thinking, output.reasoning);
     let usage = typed_usage(reply.usage.as_ref());
     let says_cut = reply.status.as_deref() == Some("incomplete")
-        && reply.incomplete_details.as_ref().is_none_or(|details| !details.values().any(|why| why == "content_filter"));
+        && reply
+            .incomplete_details
+            .as_ref()
+            .is_none_or(|details| !details.values().any(|why| why == "content_filter"));
     let completion = Completion {
         answer: &text.answer,
         reasoning: &text.reasoning,
@@ -95,7 +118,10 @@ pub fn read_row(reply: Reply, asked: Asked) -> Result<ResponsesRow> {
             || output.refusal.is_some(),
         // Ollama calls a cut answer "completed".
         is_cut: says_cut
-            || warnings::reached_limit(usage.output_tokens.as_ref(), asked.body.fields.get("max_output_tokens")),
+            || warnings::reached_limit(
+                usage.output_tokens.as_ref(),
+                asked.body.fields.get("max_output_tokens"),
+            ),
     };
     let answer = ResponsesAnswer {
         warnings: completion.warnings(asked.body, usage.input_tokens.as_ref()),
@@ -112,11 +138,16 @@ pub fn read_row(reply: Reply, asked: Asked) -> Result<ResponsesRow> {
         error: reply.error,
         incomplete_details: reply.incomplete_details,
     };
-    Ok(ResponsesRow { responses_answer: answer, usage: reply.usage })
+    Ok(ResponsesRow {
+        responses_answer: answer,
+        usage: reply.usage,
+    })
 }
 
 pub fn typed_usage(usage: Option<&Object>) -> ResponseUsage {
-    usage.and_then(|usage| ResponseUsage::deserialize(usage).ok()).unwrap_or_default()
+    usage
+        .and_then(|usage| ResponseUsage::deserialize(usage).ok())
+        .unwrap_or_default()
 }
 
 /// The output items, gathered by what they hold.
@@ -135,7 +166,9 @@ impl Output {
         for part in &content {
             match (part.type_.as_str(), &part.text, &part.refusal) {
                 ("output_text", Some(text), _) => self.text += text,
-                ("refusal", _, Some(Value::String(refusal))) => *self.refusal.get_or_insert_default() += refusal,
+                ("refusal", _, Some(Value::String(refusal))) => {
+                    *self.refusal.get_or_insert_default() += refusal
+                }
                 _ => {}
             }
         }
@@ -155,8 +188,12 @@ impl Output {
                 status: call.status,
             }),
             ItemKind::OtherItem(other) if other.type_ == "reasoning" => {
-                let parts = item.summary.filter(|summary| !summary.is_empty()).unwrap_or(content);
-                self.reasoning.extend(parts.into_iter().filter_map(|part| part.text));
+                let parts = item
+                    .summary
+                    .filter(|summary| !summary.is_empty())
+                    .unwrap_or(content);
+                self.reasoning
+                    .extend(parts.into_iter().filter_map(|part| part.text));
             }
             ItemKind::OtherItem(_) => {}
         }

@@ -13,7 +13,10 @@ pub fn floor(text: &str) -> usize {
         64 => run.len() / 64,
         size => run.len().div_ceil(size),
     };
-    text.as_bytes().chunk_by(|a, b| bytes_per_token(a) == bytes_per_token(b)).map(run_tokens).sum()
+    text.as_bytes()
+        .chunk_by(|a, b| bytes_per_token(a) == bytes_per_token(b))
+        .map(run_tokens)
+        .sum()
 }
 
 /// Whether an engine that counted `reported` tokens must have dropped part of a text with this `floor`.

@@ -7,8 +7,7 @@ use crate::{contract::results::Notice, pico::Body};
 
 pub const CUT: &str = "The answer was cut off by the token limit.";
 pub const EMPTY: &str = "The answer is empty.";
-pub const SPENT_ON_REASONING: &str =
-    "The answer is empty because reasoning used the whole token limit. Raise the limit, or turn reasoning off.";
+pub const SPENT_ON_REASONING: &str = "The answer is empty because reasoning used the whole token limit. Raise the limit, or turn reasoning off.";
 pub const ONLY_REASONING: &str = "The answer is empty: the model wrote only reasoning.";
 
 /// How a generation ended.
@@ -35,8 +34,15 @@ impl Completion<'_> {
 
     /// All warnings for the reply to `sent`.
     pub fn warnings(&self, sent: &Body, prompt_tokens: Option<&Number>) -> Vec<Notice> {
-        let dropped = prompt_tokens.and_then(Number::as_u64).and_then(|reported| dropped_input(sent, reported));
-        self.warning().map(str::to_owned).into_iter().chain(dropped).map(Notice).collect()
+        let dropped = prompt_tokens
+            .and_then(Number::as_u64)
+            .and_then(|reported| dropped_input(sent, reported));
+        self.warning()
+            .map(str::to_owned)
+            .into_iter()
+            .chain(dropped)
+            .map(Notice)
+            .collect()
     }
 }
 
@@ -49,7 +55,9 @@ pub fn reached_limit(written: Option<&Number>, limit: Option<&Value>) -> bool {
 }
 
 fn dropped_input(sent: &Body, reported: u64) -> Option<String> {
-    let inputs = ["messages", "input", "instructions"].iter().filter_map(|key| sent.fields.get(*key));
+    let inputs = ["messages", "input", "instructions"]
+        .iter()
+        .filter_map(|key| sent.fields.get(*key));
     let floor = inputs.map(text_floor).sum();
     token_floor::is_implausibly_low(reported, floor).then(|| {
         format!(
@@ -63,9 +71,11 @@ fn text_floor(value: &Value) -> usize {
     match value {
         Value::String(text) => token_floor::floor(text),
         Value::Array(items) => items.iter().map(text_floor).sum(),
-        Value::Object(fields) => {
-            ["content", "text", "output"].iter().filter_map(|key| fields.get(*key)).map(text_floor).sum()
-        }
+        Value::Object(fields) => ["content", "text", "output"]
+            .iter()
+            .filter_map(|key| fields.get(*key))
+            .map(text_floor)
+            .sum(),
         _ => 0,
     }
 }

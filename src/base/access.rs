@@ -9,7 +9,9 @@ const NOT_PERMITTED: i32 = 1;
 pub fn explain(error: &io::Error) -> String {
     if cfg!(unix) && error.raw_os_error() == Some(NOT_PERMITTED) {
         let place = "System Settings > Privacy & Security > Files & Folders";
-        return format!("{error}; on a Mac, allow the app that started the bridge to use this folder, in {place}");
+        return format!(
+            "{error}; on a Mac, allow the app that started the bridge to use this folder, in {place}"
+        );
     }
     error.to_string()
 }
@@ -17,7 +19,9 @@ pub fn explain(error: &io::Error) -> String {
 /// Whether the process has run out of open files or of memory, which says nothing of the file that it wanted.
 pub fn is_shortage(error: &io::Error) -> bool {
     #[cfg(unix)]
-    if let Some(rustix::io::Errno::MFILE | rustix::io::Errno::NFILE) = rustix::io::Errno::from_io_error(error) {
+    if let Some(rustix::io::Errno::MFILE | rustix::io::Errno::NFILE) =
+        rustix::io::Errno::from_io_error(error)
+    {
         return true;
     }
     error.kind() == io::ErrorKind::OutOfMemory
@@ -39,8 +43,9 @@ fn flush_or(full: io::Result<()>, plain: impl FnOnce() -> io::Result<()>) -> io:
 #[cfg(unix)]
 fn is_unsupported(error: &io::Error) -> bool {
     use rustix::io::Errno;
-    Errno::from_io_error(error)
-        .is_some_and(|code| [Errno::NOTSUP, Errno::OPNOTSUPP, Errno::INVAL, Errno::NOTTY].contains(&code))
+    Errno::from_io_error(error).is_some_and(|code| {
+        [Errno::NOTSUP, Errno::OPNOTSUPP, Errno::INVAL, Errno::NOTTY].contains(&code)
+    })
 }
 
 #[cfg(unix)]

@@ -20,7 +20,11 @@ impl Heartbeat {
     /// Counts one step of the work.
     pub fn beat(&self) -> Result<(), Abandoned> {
         self.beats.fetch_add(1, Relaxed);
-        if self.is_abandoned() { Err(Abandoned) } else { Ok(()) }
+        if self.is_abandoned() {
+            Err(Abandoned)
+        } else {
+            Ok(())
+        }
     }
 
     /// How many steps there have been.

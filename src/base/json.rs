@@ -33,28 +33,43 @@ pub fn parse_exact(text: &str) -> Result<Value, String> {
     match parse(text) {
         Err(error) => Err(format!("is not JSON ({error})")),
         Ok(Parsed { too_deep: true, .. }) => Err(too_deep()),
-        Ok(Parsed { value, .. }) if find_unsafe_number(&value).is_some() => Err(format!("holds {UNSAFE_NUMBER}")),
+        Ok(Parsed { value, .. }) if find_unsafe_number(&value).is_some() => {
+            Err(format!("holds {UNSAFE_NUMBER}"))
+        }
         Ok(Parsed { value, .. }) => Ok(value),
     }
 }
 
-pub const UNSAFE_NUMBER: &str = "a number beyond ±9007199254740991, which JSON would not carry exactly";
+pub const UNSAFE_NUMBER: &str =
+    "a number beyond ±9007199254740991, which JSON would not carry exactly";
 
 pub fn too_deep() -> String {
-    format!("is nested deeper than the limit of {} levels", limits::JSON_DEPTH)
+    format!(
+        "is nested deeper than the limit of {} levels",
+        limits::JSON_DEPTH
+    )
 }
 
 /// The dotted path of the first number that a JavaScript client could not hold.
 pub fn find_unsafe_number(value: &Value) -> Option<String> {
     let below = |step: &dyn ToString, rest: String| {
-        if rest.is_empty() { step.to_string() } else { step.to_string() + "." + &rest }
+        if rest.is_empty() {
+            step.to_string()
+        } else {
+            step.to_string() + "." + &rest
+        }
     };
     match value {
-        Value::Number(number) => (number.as_f64()?.abs() > MAX_SAFE_INTEGER as f64).then(String::new),
-        Value::Array(items) => {
-            items.iter().enumerate().find_map(|(index, item)| Some(below(&index, find_unsafe_number(item)?)))
+        Value::Number(number) => {
+            (number.as_f64()?.abs() > MAX_SAFE_INTEGER as f64).then(String::new)
         }
-        Value::Object(fields) => fields.iter().find_map(|(key, field)| Some(below(key, find_unsafe_number(field)?))),
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .find_map(|(index, item)| Some(below(&index, find_unsafe_number(item)?))),
+        Value::Object(fields) => fields
+            .iter()
+            .find_map(|(key, field)| Some(below(key, find_unsafe_number(field)?))),
         _ => None,
     }
 }
@@ -62,7 +77,11 @@ pub fn find_unsafe_number(value: &Value) -> Option<String> {
 /// A float as JavaScript prints it: with no fraction if it is whole.
 pub fn number(float: f64) -> Option<Number> {
     let is_integer = float.fract() == 0.0 && float.abs() <= MAX_SAFE_INTEGER as f64;
-    if is_integer { Some((float as i64).into()) } else { Number::from_f64(float) }
+    if is_integer {
+        Some((float as i64).into())
+    } else {
+        Number::from_f64(float)
+    }
 }
 
 /// One of our own types as JSON. They all have string keys, so the conversion cannot fail.
@@ -110,9 +129,9 @@ fn repair(text: &str) -> (String, bool) {
     while let Some(first) = rest.chars().next() {
         let length = match first {
             '"' => string_length(rest),
-            '-' | '0'..='9' => {
-                rest.find(|c| !matches!(c, '0'..='9' | '-' | '+' | '.' | 'e' | 'E')).unwrap_or(rest.len())
-            }
+            '-' | '0'..='9' => rest
+                .find(|c| !matches!(c, '0'..='9' | '-' | '+' | '.' | 'e' | 'E'))
+                .unwrap_or(rest.len()),
             _ => first.len_utf8(),
         };
         let token;
@@ -141,7 +160,10 @@ fn string_length(text: &str) -> usize {
         escaped = byte == b'\\' && !escaped;
         is_end
     };
-    text.bytes().skip(1).position(is_end).map_or(text.len(), |end| end + 2)
+    text.bytes()
+        .skip(1)
+        .position(is_end)
+        .map_or(text.len(), |end| end + 2)
 }
 
 fn push_without_lone_surrogates(mut literal: &str, repaired: &mut String) {
@@ -168,7 +190,9 @@ pub fn rounded(float: f64, decimals: i32) -> Number {
 
 /// A string as it is, and any other value as JSON.
 pub fn as_words(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_owned)
 }
 
 /// A value that holds no others, as it stands in a JSON text.
@@ -181,7 +205,8 @@ pub struct Scalar {
 
 /// The scalars of valid JSON, in order. The names of fields are not among them.
 pub fn scalars(text: &str) -> impl Iterator<Item = Scalar> {
-    let is_between = |character: char| character.is_whitespace() || "{}[],:\u{FEFF}".contains(character);
+    let is_between =
+        |character: char| character.is_whitespace() || "{}[],:\u{FEFF}".contains(character);
     let mut at = 0;
     std::iter::from_fn(move || {
         loop {
@@ -189,11 +214,17 @@ pub fn scalars(text: &str) -> impl Iterator<Item = Scalar> {
             let rest = &text[start..];
             if !rest.starts_with('"') {
                 at = start + rest.find(is_between).unwrap_or(rest.len());
-                return Some(Scalar { bytes: start..at, is_string: false });
+                return Some(Scalar {
+                    bytes: start..at,
+                    is_string: false,
+                });
             }
             at = start + string_length(rest);
             if !text[at..].trim_start().starts_with(':') {
-                return Some(Scalar { bytes: start + 1..at.saturating_sub(1).max(start + 1), is_string: true });
+                return Some(Scalar {
+                    bytes: start + 1..at.saturating_sub(1).max(start + 1),
+                    is_string: true,
+                });
             }
         }
     })

@@ -102,7 +102,13 @@ pub fn raise_open_files() {
         let wanted = WANTED_OPEN_FILES.min(maximum.unwrap_or(u64::MAX));
         if current.is_some_and(|current| current < wanted) {
             // If this fails, fewer jobs run at once.
-            let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum });
+            let _ = setrlimit(
+                Resource::Nofile,
+                Rlimit {
+                    current: Some(wanted),
+                    maximum,
+                },
+            );
         }
     }
 }

@@ -42,11 +42,13 @@ impl Location {
     pub fn open(&self) -> io::Result<(File, u64)> {
         let file = match self {
             Self::Anywhere(path) => {
-                fs::metadata(path).and_then(|found| require_file(found.is_file(), found.is_dir()))?;
+                fs::metadata(path)
+                    .and_then(|found| require_file(found.is_file(), found.is_dir()))?;
                 File::open(path)?
             }
             Self::Within { root, path } => {
-                root.metadata(path).and_then(|found| require_file(found.is_file(), found.is_dir()))?;
+                root.metadata(path)
+                    .and_then(|found| require_file(found.is_file(), found.is_dir()))?;
                 root.open(path)?.into_std()
             }
             Self::Unnamed(_) => return Err(io::Error::other("it is piped input")),
@@ -62,7 +64,10 @@ impl Unnamed {
     }
 
     pub fn reader(&self) -> io::Result<(Box<dyn Read>, u64)> {
-        Ok((Box::new(UnnamedReader(self.clone(), 0)), self.0.lock().metadata()?.len()))
+        Ok((
+            Box::new(UnnamedReader(self.clone(), 0)),
+            self.0.lock().metadata()?.len(),
+        ))
     }
 }
 
@@ -71,13 +76,24 @@ impl Read for UnnamedReader {
         let Self(Unnamed(file), position) = self;
         let mut file = file.lock();
         file.seek(SeekFrom::Start(*position))?;
-        file.read(buffer).inspect(|length| *position += *length as u64)
+        file.read(buffer)
+            .inspect(|length| *position += *length as u64)
     }
 }
 
 fn require_file(is_file: bool, is_folder: bool) -> io::Result<()> {
-    let kind = if is_folder { "a folder" } else { "a pipe, a socket or a device" };
-    if is_file { Ok(()) } else { Err(io::Error::other(format!("it is {kind}, not a regular file"))) }
+    let kind = if is_folder {
+        "a folder"
+    } else {
+        "a pipe, a socket or a device"
+    };
+    if is_file {
+        Ok(())
+    } else {
+        Err(io::Error::other(format!(
+            "it is {kind}, not a regular file"
+        )))
+    }
 }
 
 /// Resolves a leading `~`, as a shell would have.

@@ -44,7 +44,8 @@ impl Progress {
         let mut state = self.0.lock();
         let (since, first) = *state.start.get_or_insert((Instant::now(), count.completed));
         if count.completed > first {
-            state.seconds_each = Some(since.elapsed().as_secs_f64() / (count.completed - first) as f64);
+            state.seconds_each =
+                Some(since.elapsed().as_secs_f64() / (count.completed - first) as f64);
         }
         state.count = Some(count);
     }
@@ -70,17 +71,33 @@ impl Progress {
     /// At the pace so far. None until something has finished.
     pub fn time_left(&self) -> Option<Duration> {
         self.read(|state| {
-            let Count { completed, total, .. } = state.count?;
-            Duration::try_from_secs_f64(state.seconds_each? * total.saturating_sub(completed) as f64).ok()
+            let Count {
+                completed, total, ..
+            } = state.count?;
+            Duration::try_from_secs_f64(
+                state.seconds_each? * total.saturating_sub(completed) as f64,
+            )
+            .ok()
         })
     }
 
     pub fn message(&self) -> String {
         self.read(|state| {
             let activity = state.activity.unwrap_or("working");
-            let wait = state.wait.as_ref().map(|reason| format!(", {reason}")).unwrap_or_default();
+            let wait = state
+                .wait
+                .as_ref()
+                .map(|reason| format!(", {reason}"))
+                .unwrap_or_default();
             match (&state.stage, state.count) {
-                (_, Some(Count { completed, total, unit })) => format!("{completed} of {total} {unit}{wait}"),
+                (
+                    _,
+                    Some(Count {
+                        completed,
+                        total,
+                        unit,
+                    }),
+                ) => format!("{completed} of {total} {unit}{wait}"),
                 (Some(stage), None) => format!("{stage}, {activity}"),
                 (None, None) => activity.to_owned(),
             }

@@ -17,21 +17,31 @@ pub struct Secret {
 
 impl Secret {
     pub fn new(key: Option<String>) -> Self {
-        Self { key, escaped: OnceLock::new() }
+        Self {
+            key,
+            escaped: OnceLock::new(),
+        }
     }
 
     /// The secret for a job's answers, which keep a key that is only a placeholder.
     pub fn for_answers(&self) -> Self {
-        Self::new(if self.is_placeholder() { None } else { self.key.clone() })
+        Self::new(if self.is_placeholder() {
+            None
+        } else {
+            self.key.clone()
+        })
     }
 
     /// Local servers are often given a word such as "none" or "lm-studio", because a client insists on some key.
     /// That is no secret, and removing it from a model's answers would damage them.
     fn is_placeholder(&self) -> bool {
-        let is_words = |key: &str| key.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-_/".contains(&byte));
-        self.key
-            .as_deref()
-            .is_some_and(|key| key.len() <= 4 || key.len() <= 12 && is_words(key) || key == "sk-no-key-required")
+        let is_words = |key: &str| {
+            key.bytes()
+                .all(|byte| byte.is_ascii_alphabetic() || b"-_/".contains(&byte))
+        };
+        self.key.as_deref().is_some_and(|key| {
+            key.len() <= 4 || key.len() <= 12 && is_words(key) || key == "sk-no-key-required"
+        })
     }
 
     /// `value` without the key. Results go through this in `tools/output.rs`, and files in `workspace/output.rs`.
@@ -72,7 +82,10 @@ fn spellings(key: &str) -> Option<Regex> {
         };
         format!("(?:{units}|{plain})")
     };
-    RegexBuilder::new(&key.chars().map(spell).collect::<String>()).size_limit(usize::MAX).build().ok()
+    RegexBuilder::new(&key.chars().map(spell).collect::<String>())
+        .size_limit(usize::MAX)
+        .build()
+        .ok()
 }
 
 /// Removes the key from every string, and from the keys of Pico's objects.
@@ -100,13 +113,19 @@ impl Redact for Value {
 
 impl Redact for Map<String, Value> {
     fn redact(&mut self, secret: &Secret) {
-        *self = mem::take(self).into_iter().map(|(key, value)| (secret.hide(key), secret.hide(value))).collect();
+        *self = mem::take(self)
+            .into_iter()
+            .map(|(key, value)| (secret.hide(key), secret.hide(value)))
+            .collect();
     }
 }
 
 impl<T: Redact> Redact for IndexMap<String, T> {
     fn redact(&mut self, secret: &Secret) {
-        *self = mem::take(self).into_iter().map(|(key, value)| (secret.hide(key), secret.hide(value))).collect();
+        *self = mem::take(self)
+            .into_iter()
+            .map(|(key, value)| (secret.hide(key), secret.hide(value)))
+            .collect();
     }
 }
 

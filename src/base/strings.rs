@@ -14,13 +14,20 @@ pub fn clip(text: &str, limit: usize) -> String {
         return text.to_owned();
     }
     let head = &text[..text.floor_char_boundary(limit)];
-    format!("{}…", head.rsplit_once(' ').map_or(head, |(words, _)| words))
+    format!(
+        "{}…",
+        head.rsplit_once(' ').map_or(head, |(words, _)| words)
+    )
 }
 
 /// The first few `names` for a message, and how many more there are.
 pub fn list<T: AsRef<str>>(names: impl IntoIterator<Item = T>, most: usize) -> String {
     let mut names = names.into_iter();
-    let named: Vec<String> = names.by_ref().take(most).map(|name| clip(name.as_ref(), 300)).collect();
+    let named: Vec<String> = names
+        .by_ref()
+        .take(most)
+        .map(|name| clip(name.as_ref(), 300))
+        .collect();
     match names.count() {
         0 => named.join(", "),
         more => format!("{} and {more} more", named.join(", ")),

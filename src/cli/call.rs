@@ -32,9 +32,20 @@ pub async fn run(settings: &Settings, Arguments { tool, arguments }: Arguments) 
         } else {
             ""
         };
-        return Err(format!("Unknown tool: {tool}. The tools are {}.{more}", names.join(", ")).into());
+        return Err(format!(
+            "Unknown tool: {tool}. The tools are {}.{more}",
+            names.join(", ")
+        )
+        .into());
     };
-    let arguments = parse(if arguments == "-" { read_stdin()? } else { arguments }.as_str())?;
+    let arguments = parse(
+        if arguments == "-" {
+            read_stdin()?
+        } else {
+            arguments
+        }
+        .as_str(),
+    )?;
     let stop = signals::listen()?;
     let progress = Progress::default();
     let call = toolbox.call(tool, arguments, Caller::TERMINAL, &progress);
@@ -43,18 +54,29 @@ pub async fn run(settings: &Settings, Arguments { tool, arguments }: Arguments) 
     // Exiting now would close a request that timed out, which Pico does not survive.
     toolbox.shut_down(async {}).await;
     printed?;
-    let has_only_failed_rows = result.structured["succeeded"] == 0 && result.structured["failed"] != 0;
-    Ok(if result.is_error || has_only_failed_rows || stop.is_cancelled() {
-        ExitCode::FAILURE
-    } else {
-        ExitCode::SUCCESS
-    })
+    let has_only_failed_rows =
+        result.structured["succeeded"] == 0 && result.structured["failed"] != 0;
+    Ok(
+        if result.is_error || has_only_failed_rows || stop.is_cancelled() {
+            ExitCode::FAILURE
+        } else {
+            ExitCode::SUCCESS
+        },
+    )
 }
 
 fn read_stdin() -> Result<String, Box<dyn std::error::Error>> {
     let mut bytes = Vec::new();
-    if io::stdin().take(limits::REQUEST_BYTES as u64 + 1).read_to_end(&mut bytes)? > limits::REQUEST_BYTES {
-        return Err(format!("The arguments are over the limit of {}.", limits::describe(limits::REQUEST_BYTES)).into());
+    if io::stdin()
+        .take(limits::REQUEST_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)?
+        > limits::REQUEST_BYTES
+    {
+        return Err(format!(
+            "The arguments are over the limit of {}.",
+            limits::describe(limits::REQUEST_BYTES)
+        )
+        .into());
     }
     Ok(strings::decode(&bytes).into_owned())
 }

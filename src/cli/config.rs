@@ -41,30 +41,54 @@ pub async fn run(mut settings: Settings, arguments: &Arguments) -> Exit {
     }
     // This also keeps a URL with a password in it from being printed.
     settings.check().map_err(|error| error.failure.describe())?;
-    let shown = table::ALL.iter().filter(|setting| !matches!(setting.kind, Kind::Secret | Kind::Folders));
-    let mut variables: Vec<(&str, String)> =
-        shown.filter_map(|setting| Some((setting.variable, settings.text(setting)?))).collect();
+    let shown = table::ALL
+        .iter()
+        .filter(|setting| !matches!(setting.kind, Kind::Secret | Kind::Folders));
+    let mut variables: Vec<(&str, String)> = shown
+        .filter_map(|setting| Some((setting.variable, settings.text(setting)?)))
+        .collect();
 
     let private = settings.folders(table::PRIVATE);
     PrivateFolders::open(&private)?;
-    let private: Vec<PathBuf> =
-        private.iter().map(|folder| path::absolute(expand_home(folder))).collect::<Result<_, _>>()?;
+    let private: Vec<PathBuf> = private
+        .iter()
+        .map(|folder| path::absolute(expand_home(folder)))
+        .collect::<Result<_, _>>()?;
     if !private.is_empty() {
-        variables.push((table::PRIVATE.variable, text(env::join_paths(&private)?.into())?));
+        variables.push((
+            table::PRIVATE.variable,
+            text(env::join_paths(&private)?.into())?,
+        ));
     }
 
     let mut command = vec![text(env::current_exe()?)?];
     for folder in settings.folders(table::WORKSPACE) {
         // The host starts the bridge in a folder of its own choosing.
-        command.extend(["--workspace".to_owned(), text(path::absolute(expand_home(&folder))?)?]);
+        command.extend([
+            "--workspace".to_owned(),
+            text(path::absolute(expand_home(&folder))?)?,
+        ]);
     }
     match arguments.host {
         Host::ClaudeCode => {
-            let mut words = ["claude", "mcp", "add", "pico-ai-bridge"].map(str::to_owned).to_vec();
-            words.extend(arguments.scope.iter().flat_map(|scope| ["--scope".to_owned(), scope.clone()]));
-            words.extend(variables.iter().flat_map(|(name, value)| ["--env".to_owned(), format!("{name}={value}")]));
+            let mut words = ["claude", "mcp", "add", "pico-ai-bridge"]
+                .map(str::to_owned)
+                .to_vec();
+            words.extend(
+                arguments
+                    .scope
+                    .iter()
+                    .flat_map(|scope| ["--scope".to_owned(), scope.clone()]),
+            );
+            words.extend(
+                variables
+                    .iter()
+                    .flat_map(|(name, value)| ["--env".to_owned(), format!("{name}={value}")]),
+            );
             words.push("--".to_owned());
-            print(&shlex::try_join(words.iter().chain(&command).map(String::as_str))?)?;
+            print(&shlex::try_join(
+                words.iter().chain(&command).map(String::as_str),
+            )?)?;
             if arguments.scope.is_none() {
                 log(
                     "That adds it to the current project only. For all your projects, run config again with --scope user.",
@@ -74,11 +98,16 @@ pub async fn run(mut settings: Settings, arguments: &Arguments) -> Exit {
         }
         Host::ClaudeDesktop => {
             let server = json!({"command": command[0], "args": command[1..], "env": Value::from_iter(variables)});
-            print(&format!("{:#}", json!({"mcpServers": {"pico-ai-bridge": server}})))?;
+            print(&format!(
+                "{:#}",
+                json!({"mcpServers": {"pico-ai-bridge": server}})
+            ))?;
         }
     }
     if settings.text(table::API_KEY).is_some() {
-        log("PICO_API_KEY is set here but was left out. Add it to the server's environment yourself.");
+        log(
+            "PICO_API_KEY is set here but was left out. Add it to the server's environment yourself.",
+        );
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -90,21 +119,40 @@ async fn choose_server() -> String {
     for server in &found {
         log(&format!("Found {} {}.", server.url, server.how));
     }
-    let chosen = found.iter().find(|server| server.is_local).map_or(USUAL_BASE_URL, |server| &server.url);
-    log(&format!("No address is set, so this uses {chosen}. For another, pass --base-url."));
+    let chosen = found
+        .iter()
+        .find(|server| server.is_local)
+        .map_or(USUAL_BASE_URL, |server| &server.url);
+    log(&format!(
+        "No address is set, so this uses {chosen}. For another, pass --base-url."
+    ));
     chosen.to_owned()
 }
 
 /// `PICO_PRIVATE` binds only the bridge, and a deny rule only the host's own tools, so it takes both.
 fn advise_deny_rules(private: &[PathBuf]) {
     // A rule is read as a .gitignore line, and two slashes start an absolute path.
-    let escape =
-        |character: char| if "*?[]\\".contains(character) { format!("\\{character}") } else { character.to_string() };
+    let escape = |character: char| {
+        if "*?[]\\".contains(character) {
+            format!("\\{character}")
+        } else {
+            character.to_string()
+        }
+    };
     let rule = |folder: &PathBuf| {
-        format!("Read(/{}/**)", folder.to_string_lossy().trim_end_matches('/').chars().map(escape).collect::<String>())
+        format!(
+            "Read(/{}/**)",
+            folder
+                .to_string_lossy()
+                .trim_end_matches('/')
+                .chars()
+                .map(escape)
+                .collect::<String>()
+        )
     };
     if !private.is_empty() {
-        let settings = json!({"permissions": {"deny": private.iter().map(rule).collect::<Vec<_>>()}});
+        let settings =
+            json!({"permissions": {"deny": private.iter().map(rule).collect::<Vec<_>>()}});
         log(&format!(
             "PICO_PRIVATE does not bind Claude Code's own tools. Merge this into ~/.claude/settings.json too:\n{settings:#}"
         ));
@@ -112,5 +160,7 @@ fn advise_deny_rules(private: &[PathBuf]) {
 }
 
 fn text(path: PathBuf) -> Result<String, String> {
-    path.into_os_string().into_string().map_err(|path| format!("The path {path:?} is not UTF-8."))
+    path.into_os_string()
+        .into_string()
+        .map_err(|path| format!("The path {path:?} is not UTF-8."))
 }

@@ -34,7 +34,11 @@ pub struct Found {
 pub async fn look() -> Vec<Found> {
     let announced = spawn_blocking(browse);
     let local = join_all(USUAL_PORTS.map(try_port)).await;
-    local.into_iter().flatten().chain(announced.await.unwrap_or_default()).collect()
+    local
+        .into_iter()
+        .flatten()
+        .chain(announced.await.unwrap_or_default())
+        .collect()
 }
 
 async fn try_port(port: u16) -> Option<Found> {
@@ -42,30 +46,58 @@ async fn try_port(port: u16) -> Option<Found> {
     let mut settings = Settings::default();
     settings.set(table::BASE_URL, &url);
     let pico = Pico::new(settings.connection().ok()?);
-    let reply = timeout(PATIENCE, pico.look_up(Request::get(MODELS_PATH))).await.ok()?.ok()?;
+    let reply = timeout(PATIENCE, pico.look_up(Request::get(MODELS_PATH)))
+        .await
+        .ok()?
+        .ok()?;
     let how = match reply.status {
         401 => "on this machine, and wants a key".to_owned(),
         _ => format!(
             "on this machine, with {}",
-            strings::count(reply.decode::<ModelIds>().ok()?.data.map_or(0, |models| models.len()), "model")
+            strings::count(
+                reply
+                    .decode::<ModelIds>()
+                    .ok()?
+                    .data
+                    .map_or(0, |models| models.len()),
+                "model"
+            )
         ),
     };
-    Some(Found { url, how, is_local: true })
+    Some(Found {
+        url,
+        how,
+        is_local: true,
+    })
 }
 
 fn browse() -> Vec<Found> {
-    let Ok(daemon) = ServiceDaemon::new() else { return Vec::new() };
+    let Ok(daemon) = ServiceDaemon::new() else {
+        return Vec::new();
+    };
     let events = daemon.browse(SERVICE);
     let deadline = Instant::now() + PATIENCE;
     let mut found = Vec::<Found>::new();
-    while let Some(event) = events.as_ref().ok().and_then(|events| events.recv_deadline(deadline).ok()) {
-        let ServiceEvent::ServiceResolved(service) = event else { continue };
+    while let Some(event) = events
+        .as_ref()
+        .ok()
+        .and_then(|events| events.recv_deadline(deadline).ok())
+    {
+        let ServiceEvent::ServiceResolved(service) = event else {
+            continue;
+        };
         // Pico gives the address to use in its TXT record.
-        let address = service.get_property_val_str("IPAddress").and_then(|address| address.parse::<IpAddr>().ok());
+        let address = service
+            .get_property_val_str("IPAddress")
+            .and_then(|address| address.parse::<IpAddr>().ok());
         let address = address.or(service.get_addresses_v4().into_iter().min().map(IpAddr::V4));
-        let port =
-            service.get_property_val_str("Port").and_then(|port| port.parse().ok()).unwrap_or(service.get_port());
-        let name = service.get_property_val_str("LocalHostName").unwrap_or(service.get_hostname());
+        let port = service
+            .get_property_val_str("Port")
+            .and_then(|port| port.parse().ok())
+            .unwrap_or(service.get_port());
+        let name = service
+            .get_property_val_str("LocalHostName")
+            .unwrap_or(service.get_hostname());
         let url = address.map(|address| format!("http://{}", SocketAddr::new(address, port)));
         if let Some(url) = url.filter(|url| !found.iter().any(|known| known.url == *url)) {
             found.push(Found {

@@ -14,10 +14,16 @@ pub fn all() -> impl Iterator<Item = Arg> {
 }
 
 fn flag(setting: &Setting) -> Option<Arg> {
-    let default = setting.default().map(|value| format!(" [default: {value}]")).unwrap_or_default();
+    let default = setting
+        .default()
+        .map(|value| format!(" [default: {value}]"))
+        .unwrap_or_default();
     let flag = Arg::new(setting.variable)
         .long(setting.flag()?)
-        .help(format!("{}{default} [env: {}]", setting.meaning, setting.variable))
+        .help(format!(
+            "{}{default} [env: {}]",
+            setting.meaning, setting.variable
+        ))
         .help_heading("Settings")
         .global(true)
         .value_parser(value_parser!(OsString));
@@ -25,8 +31,14 @@ fn flag(setting: &Setting) -> Option<Arg> {
         Kind::Url => flag.value_name("URL"),
         Kind::Name | Kind::Secret => flag.value_name("NAME"),
         Kind::Count { .. } => flag.value_name("N").allow_negative_numbers(true),
-        Kind::Switch => flag.value_name("BOOL").num_args(0..=1).default_missing_value("true"),
-        Kind::Folders => flag.value_name("DIR").num_args(0..).action(ArgAction::Append),
+        Kind::Switch => flag
+            .value_name("BOOL")
+            .num_args(0..=1)
+            .default_missing_value("true"),
+        Kind::Folders => flag
+            .value_name("DIR")
+            .num_args(0..)
+            .action(ArgAction::Append),
     })
 }
 
@@ -34,7 +46,11 @@ fn flag(setting: &Setting) -> Option<Arg> {
 pub fn read(matches: &ArgMatches) -> Settings {
     let mut settings = Settings::from_env();
     for setting in ALL.iter().filter(|setting| setting.kind != Kind::Secret) {
-        let mut values = matches.get_many::<OsString>(setting.variable).into_iter().flatten().cloned();
+        let mut values = matches
+            .get_many::<OsString>(setting.variable)
+            .into_iter()
+            .flatten()
+            .cloned();
         match setting.kind {
             Kind::Folders => settings.replace_folders(setting, values),
             _ => {

@@ -8,7 +8,15 @@ use crate::{
     settings::table::{ALL, Kind},
 };
 
-const COMMANDS_WITH_WORDS: [&str; 7] = ["ask", "find", "map", "read", "call", "config", "completions"];
+const COMMANDS_WITH_WORDS: [&str; 7] = [
+    "ask",
+    "find",
+    "map",
+    "read",
+    "call",
+    "config",
+    "completions",
+];
 
 pub struct Bound {
     /// With each folder joined to its flag, as in `--private=hr`.
@@ -21,9 +29,15 @@ pub struct Bound {
 pub fn bind(words: Vec<OsString>, takes_more: bool) -> Bound {
     let is_command = |word: &OsString| COMMANDS_WITH_WORDS.iter().any(|command| word == command);
     if !words.iter().skip(1).any(is_command) {
-        return Bound { words, doubtful: None };
+        return Bound {
+            words,
+            doubtful: None,
+        };
     }
-    let mut bound = Bound { words: Vec::new(), doubtful: None };
+    let mut bound = Bound {
+        words: Vec::new(),
+        doubtful: None,
+    };
     let mut has_command = false;
     let mut words = words.into_iter().peekable();
     while let Some(word) = words.next() {
@@ -32,18 +46,24 @@ pub fn bind(words: Vec<OsString>, takes_more: bool) -> Bound {
             break;
         }
         has_command |= is_command(&word);
-        let is_value =
-            |next: &OsString| !next.as_encoded_bytes().starts_with(b"-") && (has_command || !is_command(next));
+        let is_value = |next: &OsString| {
+            !next.as_encoded_bytes().starts_with(b"-") && (has_command || !is_command(next))
+        };
         let Some(first) = words.next_if(|next| is_folder_flag(&word) && is_value(next)) else {
             bound.words.push(word);
             continue;
         };
-        let joined = |folder: &OsString| OsString::from_iter([&word, &"=".into(), folder].map(OsString::as_os_str));
+        let joined = |folder: &OsString| {
+            OsString::from_iter([&word, &"=".into(), folder].map(OsString::as_os_str))
+        };
         bound.words.push(joined(&first));
-        while let Some(more) =
-            words.next_if(|next| takes_more && is_value(next) && expand_home(Path::new(next)).is_dir())
+        while let Some(more) = words
+            .next_if(|next| takes_more && is_value(next) && expand_home(Path::new(next)).is_dir())
         {
-            bound.doubtful = Some(format!("{} took {more:?} as a further folder", word.display()));
+            bound.doubtful = Some(format!(
+                "{} took {more:?} as a further folder",
+                word.display()
+            ));
             bound.words.push(joined(&more));
         }
     }
@@ -52,5 +72,8 @@ pub fn bind(words: Vec<OsString>, takes_more: bool) -> Bound {
 
 fn is_folder_flag(word: &OsString) -> bool {
     let name = word.to_str().and_then(|word| word.strip_prefix("--"));
-    name.is_some() && ALL.iter().any(|setting| setting.kind == Kind::Folders && setting.flag().as_deref() == name)
+    name.is_some()
+        && ALL
+            .iter()
+            .any(|setting| setting.kind == Kind::Folders && setting.flag().as_deref() == name)
 }

@@ -27,8 +27,10 @@ type Exit = Result<ExitCode, Box<dyn std::error::Error>>;
 
 #[derive(Parser)]
 #[command(version, about, subcommand_precedence_over_arg = true)]
-#[command(after_help = "With no command, it serves MCP on standard input and output.\n\
-    Secrets come only from the environment: PICO_API_KEY for Pico, PICO_BRIDGE_TOKEN for serve --http.")]
+#[command(
+    after_help = "With no command, it serves MCP on standard input and output.\n\
+    Secrets come only from the environment: PICO_API_KEY for Pico, PICO_BRIDGE_TOKEN for serve --http."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -52,7 +54,12 @@ enum Command {
 pub fn main() -> ExitCode {
     // The default hook prints the panic's message, which may quote a prompt.
     panic::set_hook(Box::new(|panic| {
-        log(&format!("A bug at {}.", panic.location().map_or("an unknown place".into(), ToString::to_string)))
+        log(&format!(
+            "A bug at {}.",
+            panic
+                .location()
+                .map_or("an unknown place".into(), ToString::to_string)
+        ))
     }));
     crate::documents::serve_or_offer_readers();
     crate::base::limits::raise_open_files();
@@ -64,14 +71,19 @@ pub fn main() -> ExitCode {
 }
 
 fn command() -> clap::Command {
-    Cli::command().subcommands(delegate::commands()).args(flags::all())
+    Cli::command()
+        .subcommands(delegate::commands())
+        .args(flags::all())
 }
 
 /// It also tells of a folder that a flag took, and that may have been meant as a path.
 fn parse() -> (ArgMatches, Option<String>) {
     let parse = |takes_more| {
-        let folders::Bound { words, doubtful } = folders::bind(env::args_os().collect(), takes_more);
-        command().try_get_matches_from(words).map(|matches| (matches, doubtful))
+        let folders::Bound { words, doubtful } =
+            folders::bind(env::args_os().collect(), takes_more);
+        command()
+            .try_get_matches_from(words)
+            .map(|matches| (matches, doubtful))
     };
     let parsed = parse(true).or_else(|error| match error.kind() {
         // In `call --workspace DIR TOOL`, a folder happens to have the tool's name.
@@ -84,7 +96,9 @@ fn parse() -> (ArgMatches, Option<String>) {
 fn run(matches: &ArgMatches, doubtful: Option<&str>) -> Exit {
     let settings = flags::read(matches);
     // One thread is enough for a bridge that mostly waits, and it starts sooner.
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     let outcome = runtime.block_on(async {
         if let Some((name, matches)) = matches.subcommand()
             && delegate::COMMANDS.contains(&name)

@@ -35,10 +35,18 @@ pub async fn run(settings: &Settings, arguments: Arguments) -> Exit {
     let Some(address) = arguments.http else {
         return serve_stdio(toolbox, stop).await;
     };
-    let options =
-        std::env::var_os("PICO_BRIDGE_TOKEN").iter().filter_map(given).fold(HttpOptions::default(), HttpOptions::token);
-    let options = arguments.allow_origin.into_iter().fold(options, HttpOptions::allow_origin);
-    let options = arguments.allow_host.into_iter().fold(options, HttpOptions::allow_host);
+    let options = std::env::var_os("PICO_BRIDGE_TOKEN")
+        .iter()
+        .filter_map(given)
+        .fold(HttpOptions::default(), HttpOptions::token);
+    let options = arguments
+        .allow_origin
+        .into_iter()
+        .fold(options, HttpOptions::allow_origin);
+    let options = arguments
+        .allow_host
+        .into_iter()
+        .fold(options, HttpOptions::allow_host);
     let server = http::listen(toolbox.clone(), address, &options, stop.child_token())?;
     log(&format!("Listening on {}", server.url()));
     toolbox.configuration_error().inspect(|error| log(error));
@@ -50,10 +58,19 @@ pub async fn run(settings: &Settings, arguments: Arguments) -> Exit {
 async fn serve_stdio(toolbox: Arc<Toolbox>, stop: CancellationToken) -> Exit {
     #[cfg(unix)]
     if super::worker::is_this_process() {
-        return Ok(super::worker::serve(toolbox, stop).await.map(|()| ExitCode::SUCCESS)?);
+        return Ok(super::worker::serve(toolbox, stop)
+            .await
+            .map(|()| ExitCode::SUCCESS)?);
     }
     toolbox.configuration_error().inspect(|error| log(error));
-    if let Some(position) = stdio::serve(toolbox.clone(), stop.clone(), stdio::Position::default(), cfg!(unix)).await {
+    if let Some(position) = stdio::serve(
+        toolbox.clone(),
+        stop.clone(),
+        stdio::Position::default(),
+        cfg!(unix),
+    )
+    .await
+    {
         #[cfg(unix)]
         if let Some(status) = super::worker::hand_over(&position, &stop).await {
             return Ok(status);
@@ -64,10 +81,14 @@ async fn serve_stdio(toolbox: Arc<Toolbox>, stop: CancellationToken) -> Exit {
 }
 
 fn address(text: &str) -> Result<SocketAddr, &'static str> {
-    match text.strip_prefix("localhost:").unwrap_or(text).parse::<u16>() {
+    match text
+        .strip_prefix("localhost:")
+        .unwrap_or(text)
+        .parse::<u16>()
+    {
         Ok(port) => Ok((Ipv4Addr::LOCALHOST, port).into()),
-        Err(_) => {
-            text.parse().map_err(|_| "expected a port such as 3000, or an IP address and port such as 0.0.0.0:3000")
-        }
+        Err(_) => text.parse().map_err(
+            |_| "expected a port such as 3000, or an IP address and port such as 0.0.0.0:3000",
+        ),
     }
 }

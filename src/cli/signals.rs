@@ -35,7 +35,10 @@ pub fn listen() -> io::Result<CancellationToken> {
 /// The second signal is to end this child process too.
 #[cfg(unix)]
 pub fn also_kill(id: u32) {
-    if let Some(worker) = i32::try_from(id).ok().and_then(rustix::process::Pid::from_raw) {
+    if let Some(worker) = i32::try_from(id)
+        .ok()
+        .and_then(rustix::process::Pid::from_raw)
+    {
         WORKER.get_or_init(|| worker);
     }
 }
@@ -50,7 +53,10 @@ struct Signals {
 impl Signals {
     fn new() -> io::Result<Self> {
         use tokio::signal::unix::{SignalKind, signal};
-        Ok(Self { interrupt: signal(SignalKind::interrupt())?, terminate: signal(SignalKind::terminate())? })
+        Ok(Self {
+            interrupt: signal(SignalKind::interrupt())?,
+            terminate: signal(SignalKind::terminate())?,
+        })
     }
 
     /// The next signal's number.

@@ -20,7 +20,9 @@ pub async fn for_work<T>(
     let bar = ProgressBar::new_spinner();
     let stopped = async {
         stop.cancelled().await;
-        bar.suspend(|| log("Waiting for what the model is working on. Interrupt again to quit now."));
+        bar.suspend(|| {
+            log("Waiting for what the model is working on. Interrupt again to quit now.")
+        });
         toolbox.shut_down(async {}).await;
         std::future::pending().await
     };
@@ -41,7 +43,10 @@ async fn draw<Never>(bar: &ProgressBar, progress: &Progress) -> Never {
             bar.set_length(count.total);
             bar.set_position(count.completed);
         }
-        let left = progress.time_left().map(|left| format!(", about {} left", HumanDuration(left))).unwrap_or_default();
+        let left = progress
+            .time_left()
+            .map(|left| format!(", about {} left", HumanDuration(left)))
+            .unwrap_or_default();
         bar.set_message(progress.message() + &left);
         bar.tick();
     }

@@ -72,7 +72,8 @@ pub async fn hand_over(position: &Position, stop: &CancellationToken) -> Option<
         _ = instruct => {}
     }
     let status = worker.wait().await.ok();
-    let code = status.and_then(|status| status.code().or(status.signal().map(|signal| 128 + signal)));
+    let code =
+        status.and_then(|status| status.code().or(status.signal().map(|signal| 128 + signal)));
     Some(code.map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8)))
 }
 
@@ -81,8 +82,9 @@ pub async fn serve(toolbox: Arc<Toolbox>, stop: CancellationToken) -> io::Result
     let mut first_process = asynchronous(io::stderr().as_fd().try_clone_to_owned()?.into())?;
     let mut unread = vec![0; first_process.read_u64().await? as usize];
     first_process.read_exact(&mut unread).await?;
-    let revision =
-        LEGACY_REVISIONS.into_iter().find(|revision| env::var(VARIABLE).is_ok_and(|agreed| agreed == *revision));
+    let revision = LEGACY_REVISIONS
+        .into_iter()
+        .find(|revision| env::var(VARIABLE).is_ok_and(|agreed| agreed == *revision));
     let orphaned = async {
         while first_process.read_u8().await.is_ok() {
             stop.cancel();

@@ -17,9 +17,17 @@ pub struct Error {
 
 impl Error {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        let error =
-            BridgeError { source: BridgeErrorSource::Bridge, kind, message: Notice(message.into()), hint: None };
-        Self { failure: Box::new(Failure::BridgeError(error)), ends_job: false, quote: None }
+        let error = BridgeError {
+            source: BridgeErrorSource::Bridge,
+            kind,
+            message: Notice(message.into()),
+            hint: None,
+        };
+        Self {
+            failure: Box::new(Failure::BridgeError(error)),
+            ends_job: false,
+            quote: None,
+        }
     }
 
     pub fn invalid_arguments(message: impl Into<String>) -> Self {
@@ -37,30 +45,40 @@ impl Error {
 
     /// What a caught panic becomes.
     pub fn internal() -> Self {
-        Self::new(ErrorKind::InternalError, "The bridge hit a bug in this call. It is still running.")
+        Self::new(
+            ErrorKind::InternalError,
+            "The bridge hit a bug in this call. It is still running.",
+        )
     }
 
     /// Adds what to do about it, in the place of any earlier hint.
     pub fn with_hint(mut self, advice: impl Into<String>) -> Self {
-        let (Failure::BridgeError(BridgeError { hint, .. }) | Failure::PicoError(PicoError { hint, .. })) =
-            &mut *self.failure;
+        let (Failure::BridgeError(BridgeError { hint, .. })
+        | Failure::PicoError(PicoError { hint, .. })) = &mut *self.failure;
         *hint = Some(Notice(advice.into()));
         self
     }
 
     /// Marks it as one that every other request would meet too.
     pub fn ending_job(self) -> Self {
-        Self { ends_job: true, ..self }
+        Self {
+            ends_job: true,
+            ..self
+        }
     }
 
     /// Adds words from a file or a model, which a private job leaves out.
     pub fn quoting(self, words: impl Into<String>) -> Self {
-        Self { quote: Some(words.into()), ..self }
+        Self {
+            quote: Some(words.into()),
+            ..self
+        }
     }
 
     /// The error with its quote in its message, for a reader who may see the files.
     pub fn told(mut self) -> Self {
-        if let (Failure::BridgeError(error), Some(quote)) = (&mut *self.failure, self.quote.take()) {
+        if let (Failure::BridgeError(error), Some(quote)) = (&mut *self.failure, self.quote.take())
+        {
             error.message.0 += &format!(" {quote}");
         }
         self
@@ -82,7 +100,11 @@ impl Error {
 
 impl From<PicoError> for Error {
     fn from(error: PicoError) -> Self {
-        Self { failure: Box::new(Failure::PicoError(error)), ends_job: false, quote: None }
+        Self {
+            failure: Box::new(Failure::PicoError(error)),
+            ends_job: false,
+            quote: None,
+        }
     }
 }
 
@@ -99,19 +121,26 @@ impl Failure {
     pub fn cause(&self) -> String {
         match self {
             Self::BridgeError(error) => error.message.0.clone(),
-            Self::PicoError(PicoError { body: serde_json::Value::Null, .. }) => "Pico refused the request.".to_owned(),
+            Self::PicoError(PicoError {
+                body: serde_json::Value::Null,
+                ..
+            }) => "Pico refused the request.".to_owned(),
             Self::PicoError(error) => format!("Pico answered {}", error.body),
         }
     }
 
     pub fn hint(&self) -> Option<&str> {
-        let (Self::BridgeError(BridgeError { hint, .. }) | Self::PicoError(PicoError { hint, .. })) = self;
+        let (Self::BridgeError(BridgeError { hint, .. }) | Self::PicoError(PicoError { hint, .. })) =
+            self;
         hint.as_ref().map(|hint| hint.0.as_str())
     }
 
     /// The whole failure in words, for hosts that show only text.
     pub fn describe(&self) -> String {
-        let hint = self.hint().map(|hint| format!("\nHint: {hint}")).unwrap_or_default();
+        let hint = self
+            .hint()
+            .map(|hint| format!("\nHint: {hint}"))
+            .unwrap_or_default();
         format!("{}: {}{hint}", self.name(), self.cause())
     }
 }

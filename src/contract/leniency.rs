@@ -19,7 +19,9 @@ pub fn mend(arguments: &mut Map<String, Value>, definition: &str) {
             *value = list;
         }
         let kind = kind_of(name);
-        let (Some(kind), Value::String(text)) = (kind.as_str(), &*value) else { continue };
+        let (Some(kind), Value::String(text)) = (kind.as_str(), &*value) else {
+            continue;
+        };
         match (kind, json::parse_exact(text)) {
             ("array", Ok(parsed @ Value::Array(_)))
             | ("object", Ok(parsed @ Value::Object(_)))

@@ -83,7 +83,8 @@ fn explain(error: &ValidationError, schema: &str) -> String {
     // A rule across arguments describes itself better than the validator can.
     let rule: Vec<&str> = error.schema_path().as_str().split('/').take(3).collect();
     if let ["", "allOf", index] = rule[..]
-        && let Some(Value::String(description)) = schema.pointer(&format!("/allOf/{index}/description"))
+        && let Some(Value::String(description)) =
+            schema.pointer(&format!("/allOf/{index}/description"))
     {
         return description.clone();
     }
@@ -99,9 +100,16 @@ fn explain(error: &ValidationError, schema: &str) -> String {
 
 /// One validator error in a line, such as `tools.0: the value is not of type "object"`.
 pub fn violation(error: &ValidationError) -> String {
-    let field = error.instance_path().as_str().trim_start_matches('/').replace('/', ".");
+    let field = error
+        .instance_path()
+        .as_str()
+        .trim_start_matches('/')
+        .replace('/', ".");
     let separator = if field.is_empty() { "" } else { ": " };
-    strings::clip(&format!("{field}{separator}{}", error.masked_with("the value")), 400)
+    strings::clip(
+        &format!("{field}{separator}{}", error.masked_with("the value")),
+        400,
+    )
 }
 
 fn present<'de, D: Deserializer<'de>>(field: D) -> Result<Option<Value>, D::Error> {
@@ -117,8 +125,22 @@ impl Default for results::Ending {
 
 impl From<&arguments::NamedPlace> for results::Place {
     fn from(given: &arguments::NamedPlace) -> Self {
-        let arguments::NamedPlace { line, page, slide, row, ref sheet, ref section } = *given;
-        Self { line, page, slide, row, sheet: sheet.clone(), section: section.clone() }
+        let arguments::NamedPlace {
+            line,
+            page,
+            slide,
+            row,
+            ref sheet,
+            ref section,
+        } = *given;
+        Self {
+            line,
+            page,
+            slide,
+            row,
+            sheet: sheet.clone(),
+            section: section.clone(),
+        }
     }
 }
 

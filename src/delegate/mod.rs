@@ -38,22 +38,62 @@ pub enum Assignment {
 impl Assignment {
     pub fn wait_seconds(&self) -> &Number {
         match self {
-            Self::Ask(Ask { question, .. }) | Self::Map(Map { question, .. }) | Self::Find(Find { question, .. }) => {
-                &question.wait_seconds
-            }
+            Self::Ask(Ask { question, .. })
+            | Self::Map(Map { question, .. })
+            | Self::Find(Find { question, .. }) => &question.wait_seconds,
             Self::Read(read) => &read.wait_seconds,
         }
     }
 
     fn sources(&self) -> Sources<'_> {
-        let (Self::Ask(Ask { question: Question { files, exclude, encoding, convert, .. }, .. })
-        | Self::Map(Map { question: Question { files, exclude, encoding, convert, .. }, .. })
-        | Self::Find(Find { question: Question { files, exclude, encoding, convert, .. }, .. })
-        | Self::Read(Read { files, exclude, encoding, convert, .. })) = self;
+        let (Self::Ask(Ask {
+            question:
+                Question {
+                    files,
+                    exclude,
+                    encoding,
+                    convert,
+                    ..
+                },
+            ..
+        })
+        | Self::Map(Map {
+            question:
+                Question {
+                    files,
+                    exclude,
+                    encoding,
+                    convert,
+                    ..
+                },
+            ..
+        })
+        | Self::Find(Find {
+            question:
+                Question {
+                    files,
+                    exclude,
+                    encoding,
+                    convert,
+                    ..
+                },
+            ..
+        })
+        | Self::Read(Read {
+            files,
+            exclude,
+            encoding,
+            convert,
+            ..
+        })) = self;
         Sources {
             files: files.as_deref().unwrap_or_default(),
             exclude: exclude.as_deref().unwrap_or_default(),
-            other_file: if let Self::Map(Map { examples: Some(MapExamples::String(path)), .. }) = self {
+            other_file: if let Self::Map(Map {
+                examples: Some(MapExamples::String(path)),
+                ..
+            }) = self
+            {
                 Some(path)
             } else {
                 None
@@ -67,16 +107,28 @@ impl Assignment {
         let (Self::Ask(Ask { handling, .. }) | Self::Map(Map { handling, .. })) = self else {
             return Outputs::default();
         };
-        let outputs =
-            Outputs { output: handling.output.as_deref(), overwrite: handling.overwrite, ..Outputs::default() };
+        let outputs = Outputs {
+            output: handling.output.as_deref(),
+            overwrite: handling.overwrite,
+            ..Outputs::default()
+        };
         let Self::Map(map) = self else { return outputs };
-        Outputs { table: map.table.as_deref(), output_dir: map.output_dir.as_deref(), ..outputs }
+        Outputs {
+            table: map.table.as_deref(),
+            output_dir: map.output_dir.as_deref(),
+            ..outputs
+        }
     }
 }
 
 /// The one way in and out. Whatever a job has to say passes through `Privacy::release` here.
 pub async fn run(environment: &Environment, assignment: &Assignment, control: &Control) -> Outcome {
-    let task = match Task::new(environment, control, assignment.sources(), assignment.outputs()) {
+    let task = match Task::new(
+        environment,
+        control,
+        assignment.sources(),
+        assignment.outputs(),
+    ) {
         Ok(task) => task,
         // Nothing has been read yet.
         Err(error) => return error.into(),

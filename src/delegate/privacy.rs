@@ -40,33 +40,57 @@ pub struct Privacy {
 
 impl<'a> Outputs<'a> {
     pub fn paths(&self) -> impl Iterator<Item = &'a str> {
-        [self.output, self.table, self.output_dir].into_iter().flatten()
+        [self.output, self.table, self.output_dir]
+            .into_iter()
+            .flatten()
     }
 }
 
 impl Privacy {
     pub fn new(workspace: &Workspace, reader: Reader, outputs: Outputs) -> Result<Self> {
-        let destinations: Vec<Entry> = outputs.paths().map(|path| workspace.resolve(path)).collect::<Result<_>>()?;
-        let writes_privately =
-            !destinations.is_empty() && destinations.iter().all(|entry| workspace.lies_in_private(entry));
+        let destinations: Vec<Entry> = outputs
+            .paths()
+            .map(|path| workspace.resolve(path))
+            .collect::<Result<_>>()?;
+        let writes_privately = !destinations.is_empty()
+            && destinations
+                .iter()
+                .all(|entry| workspace.lies_in_private(entry));
         let seal = match reader {
             Reader::Owner => None,
             _ if writes_privately => Some(Seal::Private),
             Reader::Program => None,
-            Reader::Host if outputs.output.is_some() && outputs.table.is_none() => Some(Seal::TextAndCounts),
+            Reader::Host if outputs.output.is_some() && outputs.table.is_none() => {
+                Some(Seal::TextAndCounts)
+            }
             Reader::Host => outputs.output.or(outputs.output_dir).map(|_| Seal::Text),
         };
-        let may_read_private = writes_privately || reader == Reader::Owner && destinations.is_empty();
-        Ok(Self { writes_privately, may_read_private, seal })
+        let may_read_private =
+            writes_privately || reader == Reader::Owner && destinations.is_empty();
+        Ok(Self {
+            writes_privately,
+            may_read_private,
+            seal,
+        })
     }
 
     /// The outcome as its reader may see it.
     pub fn release(&self, workspace: &Workspace, outcome: Outcome) -> Outcome {
-        let Outcome { mut report, mut error } = outcome;
+        let Outcome {
+            mut report,
+            mut error,
+        } = outcome;
         if let Some(seal) = self.seal {
             report.take_if(|report| !report.withhold(seal));
             error = error.map(|mut error| {
-                if error.failure.withhold(seal) { Error { quote: None, ..error } } else { Error::internal() }
+                if error.failure.withhold(seal) {
+                    Error {
+                        quote: None,
+                        ..error
+                    }
+                } else {
+                    Error::internal()
+                }
             });
         }
         let mut error = error.map(Error::told);
@@ -94,9 +118,17 @@ impl Privacy {
     }
 
     /// A job that may read private files writes nothing outside the private folders. `argument` names the output.
-    pub fn check_output(&self, workspace: &Workspace, argument: &str, output: &OutputFile) -> Result<()> {
+    pub fn check_output(
+        &self,
+        workspace: &Workspace,
+        argument: &str,
+        output: &OutputFile,
+    ) -> Result<()> {
         if self.writes_privately && !workspace.lies_in_private(&output.entry) {
-            let message = format!("{argument}: {:?} is reached by a link out of the private folders.", output.name());
+            let message = format!(
+                "{argument}: {:?} is reached by a link out of the private folders.",
+                output.name()
+            );
             return Err(Error::new(ErrorKind::PrivateInput, message));
         }
         Ok(())
@@ -105,8 +137,10 @@ impl Privacy {
     /// The rows that `stored` already holds go into the job's table and its counts.
     pub fn check_stored_rows(&self, workspace: &Workspace, stored: &OutputFile) -> Result<()> {
         if workspace.is_private(&stored.entry) && !self.writes_privately {
-            let message =
-                format!("{:?} is in a private folder, so the call's other outputs must be too.", stored.name());
+            let message = format!(
+                "{:?} is in a private folder, so the call's other outputs must be too.",
+                stored.name()
+            );
             return Err(Error::new(ErrorKind::PrivateInput, message));
         }
         Ok(())
@@ -115,7 +149,8 @@ impl Privacy {
     /// Refuses `review` before any request, since its rows would be withheld.
     pub fn check_review(&self) -> Result<()> {
         if self.seal == Some(Seal::Private) {
-            let message = "review shows the text of rows, so it cannot be used with private outputs.";
+            let message =
+                "review shows the text of rows, so it cannot be used with private outputs.";
             let hint = "Leave it out, or have the user run the map at a terminal.";
             return Err(Error::new(ErrorKind::PrivateInput, message).with_hint(hint));
         }

@@ -42,18 +42,34 @@ pub fn read_and_rank(
         ranking.finish()
     };
     thread::scope(move |scope| {
-        let ranker = thread::Builder::new().spawn_scoped(scope, rank).map_err(|_| Error::internal())?;
+        let ranker = thread::Builder::new()
+            .spawn_scoped(scope, rank)
+            .map_err(|_| Error::internal())?;
         let lost = || VisitError::Fatal(Error::internal());
-        let survey = Survey::take(&opener, selection, Vision::Off("only text is searched"), |_, input, segments| {
-            let (sender, receiver) = sync_channel(READ_AHEAD);
-            files.send((input.name.clone(), receiver)).map_err(|_| lost())?;
-            for segment in if is_for_evidence { input.shown(segments) } else { segments } {
-                let fault = segment.as_ref().err().cloned();
-                sender.send(segment).map_err(|_| lost())?;
-                fault.map_or(Ok(()), Err)?;
-            }
-            Ok(Visited { tokens: 0, is_enough: false })
-        });
+        let survey = Survey::take(
+            &opener,
+            selection,
+            Vision::Off("only text is searched"),
+            |_, input, segments| {
+                let (sender, receiver) = sync_channel(READ_AHEAD);
+                files
+                    .send((input.name.clone(), receiver))
+                    .map_err(|_| lost())?;
+                for segment in if is_for_evidence {
+                    input.shown(segments)
+                } else {
+                    segments
+                } {
+                    let fault = segment.as_ref().err().cloned();
+                    sender.send(segment).map_err(|_| lost())?;
+                    fault.map_or(Ok(()), Err)?;
+                }
+                Ok(Visited {
+                    tokens: 0,
+                    is_enough: false,
+                })
+            },
+        );
         // This ends the ranking.
         drop(files);
         Ok((survey?, ranker.join().map_err(|_| Error::internal())?))

@@ -78,26 +78,57 @@ impl<'a> Task<'a> {
         settings.check()?;
         let reader = match environment.reach {
             Reach::Workspace => Reader::Host,
-            Reach::Everywhere { is_on_screen: false, .. } => Reader::Program,
-            Reach::Everywhere { is_on_screen: true, .. } => Reader::Owner,
+            Reach::Everywhere {
+                is_on_screen: false,
+                ..
+            } => Reader::Program,
+            Reach::Everywhere {
+                is_on_screen: true, ..
+            } => Reader::Owner,
         };
-        let given = sources.files.iter().map(String::as_str).chain(sources.other_file).chain(outputs.paths());
+        let given = sources
+            .files
+            .iter()
+            .map(String::as_str)
+            .chain(sources.other_file)
+            .chain(outputs.paths());
         let given: Vec<&str> = given.collect();
         let given = (reader != Reader::Owner).then_some(&given[..]);
         let private = settings.folders(table::PRIVATE);
         let workspace = match &environment.reach {
-            Reach::Workspace => Workspace::open(&settings.folders(table::WORKSPACE), &private, given)?,
-            Reach::Everywhere { piped, .. } => Workspace::everywhere(piped.clone(), &private, given)?,
+            Reach::Workspace => {
+                Workspace::open(&settings.folders(table::WORKSPACE), &private, given)?
+            }
+            Reach::Everywhere { piped, .. } => {
+                Workspace::everywhere(piped.clone(), &private, given)?
+            }
         };
         let privacy = Privacy::new(&workspace, reader, outputs)?;
-        let converter = Arc::new(Converter::new(settings.count(table::CACHE_MB)?.unwrap_or(0), control.halt.clone()));
-        Ok(Self { environment, control, sources, workspace, privacy, converter, overwrite: outputs.overwrite })
+        let converter = Arc::new(Converter::new(
+            settings.count(table::CACHE_MB)?.unwrap_or(0),
+            control.halt.clone(),
+        ));
+        Ok(Self {
+            environment,
+            control,
+            sources,
+            workspace,
+            privacy,
+            converter,
+            overwrite: outputs.overwrite,
+        })
     }
 
     /// A file to write. `argument` names its path in messages.
     pub fn output(&self, argument: &str, path: &str) -> Result<OutputFile> {
-        let output = self.workspace.output(argument, path, self.overwrite, self.environment.secret.clone())?;
-        self.privacy.check_output(&self.workspace, argument, &output)?;
+        let output = self.workspace.output(
+            argument,
+            path,
+            self.overwrite,
+            self.environment.secret.clone(),
+        )?;
+        self.privacy
+            .check_output(&self.workspace, argument, &output)?;
         Ok(output)
     }
 
@@ -108,18 +139,28 @@ impl<'a> Task<'a> {
 
     /// `outputs` are the files and folders that the job writes.
     pub fn select(&self, outputs: &[Entry]) -> Result<Selection> {
-        self.workspace.select(&Wanted { outputs, ..self.wanted() })
+        self.workspace.select(&Wanted {
+            outputs,
+            ..self.wanted()
+        })
     }
 
     /// As `select`, for an answer that must rest on what people wrote. The bridge's own outputs count only if named.
     pub fn select_sources(&self, outputs: &[Entry]) -> Result<Selection> {
-        self.workspace.select(&Wanted { outputs, skips_generated: true, ..self.wanted() })
+        self.workspace.select(&Wanted {
+            outputs,
+            skips_generated: true,
+            ..self.wanted()
+        })
     }
 
     /// A file that another argument than `files` names.
     pub fn select_one(&self, argument: &str, path: &String) -> Result<Selection> {
-        let selected =
-            self.workspace.select(&Wanted { patterns: std::slice::from_ref(path), exclude: &[], ..self.wanted() });
+        let selected = self.workspace.select(&Wanted {
+            patterns: std::slice::from_ref(path),
+            exclude: &[],
+            ..self.wanted()
+        });
         selected.map_err(|error| match error.kind() {
             Some(ErrorKind::InvalidArguments) => {
                 Error::invalid_arguments(format!("{argument}: {path:?} is not a file"))
@@ -130,7 +171,10 @@ impl<'a> Task<'a> {
 
     /// Whether any selected file is private.
     pub fn has_private(&self, selection: &Selection) -> bool {
-        selection.files.iter().any(|file| self.workspace.is_private(&file.entry))
+        selection
+            .files
+            .iter()
+            .any(|file| self.workspace.is_private(&file.entry))
     }
 
     /// The call's files, as most jobs select them.
@@ -151,13 +195,20 @@ impl<'a> Task<'a> {
     pub fn opener(&self, shape: Shape) -> Result<Opener<'_>> {
         let label = self.sources.encoding.unwrap_or("utf-8");
         let encoding = Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
-            Error::invalid_arguments(format!("encoding: {:?} is not a WHATWG label", strings::clip(label, 100)))
-                .with_hint("Some labels are utf-16le, windows-1252, shift_jis, gbk and euc-kr.")
+            Error::invalid_arguments(format!(
+                "encoding: {:?} is not a WHATWG label",
+                strings::clip(label, 100)
+            ))
+            .with_hint("Some labels are utf-16le, windows-1252, shift_jis, gbk and euc-kr.")
         })?;
         Ok(Opener {
             workspace: &self.workspace,
             converter: self.converter.clone(),
-            options: Options { encoding, conversion: self.sources.convert.unwrap_or(Conversion::Auto), shape },
+            options: Options {
+                encoding,
+                conversion: self.sources.convert.unwrap_or(Conversion::Auto),
+                shape,
+            },
             may_quote: self.privacy.may_quote(),
             needs_files: !self.sources.files.is_empty(),
         })
@@ -165,7 +216,10 @@ impl<'a> Task<'a> {
 
     /// The model that the call or the settings name.
     pub fn named_model(&self, question: &Question) -> Option<String> {
-        question.model.clone().or_else(|| self.environment.settings.text(table::MODEL))
+        question
+            .model
+            .clone()
+            .or_else(|| self.environment.settings.text(table::MODEL))
     }
 
     /// `instructions` is what the bridge adds to every prompt of this job.
@@ -181,28 +235,47 @@ impl<'a> Task<'a> {
             handling,
             instructions: instructions.to_owned(),
             speeds: &self.environment.speeds,
-            configured_context: question.context_tokens.or(settings.count(table::CONTEXT_TOKENS)?),
-            patience: Duration::from_secs(settings.count(table::RETRY_SECONDS)?.unwrap_or_default()),
+            configured_context: question
+                .context_tokens
+                .or(settings.count(table::CONTEXT_TOKENS)?),
+            patience: Duration::from_secs(
+                settings.count(table::RETRY_SECONDS)?.unwrap_or_default(),
+            ),
             wants_probabilities: false,
         })
     }
 
     /// The model as the job talks to it.
     pub fn model(&self, engine: &Engine, options: ModelOptions<'a, '_>) -> Result<Model<'a>> {
-        Model::new(&self.environment.pico, &self.control.progress, engine, options)
+        Model::new(
+            &self.environment.pico,
+            &self.control.progress,
+            engine,
+            options,
+        )
     }
 
     /// Asks the server about `model`, and refuses to send it private files if it may not run on this server.
     pub async fn engine(&self, model: Option<&str>, has_private: bool) -> Result<Engine> {
-        let engine = self.control.unless_stopped(Engine::examine(&self.environment.pico, model)).await?;
-        if has_private { Privacy::local(engine) } else { Ok(engine) }
+        let engine = self
+            .control
+            .unless_stopped(Engine::examine(&self.environment.pico, model))
+            .await?;
+        if has_private {
+            Privacy::local(engine)
+        } else {
+            Ok(engine)
+        }
     }
 }
 
 /// The `match` argument. `^` and `$` match at each line.
 pub fn pattern(handling: &Handling) -> Result<Option<Regex>> {
-    let compiled = handling.match_.as_ref().map(|pattern| RegexBuilder::new(pattern).multi_line(true).build());
-    compiled
-        .transpose()
-        .map_err(|error| Error::invalid_arguments(format!("match: {}", strings::clip(&error.to_string(), 400))))
+    let compiled = handling
+        .match_
+        .as_ref()
+        .map(|pattern| RegexBuilder::new(pattern).multi_line(true).build());
+    compiled.transpose().map_err(|error| {
+        Error::invalid_arguments(format!("match: {}", strings::clip(&error.to_string(), 400)))
+    })
 }

@@ -34,19 +34,28 @@ pub fn choose(name: &str, start: &[u8], options: Options) -> Result<Format, Faul
         [b'%', b'P', b'D', b'F', b'-', ..] => "pdf".to_owned(),
         [b'{', b'\\', b'r', b't', b'f', ..] => "rtf".to_owned(),
         // Apple Mail exports a mailbox as NAME.mbox/mbox.
-        [b'F', b'r', b'o', b'm', b' ', ..] if Path::new(name).ends_with("mbox") => "mbox".to_owned(),
+        [b'F', b'r', b'o', b'm', b' ', ..] if Path::new(name).ends_with("mbox") => {
+            "mbox".to_owned()
+        }
         _ => extension(name),
     };
     let reader = readers::for_extension(&extension);
-    let image = if options.shape != Shape::Lines { image_type(name) } else { None };
+    let image = if options.shape != Shape::Lines {
+        image_type(name)
+    } else {
+        None
+    };
     let is_no_table = image.is_some() || reader.is_some_and(|reader| !reader.has_records);
-    let is_plain = editors::is_plain(Path::new(name)) && reader.is_none() && !start.starts_with(GZIP);
+    let is_plain =
+        editors::is_plain(Path::new(name)) && reader.is_none() && !start.starts_with(GZIP);
     match (reader, image) {
         _ if options.shape == Shape::Editing && !is_plain => Ok(Format::Edited),
         _ if options.shape == Shape::Records && is_no_table => Err(tables::no_table()),
         (Some(reader), _) if is_converted(reader.source, options) => Ok(Format::Converted(reader)),
         (_, Some(media_type)) => Ok(Format::Image(media_type)),
-        _ => Ok(Format::Text { is_zipped: options.conversion != Conversion::None && start.starts_with(GZIP) }),
+        _ => Ok(Format::Text {
+            is_zipped: options.conversion != Conversion::None && start.starts_with(GZIP),
+        }),
     }
 }
 

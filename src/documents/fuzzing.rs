@@ -21,7 +21,12 @@ pub fn read_document(reader: &str, bytes: &[u8]) {
     let bytes = Arc::new(bytes.to_vec());
     for wants_records in [false, true] {
         let mut discard = |_| Ok(());
-        let mut renderer = Renderer::new(encoding_rs::UTF_8, wants_records, Heartbeat::default(), &mut discard);
+        let mut renderer = Renderer::new(
+            encoding_rs::UTF_8,
+            wants_records,
+            Heartbeat::default(),
+            &mut discard,
+        );
         let _ = (reader.read)(&bytes, &mut renderer).and_then(|()| renderer.flush());
     }
 }
@@ -29,18 +34,23 @@ pub fn read_document(reader: &str, bytes: &[u8]) {
 /// Opens `bytes` as a file of this name, and puts each piece's words back in reverse. The result must open too.
 pub fn edit(name: &str, bytes: &[u8]) {
     let kind = Kind::of(Path::new(name)).expect("a format with an editor");
-    let Ok(editor) = kind.open(bytes.to_vec(), encoding_rs::UTF_8) else { return };
+    let Ok(editor) = kind.open(bytes.to_vec(), encoding_rs::UTF_8) else {
+        return;
+    };
     let reversed = |span: &Span| match span {
         Span::Text(text) => Span::Text(text.chars().rev().collect()),
         mark => mark.clone(),
     };
     let mut replacements = Vec::new();
     for (index, piece) in editor.prose().iter().enumerate() {
-        let depth = piece.spans.iter().try_fold(0_usize, |depth, span| match span.role() {
-            Some(Role::Open) => Some(depth + 1),
-            Some(Role::Close) => depth.checked_sub(1),
-            _ => Some(depth),
-        });
+        let depth = piece
+            .spans
+            .iter()
+            .try_fold(0_usize, |depth, span| match span.role() {
+                Some(Role::Open) => Some(depth + 1),
+                Some(Role::Close) => depth.checked_sub(1),
+                _ => Some(depth),
+            });
         assert_eq!(depth, Some(0), "pairs must nest");
         let spans: Vec<Span> = piece.spans.iter().map(reversed).collect();
         replacements.push(editor.fits(index, &spans).then_some(spans));
@@ -56,8 +66,12 @@ pub fn packaged(parts: &[u8]) -> Vec<u8> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
     for part in parts.split(|byte| *byte == 0) {
-        let (name, content) = part.split_at(part.iter().position(|byte| *byte == b'\n').unwrap_or(0));
-        if archive.start_file(String::from_utf8_lossy(name), options).is_ok() {
+        let (name, content) =
+            part.split_at(part.iter().position(|byte| *byte == b'\n').unwrap_or(0));
+        if archive
+            .start_file(String::from_utf8_lossy(name), options)
+            .is_ok()
+        {
             let _ = archive.write_all(content.get(1..).unwrap_or_default());
         }
     }

@@ -85,14 +85,19 @@ impl Document {
     ) -> Result<Self, Fault> {
         let (file, size) = location.reader()?;
         let mut start = Vec::new();
-        file.take(format::START_BYTES as u64).read_to_end(&mut start)?;
+        file.take(format::START_BYTES as u64)
+            .read_to_end(&mut start)?;
         let format = format::choose(&path.to_string_lossy(), &start, options)?;
         options.encoding = readers::encoding_of(&path.to_string_lossy(), &start, options.encoding);
         let limit = match format {
             Format::Image(_) => limits::IMAGE_BYTES,
-            Format::Edited if editors::Kind::of(&path) != Some(editors::Kind::Docx) => limits::REWRITE_BYTES,
+            Format::Edited if editors::Kind::of(&path) != Some(editors::Kind::Docx) => {
+                limits::REWRITE_BYTES
+            }
             Format::Converted(_) | Format::Edited => limits::DOCUMENT_BYTES,
-            Format::Text { .. } if options.shape == Shape::Records && format::is_json_array(&path, &start) => {
+            Format::Text { .. }
+                if options.shape == Shape::Records && format::is_json_array(&path, &start) =>
+            {
                 limits::JSON_ARRAY_BYTES
             }
             _ => limits::TEXT_FILE_BYTES,
@@ -100,8 +105,17 @@ impl Document {
         if size > limit as u64 {
             return Err(Fault::too_large("it", limit));
         }
-        let mut document =
-            Self { path, location, size, format, options, converted: None, converter, may_cache, edited_bytes: None };
+        let mut document = Self {
+            path,
+            location,
+            size,
+            format,
+            options,
+            converted: None,
+            converter,
+            may_cache,
+            edited_bytes: None,
+        };
         if let Format::Converted(reader) = format {
             document.converted = Some(document.convert(reader)?);
         } else if let Format::Edited = format {
@@ -116,9 +130,13 @@ impl Document {
     pub fn segments(&self) -> Segments {
         let converter = self.converter.clone();
         match self.read() {
-            Ok(segments) => Box::new(
-                segments.map(move |segment| if converter.is_stopped() { Err(Fault::stopped()) } else { segment }),
-            ),
+            Ok(segments) => Box::new(segments.map(move |segment| {
+                if converter.is_stopped() {
+                    Err(Fault::stopped())
+                } else {
+                    segment
+                }
+            })),
             Err(fault) => Box::new(iter::once(Err(fault))),
         }
     }
@@ -144,7 +162,8 @@ impl Document {
 
     /// It fails if the file has changed since it was opened.
     pub fn editor(&self) -> Result<Box<dyn Editor>, Fault> {
-        let kind = editors::Kind::of(&self.path).ok_or_else(|| Fault::unreadable(editors::FORMATS))?;
+        let kind =
+            editors::Kind::of(&self.path).ok_or_else(|| Fault::unreadable(editors::FORMATS))?;
         let mut bytes = Vec::new();
         self.bytes(false)?.read_to_end(&mut bytes)?;
         if self.edited_bytes != Some(fingerprint::of(&bytes)) {
@@ -161,7 +180,8 @@ impl Document {
             file.seek(SeekFrom::Start(self.size.saturating_sub(1)))?;
             file.read_exact(&mut bytes).map(|()| bytes)
         };
-        !self.is_converted() && around_end().is_ok_and(|bytes| !bytes.iter().any(|byte| b"\r\n".contains(byte)))
+        !self.is_converted()
+            && around_end().is_ok_and(|bytes| !bytes.iter().any(|byte| b"\r\n".contains(byte)))
     }
 
     /// The memory that its converted text takes.
@@ -176,7 +196,11 @@ impl Document {
 
     /// The line end that the file was saved with. Segments always use `\n`.
     pub fn line_end(&self) -> Result<&'static str, Fault> {
-        if self.is_converted() { Ok("\n") } else { plain::line_end(self.bytes(false)?, self.options.encoding) }
+        if self.is_converted() {
+            Ok("\n")
+        } else {
+            plain::line_end(self.bytes(false)?, self.options.encoding)
+        }
     }
 
     fn read(&self) -> Result<Segments, Fault> {
@@ -184,27 +208,51 @@ impl Document {
             Format::Text { is_zipped } => {
                 let text = plain::read(self.bytes(is_zipped)?, self.options.encoding);
                 let name = self.path.to_string_lossy();
-                if self.options.shape == Shape::Records { tables::records_in_text(&name, text) } else { Ok(text) }
+                if self.options.shape == Shape::Records {
+                    tables::records_in_text(&name, text)
+                } else {
+                    Ok(text)
+                }
             }
             Format::Edited => Ok(Box::new(iter::empty())),
             Format::Image(media_type) => {
-                let picture = Picture::File { media_type, location: self.location.clone() };
-                Ok(Box::new(iter::once(Ok(Segment::new(Place::File, Content::Picture(picture))))))
+                let picture = Picture::File {
+                    media_type,
+                    location: self.location.clone(),
+                };
+                Ok(Box::new(iter::once(Ok(Segment::new(
+                    Place::File,
+                    Content::Picture(picture),
+                )))))
             }
             Format::Converted(reader) => {
-                let extract = self.converted.clone().map_or_else(|| self.convert(reader), Ok)?;
-                Ok(Box::new((0..extract.segments.len()).map(move |index| Ok(extract.segments[index].clone()))))
+                let extract = self
+                    .converted
+                    .clone()
+                    .map_or_else(|| self.convert(reader), Ok)?;
+                Ok(Box::new(
+                    (0..extract.segments.len())
+                        .map(move |index| Ok(extract.segments[index].clone())),
+                ))
             }
         }
     }
 
     fn bytes(&self, is_zipped: bool) -> Result<Box<dyn Read>, Fault> {
         let file = self.location.reader()?.0.take(self.size);
-        Ok(if is_zipped { Box::new(flate2::read::MultiGzDecoder::new(file)) } else { Box::new(file) })
+        Ok(if is_zipped {
+            Box::new(flate2::read::MultiGzDecoder::new(file))
+        } else {
+            Box::new(file)
+        })
     }
 
     fn convert(&self, reader: &Reader) -> Result<Arc<Extract>, Fault> {
-        let origin = if self.may_cache { cache::Origin::of(&self.path) } else { None };
+        let origin = if self.may_cache {
+            cache::Origin::of(&self.path)
+        } else {
+            None
+        };
         let mut bytes = Vec::with_capacity(self.size as usize);
         self.bytes(false)?.read_to_end(&mut bytes)?;
         self.converter.convert(reader, bytes, self.options, origin)

@@ -12,11 +12,14 @@ use super::{
 use crate::{base::json, text::Fault};
 
 /// What starts a choice in an ICU message, and what leads from one of its branches to the next.
-const CHOICE: &str = r"\{\s*\w+\s*,\s*(?:plural|select|selectordinal)\s*,(?:\s*offset:\d+)?\s*=?[\w-]+\s*\{";
+const CHOICE: &str =
+    r"\{\s*\w+\s*,\s*(?:plural|select|selectordinal)\s*,(?:\s*offset:\d+)?\s*=?[\w-]+\s*\{";
 const NEXT_BRANCH: &str = r"^\}\s*(?:\}|=?[\w-]+\s*\{)";
 
-static CHOICES: LazyLock<Regex> = LazyLock::new(|| Regex::new(&format!("^{CHOICE}")).expect("a valid pattern"));
-static NEXT_BRANCHES: LazyLock<Regex> = LazyLock::new(|| Regex::new(NEXT_BRANCH).expect("a valid pattern"));
+static CHOICES: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(&format!("^{CHOICE}")).expect("a valid pattern"));
+static NEXT_BRANCHES: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(NEXT_BRANCH).expect("a valid pattern"));
 
 pub struct Json {
     source: Source,
@@ -34,7 +37,11 @@ struct Slot {
 impl Json {
     pub fn open(source: Source) -> Result<Self, Fault> {
         serde_json::from_str::<IgnoredAny>(&source.text).map_err(|error| {
-            Fault::unreadable(format!("it is not valid JSON, from line {} column {}", error.line(), error.column()))
+            Fault::unreadable(format!(
+                "it is not valid JSON, from line {} column {}",
+                error.line(),
+                error.column()
+            ))
         })?;
         let mut prose = Vec::new();
         let mut slots = Vec::new();
@@ -42,16 +49,24 @@ impl Json {
             let (text, positions) = unescaped(&source.text, string.bytes.clone());
             let (stretches, is_in_choice) = stretches(&text);
             for stretch in stretches {
-                let Some(piece) =
-                    Prose::new(source.place(string.bytes.start), spans(&text[stretch.clone()], is_in_choice))
-                else {
+                let Some(piece) = Prose::new(
+                    source.place(string.bytes.start),
+                    spans(&text[stretch.clone()], is_in_choice),
+                ) else {
                     continue;
                 };
                 prose.push(piece);
-                slots.push(Slot { bytes: positions[stretch.start]..positions[stretch.end], is_in_choice });
+                slots.push(Slot {
+                    bytes: positions[stretch.start]..positions[stretch.end],
+                    is_in_choice,
+                });
             }
         }
-        Ok(Self { source, prose, slots })
+        Ok(Self {
+            source,
+            prose,
+            slots,
+        })
     }
 }
 
@@ -61,11 +76,23 @@ impl Editor for Json {
     }
 
     fn write(&self, replacements: &[Option<Vec<Span>>]) -> Result<Written, Fault> {
-        let edits = self.slots.iter().zip(replacements).filter_map(|(slot, spans)| {
-            let literal = json::to_text(&spans.as_ref()?.iter().map(|span| slot.text_of(span)).collect::<String>());
-            Some((slot.bytes.clone(), literal[1..literal.len() - 1].to_owned()))
-        });
-        Ok(self.source.encode(&spliced(&self.source.text, edits), Vec::new()))
+        let edits = self
+            .slots
+            .iter()
+            .zip(replacements)
+            .filter_map(|(slot, spans)| {
+                let literal = json::to_text(
+                    &spans
+                        .as_ref()?
+                        .iter()
+                        .map(|span| slot.text_of(span))
+                        .collect::<String>(),
+                );
+                Some((slot.bytes.clone(), literal[1..literal.len() - 1].to_owned()))
+            });
+        Ok(self
+            .source
+            .encode(&spliced(&self.source.text, edits), Vec::new()))
     }
 }
 
@@ -88,7 +115,10 @@ fn unescaped(source: &str, bytes: Range<usize>) -> (String, Vec<usize>) {
     while let Some(first) = source[position..bytes.end].chars().next() {
         let escape = |length: usize| {
             let escape = source.get(position..(position + length).min(bytes.end))?;
-            Some((serde_json::from_str::<char>(&format!("\"{escape}\"")).ok()?, escape.len()))
+            Some((
+                serde_json::from_str::<char>(&format!("\"{escape}\"")).ok()?,
+                escape.len(),
+            ))
         };
         let (character, length) = match first {
             '\\' => [2, 6, 12].into_iter().find_map(escape).unwrap_or(('\0', 6)),
@@ -144,6 +174,12 @@ fn spans(text: &str, is_in_choice: bool) -> Vec<Span> {
     if !is_in_choice {
         return vec![Span::Text(text.to_owned())];
     }
-    let number = Span::Mark(Mark { role: Role::Word, kept: Kept::Placeholder("#".to_owned()) });
-    text.split('#').flat_map(|words| [number.clone(), Span::Text(words.to_owned())]).skip(1).collect()
+    let number = Span::Mark(Mark {
+        role: Role::Word,
+        kept: Kept::Placeholder("#".to_owned()),
+    });
+    text.split('#')
+        .flat_map(|words| [number.clone(), Span::Text(words.to_owned())])
+        .skip(1)
+        .collect()
 }

@@ -20,7 +20,9 @@ impl Wrapping {
             let Span::Text(text) = span else { continue };
             for gap in text.matches([' ', '\n']) {
                 if gap == "\n" {
-                    wrapping.breaks.extend(raw.next().map(|raw| (wrapping.spaces, raw)));
+                    wrapping
+                        .breaks
+                        .extend(raw.next().map(|raw| (wrapping.spaces, raw)));
                 }
                 wrapping.spaces += 1;
             }
@@ -31,10 +33,25 @@ impl Wrapping {
 
     /// Breaks `spans` about as far along as the source was broken. No line is left empty.
     pub fn restore(&self, spans: &[Span]) -> Vec<Span> {
-        let spaces_in = |span: &Span| if let Span::Text(text) = span { text.matches(' ').count() } else { 0 };
+        let spaces_in = |span: &Span| {
+            if let Span::Text(text) = span {
+                text.matches(' ').count()
+            } else {
+                0
+            }
+        };
         let spaces: usize = spans.iter().map(spaces_in).sum();
-        let scaled = |space: usize| ((space + 1) * (spaces + 1) * 2 / (self.spaces + 1)).div_ceil(2).max(1) - 1;
-        let mut breaks = self.breaks.iter().map(|(space, raw)| (scaled(*space), raw)).peekable();
+        let scaled = |space: usize| {
+            ((space + 1) * (spaces + 1) * 2 / (self.spaces + 1))
+                .div_ceil(2)
+                .max(1)
+                - 1
+        };
+        let mut breaks = self
+            .breaks
+            .iter()
+            .map(|(space, raw)| (scaled(*space), raw))
+            .peekable();
 
         let mut wrapped = Vec::new();
         let mut space = 0;
@@ -47,12 +64,20 @@ impl Wrapping {
             };
             let mut line = String::new();
             for (at, character) in text.char_indices() {
-                let has_more =
-                    || text[at + 1..].chars().next().map_or(index + 1 < spans.len(), |next| !next.is_whitespace());
-                let can_break = character == ' ' && !is_line_empty && !line.ends_with(' ') && has_more();
+                let has_more = || {
+                    text[at + 1..]
+                        .chars()
+                        .next()
+                        .map_or(index + 1 < spans.len(), |next| !next.is_whitespace())
+                };
+                let can_break =
+                    character == ' ' && !is_line_empty && !line.ends_with(' ') && has_more();
                 match breaks.next_if(|(wanted, _)| can_break && *wanted <= space) {
                     Some((_, raw)) => {
-                        wrapped.extend([Span::Text(mem::take(&mut line)), Span::markup(Role::Anchor, raw)]);
+                        wrapped.extend([
+                            Span::Text(mem::take(&mut line)),
+                            Span::markup(Role::Anchor, raw),
+                        ]);
                         is_line_empty = true;
                     }
                     None => {

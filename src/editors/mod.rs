@@ -23,7 +23,8 @@ use crate::{
     text::Fault,
 };
 
-pub const FORMATS: &str = "keep_format keeps Markdown, JSON, SRT, WebVTT and DOCX, and rewrites plain text";
+pub const FORMATS: &str =
+    "keep_format keeps Markdown, JSON, SRT, WebVTT and DOCX, and rewrites plain text";
 
 pub trait Editor {
     /// In the order of the file.
@@ -31,7 +32,10 @@ pub trait Editor {
 
     /// The words of all its pieces, a line each.
     fn text(&self) -> String {
-        self.prose().iter().map(|piece| piece.text() + "\n").collect()
+        self.prose()
+            .iter()
+            .map(|piece| piece.text() + "\n")
+            .collect()
     }
 
     /// Whether `spans` can stand in for this piece without changing the file's structure.
@@ -71,7 +75,11 @@ impl Kind {
     }
 
     /// `encoding` is for text with no BOM.
-    pub fn open(self, bytes: Vec<u8>, encoding: &'static Encoding) -> Result<Box<dyn Editor>, Fault> {
+    pub fn open(
+        self,
+        bytes: Vec<u8>,
+        encoding: &'static Encoding,
+    ) -> Result<Box<dyn Editor>, Fault> {
         let source = || match bytes.len() {
             length if length > limits::REWRITE_BYTES => {
                 Err(Fault::too_large("for rewriting, it", limits::REWRITE_BYTES))
@@ -81,11 +89,17 @@ impl Kind {
         Ok(match self {
             Self::Markdown => Box::new(markdown::Markdown::open(source()?)),
             Self::Json => Box::new(json::Json::open(source()?)?),
-            Self::Srt | Self::WebVtt => Box::new(subtitles::Subtitles::open(source()?, self == Self::WebVtt)?),
+            Self::Srt | Self::WebVtt => {
+                Box::new(subtitles::Subtitles::open(source()?, self == Self::WebVtt)?)
+            }
             #[cfg(feature = "documents")]
             Self::Docx => Box::new(docx::Docx::open(bytes)?),
             #[cfg(not(feature = "documents"))]
-            Self::Docx => return Err(Fault::unreadable("this build of the bridge lacks the documents feature")),
+            Self::Docx => {
+                return Err(Fault::unreadable(
+                    "this build of the bridge lacks the documents feature",
+                ));
+            }
         })
     }
 }

@@ -21,7 +21,8 @@ const OTHER: &str = r#"(?x)
     | https?:// [^\s<>"{}\x{3000}-\x{303F}\x{FF00}-\x{FFEF}]* [A-Za-z0-9/=\#]
     | \]\( [^()\s]{1,500} \)  |  \[\[ [^\[\]\n]{1,200} \]\]"#;
 
-static VARIABLES: LazyLock<Regex> = LazyLock::new(|| Regex::new(VARIABLE).expect("a valid pattern"));
+static VARIABLES: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(VARIABLE).expect("a valid pattern"));
 static PLACEHOLDERS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(&format!("{VARIABLE}|{OTHER}")).expect("a valid pattern"));
 
@@ -41,8 +42,13 @@ pub fn split(text: &str) -> Vec<Span> {
         match placeholder.strip_prefix('<').map(tag_name) {
             Some(name) if placeholder.starts_with("</") => {
                 // The tags that were left open inside this pair, such as `<br>`, stay alone.
-                let opening = open_tags.iter().rev().take(8).position(|(open, _)| *open == name);
-                let opening = opening.and_then(|inner| open_tags.drain(open_tags.len() - 1 - inner..).next());
+                let opening = open_tags
+                    .iter()
+                    .rev()
+                    .take(8)
+                    .position(|(open, _)| *open == name);
+                let opening =
+                    opening.and_then(|inner| open_tags.drain(open_tags.len() - 1 - inner..).next());
                 if let Some(Span::Mark(opening)) = opening.map(|(_, index)| &mut spans[index]) {
                     opening.role = Role::Open;
                     role = Role::Close;
@@ -51,7 +57,10 @@ pub fn split(text: &str) -> Vec<Span> {
             Some(name) => open_tags.push((name, spans.len())),
             None => {}
         }
-        spans.push(Span::Mark(Mark { role, kept: Kept::Placeholder(placeholder.to_owned()) }));
+        spans.push(Span::Mark(Mark {
+            role,
+            kept: Kept::Placeholder(placeholder.to_owned()),
+        }));
     }
     if position < text.len() {
         spans.push(Span::Text(text[position..].to_owned()));
@@ -81,7 +90,9 @@ pub fn without_variables(text: &str) -> Cow<'_, str> {
 fn role_alone(placeholder: &str) -> Role {
     match placeholder.as_bytes() {
         [b'<', ..] | [b'{', b'\\' | b'%', ..] | [b'{', b'{', b'#' | b'/', ..] => Role::Anchor,
-        b"{}" | [b'%', .., b's' | b'd' | b'i' | b'f' | b'u' | b'@'] if !placeholder.contains(['$', '(']) => {
+        b"{}" | [b'%', .., b's' | b'd' | b'i' | b'f' | b'u' | b'@']
+            if !placeholder.contains(['$', '(']) =>
+        {
             Role::OrderedWord
         }
         _ => Role::Word,
@@ -89,5 +100,9 @@ fn role_alone(placeholder: &str) -> Role {
 }
 
 fn tag_name(after_bracket: &str) -> &str {
-    after_bracket.trim_start_matches('/').split([' ', '.', '/', '>']).next().unwrap_or_default()
+    after_bracket
+        .trim_start_matches('/')
+        .split([' ', '.', '/', '>'])
+        .next()
+        .unwrap_or_default()
 }

@@ -47,12 +47,19 @@ pub enum Kept {
 impl Span {
     /// A mark for the format's own syntax.
     pub fn markup(role: Role, raw: impl Into<String>) -> Self {
-        Self::Mark(Mark { role, kept: Kept::Markup(raw.into()) })
+        Self::Mark(Mark {
+            role,
+            kept: Kept::Markup(raw.into()),
+        })
     }
 
     /// None for text.
     pub fn role(&self) -> Option<Role> {
-        if let Self::Mark(mark) = self { Some(mark.role) } else { None }
+        if let Self::Mark(mark) = self {
+            Some(mark.role)
+        } else {
+            None
+        }
     }
 
     /// Digits count, since someone who redacts a file wants them seen.
@@ -66,16 +73,34 @@ impl Prose {
     pub fn new(place: String, spans: Vec<Span>) -> Option<Self> {
         let mut spans: Vec<Span> = joined(spans)
             .into_iter()
-            .flat_map(|span| if let Span::Text(text) = &span { placeholders::split(text) } else { vec![span] })
+            .flat_map(|span| {
+                if let Span::Text(text) = &span {
+                    placeholders::split(text)
+                } else {
+                    vec![span]
+                }
+            })
             .collect();
         // A file may have a million short pieces.
         spans.shrink_to_fit();
-        spans.iter().any(Span::has_words).then_some(Self { place, spans })
+        spans
+            .iter()
+            .any(Span::has_words)
+            .then_some(Self { place, spans })
     }
 
     /// Its words alone.
     pub fn text(&self) -> String {
-        self.spans.iter().filter_map(|span| if let Span::Text(text) = span { Some(&**text) } else { None }).collect()
+        self.spans
+            .iter()
+            .filter_map(|span| {
+                if let Span::Text(text) = span {
+                    Some(&**text)
+                } else {
+                    None
+                }
+            })
+            .collect()
     }
 }
 

@@ -22,8 +22,16 @@ impl Source {
         let (encoding, bom) = Encoding::for_bom(bytes).unwrap_or((given, 0));
         let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[bom..]);
         match text.filter(|text| !text.contains('\0')) {
-            Some(text) => Ok(Self { text: text.into_owned(), encoding, has_bom: bom > 0, counted: Cell::new((0, 1)) }),
-            None => Err(Fault::unreadable(format!("it is not {} text; pass its encoding", encoding.name()))),
+            Some(text) => Ok(Self {
+                text: text.into_owned(),
+                encoding,
+                has_bom: bom > 0,
+                counted: Cell::new((0, 1)),
+            }),
+            None => Err(Fault::unreadable(format!(
+                "it is not {} text; pass its encoding",
+                encoding.name()
+            ))),
         }
     }
 
@@ -31,8 +39,8 @@ impl Source {
     pub fn place(&self, position: usize) -> String {
         let (start, line) = self.counted.get();
         let between = &self.text[start..position.max(start)];
-        let line =
-            line + between.matches('\n').count() + between.matches('\r').count() - between.matches("\r\n").count();
+        let line = line + between.matches('\n').count() + between.matches('\r').count()
+            - between.matches("\r\n").count();
         self.counted.set((position.max(start), line));
         format!("line {line}")
     }

@@ -25,7 +25,9 @@ impl Subtitles {
         let lines = lines(text);
         let is_whole = match is_web_vtt {
             true => text.starts_with("WEBVTT"),
-            false => text.trim().is_empty() || lines.iter().any(|line| is_timing(&text[line.clone()])),
+            false => {
+                text.trim().is_empty() || lines.iter().any(|line| is_timing(&text[line.clone()]))
+            }
         };
         if !is_whole {
             return Err(Fault::damaged(if is_web_vtt { "WebVTT" } else { "SRT" }));
@@ -36,37 +38,64 @@ impl Subtitles {
         for mut speech in speeches(text, &lines, is_web_vtt) {
             speech[0].start = speech[0].end - without_dash(&text[speech[0].clone()]).len();
             let words: Vec<&str> = speech.iter().map(|line| &text[line.clone()]).collect();
-            let Some(mut piece) = Prose::new(source.place(speech[0].start), vec![Span::Text(words.join("\n"))]) else {
+            let Some(mut piece) = Prose::new(
+                source.place(speech[0].start),
+                vec![Span::Text(words.join("\n"))],
+            ) else {
                 continue;
             };
-            let breaks = speech.windows(2).map(|pair| text[pair[0].end..pair[1].start].to_owned()).collect();
-            slots.push((speech[0].start..speech[speech.len() - 1].end, Wrapping::take(&mut piece, breaks)));
+            let breaks = speech
+                .windows(2)
+                .map(|pair| text[pair[0].end..pair[1].start].to_owned())
+                .collect();
+            slots.push((
+                speech[0].start..speech[speech.len() - 1].end,
+                Wrapping::take(&mut piece, breaks),
+            ));
             prose.push(piece);
         }
-        Ok(Self { source, is_web_vtt, prose, slots })
+        Ok(Self {
+            source,
+            is_web_vtt,
+            prose,
+            slots,
+        })
     }
 
     /// SRT has no escapes, so the signs that a player would act on become others that look like them.
     fn escaped(&self, text: &str) -> String {
         if self.is_web_vtt {
-            return text.replace('&', "&amp;").replace('<', "&lt;").replace(ARROW, "--&gt;");
+            return text
+                .replace('&', "&amp;")
+                .replace('<', "&lt;")
+                .replace(ARROW, "--&gt;");
         }
-        let starts_tag = |rest: &str| rest.starts_with(|next: char| next.is_ascii_alphabetic() || next == '/');
+        let starts_tag =
+            |rest: &str| rest.starts_with(|next: char| next.is_ascii_alphabetic() || next == '/');
         let plain = |(at, character): (usize, char)| match character {
             '<' if starts_tag(&text[at + 1..]) => '‹',
             _ => character,
         };
-        text.char_indices().map(plain).collect::<String>().replace(ARROW, "→")
+        text.char_indices()
+            .map(plain)
+            .collect::<String>()
+            .replace(ARROW, "→")
     }
 
     fn notes(&self) -> Vec<Warning> {
         let text = &self.source.text;
-        let has_comments = self.is_web_vtt && ["\nNOTE", "\rNOTE"].iter().any(|start| text.contains(start));
+        let has_comments = self.is_web_vtt
+            && ["\nNOTE", "\rNOTE"]
+                .iter()
+                .any(|start| text.contains(start));
         let has_speakers = text.contains("<v ") || text.contains("<v.");
-        [has_comments.then_some(Warning::Comments), has_speakers.then_some(Warning::Speakers)]
-            .into_iter()
-            .flatten()
-            .collect()
+        [
+            has_comments.then_some(Warning::Comments),
+            has_speakers.then_some(Warning::Speakers),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
     }
 }
 
@@ -80,10 +109,23 @@ impl Editor for Subtitles {
             Span::Text(text) => self.escaped(text),
             Span::Mark(mark) => mark.kept.raw().to_owned(),
         };
-        let edits = self.slots.iter().zip(replacements).filter_map(|((bytes, wrapping), spans)| {
-            Some((bytes.clone(), wrapping.restore(spans.as_ref()?).iter().map(written).collect()))
-        });
-        Ok(self.source.encode(&spliced(&self.source.text, edits), self.notes()))
+        let edits = self
+            .slots
+            .iter()
+            .zip(replacements)
+            .filter_map(|((bytes, wrapping), spans)| {
+                Some((
+                    bytes.clone(),
+                    wrapping
+                        .restore(spans.as_ref()?)
+                        .iter()
+                        .map(written)
+                        .collect(),
+                ))
+            });
+        Ok(self
+            .source
+            .encode(&spliced(&self.source.text, edits), self.notes()))
     }
 }
 
@@ -100,8 +142,14 @@ fn lines(text: &str) -> Vec<Range<usize>> {
 }
 
 fn is_timing(line: &str) -> bool {
-    let is_time = |time: &str| time.contains(':') && time.chars().all(|digit| "0123456789:,. \t-".contains(digit));
-    line.split_once(ARROW).is_some_and(|(start, _)| is_time(start))
+    let is_time = |time: &str| {
+        time.contains(':')
+            && time
+                .chars()
+                .all(|digit| "0123456789:,. \t-".contains(digit))
+    };
+    line.split_once(ARROW)
+        .is_some_and(|(start, _)| is_time(start))
 }
 
 /// The lines of each speaker in each cue. None is empty.
@@ -112,7 +160,8 @@ fn speeches(text: &str, lines: &[Range<usize>], is_web_vtt: bool) -> Vec<Vec<Ran
     let mut runs_on = false;
     for (index, bytes) in lines.iter().enumerate() {
         let line = line_at(index);
-        let is_number = line.bytes().all(|digit| digit.is_ascii_digit()) && is_timing(line_at(index + 1));
+        let is_number =
+            line.bytes().all(|digit| digit.is_ascii_digit()) && is_timing(line_at(index + 1));
         if is_timing(line) || line.is_empty() || is_number {
             // In SRT, players show the text that follows a stray blank line.
             is_in_cue = is_timing(line) || is_in_cue && !is_web_vtt;
@@ -131,5 +180,6 @@ fn speeches(text: &str, lines: &[Range<usize>], is_web_vtt: bool) -> Vec<Vec<Ran
 
 /// The dash that marks a speaker's turn is no part of the words.
 fn without_dash(line: &str) -> &str {
-    line.strip_prefix(['-', '–', '—']).map_or(line, str::trim_start)
+    line.strip_prefix(['-', '–', '—'])
+        .map_or(line, str::trim_start)
 }

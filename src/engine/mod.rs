@@ -16,8 +16,8 @@ use crate::{
         Checked,
         error::{Error, ErrorKind, Result},
         replies::{
-            ListedContexts, LlamaProps, LlamaTokens, LmStudioModels, ModelHosting, ModelIds, OllamaRunning, Show,
-            Version,
+            ListedContexts, LlamaProps, LlamaTokens, LmStudioModels, ModelHosting, ModelIds,
+            OllamaRunning, Show, Version,
         },
     },
     pico::{Body, Pico, Reply, Request},
@@ -70,13 +70,19 @@ impl Kind {
 impl Engine {
     /// It fails only if the server needs a model to be named, and there is more than one to choose from.
     pub async fn examine(pico: &Pico, model: Option<&str>) -> Result<Self> {
-        let mut engine =
-            Self { model: model.map(str::to_owned), is_remote: model.is_some_and(names_cloud), ..Self::default() };
+        let mut engine = Self {
+            model: model.map(str::to_owned),
+            is_remote: model.is_some_and(names_cloud),
+            ..Self::default()
+        };
         let version: Option<Version> = engine.look_up(pico, Request::get("/api/version")).await;
         if !engine.is_reachable {
             return Ok(engine);
         }
-        let names = version.into_iter().flat_map(|version| [version.name, version.bundle_identifier]).flatten();
+        let names = version
+            .into_iter()
+            .flat_map(|version| [version.name, version.bundle_identifier])
+            .flatten();
         if names.collect::<String>().to_lowercase().contains("pico") {
             engine.kind = Kind::Pico;
         } else if let Some(running) = engine.look_up(pico, Request::get("/api/ps")).await {
@@ -98,7 +104,13 @@ impl Engine {
         let refused: &[&str] = match self.kind {
             _ if self.vision == Some(false) => return Some("the model does not take images"),
             Kind::Pico => &[],
-            Kind::Ollama | Kind::LmStudio => &["image/heic", "image/heif", "image/tiff", "image/bmp", "image/gif"],
+            Kind::Ollama | Kind::LmStudio => &[
+                "image/heic",
+                "image/heif",
+                "image/tiff",
+                "image/bmp",
+                "image/gif",
+            ],
             Kind::LlamaServer => &["image/heic", "image/heif", "image/tiff"],
             Kind::Unknown => &["image/heic", "image/heif"],
         };
@@ -114,7 +126,10 @@ impl Engine {
             let loaded = running.iter().map(|model| model.name.clone()).collect();
             self.model = Some(only_model(loaded, installed_models(pico).await)?);
         }
-        self.context = running.iter().find(|model| self.is_about(&model.name)).and_then(|model| model.context_length);
+        self.context = running
+            .iter()
+            .find(|model| self.is_about(&model.name))
+            .and_then(|model| model.context_length);
         Ok(())
     }
 
@@ -126,21 +141,47 @@ impl Engine {
                 None => only_model(loaded_models(pico).await, installed_models(pico).await)?,
             };
             let query = [("model", model.as_str()), ("autoload", "false")];
-            props = self.look_up(pico, Request { query: &query, ..Request::get("/props") }).await.unwrap_or(props);
+            props = self
+                .look_up(
+                    pico,
+                    Request {
+                        query: &query,
+                        ..Request::get("/props")
+                    },
+                )
+                .await
+                .unwrap_or(props);
             self.model = Some(model);
         }
-        self.context = props.default_generation_settings.n_ctx.filter(|context| *context > 0);
+        self.context = props
+            .default_generation_settings
+            .n_ctx
+            .filter(|context| *context > 0);
         self.vision = props.modalities.and_then(|modalities| modalities.vision);
         Ok(())
     }
 
     fn read_lm_studio(&mut self, mut listed: LmStudioModels) -> Result<()> {
         self.kind = Kind::LmStudio;
-        listed.models.retain(|model| model.type_.as_deref() != Some("embedding"));
-        let instances = || listed.models.iter().flat_map(|model| &model.loaded_instances);
+        listed
+            .models
+            .retain(|model| model.type_.as_deref() != Some("embedding"));
+        let instances = || {
+            listed
+                .models
+                .iter()
+                .flat_map(|model| &model.loaded_instances)
+        };
         if self.model.is_none() {
-            let installed = listed.models.iter().map(|model| model.key.clone()).collect();
-            self.model = Some(only_model(instances().map(|instance| instance.id.clone()).collect(), installed)?);
+            let installed = listed
+                .models
+                .iter()
+                .map(|model| model.key.clone())
+                .collect();
+            self.model = Some(only_model(
+                instances().map(|instance| instance.id.clone()).collect(),
+                installed,
+            )?);
         }
         let by_key = listed.models.iter().find(|model| self.is_about(&model.key));
         let instance = instances().find(|instance| self.is_about(&instance.id));
@@ -156,26 +197,38 @@ impl Engine {
             [only] if self.model.is_none() => Some(only),
             all => all.iter().find(|model| self.is_about(&model.id)),
         };
-        self.context =
-            model.and_then(|model| model.max_model_len).filter(|context| *context >= refusal::SMALLEST_CONTEXT);
+        self.context = model
+            .and_then(|model| model.max_model_len)
+            .filter(|context| *context >= refusal::SMALLEST_CONTEXT);
     }
 
     async fn read_capabilities(&mut self, pico: &Pico) {
-        let Some(name) = self.model.clone().filter(|_| !matches!(self.kind, Kind::LlamaServer | Kind::LmStudio)) else {
+        let Some(name) = self
+            .model
+            .clone()
+            .filter(|_| !matches!(self.kind, Kind::LlamaServer | Kind::LmStudio))
+        else {
             return;
         };
-        let shown = self.fetch(pico, Request::post(SHOW_PATH, &models::show_body(&name))).await;
-        let capabilities = shown.as_ref().and_then(|reply| reply.peek::<Show>().ok()?.capabilities);
+        let shown = self
+            .fetch(pico, Request::post(SHOW_PATH, &models::show_body(&name)))
+            .await;
+        let capabilities = shown
+            .as_ref()
+            .and_then(|reply| reply.peek::<Show>().ok()?.capabilities);
         self.vision = capabilities.map(|listed| listed.iter().any(|name| name == "vision"));
         let is_set = |host: Option<String>| host.is_some_and(|host| !host.is_empty());
         let tags: Option<ModelHosting> = self.look_up(pico, Request::get(TAGS_PATH)).await;
         let mut listed = tags.and_then(|tags| tags.models).into_iter().flatten();
-        self.is_remote |= is_set(shown.and_then(|reply| reply.decode::<ModelHosting>().ok()?.remote_host))
-            || listed.any(|model| self.is_about(&model.name) && is_set(model.remote_host));
+        self.is_remote |=
+            is_set(shown.and_then(|reply| reply.decode::<ModelHosting>().ok()?.remote_host))
+                || listed.any(|model| self.is_about(&model.name) && is_set(model.remote_host));
     }
 
     fn is_about(&self, name: &str) -> bool {
-        self.model.as_ref().is_some_and(|model| is_same(model, name))
+        self.model
+            .as_ref()
+            .is_some_and(|model| is_same(model, name))
     }
 
     async fn look_up<T: Checked>(&mut self, pico: &Pico, request: Request<'_>) -> Option<T> {
@@ -184,10 +237,17 @@ impl Engine {
 
     /// The reply, if it is a success.
     async fn fetch(&mut self, pico: &Pico, request: Request<'_>) -> Option<Reply> {
-        let reply = pico.look_up(request).await.inspect_err(|error| self.doubt = Some(error.clone())).ok()?;
+        let reply = pico
+            .look_up(request)
+            .await
+            .inspect_err(|error| self.doubt = Some(error.clone()))
+            .ok()?;
         self.is_reachable = true;
         let is_busy = refusal::is_busy(reply.status);
-        reply.or_error().map_err(|error| is_busy.then(|| self.doubt = Some(error))).ok()
+        reply
+            .or_error()
+            .map_err(|error| is_busy.then(|| self.doubt = Some(error)))
+            .ok()
     }
 }
 
@@ -198,26 +258,55 @@ pub fn names_cloud(model: &str) -> bool {
 }
 
 pub fn remote_refusal() -> Error {
-    let error = Error::new(ErrorKind::RemoteModel, "This model runs in the cloud, so it gets no private file.");
-    error.with_hint("Choose a model that runs on your own machine.").ending_job()
+    let error = Error::new(
+        ErrorKind::RemoteModel,
+        "This model runs in the cloud, so it gets no private file.",
+    );
+    error
+        .with_hint("Choose a model that runs on your own machine.")
+        .ending_job()
 }
 
 /// The context that Ollama has the model loaded with now.
 pub async fn ollama_context(pico: &Pico, model: &str) -> Option<u64> {
-    let running: OllamaRunning = pico.look_up(Request::get("/api/ps")).await.ok()?.decode().ok()?;
-    running.models?.into_iter().find(|loaded| is_same(model, &loaded.name))?.context_length
+    let running: OllamaRunning = pico
+        .look_up(Request::get("/api/ps"))
+        .await
+        .ok()?
+        .decode()
+        .ok()?;
+    running
+        .models?
+        .into_iter()
+        .find(|loaded| is_same(model, &loaded.name))?
+        .context_length
 }
 
 pub async fn installed_models(pico: &Pico) -> Vec<String> {
-    let listed = pico.look_up(Request::get(MODELS_PATH)).await.and_then(Reply::decode::<ModelIds>);
-    listed.ok().and_then(|listed| listed.data).into_iter().flatten().map(|model| model.id).collect()
+    let listed = pico
+        .look_up(Request::get(MODELS_PATH))
+        .await
+        .and_then(Reply::decode::<ModelIds>);
+    listed
+        .ok()
+        .and_then(|listed| listed.data)
+        .into_iter()
+        .flatten()
+        .map(|model| model.id)
+        .collect()
 }
 
 /// Those that `/v1/models` marks as loaded.
 pub async fn loaded_models(pico: &Pico) -> Vec<String> {
-    let listed = pico.look_up(Request::get(MODELS_PATH)).await.and_then(Reply::decode).unwrap_or_default();
+    let listed = pico
+        .look_up(Request::get(MODELS_PATH))
+        .await
+        .and_then(Reply::decode)
+        .unwrap_or_default();
     let all = models::merge(listed, Default::default()).into_iter();
-    all.filter(|model| model.status.as_deref() == Some("loaded")).filter_map(|model| model.id).collect()
+    all.filter(|model| model.status.as_deref() == Some("loaded"))
+        .filter_map(|model| model.id)
+        .collect()
 }
 
 /// The model to use when none is named and the server has no default.
@@ -225,10 +314,17 @@ pub fn only_model(loaded: Vec<String>, installed: Vec<String>) -> Result<String>
     match (&loaded[..], &installed[..]) {
         ([only], _) | (_, [only]) => Ok(only.clone()),
         _ => {
-            let choice = if installed.is_empty() { "none".to_owned() } else { strings::list(&installed, 10) };
-            let error =
-                Error::invalid_configuration("This server has no default model. Pass model, or set PICO_MODEL.");
-            Err(error.with_hint(format!("Its models: {choice}.")).ending_job())
+            let choice = if installed.is_empty() {
+                "none".to_owned()
+            } else {
+                strings::list(&installed, 10)
+            };
+            let error = Error::invalid_configuration(
+                "This server has no default model. Pass model, or set PICO_MODEL.",
+            );
+            Err(error
+                .with_hint(format!("Its models: {choice}."))
+                .ending_job())
         }
     }
 }
@@ -238,7 +334,12 @@ pub async fn tokenize(pico: &Pico, model: Option<&str>, sample: &str) -> Option<
     let mut body = Body::default();
     body.set("model", model);
     body.set("content", Some(sample));
-    let counted: LlamaTokens = pico.look_up(Request::post("/tokenize", &body)).await.ok()?.decode().ok()?;
+    let counted: LlamaTokens = pico
+        .look_up(Request::post("/tokenize", &body))
+        .await
+        .ok()?
+        .decode()
+        .ok()?;
     Some(counted.tokens.len() as u64)
 }
 
@@ -260,5 +361,9 @@ pub fn counting_request(model: Option<&str>, sample: &str) -> Body {
 
 /// The context to plan for: what is configured, but never more than the engine has loaded, because it would cut or refuse the rest.
 pub fn planned_context(configured: Option<u64>, loaded: Option<u64>) -> u64 {
-    configured.into_iter().chain(loaded).min().unwrap_or(USUAL_CONTEXT)
+    configured
+        .into_iter()
+        .chain(loaded)
+        .min()
+        .unwrap_or(USUAL_CONTEXT)
 }

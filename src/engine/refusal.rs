@@ -11,7 +11,8 @@ pub const SMALLEST_CONTEXT: u64 = 256;
 
 /// A number that follows words for the context, as in "maximum context length is 4096".
 static STATED_CONTEXT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?:context (?:length|size|window)|n_ctx|max_model_len)[^0-9.]{0,30}([0-9]+)").expect("a valid pattern")
+    Regex::new(r"(?:context (?:length|size|window)|n_ctx|max_model_len)[^0-9.]{0,30}([0-9]+)")
+        .expect("a valid pattern")
 });
 
 /// The server is overloaded, loading a model or restarting behind a proxy. That passes.
@@ -36,8 +37,21 @@ pub fn says_too_long(status: u16, text: &str) -> bool {
         "n_ctx",
         "too many tokens",
     ]);
-    let names_input = says(&["prompt", "input", "message is", "messages are", "sequence", "token"])
-        && says(&["too long", "too large", "exceed", "longer than", "must be <=", "not fit"]);
+    let names_input = says(&[
+        "prompt",
+        "input",
+        "message is",
+        "messages are",
+        "sequence",
+        "token",
+    ]) && says(&[
+        "too long",
+        "too large",
+        "exceed",
+        "longer than",
+        "must be <=",
+        "not fit",
+    ]);
     // These sound alike, and a smaller prompt would not help.
     let is_other = says(&[
         "took too",
@@ -51,7 +65,8 @@ pub fn says_too_long(status: u16, text: &str) -> bool {
         "memory",
         "image",
     ]);
-    status == 413 || matches!(status, 200 | 400 | 422 | 500) && (names_context || names_input) && !is_other
+    status == 413
+        || matches!(status, 200 | 400 | 422 | 500) && (names_context || names_input) && !is_other
 }
 
 /// llama-server's slots share one context by default. When they fill it together, each of them gets this.
@@ -65,7 +80,9 @@ pub fn stated_context(reply: &Reply) -> Option<u64> {
         return Some(overflow.error.n_ctx);
     }
     let text = reply.wording();
-    let numbers = STATED_CONTEXT.captures_iter(&text).filter_map(|found| found[1].parse().ok());
+    let numbers = STATED_CONTEXT
+        .captures_iter(&text)
+        .filter_map(|found| found[1].parse().ok());
     numbers.filter(|number| *number >= SMALLEST_CONTEXT).min()
 }
 

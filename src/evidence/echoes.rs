@@ -13,12 +13,23 @@ use super::{
     units, words,
     words::{PASSAGE, Stretch, WHOLE_LINE, Word},
 };
-use crate::{base::fingerprint::QuickHash, contract::results::Evidence, text::stop_words::is_stop_word};
+use crate::{
+    base::fingerprint::QuickHash, contract::results::Evidence, text::stop_words::is_stop_word,
+};
 
 /// How many words of an echo may differ from the source.
 const LOOSE_WORDS: usize = 3;
 /// The words of the reply and of the source to pass over at a difference, in the order in which they are tried.
-const SKIPS: [(usize, usize); 8] = [(1, 1), (1, 0), (0, 1), (2, 2), (2, 1), (1, 2), (2, 0), (0, 2)];
+const SKIPS: [(usize, usize); 8] = [
+    (1, 1),
+    (1, 0),
+    (0, 1),
+    (2, 2),
+    (2, 1),
+    (1, 2),
+    (2, 0),
+    (0, 2),
+];
 /// This bounds the work for a reply that repeats itself.
 const STARTS_A_PAIR: usize = 24;
 
@@ -59,12 +70,22 @@ impl<'a> Echoes<'a> {
                 starts.push(index);
             }
         }
-        Self { reply, words, pairs, best: BTreeMap::new() }
+        Self {
+            reply,
+            words,
+            pairs,
+            best: BTreeMap::new(),
+        }
     }
 
     pub fn look_up(&mut self, source: &Source) {
         for (in_source, pair) in source.words.windows(2).enumerate() {
-            for &in_reply in self.pairs.get(&(pair[0].hash, pair[1].hash)).into_iter().flatten() {
+            for &in_reply in self
+                .pairs
+                .get(&(pair[0].hash, pair[1].hash))
+                .into_iter()
+                .flatten()
+            {
                 if let Some(echo) = self.follow(source, in_reply, in_source) {
                     self.best.insert(in_reply, echo);
                 }
@@ -95,8 +116,16 @@ impl<'a> Echoes<'a> {
     /// The echo that starts at these two words, if it is long enough and better than the one that is known.
     fn follow(&self, source: &Source, in_reply: usize, in_source: usize) -> Option<Echo> {
         let mut walk = Walk {
-            reply: Stretch { text: self.reply, words: self.words, range: in_reply..in_reply },
-            source: Stretch { text: source.text(), words: &source.words, range: in_source..in_source },
+            reply: Stretch {
+                text: self.reply,
+                words: self.words,
+                range: in_reply..in_reply,
+            },
+            source: Stretch {
+                text: source.text(),
+                words: &source.words,
+                range: in_source..in_source,
+            },
             weight: 0,
             loose: 0,
             is_changed: false,
@@ -117,7 +146,11 @@ impl<'a> Echoes<'a> {
             return None;
         }
         let is_changed = walk.is_changed || walk.differs_at_ends();
-        if self.best.get(&in_reply).is_some_and(|best| (best.weight, !best.is_changed) >= (walk.weight, !is_changed)) {
+        if self
+            .best
+            .get(&in_reply)
+            .is_some_and(|best| (best.weight, !best.is_changed) >= (walk.weight, !is_changed))
+        {
             return None;
         }
         Some(Echo {
@@ -142,11 +175,13 @@ impl<'a> Walk<'a> {
     }
 
     fn is_same(&self, in_reply: usize, in_source: usize) -> bool {
-        self.ahead(in_reply, in_source).is_some_and(|(a, b)| a.hash == b.hash)
+        self.ahead(in_reply, in_source)
+            .is_some_and(|(a, b)| a.hash == b.hash)
     }
 
     fn starts_lines(&self) -> bool {
-        self.ahead(0, 0).is_some_and(|(a, b)| a.starts_line && b.starts_line)
+        self.ahead(0, 0)
+            .is_some_and(|(a, b)| a.starts_line && b.starts_line)
     }
 
     /// False if the two part here for good.
@@ -178,21 +213,31 @@ impl<'a> Walk<'a> {
 
     /// Whether passing over so many words of each would hide a change in what is said.
     fn changes_sense(&self, a: usize, b: usize) -> bool {
-        let [own, other] = [(&self.reply, a), (&self.source, b)].map(|(side, count)| Skipped::of(side, count));
-        own.negates != other.negates || own.has_figure && other.has_figure || own.tells && other.tells
+        let [own, other] =
+            [(&self.reply, a), (&self.source, b)].map(|(side, count)| Skipped::of(side, count));
+        own.negates != other.negates
+            || own.has_figure && other.has_figure
+            || own.tells && other.tells
     }
 
     /// Whether it stops at a negation, or at a number or a name that the source has otherwise.
     fn differs_at_ends(&self) -> bool {
         let first = &self.reply.words[self.reply.range.start];
-        let before = if !first.starts_phrase && !first.starts_clause { self.before() } else { None };
-        let after = self.ahead(0, 0).filter(|(a, b)| !a.starts_phrase && !a.starts_clause && !b.starts_line);
+        let before = if !first.starts_phrase && !first.starts_clause {
+            self.before()
+        } else {
+            None
+        };
+        let after = self
+            .ahead(0, 0)
+            .filter(|(a, b)| !a.starts_phrase && !a.starts_clause && !b.starts_line);
         let is_name = |word: &str| word.starts_with(char::is_uppercase) && !is_stop_word(word);
         let differ = |(a, b): (&Word, &Word)| {
             let are_names = is_name(a.of(self.reply.text)) && is_name(b.of(self.source.text));
             a.hash != b.hash && (a.has_digit && b.has_digit || are_names)
         };
-        before.into_iter().chain(after).any(differ) || words::differ_around(&self.reply, &self.source)
+        before.into_iter().chain(after).any(differ)
+            || words::differ_around(&self.reply, &self.source)
     }
 }
 
@@ -220,5 +265,8 @@ impl Skipped {
 
 /// A stop word whose exchange turns a rule around.
 fn is_decisive(word: &str) -> bool {
-    ["may", "must", "shall", "before", "after", "above", "below", "over", "under", "all", "some"].contains(&word)
+    [
+        "may", "must", "shall", "before", "after", "above", "below", "over", "under", "all", "some",
+    ]
+    .contains(&word)
 }

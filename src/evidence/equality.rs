@@ -4,7 +4,12 @@ use crate::text::{dates, numerals, numerals::Numeral};
 
 /// Case, a final full stop, and the spelling of a number or a date do not count.
 pub fn are_equal(a: &str, b: &str) -> bool {
-    let [a, b] = [a, b].map(|text| text.trim().trim_end_matches(['.', '。']).trim_end().to_lowercase());
+    let [a, b] = [a, b].map(|text| {
+        text.trim()
+            .trim_end_matches(['.', '。'])
+            .trim_end()
+            .to_lowercase()
+    });
     if a == b {
         return true;
     }
@@ -19,10 +24,17 @@ pub fn are_equal(a: &str, b: &str) -> bool {
 /// With whether it is negative, and whether it is a share in percent. A currency's sign does not count.
 fn amount(text: &str) -> Option<(Numeral, bool, bool)> {
     let is_negative = text.contains(['-', '−']) || text.starts_with('(') && text.ends_with(')');
-    let digits =
-        text.trim_start_matches(|sign| "+-−($€£¥ ".contains(sign)).trim_end_matches(|sign| ")%$€£¥ ".contains(sign));
-    let value = numerals::readings(&digits.replace('\u{A0}', ""), &['.']).first()?.trimmed();
-    Some((value, is_negative && value != Numeral::whole(0), text.ends_with('%')))
+    let digits = text
+        .trim_start_matches(|sign| "+-−($€£¥ ".contains(sign))
+        .trim_end_matches(|sign| ")%$€£¥ ".contains(sign));
+    let value = numerals::readings(&digits.replace('\u{A0}', ""), &['.'])
+        .first()?
+        .trimmed();
+    Some((
+        value,
+        is_negative && value != Numeral::whole(0),
+        text.ends_with('%'),
+    ))
 }
 
 #[cfg(test)]
@@ -41,9 +53,14 @@ mod tests {
         ] {
             assert!(are_equal(a, b), "{a}");
         }
-        for (a, b) in
-            [("12", "1.2"), ("-5", "5"), ("5%", "5"), ("1,234", "1.234"), ("2026-03-14", "2026-03-15"), ("a1", "a2")]
-        {
+        for (a, b) in [
+            ("12", "1.2"),
+            ("-5", "5"),
+            ("5%", "5"),
+            ("1,234", "1.234"),
+            ("2026-03-14", "2026-03-15"),
+            ("a1", "a2"),
+        ] {
             assert!(!are_equal(a, b), "{a}");
         }
     }

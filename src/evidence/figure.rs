@@ -16,8 +16,9 @@ use crate::text::{cutting, numerals::Numeral, stated_scales};
 const REACH: usize = 200;
 
 /// In "10 to 12%", the first number has the unit and the scale of the second.
-static REST_OF_RANGE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^(?: ?[-–] ?| (?:to|and|or) )[$€£]?[0-9][0-9.,]*").expect("a valid pattern"));
+static REST_OF_RANGE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(?: ?[-–] ?| (?:to|and|or) )[$€£]?[0-9][0-9.,]*").expect("a valid pattern")
+});
 
 #[derive(Clone, Debug)]
 pub struct Figure {
@@ -46,7 +47,10 @@ pub struct Heading {
 
 impl Heading {
     pub fn of(text: &str) -> Self {
-        Self { scales: stated_scales(text), units: units::all_in(text) }
+        Self {
+            scales: stated_scales(text),
+            units: units::all_in(text),
+        }
     }
 }
 
@@ -63,7 +67,11 @@ impl Figure {
         before = currency.map_or(before, |(_, rest)| rest);
         let own = units::after(after);
         let after_units = &after[own.length..];
-        let closing = if after.starts_with(')') { after } else { after_units };
+        let closing = if after.starts_with(')') {
+            after
+        } else {
+            after_units
+        };
         let written = signs::written(before, closing, has_fraction);
         if currency.is_none() && written.is_some() {
             currency = units::currency_ending(before.trim_end_matches(['(', '-', '−', '–']));
@@ -73,13 +81,15 @@ impl Figure {
             _ => before.len(),
         };
 
-        let is_like_year = numeral.is_year() && currency.is_none() && own.length == 0 && !has_fraction;
+        let is_like_year =
+            numeral.is_year() && currency.is_none() && own.length == 0 && !has_fraction;
         let sign = match written {
             // A year in brackets, or after the word "loss", has no sign.
             Some(_) if is_like_year && before.ends_with('(') => Sign::Unclear,
             Some(sign) => sign,
             None if is_like_year => Sign::Plain,
-            None => signs::worded(before, after_units).unwrap_or_else(|| signs::in_sentence(sentence(text, &digits))),
+            None => signs::worded(before, after_units)
+                .unwrap_or_else(|| signs::in_sentence(sentence(text, &digits))),
         };
         let mut figure = Self {
             numeral,
@@ -100,7 +110,11 @@ impl Figure {
         let is_money = self.unit.is_some();
         match own.scale {
             // "40 m" is forty metres, or forty million of anything.
-            Some(scale) if own.is_either && !is_money && self.headed_units.iter().all(|unit| !unit.is_money) => {
+            Some(scale)
+                if own.is_either
+                    && !is_money
+                    && self.headed_units.iter().all(|unit| !unit.is_money) =>
+            {
                 self.scales.push(scale);
             }
             Some(scale) => (self.scales, self.is_scaled) = (vec![scale], true),
@@ -121,12 +135,23 @@ impl Figure {
     /// Whether this figure of an answer says what `source` does. It may be rescaled and rounded.
     pub fn is_shown_by(&self, source: &Self) -> bool {
         // Under "in millions", a figure may be copied as it stands. One that is given a scale must be given the right one.
-        let scales = if self.is_scaled && source.is_headed { &source.scales[1..] } else { &source.scales };
+        let scales = if self.is_scaled && source.is_headed {
+            &source.scales[1..]
+        } else {
+            &source.scales
+        };
         let is_same_value = self.scales.iter().any(|own| {
             let mut exact = scales.iter().map(|scale| source.numeral.scaled(*scale));
-            exact.any(|exact| self.numeral.scaled(*own).is_rounding_of(exact, self.is_hedged))
+            exact.any(|exact| {
+                self.numeral
+                    .scaled(*own)
+                    .is_rounding_of(exact, self.is_hedged)
+            })
         });
-        is_same_value && self.sign.agrees_with(source.sign) && self.admits(source) && source.admits(self)
+        is_same_value
+            && self.sign.agrees_with(source.sign)
+            && self.admits(source)
+            && source.admits(self)
     }
 
     /// Whether a JSON value is this figure of the source. It is not rounded, and may leave out percent and scale.
@@ -138,23 +163,38 @@ impl Figure {
         if self.unit == Some(Unit::PERCENT) && value.unit.is_none() {
             scales.push(-2);
         }
-        let wanted: Vec<Numeral> = value.scales.iter().map(|scale| value.numeral.scaled(*scale).trimmed()).collect();
-        let is_same_value = scales.iter().any(|scale| wanted.contains(&self.numeral.scaled(*scale).trimmed()));
-        let is_same_sign = self.sign.agrees_with(value.sign) && (self.sign != Sign::Minus || value.sign == Sign::Minus);
+        let wanted: Vec<Numeral> = value
+            .scales
+            .iter()
+            .map(|scale| value.numeral.scaled(*scale).trimmed())
+            .collect();
+        let is_same_value = scales
+            .iter()
+            .any(|scale| wanted.contains(&self.numeral.scaled(*scale).trimmed()));
+        let is_same_sign = self.sign.agrees_with(value.sign)
+            && (self.sign != Sign::Minus || value.sign == Sign::Minus);
         is_same_value && is_same_sign && self.admits(value)
     }
 
     /// Whether it could be in the unit that `other` states. Percent must be on both sides, and no other unit need be.
     fn admits(&self, other: &Self) -> bool {
-        let Some(stated) = other.unit else { return true };
+        let Some(stated) = other.unit else {
+            return true;
+        };
         if let Some(own) = self.unit {
             return own.agrees_with(stated);
         }
         if stated == Unit::PERCENT {
             return self.headed_units.contains(&stated);
         }
-        let mut currencies = self.headed_units.iter().filter(|unit| unit.is_money).peekable();
-        !stated.is_money || currencies.peek().is_none() || currencies.any(|unit| unit.agrees_with(stated))
+        let mut currencies = self
+            .headed_units
+            .iter()
+            .filter(|unit| unit.is_money)
+            .peekable();
+        !stated.is_money
+            || currencies.peek().is_none()
+            || currencies.any(|unit| unit.agrees_with(stated))
     }
 
     /// A question's units are no claim of the answer's, so only its percent is kept.
@@ -177,7 +217,12 @@ pub fn sentence_bytes(text: &str, bytes: &Range<usize>, reach: usize) -> Range<u
     let from = text.floor_char_boundary(bytes.start.saturating_sub(reach));
     let before = &text[from..bytes.start];
     let after = &text[bytes.end..text.floor_char_boundary(bytes.end + reach)];
-    let start = cutting::sentence_ends(before).next_back().max(before.rfind('\n').map(|at| at + 1));
-    let end = cutting::sentence_ends(after).take(1).chain(after.find('\n')).min();
+    let start = cutting::sentence_ends(before)
+        .next_back()
+        .max(before.rfind('\n').map(|at| at + 1));
+    let end = cutting::sentence_ends(after)
+        .take(1)
+        .chain(after.find('\n'))
+        .min();
     from + start.unwrap_or(0)..bytes.end + end.unwrap_or(after.len())
 }

@@ -37,7 +37,10 @@ pub fn add(list: &mut Vec<Evidence>, new: Evidence) {
 
 /// Of two quotes from one place, of which one holds the other, the longer stays.
 fn add_beyond_limit(list: &mut Vec<Evidence>, new: Evidence) {
-    for old in list.iter_mut().filter(|old| old.path == new.path && old.place == new.place) {
+    for old in list
+        .iter_mut()
+        .filter(|old| old.path == new.path && old.place == new.place)
+    {
         if old.quote.contains(&new.quote) {
             return;
         }

@@ -54,10 +54,16 @@ impl<'a> Names<'a> {
         let mut seen = HashMap::<String, Seen>::new();
         for name in &all {
             for word in &name.words {
-                seen.entry(word.clone()).or_default().is_short_form |= reply.contains(&word.to_uppercase());
+                seen.entry(word.clone()).or_default().is_short_form |=
+                    reply.contains(&word.to_uppercase());
             }
         }
-        let mut names = Self { reply, all, seen, neighbours: HashSet::new() };
+        let mut names = Self {
+            reply,
+            all,
+            seen,
+            neighbours: HashSet::new(),
+        };
         names.look_in(question);
         names
     }
@@ -75,9 +81,9 @@ impl<'a> Names<'a> {
         }
         let lower: Vec<String> = words.iter().map(|word| plain(word.of(text))).collect();
         let is_joined_name = |index: usize| {
-            words
-                .get(index)
-                .is_some_and(|word| !word.starts_clause && !word.starts_line && is_capitalised(word.of(text)))
+            words.get(index).is_some_and(|word| {
+                !word.starts_clause && !word.starts_line && is_capitalised(word.of(text))
+            })
         };
         for (index, word) in lower.iter().enumerate() {
             for form in forms(word) {
@@ -85,10 +91,16 @@ impl<'a> Names<'a> {
                     seen.is_found = true;
                 }
             }
-            let Some(seen) = self.seen.get_mut(word) else { continue };
+            let Some(seen) = self.seen.get_mut(word) else {
+                continue;
+            };
             seen.starts_a_name |= is_joined_name(index + 1);
-            seen.ends_a_name |= is_joined_name(index) && index > 0 && is_capitalised(words[index - 1].of(text));
-            for next in (index + 1..lower.len()).take(NEAR).take_while(|next| lower[*next] != "and") {
+            seen.ends_a_name |=
+                is_joined_name(index) && index > 0 && is_capitalised(words[index - 1].of(text));
+            for next in (index + 1..lower.len())
+                .take(NEAR)
+                .take_while(|next| lower[*next] != "and")
+            {
                 if self.seen.contains_key(&lower[next]) {
                     self.neighbours.insert((word.clone(), lower[next].clone()));
                 }
@@ -103,33 +115,47 @@ impl<'a> Names<'a> {
             let shorter: Vec<&str> = forms(name).collect();
             seen.is_found = lower.iter().any(|word| shorter.contains(&word.as_str()));
             if seen.is_short_form {
-                let telling = lower.iter().filter(|word| word.len() == 1 || !is_stop_word(word));
+                let telling = lower
+                    .iter()
+                    .filter(|word| word.len() == 1 || !is_stop_word(word));
                 let initials: String = telling.filter_map(|word| word.chars().next()).collect();
-                seen.is_found |=
-                    initials.contains(name.as_str()) || lower.iter().any(|word| word.starts_with(name.as_str()));
+                seen.is_found |= initials.contains(name.as_str())
+                    || lower.iter().any(|word| word.starts_with(name.as_str()));
             }
             if let Some(month) = dates::month_named(name) {
-                seen.is_found |= dates::find(text).iter().flat_map(|date| &date.days).any(|day| day.month() == month);
+                seen.is_found |= dates::find(text)
+                    .iter()
+                    .flat_map(|date| &date.days)
+                    .any(|day| day.month() == month);
             }
         }
     }
 
     /// The names that were not found, as the reply has them.
     pub fn missing(&self) -> Vec<&'a str> {
-        let is_missing =
-            |name: &&Name| name.words.iter().any(|word| !self.seen[word].is_found) || self.is_mixed_up(name);
-        self.all.iter().filter(is_missing).map(|name| &self.reply[name.bytes.clone()]).collect()
+        let is_missing = |name: &&Name| {
+            name.words.iter().any(|word| !self.seen[word].is_found) || self.is_mixed_up(name)
+        };
+        self.all
+            .iter()
+            .filter(is_missing)
+            .map(|name| &self.reply[name.bytes.clone()])
+            .collect()
     }
 
     fn is_seen_whole(&self, name: &Name) -> bool {
-        let [first, last] = &name.words[..] else { return true };
+        let [first, last] = &name.words[..] else {
+            return true;
+        };
         let pair = (first.clone(), last.clone());
         self.neighbours.contains(&pair) || self.neighbours.contains(&(pair.1, pair.0))
     }
 
     /// Whether it is the first name of one person in the source, and the surname of another.
     fn is_mixed_up(&self, name: &Name) -> bool {
-        let [first, last] = &name.words[..] else { return false };
+        let [first, last] = &name.words[..] else {
+            return false;
+        };
         let [first, last] = [&self.seen[first], &self.seen[last]];
         !self.is_seen_whole(name)
             && first.starts_a_name
@@ -140,11 +166,16 @@ impl<'a> Names<'a> {
 }
 
 fn names_in(reply: &str, words: &[Word], is_own: &[bool], question: &str) -> Vec<Name> {
-    let has_word =
-        |text: &str, list: &[&str]| alphabetic(text).any(|word| list.contains(&word.to_lowercase().as_str()));
-    let asks_for_name = has_word(question, &["who", "whom", "whose", "where", "name", "named", "called"]);
+    let has_word = |text: &str, list: &[&str]| {
+        alphabetic(text).any(|word| list.contains(&word.to_lowercase().as_str()))
+    };
+    let asks_for_name = has_word(
+        question,
+        &["who", "whom", "whose", "where", "name", "named", "called"],
+    );
     // German capitalises every noun, so there only two such words in a row make a name.
-    let is_german = has_word(reply, &["der", "das", "dem", "eine", "einen"]) && !has_word(reply, &["the", "is", "of"]);
+    let is_german = has_word(reply, &["der", "das", "dem", "eine", "einen"])
+        && !has_word(reply, &["the", "is", "of"]);
     let is_candidate = |index: usize| is_own[index] && may_be_name(&words[index], reply);
 
     let mut names = Vec::new();
@@ -155,17 +186,29 @@ fn names_in(reply: &str, words: &[Word], is_own: &[bool], question: &str) -> Vec
             start = end;
             continue;
         }
-        while end < words.len() && is_candidate(end) && matches!(gap_before(reply, words, end), " " | "-") {
+        while end < words.len()
+            && is_candidate(end)
+            && matches!(gap_before(reply, words, end), " " | "-")
+        {
             end += 1;
         }
         let bytes = words[start].bytes.start..words[end - 1].bytes.end;
-        let mut run: Vec<String> = words[start..end].iter().map(|word| plain(word.of(reply))).collect();
+        let mut run: Vec<String> = words[start..end]
+            .iter()
+            .map(|word| plain(word.of(reply)))
+            .collect();
         let after = reply[bytes.end..].trim_start_matches('*');
         if starts_sentence(reply, words, start) {
-            let is_alone = words.get(end).is_none_or(|next| next.starts_line || next.starts_phrase) && start == 0;
-            let is_ordinary = ORDINARY_ENDINGS.iter().any(|ending| run[0].ends_with(ending));
-            let is_name =
-                is_alone || after.starts_with(['\'', '’']) || (asks_for_name || run.len() > 1) && !is_ordinary;
+            let is_alone = words
+                .get(end)
+                .is_none_or(|next| next.starts_line || next.starts_phrase)
+                && start == 0;
+            let is_ordinary = ORDINARY_ENDINGS
+                .iter()
+                .any(|ending| run[0].ends_with(ending));
+            let is_name = is_alone
+                || after.starts_with(['\'', '’'])
+                || (asks_for_name || run.len() > 1) && !is_ordinary;
             if !is_name {
                 run.remove(0);
             }
@@ -186,7 +229,9 @@ fn may_be_name(word: &Word, reply: &str) -> bool {
         && !is_stop_word(written)
         && !spelled::is_number_word(written)
         && Unit::named(written).is_none()
-        && !NO_NAMES.split(' ').any(|known| known.eq_ignore_ascii_case(written))
+        && !NO_NAMES
+            .split(' ')
+            .any(|known| known.eq_ignore_ascii_case(written))
 }
 
 fn gap_before<'a>(reply: &'a str, words: &[Word], index: usize) -> &'a str {
@@ -197,7 +242,8 @@ fn starts_sentence(reply: &str, words: &[Word], index: usize) -> bool {
     if index == 0 || words[index].starts_line || words[index].starts_phrase {
         return true;
     }
-    let is_title = ["mr", "mrs", "ms", "dr", "prof"].contains(&words[index - 1].of(reply).to_lowercase().as_str());
+    let is_title = ["mr", "mrs", "ms", "dr", "prof"]
+        .contains(&words[index - 1].of(reply).to_lowercase().as_str());
     let gap = gap_before(reply, words, index);
     !is_title && (cutting::sentence_ends(gap).next().is_some() || gap.contains(['|', ')', '—']))
 }
@@ -209,8 +255,12 @@ fn is_in_title(reply: &str, bytes: &Range<usize>) -> bool {
     let Some((rest_of_label, _)) = after.split_once(':').filter(|_| !before.contains(':')) else {
         return before.starts_with('#');
     };
-    let mut label = before.split([' ', '*']).chain(rest_of_label.split([' ', '*']));
-    label.all(|word| !word.starts_with(char::is_lowercase) || ["of", "and", "the", "for"].contains(&word))
+    let mut label = before
+        .split([' ', '*'])
+        .chain(rest_of_label.split([' ', '*']));
+    label.all(|word| {
+        !word.starts_with(char::is_lowercase) || ["of", "and", "the", "for"].contains(&word)
+    })
 }
 
 fn is_capitalised(word: &str) -> bool {
@@ -223,11 +273,17 @@ fn plain(word: &str) -> String {
     if word.is_ascii() {
         return word.to_ascii_lowercase();
     }
-    word.to_lowercase().nfkd().filter(|letter| !is_combining_mark(*letter)).collect()
+    word.to_lowercase()
+        .nfkd()
+        .filter(|letter| !is_combining_mark(*letter))
+        .collect()
 }
 
 /// The word, and what is left of it without each ending.
 fn forms(word: &str) -> impl Iterator<Item = &str> {
-    let stems = ENDINGS.iter().filter_map(|ending| word.strip_suffix(ending)).filter(|stem| stem.len() > 3);
+    let stems = ENDINGS
+        .iter()
+        .filter_map(|ending| word.strip_suffix(ending))
+        .filter(|stem| stem.len() > 3);
     [word].into_iter().chain(stems)
 }

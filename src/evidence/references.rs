@@ -5,7 +5,8 @@ use std::{collections::HashSet, ops::Range, sync::LazyLock};
 use regex::Regex;
 
 static LIST_MARKER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?m)(?:^[ \t>*#-]*|[:;.] )(\(?)([0-9]{1,2})[.)]\**[ \t]+\S").expect("a valid pattern")
+    Regex::new(r"(?m)(?:^[ \t>*#-]*|[:;.] )(\(?)([0-9]{1,2})[.)]\**[ \t]+\S")
+        .expect("a valid pattern")
 });
 static PLACE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(
@@ -34,9 +35,16 @@ pub fn list_markers(reply: &str) -> HashSet<usize> {
 pub fn places(reply: &str) -> Vec<(Range<usize>, (String, u64))> {
     let mut places = Vec::new();
     for found in PLACE.captures_iter(reply) {
-        let unit = found.get(1).map_or("line".to_owned(), |unit| unit.as_str().to_lowercase());
+        let unit = found
+            .get(1)
+            .map_or("line".to_owned(), |unit| unit.as_str().to_lowercase());
         for number in [found.get(2), found.get(3)].into_iter().flatten() {
-            places.extend(number.as_str().parse().map(|value| (number.range(), (unit.clone(), value))));
+            places.extend(
+                number
+                    .as_str()
+                    .parse()
+                    .map(|value| (number.range(), (unit.clone(), value))),
+            );
         }
     }
     places

@@ -4,8 +4,8 @@
 use std::ops::Range;
 
 use super::{
-    MOST, add, claims::Claims, denial, echoes::Echoes, names::Names, quotes, quotes::Quote, source::Source, words,
-    words::Word,
+    MOST, add, claims::Claims, denial, echoes::Echoes, names::Names, quotes, quotes::Quote,
+    source::Source, words, words::Word,
 };
 use crate::{
     base::strings,
@@ -63,16 +63,32 @@ impl<'a> Quoted<'a> {
             is_own[quote.words()].fill(false);
             is_cited[quote.words()].fill(!quote.is_verified || !quote.evidence.is_empty());
             let words = quote.words();
-            found.extend(quote.evidence.drain(..).map(|evidence| (words.clone(), evidence)));
+            found.extend(
+                quote
+                    .evidence
+                    .drain(..)
+                    .map(|evidence| (words.clone(), evidence)),
+            );
         }
         // The true half of a changed quote is no evidence either.
-        for echo in echoes.finish().into_iter().filter(|echo| !is_cited[echo.words.clone()].contains(&true)) {
+        for echo in echoes
+            .finish()
+            .into_iter()
+            .filter(|echo| !is_cited[echo.words.clone()].contains(&true))
+        {
             is_own[echo.words.clone()].fill(false);
             found.push((echo.words, echo.evidence));
         }
         found.sort_by_key(|(words, _)| words.start);
         quotes.retain(|quote| !quote.is_verified);
-        Ok(Self { reply, words, found, failed: quotes, is_own, set_aside: Vec::new() })
+        Ok(Self {
+            reply,
+            words,
+            found,
+            failed: quotes,
+            is_own,
+            set_aside: Vec::new(),
+        })
     }
 
     pub fn evidence(&self) -> Vec<Evidence> {
@@ -100,12 +116,17 @@ impl<'a> Quoted<'a> {
     /// Sets aside the true quotes that do not `count`.
     pub fn retain(&mut self, counts: impl Fn(&Evidence) -> bool) {
         for (words, _) in self.found.extract_if(.., |(_, evidence)| !counts(evidence)) {
-            self.set_aside.push(self.words[words.start].bytes.start..self.words[words.end - 1].bytes.end);
+            self.set_aside
+                .push(self.words[words.start].bytes.start..self.words[words.end - 1].bytes.end);
         }
     }
 
     /// For an ask or a map, in which a figure or a name may come from anything that was read.
-    pub fn check_anywhere(&self, question: &str, source: impl Iterator<Item = Result<Passage>>) -> Result<Verdict> {
+    pub fn check_anywhere(
+        &self,
+        question: &str,
+        source: impl Iterator<Item = Result<Passage>>,
+    ) -> Result<Verdict> {
         let (mut claims, mut names) = self.claims_and_names(question);
         for passage in source {
             let passage = passage?;
@@ -119,7 +140,12 @@ impl<'a> Quoted<'a> {
 
     /// For a find. A figure must stand in a passage that `evidence` quotes, since another may be about something
     /// else, and its line joins the evidence.
-    pub fn check_in_evidence(&self, question: &str, passages: &[Passage], mut evidence: Vec<Evidence>) -> Verdict {
+    pub fn check_in_evidence(
+        &self,
+        question: &str,
+        passages: &[Passage],
+        mut evidence: Vec<Evidence>,
+    ) -> Verdict {
         let (mut claims, mut names) = self.claims_and_names(question);
         for header in evidence.iter().filter_map(|found| found.header.as_ref()) {
             claims.take_told(header);
@@ -145,7 +171,12 @@ impl<'a> Quoted<'a> {
     fn claims_and_names(&self, question: &str) -> (Claims<'a>, Names<'a>) {
         let mut claims = Claims::new(self.reply, question);
         // The figures of a failed quote are listed with it.
-        for bytes in self.failed.iter().map(|quote| &quote.bytes).chain(&self.set_aside) {
+        for bytes in self
+            .failed
+            .iter()
+            .map(|quote| &quote.bytes)
+            .chain(&self.set_aside)
+        {
             claims.exempt(bytes.clone());
         }
         let mut is_own = self.is_own.clone();
@@ -157,11 +188,13 @@ impl<'a> Quoted<'a> {
     }
 
     fn verdict(&self, evidence: Vec<Evidence>, claims: &Claims, names: &Names) -> Verdict {
-        let quotes = self
-            .failed
-            .iter()
-            .map(|quote| self.reply[quote.bytes.clone()].trim_matches(|mark| "\"“”„«»「」 ".contains(mark)));
-        let figures = claims.missing(&evidence).into_iter().map(|claim| self.reply[claim.bytes.clone()].trim());
+        let quotes = self.failed.iter().map(|quote| {
+            self.reply[quote.bytes.clone()].trim_matches(|mark| "\"“”„«»「」 ".contains(mark))
+        });
+        let figures = claims
+            .missing(&evidence)
+            .into_iter()
+            .map(|claim| self.reply[claim.bytes.clone()].trim());
         let missing_names = names.missing();
         let mut unverified = Vec::new();
         for missing in quotes.chain(figures).chain(missing_names.iter().copied()) {
@@ -170,14 +203,24 @@ impl<'a> Quoted<'a> {
                 unverified.push(missing);
             }
         }
-        let lacks_only_figures = !unverified.is_empty() && self.failed.is_empty() && missing_names.is_empty();
-        Verdict { evidence, unverified, lacks_only_figures }
+        let lacks_only_figures =
+            !unverified.is_empty() && self.failed.is_empty() && missing_names.is_empty();
+        Verdict {
+            evidence,
+            unverified,
+            lacks_only_figures,
+        }
     }
 
     fn with_quoted_words_as(&self, stand_in: &str) -> String {
         let mut text = String::new();
         let mut kept_from = 0;
-        for (word, _) in self.words.iter().zip(&self.is_own).filter(|(_, is_own)| !**is_own) {
+        for (word, _) in self
+            .words
+            .iter()
+            .zip(&self.is_own)
+            .filter(|(_, is_own)| !**is_own)
+        {
             text += &self.reply[kept_from..word.bytes.start];
             text += stand_in;
             kept_from = word.bytes.end;
@@ -188,7 +231,10 @@ impl<'a> Quoted<'a> {
 
 /// A tag holds a table's header, or the values and counts of folded lines. The place that it starts with is no figure.
 fn told_with(passage: &Passage) -> &str {
-    passage.tag().and_then(|tag| tag.split_once([',', ':'])).map_or("", |(_, told)| told)
+    passage
+        .tag()
+        .and_then(|tag| tag.split_once([',', ':']))
+        .map_or("", |(_, told)| told)
 }
 
 /// A model may quote the header or the heading that it was told. That is true, and no evidence.
@@ -204,5 +250,8 @@ fn verify_told(quotes: &mut [Quote], reply: &str, words: &[Word], tag: String) {
 fn look_up_names(names: &mut Names, source: &Source) {
     let Passage { name, place, .. } = source.passage;
     names.look_up(source.text(), &source.words);
-    names.look_in(&format!("{name}{place} {}", source.passage.tag().unwrap_or_default()));
+    names.look_in(&format!(
+        "{name}{place} {}",
+        source.passage.tag().unwrap_or_default()
+    ));
 }

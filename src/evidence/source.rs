@@ -26,7 +26,11 @@ pub struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub fn new(passage: &'a Passage) -> Self {
-        Self { passage, words: words::split(&passage.text), heads: OnceCell::new() }
+        Self {
+            passage,
+            words: words::split(&passage.text),
+            heads: OnceCell::new(),
+        }
     }
 
     pub fn text(&self) -> &'a str {
@@ -39,7 +43,11 @@ impl<'a> Source<'a> {
     }
 
     pub fn is_whole_line(&self, words: Range<usize>) -> bool {
-        self.words[words.start].starts_line && self.words.get(words.end).is_none_or(|next| next.starts_line)
+        self.words[words.start].starts_line
+            && self
+                .words
+                .get(words.end)
+                .is_none_or(|next| next.starts_line)
     }
 
     /// Whether these words are a whole row of a table.
@@ -55,9 +63,13 @@ impl<'a> Source<'a> {
         let header = head.header_of(line);
         let above = header.as_deref().or(head.caption()).unwrap_or_default();
         let sentence = figure::sentence(self.text(), &bytes);
-        let label = sentence.split(|letter: char| letter.is_ascii_digit()).next().unwrap_or_default();
+        let label = sentence
+            .split(|letter: char| letter.is_ascii_digit())
+            .next()
+            .unwrap_or_default();
         // A currency's sign at the end of the label is that of the first figure alone.
-        let label = label.trim_end_matches(|letter: char| !letter.is_alphabetic() && !"%)".contains(letter));
+        let label = label
+            .trim_end_matches(|letter: char| !letter.is_alphabetic() && !"%)".contains(letter));
         let heading = Heading::of(&[above, label].join("\n"));
         Figure::read(self.text(), bytes, numeral, &heading)
     }
@@ -71,17 +83,29 @@ impl<'a> Source<'a> {
             quote: self.text()[shown.clone()].trim().to_owned(),
             header: head.header_of(line),
             field: None,
-            place: self.passage.place.after(&self.text()[..shown.start]).fields(),
+            place: self
+                .passage
+                .place
+                .after(&self.text()[..shown.start])
+                .fields(),
         }
     }
 
     fn cited_bytes(&self, bytes: Range<usize>) -> Range<usize> {
         let text = self.text();
         let Range { start, end } = figure::sentence_bytes(text, &bytes, 4 * QUOTE_CHARACTERS);
-        let start = start + text[start..bytes.start].len() - text[start..bytes.start].trim_start().len();
-        let fits = text[start..bytes.end].chars().nth(QUOTE_CHARACTERS).is_none();
+        let start =
+            start + text[start..bytes.start].len() - text[start..bytes.start].trim_start().len();
+        let fits = text[start..bytes.end]
+            .chars()
+            .nth(QUOTE_CHARACTERS)
+            .is_none();
         let start = if fits { start } else { bytes.start };
-        start..text[start..end].char_indices().nth(QUOTE_CHARACTERS).map_or(end, |(length, _)| start + length)
+        start
+            ..text[start..end]
+                .char_indices()
+                .nth(QUOTE_CHARACTERS)
+                .map_or(end, |(length, _)| start + length)
     }
 
     /// The line that holds `position`, and the head before it.
@@ -100,7 +124,11 @@ impl<'a> Source<'a> {
         let index = heads.partition_point(|(start, _)| *start <= position) - 1;
         let (start, head) = &heads[index];
         let end = heads.get(index + 1).map_or(*start, |(end, _)| *end);
-        let line = if end - start <= LONGEST_ROW { self.text()[*start..end].trim_end() } else { "" };
+        let line = if end - start <= LONGEST_ROW {
+            self.text()[*start..end].trim_end()
+        } else {
+            ""
+        };
         (head, line)
     }
 }

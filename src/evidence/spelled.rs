@@ -38,7 +38,11 @@ pub fn find(text: &str) -> Vec<Spelled> {
         let word = &text[first.clone()];
         let Some((value, count)) = number_at(text, &words[next..]) else {
             if let Some(value) = implied_by(word, &text[first.end..]) {
-                found.push(Spelled { bytes: first.clone(), numeral: Numeral::whole(value), is_doubtful: true });
+                found.push(Spelled {
+                    bytes: first.clone(),
+                    numeral: Numeral::whole(value),
+                    is_doubtful: true,
+                });
             }
             next += 1;
             continue;
@@ -46,7 +50,11 @@ pub fn find(text: &str) -> Vec<Spelled> {
         next += count;
         let bytes = first.start..words[next - 1].end;
         let is_pronoun = value == 1 && units::after(&text[bytes.end..]).length == 0;
-        found.push(Spelled { bytes, numeral: Numeral::whole(value), is_doubtful: is_pronoun });
+        found.push(Spelled {
+            bytes,
+            numeral: Numeral::whole(value),
+            is_doubtful: is_pronoun,
+        });
     }
     found
 }
@@ -115,15 +123,23 @@ fn implied_by(word: &str, after: &str) -> Option<u64> {
     if word.eq_ignore_ascii_case("a") || word.eq_ignore_ascii_case("an") {
         return (units::after(after).length > 0).then_some(1);
     }
-    let is_like_ordinal = ["th", "st", "nd", "rd"].iter().any(|ending| word.ends_with(ending));
+    let is_like_ordinal = ["th", "st", "nd", "rd"]
+        .iter()
+        .any(|ending| word.ends_with(ending));
     if is_like_ordinal && let Some(index) = position(word, ORDINALS) {
         return Some(index + 1);
     }
-    IMPLIED.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|(_, value)| *value)
+    IMPLIED
+        .iter()
+        .find(|(name, _)| name.eq_ignore_ascii_case(word))
+        .map(|(_, value)| *value)
 }
 
 fn position(word: &str, names: &str) -> Option<u64> {
-    names.split(' ').position(|name| name.eq_ignore_ascii_case(word)).map(|index| index as u64)
+    names
+        .split(' ')
+        .position(|name| name.eq_ignore_ascii_case(word))
+        .map(|index| index as u64)
 }
 
 #[cfg(test)]
@@ -141,8 +157,14 @@ mod tests {
             ("one month", &[1]),
             ("no one came first", &[]),
         ] {
-            let sure = find(text).into_iter().filter(|found| !found.is_doubtful).map(|found| found.numeral);
-            assert!(sure.eq(values.iter().copied().map(Numeral::whole)), "{text}");
+            let sure = find(text)
+                .into_iter()
+                .filter(|found| !found.is_doubtful)
+                .map(|found| found.numeral);
+            assert!(
+                sure.eq(values.iter().copied().map(Numeral::whole)),
+                "{text}"
+            );
         }
     }
 }

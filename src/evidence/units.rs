@@ -30,18 +30,34 @@ const SCALES: [(&str, i32); 7] = [
     ("lakh lakhs", 5),
     ("million millions m mm mn mio millionen millones", 6),
     ("亿 億", 8),
-    ("billion billions b bn mrd milliard milliards milliarde milliarden", 9),
+    (
+        "billion billions b bn mrd milliard milliards milliarde milliarden",
+        9,
+    ),
     ("trillion tn", 12),
 ];
 /// They may stand between a number and its unit, as in "30 business days".
-const QUALIFIERS: [&str; 9] =
-    ["business", "calendar", "working", "consecutive", "full", "more", "metric", "us", "square"];
+const QUALIFIERS: [&str; 9] = [
+    "business",
+    "calendar",
+    "working",
+    "consecutive",
+    "full",
+    "more",
+    "metric",
+    "us",
+    "square",
+];
 
 static UNITS: LazyLock<HashMap<&str, Unit>> = LazyLock::new(|| {
     let mut units = HashMap::new();
     for (list, is_money) in [(CURRENCIES, true), (MEASURES, false)] {
         for (name, spellings) in list.split("; ").filter_map(|entry| entry.split_once(": ")) {
-            units.extend(spellings.split(' ').map(|spelling| (spelling, Unit { name, is_money })));
+            units.extend(
+                spellings
+                    .split(' ')
+                    .map(|spelling| (spelling, Unit { name, is_money })),
+            );
         }
     }
     units
@@ -66,7 +82,10 @@ pub struct Suffix {
 }
 
 impl Unit {
-    pub const PERCENT: Self = Self { name: "%", is_money: false };
+    pub const PERCENT: Self = Self {
+        name: "%",
+        is_money: false,
+    };
 
     /// In any case.
     pub fn named(word: &str) -> Option<Self> {
@@ -80,7 +99,10 @@ impl Unit {
 
 pub fn scale_named(word: &str) -> Option<i32> {
     let is_named = |names: &str| names.split(' ').any(|name| name.eq_ignore_ascii_case(word));
-    SCALES.iter().find(|(names, _)| is_named(names)).map(|(_, power)| *power)
+    SCALES
+        .iter()
+        .find(|(names, _)| is_named(names))
+        .map(|(_, power)| *power)
 }
 
 /// The currency at the end of `before`, and the text before that.
@@ -88,7 +110,9 @@ pub fn currency_ending(before: &str) -> Option<(Unit, &str)> {
     let text = before.trim_end_matches([' ', '\u{A0}']);
     let sign = text.chars().next_back().filter(|sign| is_sign(*sign));
     let letters_end = text.len() - sign.map_or(0, char::len_utf8);
-    let start = text[..letters_end].trim_end_matches(|letter: char| letter.is_ascii_uppercase()).len();
+    let start = text[..letters_end]
+        .trim_end_matches(|letter: char| letter.is_ascii_uppercase())
+        .len();
     for start in [start, letters_end] {
         if let Some(unit) = Unit::named(&text[start..]).filter(|unit| unit.is_money) {
             return Some((unit, &text[..start]));
@@ -100,7 +124,10 @@ pub fn currency_ending(before: &str) -> Option<(Unit, &str)> {
 /// The units that a header or a question names in full or by a sign.
 pub fn all_in(text: &str) -> Vec<Unit> {
     let words = alphabetic(text).filter(|word| word.chars().count() > 1);
-    let mut units: Vec<Unit> = words.chain(text.matches(is_sign)).filter_map(Unit::named).collect();
+    let mut units: Vec<Unit> = words
+        .chain(text.matches(is_sign))
+        .filter_map(Unit::named)
+        .collect();
     let lower = text.to_lowercase();
     if lower.contains("percent") || lower.contains("per cent") {
         units.push(Unit::PERCENT);
@@ -114,13 +141,26 @@ pub fn after(text: &str) -> Suffix {
     // A bracket may close first, as in "thirty (30) days" and "(2.6)%".
     let mut position = usize::from(text.starts_with(')'));
     for _ in 0..3 {
-        let Some((word, end)) = next_word(text, position) else { break };
+        let Some((word, end)) = next_word(text, position) else {
+            break;
+        };
         let is_per_cent = word == "per" && text[end..].starts_with(" cent");
         let is_percent = is_per_cent || word == "percentage";
-        let unit = if is_percent { Some(Unit::PERCENT) } else { Unit::named(word) };
-        let scale = if suffix.scale.is_none() { scale_named(word) } else { None };
+        let unit = if is_percent {
+            Some(Unit::PERCENT)
+        } else {
+            Unit::named(word)
+        };
+        let scale = if suffix.scale.is_none() {
+            scale_named(word)
+        } else {
+            None
+        };
         // A sign that has digits after it belongs to the next cell.
-        if unit.is_some_and(|unit| unit.is_money) && starts_with_number(&text[end..]) && position < end - word.len() {
+        if unit.is_some_and(|unit| unit.is_money)
+            && starts_with_number(&text[end..])
+            && position < end - word.len()
+        {
             break;
         }
         if scale.is_some() || unit.is_some() {
@@ -128,7 +168,10 @@ pub fn after(text: &str) -> Suffix {
             suffix.scale = suffix.scale.or(scale);
             suffix.unit = unit;
             suffix.length = end + if is_per_cent { " cent".len() } else { 0 };
-        } else if !QUALIFIERS.iter().any(|known| known.eq_ignore_ascii_case(word)) {
+        } else if !QUALIFIERS
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(word))
+        {
             break;
         }
         if scale.is_none() && unit.is_some_and(|unit| unit.name != "degree") {
@@ -149,16 +192,22 @@ fn next_word(text: &str, position: usize) -> Option<(&str, usize)> {
         '°' => first.len_utf8() + usize::from(rest[first.len_utf8()..].starts_with(['C', 'F'])),
         '美' | '欧' if rest[first.len_utf8()..].starts_with('元') => 2 * first.len_utf8(),
         _ if is_sign(first) || "万亿億円元".contains(first) => first.len_utf8(),
-        _ => rest.find(|letter: char| !letter.is_alphabetic()).unwrap_or(rest.len()),
+        _ => rest
+            .find(|letter: char| !letter.is_alphabetic())
+            .unwrap_or(rest.len()),
     };
     // Across a wider gap is another cell. A sentence may go on in the next line, and a table may set its `%` apart.
     let is_wrapped = gap.matches('\n').count() == 1 && first.is_lowercase() && !gap.contains('-');
-    let is_near = gap.chars().count() <= 1 && gap != "\n" || is_wrapped || first == '%' && !gap.contains('\n');
+    let is_near = gap.chars().count() <= 1 && gap != "\n"
+        || is_wrapped
+        || first == '%' && !gap.contains('\n');
     (is_near && length > 0).then(|| (&rest[..length], start + length))
 }
 
 fn starts_with_number(text: &str) -> bool {
-    text.strip_prefix(' ').unwrap_or(text).starts_with(|first: char| first.is_ascii_digit())
+    text.strip_prefix(' ')
+        .unwrap_or(text)
+        .starts_with(|first: char| first.is_ascii_digit())
 }
 
 fn is_sign(character: char) -> bool {

@@ -52,7 +52,11 @@ enum Key {
 }
 
 /// Looks up each value of a JSON answer, and gives its evidence or its pointer as unverified.
-pub fn locate(answer: &Value, is_choice: IsChoice, source: impl Iterator<Item = Result<Passage>>) -> Result<Support> {
+pub fn locate(
+    answer: &Value,
+    is_choice: IsChoice,
+    source: impl Iterator<Item = Result<Passage>>,
+) -> Result<Support> {
     let mut all = Vec::new();
     collect(answer, is_choice, &mut Vec::new(), String::new(), &mut all);
     let searched = all.len().min(MOST_VALUES);
@@ -64,21 +68,35 @@ pub fn locate(answer: &Value, is_choice: IsChoice, source: impl Iterator<Item = 
     let mut unverified = Vec::new();
     for Sought { pointer, found, .. } in all {
         match found {
-            Some(found) => evidence.push(Evidence { field: Some(pointer), ..found }),
+            Some(found) => evidence.push(Evidence {
+                field: Some(pointer),
+                ..found
+            }),
             None => unverified.push(pointer),
         }
     }
     evidence.truncate(MOST_PLACES);
-    Ok(Support { evidence: Some(evidence), unverified: Some(unverified) })
+    Ok(Support {
+        evidence: Some(evidence),
+        unverified: Some(unverified),
+    })
 }
 
 fn look_up(all: &mut [Sought], source: &Source) {
     let mut by_key = HashMap::<Key, Vec<usize>>::new();
-    for (index, value) in all.iter_mut().enumerate().filter(|(_, value)| value.found.is_none()) {
+    for (index, value) in all
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, value)| value.found.is_none())
+    {
         if let Some((text, words)) = &value.text {
-            value.found = find_text(text, words, source).map(|words| source.cite(source.bytes_of(words)));
+            value.found =
+                find_text(text, words, source).map(|words| source.cite(source.bytes_of(words)));
         }
-        let digits = value.figures.iter().map(|figure| Key::Digits(figure.numeral.significant_digits()));
+        let digits = value
+            .figures
+            .iter()
+            .map(|figure| Key::Digits(figure.numeral.significant_digits()));
         for key in digits.chain(value.exact.iter().cloned().map(Key::Exact)) {
             by_key.entry(key).or_default().push(index);
         }
@@ -86,19 +104,31 @@ fn look_up(all: &mut [Sought], source: &Source) {
     if by_key.is_empty() {
         return;
     }
-    let wants_days = by_key.keys().any(|key| matches!(key, Key::Exact(Meaning::Day(_))));
+    let wants_days = by_key
+        .keys()
+        .any(|key| matches!(key, Key::Exact(Meaning::Day(_))));
     for written in numbers::in_source(source.passage, wants_days) {
         for meaning in written.meanings {
             let (key, numeral) = match meaning {
-                Meaning::Number(numeral) => (Key::Digits(numeral.significant_digits()), Some(numeral)),
+                Meaning::Number(numeral) => {
+                    (Key::Digits(numeral.significant_digits()), Some(numeral))
+                }
                 other => (Key::Exact(other), None),
             };
-            let Some(indexes) = by_key.get_mut(&key) else { continue };
+            let Some(indexes) = by_key.get_mut(&key) else {
+                continue;
+            };
             indexes.retain(|index| all[*index].found.is_none());
-            let figure =
-                numeral.filter(|_| !indexes.is_empty()).map(|numeral| source.figure(written.bytes.clone(), numeral));
+            let figure = numeral
+                .filter(|_| !indexes.is_empty())
+                .map(|numeral| source.figure(written.bytes.clone(), numeral));
             for &index in indexes.iter() {
-                if figure.as_ref().is_none_or(|figure| all[index].figures.iter().any(|value| figure.has_value(value))) {
+                if figure.as_ref().is_none_or(|figure| {
+                    all[index]
+                        .figures
+                        .iter()
+                        .any(|value| figure.has_value(value))
+                }) {
                     all[index].found = Some(source.cite(written.bytes.clone()));
                 }
             }
@@ -108,19 +138,27 @@ fn look_up(all: &mut [Sought], source: &Source) {
 
 /// All the words, in order. Where a cell ends they may go on in the next line, as an address beside another does.
 fn find_text(text: &str, words: &[Word], source: &Source) -> Option<Range<usize>> {
-    let rest_from = |matched: usize| Wording { text, words: &words[matched..], may_lose_articles: false };
+    let rest_from = |matched: usize| Wording {
+        text,
+        words: &words[matched..],
+        may_lose_articles: false,
+    };
     let starts_cell = |index: usize| {
-        let gap = &source.text()[source.words[index - 1].bytes.end..source.words[index].bytes.start];
+        let gap =
+            &source.text()[source.words[index - 1].bytes.end..source.words[index].bytes.start];
         gap.contains(['\n', '|', '\t']) || gap.contains("  ")
     };
     rest_from(0).starts(source).find_map(|start| {
         let (mut matched, mut end) = rest_from(0).start_at(source, start);
         while matched < words.len() {
             let last = source.words.len().min(end + WORDS_BESIDE);
-            let next_line = (end..last).find(|index| source.words[*index].starts_line).filter(|_| starts_cell(end))?;
+            let next_line = (end..last)
+                .find(|index| source.words[*index].starts_line)
+                .filter(|_| starts_cell(end))?;
             let mut cells = (next_line..last).filter(|index| starts_cell(*index));
-            let (more, new_end) =
-                cells.find_map(|cell| Some(rest_from(matched).start_at(source, cell)).filter(|(more, _)| *more > 1))?;
+            let (more, new_end) = cells.find_map(|cell| {
+                Some(rest_from(matched).start_at(source, cell)).filter(|(more, _)| *more > 1)
+            })?;
             (matched, end) = (matched + more, new_end);
         }
         Some(start..end)
@@ -152,11 +190,15 @@ fn collect<'a>(
             path.pop();
         }
         _ if is_choice(path) => {}
-        Value::String(text) if text.contains(char::is_alphanumeric) => all.push(Sought::string(pointer, text)),
+        Value::String(text) if text.contains(char::is_alphanumeric) => {
+            all.push(Sought::string(pointer, text))
+        }
         Value::Number(number) => {
             // A float is written out in full, where serde_json may use an exponent.
-            let written =
-                number.as_f64().filter(|_| number.is_f64()).map_or(number.to_string(), |float| float.to_string());
+            let written = number
+                .as_f64()
+                .filter(|_| number.is_f64())
+                .map_or(number.to_string(), |float| float.to_string());
             let mut sought = Sought::new(pointer);
             sought.take_figure(&written, Some(&['.']));
             all.push(sought);
@@ -167,14 +209,24 @@ fn collect<'a>(
 
 impl<'a> Sought<'a> {
     fn new(pointer: String) -> Self {
-        Self { pointer, text: None, figures: Vec::new(), exact: Vec::new(), found: None }
+        Self {
+            pointer,
+            text: None,
+            figures: Vec::new(),
+            exact: Vec::new(),
+            found: None,
+        }
     }
 
     fn string(pointer: String, text: &'a str) -> Self {
         let mut sought = Self::new(pointer);
         let days = dates::whole(text);
         if !days.is_empty() {
-            sought.exact = days.into_iter().map(Meaning::Day).chain([Meaning::Word(text.to_owned())]).collect();
+            sought.exact = days
+                .into_iter()
+                .map(Meaning::Day)
+                .chain([Meaning::Word(text.to_owned())])
+                .collect();
         } else if text.starts_with("00") || !sought.take_figure(text, None) {
             sought.text = Some((text, words::split(text)));
         }
@@ -183,11 +235,16 @@ impl<'a> Sought<'a> {
 
     /// False if `text` is more than one figure with its sign and its units.
     fn take_figure(&mut self, text: &str, points: Option<numerals::Points>) -> bool {
-        let [word] = &numbers::with_digits(text)[..] else { return false };
-        let meanings = match points.map(|points| numerals::readings(&text[word.bytes.clone()], points)) {
-            Some(numerals) if !numerals.is_empty() => numerals.into_iter().map(Meaning::Number).collect(),
-            _ => word.meanings.clone(),
+        let [word] = &numbers::with_digits(text)[..] else {
+            return false;
         };
+        let meanings =
+            match points.map(|points| numerals::readings(&text[word.bytes.clone()], points)) {
+                Some(numerals) if !numerals.is_empty() => {
+                    numerals.into_iter().map(Meaning::Number).collect()
+                }
+                _ => word.meanings.clone(),
+            };
         for meaning in meanings {
             let Meaning::Number(numeral) = meaning else {
                 if word.bytes == (0..text.len()) && !text.contains(char::is_alphabetic) {
@@ -196,7 +253,10 @@ impl<'a> Sought<'a> {
                 continue;
             };
             let mut figure = Figure::read(text, word.bytes.clone(), numeral, &Heading::default());
-            if [&text[..figure.bytes.start], &text[figure.bytes.end..]].concat().contains(char::is_alphanumeric) {
+            if [&text[..figure.bytes.start], &text[figure.bytes.end..]]
+                .concat()
+                .contains(char::is_alphanumeric)
+            {
                 return false;
             }
             // A field that is named for a loss may give it as a positive number.

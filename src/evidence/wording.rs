@@ -52,8 +52,12 @@ impl Wording<'_> {
     pub fn starts<'s>(&self, source: &'s Source) -> impl Iterator<Item = usize> + 's {
         let mut firsts = self.words.iter().take(2).map(|word| word.hash);
         let first = firsts.next();
-        let second = firsts.next().filter(|_| self.may_lose_articles && self.words[0].is_article(self.text));
+        let second = firsts
+            .next()
+            .filter(|_| self.may_lose_articles && self.words[0].is_article(self.text));
         let positions = source.words.iter().enumerate();
-        positions.filter(move |(_, word)| [first, second].contains(&Some(word.hash))).map(|(index, _)| index)
+        positions
+            .filter(move |(_, word)| [first, second].contains(&Some(word.hash)))
+            .map(|(index, _)| index)
     }
 }

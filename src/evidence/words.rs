@@ -46,12 +46,17 @@ pub fn split(text: &str) -> Vec<Word> {
         let end = at + character.len_utf8();
         let is_digit_at = |index: usize| text.as_bytes().get(index).is_some_and(u8::is_ascii_digit);
         // A number stays whole, so that 1,234 does not match the start of 1,234,000.
-        let joins_digits = is_open && matches!(character, '.' | ',' | ':') && is_digit_at(at - 1) && is_digit_at(end);
+        let joins_digits = is_open
+            && matches!(character, '.' | ',' | ':')
+            && is_digit_at(at - 1)
+            && is_digit_at(end);
         let is_mark = !character.is_ascii() && is_combining_mark(character);
         if !(character.is_alphanumeric() || joins_digits || is_mark) {
             starts_line |= character == '\n';
-            starts_phrase |=
-                matches!(character, '\n' | ':' | '"' | '“' | '”' | '«' | '»' | '「' | '」' | '`' | '[' | ']');
+            starts_phrase |= matches!(
+                character,
+                '\n' | ':' | '"' | '“' | '”' | '«' | '»' | '「' | '」' | '`' | '[' | ']'
+            );
             starts_clause |= ".,;:!?|。，、；：！？".contains(character);
             is_open = false;
             continue;
@@ -83,7 +88,9 @@ pub fn split(text: &str) -> Vec<Word> {
 }
 
 fn hashed(mut hash: QuickHash, character: char) -> QuickHash {
-    decompose_compatible(character, |part| hash = part.to_lowercase().fold(hash, QuickHash::with));
+    decompose_compatible(character, |part| {
+        hash = part.to_lowercase().fold(hash, QuickHash::with)
+    });
     hash
 }
 
@@ -99,7 +106,9 @@ impl Word {
     }
 
     pub fn is_article(&self, text: &str) -> bool {
-        ["a", "an", "the"].iter().any(|article| article.eq_ignore_ascii_case(self.of(text)))
+        ["a", "an", "the"]
+            .iter()
+            .any(|article| article.eq_ignore_ascii_case(self.of(text)))
     }
 
     /// Whether it is `first` and `second` of `text` written as one, as "cooperate" is. Numbers are never joined.
@@ -110,14 +119,21 @@ impl Word {
 
     /// `text` is what the word was split from.
     pub fn is_negation(&self, text: &str) -> bool {
-        negation::is_negation(&text[..self.bytes.start], &text[self.bytes.clone()], &text[self.bytes.end..])
+        negation::is_negation(
+            &text[..self.bytes.start],
+            &text[self.bytes.clone()],
+            &text[self.bytes.end..],
+        )
     }
 }
 
 /// Whether a negation stands just before `range` of the words, and whether one stands just after it, in the same clause.
 fn negations_around(text: &str, words: &[Word], range: Range<usize>) -> [bool; 2] {
     let is_joined = |index: usize| words.get(index).is_some_and(|word| !word.starts_clause);
-    let mut before = (0..range.start).rev().take(NEGATION_REACH).take_while(|index| is_joined(index + 1));
+    let mut before = (0..range.start)
+        .rev()
+        .take(NEGATION_REACH)
+        .take_while(|index| is_joined(index + 1));
     [
         before.any(|index| words[index].is_negation(text)),
         is_joined(range.end) && !words[range.end].starts_line && words[range.end].is_negation(text),
@@ -126,20 +142,23 @@ fn negations_around(text: &str, words: &[Word], range: Range<usize>) -> [bool; 2
 
 /// Whether the words around a match negate it in one text, but not in the other.
 pub fn differ_around(reply: &Stretch, source: &Stretch) -> bool {
-    let [mut own_before, own_after] = negations_around(reply.text, reply.words, reply.range.clone());
+    let [mut own_before, own_after] =
+        negations_around(reply.text, reply.words, reply.range.clone());
     let [before, after] = negations_around(source.text, source.words, source.range.clone());
     // What the reply says ahead of its quotation marks is its own, and no part of the quote.
     own_before &= before || !reply.words[reply.range.start].starts_phrase;
     let mut neighbours = reply.neighbours().into_iter().zip(source.neighbours());
     own_before != before
         || own_after != after
-        || neighbours.any(|pair| matches!(pair, (Some(a), Some(b)) if negation::are_opposites(a, b)))
+        || neighbours
+            .any(|pair| matches!(pair, (Some(a), Some(b)) if negation::are_opposites(a, b)))
 }
 
 impl<'a> Stretch<'a> {
     /// The word before it, and the word after it.
     fn neighbours(&self) -> [Option<&'a str>; 2] {
-        [self.range.start.checked_sub(1), Some(self.range.end)].map(|index| Some(self.words.get(index?)?.of(self.text)))
+        [self.range.start.checked_sub(1), Some(self.range.end)]
+            .map(|index| Some(self.words.get(index?)?.of(self.text)))
     }
 }
 

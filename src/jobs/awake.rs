@@ -25,7 +25,13 @@ impl Awake {
     /// With `-w` it ends by itself if the bridge is killed.
     fn start(mut caffeinate: Command) -> Option<Self> {
         caffeinate.args(["-i", "-w", &process::id().to_string()]);
-        caffeinate.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok().map(Self)
+        caffeinate
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .ok()
+            .map(Self)
     }
 }
 

@@ -65,14 +65,23 @@ pub struct Control {
 impl Default for Control {
     fn default() -> Self {
         let stop = CancellationToken::new();
-        Self { progress: Progress::default(), halt: stop.child_token(), stop, started: CancellationToken::new() }
+        Self {
+            progress: Progress::default(),
+            halt: stop.child_token(),
+            stop,
+            started: CancellationToken::new(),
+        }
     }
 }
 
 impl Control {
     /// For a loop that never waits. The error says `is_stop`.
     pub fn check_halt(&self) -> Result<()> {
-        if self.halt.is_cancelled() { Err(Error::shutting_down()) } else { Ok(()) }
+        if self.halt.is_cancelled() {
+            Err(Error::shutting_down())
+        } else {
+            Ok(())
+        }
     }
 
     /// How far the job is. It is zero until the work reports.
@@ -103,7 +112,8 @@ impl Job {
 
     /// As `outcome`, for a caller who will now have seen it.
     pub fn collect(&self) -> Option<&Outcome> {
-        self.outcome().inspect(|_| self.is_collected.store(true, Relaxed))
+        self.outcome()
+            .inspect(|_| self.is_collected.store(true, Relaxed))
     }
 
     /// Waits until its arguments have proved good, or it has ended.
@@ -137,7 +147,10 @@ impl Jobs {
         if self.unfinished.len() >= limits::WAITING_CALLS {
             return Err(Error::new(
                 ErrorKind::TooManyCalls,
-                format!("The limit of {} unfinished jobs is reached.", limits::WAITING_CALLS),
+                format!(
+                    "The limit of {} unfinished jobs is reached.",
+                    limits::WAITING_CALLS
+                ),
             ));
         }
         let id = Uuid::new_v4().simple().to_string();
@@ -153,7 +166,8 @@ impl Jobs {
         });
         job.control.progress.set_activity("reading files");
         self.by_id.lock().insert(job.id.clone(), job.clone());
-        self.unfinished.spawn(supervise(job.clone(), self.threads.clone(), work));
+        self.unfinished
+            .spawn(supervise(job.clone(), self.threads.clone(), work));
         Ok(job)
     }
 
@@ -181,12 +195,19 @@ impl Jobs {
         let mut jobs = self.by_id.lock();
         for (is_collected, retention) in [(true, limits::JOB_RETENTION), (false, Duration::MAX)] {
             let end = |job: &Job| {
-                job.end.get().filter(|_| job.is_collected.load(Relaxed) == is_collected).map(|(end, _)| *end)
+                job.end
+                    .get()
+                    .filter(|_| job.is_collected.load(Relaxed) == is_collected)
+                    .map(|(end, _)| *end)
             };
             let mut ends: Vec<Instant> = jobs.values().filter_map(|job| end(job)).collect();
             ends.sort_unstable();
-            let oldest_kept = ends.get(ends.len().saturating_sub(limits::KEPT_JOBS)).copied();
-            jobs.retain(|_, job| end(job).is_none_or(|end| Some(end) >= oldest_kept && end.elapsed() < retention));
+            let oldest_kept = ends
+                .get(ends.len().saturating_sub(limits::KEPT_JOBS))
+                .copied();
+            jobs.retain(|_, job| {
+                end(job).is_none_or(|end| Some(end) >= oldest_kept && end.elapsed() < retention)
+            });
         }
     }
 
@@ -214,7 +235,11 @@ async fn supervise(
     work: impl AsyncFnOnce(&Control) -> Outcome + Send + 'static,
 ) {
     // A job that is cancelled while it waits goes ahead without a permit, since it ends at once.
-    let _permit = job.control.halt.run_until_cancelled(threads.acquire()).await;
+    let _permit = job
+        .control
+        .halt
+        .run_until_cancelled(threads.acquire())
+        .await;
     let (sender, receiver) = oneshot::channel();
     let runtime = Handle::current();
     let shared = job.clone();

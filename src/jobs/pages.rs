@@ -13,7 +13,8 @@ use crate::{
 const PAGING_FIELDS: usize = 100;
 /// A map's offset is a row's index. Inside a long row, this times the characters already given is added.
 const ROW_SPAN: usize = 10 * limits::ITEMS_IN_MEMORY;
-const JSON_AS_TEXT: &str = "The JSON is too long for one result, so answer holds its text in pages.";
+const JSON_AS_TEXT: &str =
+    "The JSON is too long for one result, so answer holds its text in pages.";
 
 impl Report {
     /// The page of job `id` that starts at `offset` and takes up to `limit` characters as JSON, and whether more follow.
@@ -78,22 +79,35 @@ fn rows_from(rows: &[MapRow], offset: usize, room: usize) -> (Vec<MapRow>, Optio
         row.support = Support::default();
     }
     let whole = row.answer.take();
-    let (answer, next) = slice(whole, given, room.saturating_sub(size(&row) + PAGING_FIELDS).max(room / 4));
+    let (answer, next) = slice(
+        whole,
+        given,
+        room.saturating_sub(size(&row) + PAGING_FIELDS)
+            .max(room / 4),
+    );
     row.answer = answer;
     row.continues = next.map(|_| true);
-    (vec![row], next.map_or(after(1), |given| Some(index + given * ROW_SPAN)))
+    (
+        vec![row],
+        next.map_or(after(1), |given| Some(index + given * ROW_SPAN)),
+    )
 }
 
 /// The characters of `text` from `offset` on that fit in `room`, and the next offset.
 fn slice(text: Option<String>, offset: usize, room: usize) -> (Option<String>, Option<usize>) {
-    let Some(text) = text else { return (None, None) };
+    let Some(text) = text else {
+        return (None, None);
+    };
     let mut rest = text.chars().skip(offset);
     let escaped_size = |character: char| match character {
         '"' | '\\' | ..' ' => size(&Value::from(character.to_string())) - 2,
         _ => character.len_utf16(),
     };
     let count = fitting(rest.clone().map(escaped_size), room);
-    (Some(rest.by_ref().take(count).collect()), rest.next().map(|_| offset + count))
+    (
+        Some(rest.by_ref().take(count).collect()),
+        rest.next().map(|_| offset + count),
+    )
 }
 
 /// How many of `sizes` fit in `room`; at least one, if there is one.
@@ -102,7 +116,10 @@ fn fitting(sizes: impl Iterator<Item = usize>, room: usize) -> usize {
         *total = total.saturating_add(size);
         Some(*total)
     });
-    totals.enumerate().take_while(|(index, total)| *index == 0 || *total <= room).count()
+    totals
+        .enumerate()
+        .take_while(|(index, total)| *index == 0 || *total <= room)
+        .count()
 }
 
 /// The length of the value's JSON, in characters as JavaScript counts them.

@@ -34,7 +34,9 @@ impl Outcome {
     pub fn status(&self) -> Ending {
         match &self.report {
             _ if self.error.is_some() => Ending::Failed,
-            Some(Report::Ask(AskResult { status, .. }) | Report::Find(FindResult { status, .. })) => *status,
+            Some(
+                Report::Ask(AskResult { status, .. }) | Report::Find(FindResult { status, .. }),
+            ) => *status,
             Some(Report::Map(result, _)) => result.status,
             Some(Report::Read(result)) => result.status,
             Some(Report::Plan(_)) | None => Ending::Done,
@@ -44,13 +46,19 @@ impl Outcome {
 
 impl From<Error> for Outcome {
     fn from(error: Error) -> Self {
-        Self { report: None, error: Some(error) }
+        Self {
+            report: None,
+            error: Some(error),
+        }
     }
 }
 
 impl From<Report> for Outcome {
     fn from(report: Report) -> Self {
-        Self { report: Some(report), error: None }
+        Self {
+            report: Some(report),
+            error: None,
+        }
     }
 }
 
@@ -78,7 +86,9 @@ impl Redact for Report {
 
 impl Withhold for Report {
     fn withhold(&mut self, seal: Seal) -> bool {
-        let Self::Map(result, rows) = self else { return with_result!(self, result => result.withhold(seal)) };
+        let Self::Map(result, rows) = self else {
+            return with_result!(self, result => result.withhold(seal));
+        };
         *rows = None;
         // The caller asked to see these rows, and mistakes hold only what the schema lists, as counts do.
         let review = result.review.take().filter(|_| seal != Seal::Private);

@@ -46,11 +46,20 @@ pub struct Fault {
 impl Incoming {
     pub fn parse(bytes: &[u8]) -> Self {
         match json::parse(&strings::decode(bytes)) {
-            Ok(json::Parsed { value: Value::Array(items), too_deep }) => {
-                Self::Batch(items.into_iter().map(|item| Message::sort(item, too_deep)).collect())
-            }
+            Ok(json::Parsed {
+                value: Value::Array(items),
+                too_deep,
+            }) => Self::Batch(
+                items
+                    .into_iter()
+                    .map(|item| Message::sort(item, too_deep))
+                    .collect(),
+            ),
             Ok(json::Parsed { value, too_deep }) => Self::Single(Message::sort(value, too_deep)),
-            Err(error) => Self::invalid(Fault::new(Fault::PARSE_ERROR, format!("The message is not JSON: {error}."))),
+            Err(error) => Self::invalid(Fault::new(
+                Fault::PARSE_ERROR,
+                format!("The message is not JSON: {error}."),
+            )),
         }
     }
 
@@ -64,11 +73,20 @@ impl Incoming {
             Self::Single(message) => std::slice::from_ref(message),
             Self::Batch(messages) => messages,
         };
-        messages.iter().filter_map(|message| if let Message::Request(request) = message { Some(request) } else { None })
+        messages.iter().filter_map(|message| {
+            if let Message::Request(request) = message {
+                Some(request)
+            } else {
+                None
+            }
+        })
     }
 
     fn invalid(fault: Fault) -> Self {
-        Self::Single(Message::Invalid { id: Value::Null, fault })
+        Self::Single(Message::Invalid {
+            id: Value::Null,
+            fault,
+        })
     }
 }
 
@@ -78,8 +96,12 @@ impl Message {
             id: id.unwrap_or_default(),
             fault: Fault::invalid_request(why),
         };
-        let Value::Object(mut fields) = value else { return invalid(None, "A message must be a JSON object.") };
-        if !fields.contains_key("method") && (fields.contains_key("result") || fields.contains_key("error")) {
+        let Value::Object(mut fields) = value else {
+            return invalid(None, "A message must be a JSON object.");
+        };
+        if !fields.contains_key("method")
+            && (fields.contains_key("result") || fields.contains_key("error"))
+        {
             return Self::Response;
         }
         let id = fields.remove("id");
@@ -117,29 +139,47 @@ impl Request {
     }
 
     pub fn progress_token(&self) -> Option<&Value> {
-        self.params["_meta"].get("progressToken").filter(|token| token.is_string() || token.is_number())
+        self.params["_meta"]
+            .get("progressToken")
+            .filter(|token| token.is_string() || token.is_number())
     }
 
     /// Checks the shape of `params`, and a modern request's metadata.
     pub fn check(&self) -> Result<(), Fault> {
         require(self.params.is_object(), "params must be an object.")?;
-        require(self.params.get("_meta").is_none_or(Value::is_object), "params._meta must be an object.")?;
+        require(
+            self.params.get("_meta").is_none_or(Value::is_object),
+            "params._meta must be an object.",
+        )?;
         if !self.is_modern() {
             return Ok(());
         }
         match self.revision().and_then(Value::as_str) {
             Some(MODERN_REVISION) => {}
             Some(other) => return Err(Fault::unsupported_revision(other, &[MODERN_REVISION])),
-            None => return Err(Fault::invalid_params(format!("_meta needs the string {REVISION_KEY}."))),
+            None => {
+                return Err(Fault::invalid_params(format!(
+                    "_meta needs the string {REVISION_KEY}."
+                )));
+            }
         }
         let meta = &self.params["_meta"];
-        require(meta[CAPABILITIES_KEY].is_object(), &format!("_meta needs the object {CAPABILITIES_KEY}."))?;
-        require(meta.get(CLIENT_KEY).is_none_or(is_client_info), &format!("{CLIENT_KEY} needs a name and a version."))
+        require(
+            meta[CAPABILITIES_KEY].is_object(),
+            &format!("_meta needs the object {CAPABILITIES_KEY}."),
+        )?;
+        require(
+            meta.get(CLIENT_KEY).is_none_or(is_client_info),
+            &format!("{CLIENT_KEY} needs a name and a version."),
+        )
     }
 }
 
 fn is_id(value: &Value) -> bool {
-    value.is_string() || value.as_i64().is_some_and(|id| id.unsigned_abs() <= json::MAX_SAFE_INTEGER)
+    value.is_string()
+        || value
+            .as_i64()
+            .is_some_and(|id| id.unsigned_abs() <= json::MAX_SAFE_INTEGER)
 }
 
 pub fn is_client_info(value: &Value) -> bool {
@@ -147,7 +187,11 @@ pub fn is_client_info(value: &Value) -> bool {
 }
 
 pub fn require(condition: bool, otherwise: &str) -> Result<(), Fault> {
-    if condition { Ok(()) } else { Err(Fault::invalid_params(otherwise)) }
+    if condition {
+        Ok(())
+    } else {
+        Err(Fault::invalid_params(otherwise))
+    }
 }
 
 pub fn response(id: Value, result: Value) -> Value {
@@ -166,7 +210,11 @@ impl Fault {
     pub const HEADER_MISMATCH: i32 = -32020;
 
     pub fn new(code: i32, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), data: None }
+        Self {
+            code,
+            message: message.into(),
+            data: None,
+        }
     }
 
     pub fn invalid_request(message: impl Into<String>) -> Self {
@@ -178,12 +226,18 @@ impl Fault {
     }
 
     pub fn too_large() -> Self {
-        Self::invalid_request(format!("The message is over the limit of {}.", limits::describe(limits::REQUEST_BYTES)))
+        Self::invalid_request(format!(
+            "The message is over the limit of {}.",
+            limits::describe(limits::REQUEST_BYTES)
+        ))
     }
 
     pub fn unsupported_revision(requested: &str, supported: &[&str]) -> Self {
         let data = json!({"supported": supported, "requested": requested});
-        Self { data: Some(data), ..Self::new(-32022, "Unsupported protocol version.") }
+        Self {
+            data: Some(data),
+            ..Self::new(-32022, "Unsupported protocol version.")
+        }
     }
 
     pub fn into_response(self, id: Value) -> Value {

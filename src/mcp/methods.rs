@@ -33,9 +33,17 @@ const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
 /// The revision to use: the client's if we have it, otherwise our newest.
 pub fn negotiate(params: &Value) -> Result<&'static str, Fault> {
     let asked = &params["protocolVersion"];
-    let is_whole = asked.is_string() && params["capabilities"].is_object() && is_client_info(&params["clientInfo"]);
-    require(is_whole, "initialize needs protocolVersion, capabilities and clientInfo.")?;
-    Ok(LEGACY_REVISIONS.into_iter().find(|revision| asked == revision).unwrap_or(LEGACY_REVISIONS[0]))
+    let is_whole = asked.is_string()
+        && params["capabilities"].is_object()
+        && is_client_info(&params["clientInfo"]);
+    require(
+        is_whole,
+        "initialize needs protocolVersion, capabilities and clientInfo.",
+    )?;
+    Ok(LEGACY_REVISIONS
+        .into_iter()
+        .find(|revision| asked == revision)
+        .unwrap_or(LEGACY_REVISIONS[0]))
 }
 
 pub fn initialize(toolbox: &Toolbox, revision: &str) -> Value {
@@ -49,26 +57,37 @@ pub fn discover(toolbox: &Toolbox) -> Value {
 }
 
 pub fn list_tools(toolbox: &Toolbox, params: &Value) -> Result<Value, Fault> {
-    require(params.get("cursor").is_none(), "The list has one page, so no cursor is valid.")?;
-    let tools = toolbox.tools().filter_map(|tool| serde_json::from_str::<Value>(tool.definition).ok());
+    require(
+        params.get("cursor").is_none(),
+        "The list has one page, so no cursor is valid.",
+    )?;
+    let tools = toolbox
+        .tools()
+        .filter_map(|tool| serde_json::from_str::<Value>(tool.definition).ok());
     Ok(Value::from_iter([("tools", tools.collect::<Value>())]))
 }
 
 /// The tool and the arguments that a `tools/call` names.
 pub fn called_tool(toolbox: &Toolbox, params: &mut Value) -> Result<(&'static Tool, Value), Fault> {
-    let name = params["name"].as_str().ok_or_else(|| Fault::invalid_params("tools/call needs the string name."))?;
-    let tool = toolbox
-        .find(name)
-        .ok_or_else(|| Fault::invalid_params(format!("Unknown tool: {}.", strings::clip(name, 100))))?;
-    let arguments = params.get_mut("arguments").map_or_else(|| json!({}), Value::take);
+    let name = params["name"]
+        .as_str()
+        .ok_or_else(|| Fault::invalid_params("tools/call needs the string name."))?;
+    let tool = toolbox.find(name).ok_or_else(|| {
+        Fault::invalid_params(format!("Unknown tool: {}.", strings::clip(name, 100)))
+    })?;
+    let arguments = params
+        .get_mut("arguments")
+        .map_or_else(|| json!({}), Value::take);
     require(arguments.is_object(), "arguments must be an object.")?;
     Ok((tool, arguments))
 }
 
 pub fn tool_result(result: ToolResult) -> Value {
     let block = Value::from_iter([("type", "text".to_owned()), ("text", result.text)]);
-    let mut value =
-        Value::from_iter([("content", Value::Array(vec![block])), ("structuredContent", result.structured)]);
+    let mut value = Value::from_iter([
+        ("content", Value::Array(vec![block])),
+        ("structuredContent", result.structured),
+    ]);
     if result.is_error {
         value["isError"] = true.into();
     }
@@ -82,7 +101,9 @@ pub async fn with_progress<T>(
     progress: &Progress,
     notify: &Notify,
 ) -> T {
-    let Some(token) = token else { return call.await };
+    let Some(token) = token else {
+        return call.await;
+    };
     tokio::pin!(call);
     // `progress` must rise with every notification, even while nothing finishes.
     let mut reports = 0_u64;
@@ -92,14 +113,18 @@ pub async fn with_progress<T>(
             result = &mut call => return result,
             () = sleep(PROGRESS_INTERVAL) => reports += 1,
         }
-        let params = json!({"progressToken": token, "progress": reports, "message": progress.message()});
+        let params =
+            json!({"progressToken": token, "progress": reports, "message": progress.message()});
         notify(notification("notifications/progress", &params));
     }
 }
 
 /// The first message of a subscription. Nothing ever changes here, so it accepts no kind of notification.
 pub fn acknowledge(id: &Value, params: &Value) -> Result<Value, Fault> {
-    require(params["notifications"].is_object(), "subscriptions/listen needs the object notifications.")?;
+    require(
+        params["notifications"].is_object(),
+        "subscriptions/listen needs the object notifications.",
+    )?;
     Ok(notification(
         "notifications/subscriptions/acknowledged",
         &json!({"_meta": {SUBSCRIPTION_KEY: id}, "notifications": {}}),
@@ -124,7 +149,15 @@ pub fn cacheable(mut result: Value) -> Value {
 }
 
 fn instructions(toolbox: &Toolbox) -> String {
-    [INSTRUCTIONS, if toolbox.has_workspace() { ON_DELEGATING } else { "" }].concat()
+    [
+        INSTRUCTIONS,
+        if toolbox.has_workspace() {
+            ON_DELEGATING
+        } else {
+            ""
+        },
+    ]
+    .concat()
 }
 
 fn capabilities() -> Value {

@@ -60,7 +60,12 @@ impl Delivery {
 }
 
 impl Session {
-    pub fn new(toolbox: Arc<Toolbox>, caller: Caller, notify: Notify, ending: CancellationToken) -> Self {
+    pub fn new(
+        toolbox: Arc<Toolbox>,
+        caller: Caller,
+        notify: Notify,
+        ending: CancellationToken,
+    ) -> Self {
         Self {
             toolbox,
             caller,
@@ -74,19 +79,31 @@ impl Session {
 
     /// For one message that needs no `initialize`. Its ids are its own, so it has nothing to cancel.
     pub fn stateless(self, legacy_revision: Option<&'static str>) -> Self {
-        Self { revision: legacy_revision, heeds_cancellation: false, ..self }
+        Self {
+            revision: legacy_revision,
+            heeds_cancellation: false,
+            ..self
+        }
     }
 
     pub fn receive(&mut self, incoming: Incoming) -> Delivery {
         let refuse = |why| Delivery::fault(Value::Null, Fault::invalid_request(why));
         match incoming {
             Incoming::Single(message) => self.receive_one(message),
-            Incoming::Batch(_) if !self.revision.is_some_and(|revision| REVISIONS_WITH_BATCHES.contains(&revision)) => {
+            Incoming::Batch(_)
+                if !self
+                    .revision
+                    .is_some_and(|revision| REVISIONS_WITH_BATCHES.contains(&revision)) =>
+            {
                 refuse("Only revisions 2025-03-26 and 2024-11-05 have batches.")
             }
             Incoming::Batch(messages) if messages.is_empty() => refuse("The batch is empty."),
             Incoming::Batch(messages) => {
-                let replies = join_all(messages.into_iter().map(|message| self.receive_batched(message).wait()));
+                let replies = join_all(
+                    messages
+                        .into_iter()
+                        .map(|message| self.receive_batched(message).wait()),
+                );
                 let gather = |replies: Vec<Option<Value>>| {
                     let replies: Vec<Value> = replies.into_iter().flatten().collect();
                     (!replies.is_empty()).then_some(Value::Array(replies))
@@ -99,7 +116,10 @@ impl Session {
     fn receive_batched(&mut self, message: Message) -> Delivery {
         match message {
             Message::Request(request) if request.is_modern() || request.method == "initialize" => {
-                Delivery::fault(request.id, Fault::invalid_request("This request cannot be part of a batch."))
+                Delivery::fault(
+                    request.id,
+                    Fault::invalid_request("This request cannot be part of a batch."),
+                )
             }
             message => self.receive_one(message),
         }
@@ -109,12 +129,17 @@ impl Session {
         match message {
             Message::Request(request) => {
                 let id = request.id.clone();
-                self.dispatch(request).unwrap_or_else(|fault| Delivery::fault(id, fault))
+                self.dispatch(request)
+                    .unwrap_or_else(|fault| Delivery::fault(id, fault))
             }
             Message::Notification { method, params }
                 if method == "notifications/cancelled" && self.heeds_cancellation =>
             {
-                if let Some(request) = self.in_flight.lock().remove(&params["requestId"].to_string()) {
+                if let Some(request) = self
+                    .in_flight
+                    .lock()
+                    .remove(&params["requestId"].to_string())
+                {
                     request.cancel();
                 }
                 Delivery::Now(None)
@@ -126,15 +151,18 @@ impl Session {
 
     fn dispatch(&mut self, mut request: Request) -> Result<Delivery, Fault> {
         if self.in_flight.lock().contains_key(&request.id.to_string()) {
-            return Err(Fault::invalid_request("A request with this id is still in flight."));
+            return Err(Fault::invalid_request(
+                "A request with this id is still in flight.",
+            ));
         }
         request.check()?;
         let is_modern = request.is_modern();
         let result = match (request.method.as_str(), is_modern) {
             ("ping", false) => json!({}),
-            ("initialize", false) => {
-                methods::initialize(&self.toolbox, self.revision.insert(methods::negotiate(&request.params)?))
-            }
+            ("initialize", false) => methods::initialize(
+                &self.toolbox,
+                self.revision.insert(methods::negotiate(&request.params)?),
+            ),
             (_, false) if self.revision.is_none() => {
                 return Err(Fault::invalid_params(
                     "Send initialize first, or name a protocol version in params._meta.",
@@ -142,7 +170,9 @@ impl Session {
             }
             ("server/discover", true) => methods::discover(&self.toolbox),
             ("tools/list", false) => methods::list_tools(&self.toolbox, &request.params)?,
-            ("tools/list", true) => methods::cacheable(methods::list_tools(&self.toolbox, &request.params)?),
+            ("tools/list", true) => {
+                methods::cacheable(methods::list_tools(&self.toolbox, &request.params)?)
+            }
             ("tools/call", _) => {
                 let (tool, arguments) = methods::called_tool(&self.toolbox, &mut request.params)?;
                 let toolbox = self.toolbox.clone();
@@ -152,13 +182,19 @@ impl Session {
                 return Ok(self.track(request.id, is_modern, async move {
                     let progress = Progress::default();
                     let call = toolbox.call(tool, arguments, caller, &progress);
-                    methods::tool_result(methods::with_progress(call, token, &progress, &notify).await)
+                    methods::tool_result(
+                        methods::with_progress(call, token, &progress, &notify).await,
+                    )
                 }));
             }
             ("subscriptions/listen", true) => {
                 (self.notify)(methods::acknowledge(&request.id, &request.params)?);
                 let end = methods::subscription_end(&request.id);
-                return Ok(self.track(request.id, is_modern, self.ending.clone().cancelled_owned().map(|()| end)));
+                return Ok(self.track(
+                    request.id,
+                    is_modern,
+                    self.ending.clone().cancelled_owned().map(|()| end),
+                ));
             }
             (method, _) => {
                 return Err(Fault::new(
@@ -171,7 +207,12 @@ impl Session {
     }
 
     /// Makes `work` cancellable by `id`, and frees the id before the reply can be written.
-    fn track(&self, id: Value, is_modern: bool, work: impl Future<Output = Value> + Send + 'static) -> Delivery {
+    fn track(
+        &self,
+        id: Value,
+        is_modern: bool,
+        work: impl Future<Output = Value> + Send + 'static,
+    ) -> Delivery {
         let key = id.to_string();
         let cancellation = CancellationToken::new();
         let in_flight = self.in_flight.clone();
@@ -190,5 +231,12 @@ impl Session {
 }
 
 fn reply(id: Value, is_modern: bool, result: Value) -> Value {
-    response(id, if is_modern { methods::modern(result) } else { result })
+    response(
+        id,
+        if is_modern {
+            methods::modern(result)
+        } else {
+            result
+        },
+    )
 }

@@ -40,18 +40,29 @@ struct Relationship {
 impl Related {
     /// The names of the parts whose relationship's type ends in `kind`.
     pub fn of_kind<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a str> {
-        self.0.iter().filter(move |related| related.kind == kind).map(|related| related.part.as_str())
+        self.0
+            .iter()
+            .filter(move |related| related.kind == kind)
+            .map(|related| related.part.as_str())
     }
 
     /// The name of the part that this relationship leads to.
     pub fn by_id(&self, id: Option<&str>) -> Option<&str> {
-        self.0.iter().find(|related| Some(related.id.as_str()) == id).map(|related| related.part.as_str())
+        self.0
+            .iter()
+            .find(|related| Some(related.id.as_str()) == id)
+            .map(|related| related.part.as_str())
     }
 }
 
 impl<'a> Package<'a> {
     /// Refuses an archive whose XML would expand past `limit`, before any of it is expanded.
-    pub fn open(bytes: &'a [u8], kind: &'static str, limit: usize, heartbeat: &Heartbeat) -> Result<Self, Fault> {
+    pub fn open(
+        bytes: &'a [u8],
+        kind: &'static str,
+        limit: usize,
+        heartbeat: &Heartbeat,
+    ) -> Result<Self, Fault> {
         if bytes.starts_with(COMPOUND_FILE) && is_encrypted(bytes) {
             return Err(Fault::encrypted());
         }
@@ -59,7 +70,9 @@ impl<'a> Package<'a> {
         let mut parts = HashMap::new();
         let mut expanded = 0_u64;
         for index in 0..archive.len() {
-            let part = archive.by_index_raw(index).map_err(|_| Fault::damaged(kind))?;
+            let part = archive
+                .by_index_raw(index)
+                .map_err(|_| Fault::damaged(kind))?;
             let name = plain_name(&String::from_utf8_lossy(part.name_raw()));
             if name.ends_with(".xml") || name.ends_with(".rels") {
                 expanded = expanded.saturating_add(part.size());
@@ -69,8 +82,18 @@ impl<'a> Package<'a> {
         if expanded > limit as u64 {
             return Err(Fault::too_large("its expanded size", limit));
         }
-        let package = Self { archive, parts, kind, limit, heartbeat: heartbeat.clone() };
-        if package.tree("META-INF/manifest.xml")?.find("encryption-data").is_some() {
+        let package = Self {
+            archive,
+            parts,
+            kind,
+            limit,
+            heartbeat: heartbeat.clone(),
+        };
+        if package
+            .tree("META-INF/manifest.xml")?
+            .find("encryption-data")
+            .is_some()
+        {
             Err(Fault::encrypted())
         } else {
             Ok(package)
@@ -83,7 +106,10 @@ impl<'a> Package<'a> {
 
     /// Its place in the archive.
     pub fn index_of(&self, part: &str) -> Result<usize, Fault> {
-        self.parts.get(&plain_name(part)).copied().ok_or_else(|| self.damaged())
+        self.parts
+            .get(&plain_name(part))
+            .copied()
+            .ok_or_else(|| self.damaged())
     }
 
     /// The fault for a package that is not what its name says.
@@ -128,7 +154,8 @@ impl<'a> Package<'a> {
     /// A whole part, expanded.
     pub fn bytes(&self, part: &str) -> Result<Vec<u8>, Fault> {
         let mut bytes = Vec::new();
-        self.read(part, |file| Ok(file.read_to_end(&mut bytes)?)).map(|_| bytes)
+        self.read(part, |file| Ok(file.read_to_end(&mut bytes)?))
+            .map(|_| bytes)
     }
 
     /// For the package itself, `part` is empty.
@@ -136,17 +163,34 @@ impl<'a> Package<'a> {
         let (folder, file) = part.split_at(part.rfind('/').map_or(0, |slash| slash + 1));
         let relationship = |listed: &Element| {
             let kind = listed.get("Type")?.rsplit('/').next()?.to_owned();
-            Some(Relationship { id: listed.get("Id")?.to_owned(), kind, part: resolve(folder, listed.get("Target")?) })
+            Some(Relationship {
+                id: listed.get("Id")?.to_owned(),
+                kind,
+                part: resolve(folder, listed.get("Target")?),
+            })
         };
-        Ok(Related(self.tree(&format!("{folder}_rels/{file}.rels"))?.children().filter_map(relationship).collect()))
+        Ok(Related(
+            self.tree(&format!("{folder}_rels/{file}.rels"))?
+                .children()
+                .filter_map(relationship)
+                .collect(),
+        ))
     }
 
     /// The part that holds the document, or the list of slides or sheets.
     pub fn main_part(&self) -> Result<String, Fault> {
-        self.related("")?.of_kind("officeDocument").next().map(str::to_owned).ok_or_else(|| self.damaged())
+        self.related("")?
+            .of_kind("officeDocument")
+            .next()
+            .map(str::to_owned)
+            .ok_or_else(|| self.damaged())
     }
 
-    fn read<T>(&self, part: &str, read: impl FnOnce(&mut dyn Read) -> Result<T, Fault>) -> Result<T, Fault> {
+    fn read<T>(
+        &self,
+        part: &str,
+        read: impl FnOnce(&mut dyn Read) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
         let index = self.index_of(part)?;
         // A handle of its own, since the part that refers to this one may still be open.
         let mut archive = self.archive.clone();
@@ -158,18 +202,26 @@ impl<'a> Package<'a> {
 }
 
 fn plain_name(part: &str) -> String {
-    part.replace('\\', "/").trim_start_matches('/').to_ascii_lowercase()
+    part.replace('\\', "/")
+        .trim_start_matches('/')
+        .to_ascii_lowercase()
 }
 
 /// Whether a compound file holds a package that has a password.
 pub fn is_encrypted(compound_file: &[u8]) -> bool {
-    let stream_name: Vec<u8> = "EncryptedPackage".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let stream_name: Vec<u8> = "EncryptedPackage"
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     memchr::memmem::find(compound_file, &stream_name).is_some()
 }
 
 fn resolve(folder: &str, target: &str) -> String {
     let mut names = Vec::new();
-    for name in if target.starts_with('/') { "" } else { folder }.split('/').chain(target.split('/')) {
+    for name in if target.starts_with('/') { "" } else { folder }
+        .split('/')
+        .chain(target.split('/'))
+    {
         match name {
             "" | "." => {}
             ".." => drop(names.pop()),

@@ -35,9 +35,13 @@ impl Element {
     /// `name` is matched against the end of an attribute's name, so `:id` finds only one with a prefix.
     pub fn get(&self, name: &str) -> Option<&str> {
         let is_named = |key: &str| {
-            key.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with(':') || name.starts_with(':'))
+            key.strip_suffix(name)
+                .is_some_and(|rest| rest.is_empty() || rest.ends_with(':') || name.starts_with(':'))
         };
-        self.attributes.iter().find(|(key, _)| is_named(key)).map(|(_, value)| value.as_str())
+        self.attributes
+            .iter()
+            .find(|(key, _)| is_named(key))
+            .map(|(_, value)| value.as_str())
     }
 
     /// The attribute's value, if it parses.
@@ -62,11 +66,23 @@ impl Element {
 
     /// Its elements, without the text between them.
     pub fn children(&self) -> impl Iterator<Item = &Self> {
-        self.nodes.iter().filter_map(|node| if let Node::Element(element) = node { Some(element) } else { None })
+        self.nodes.iter().filter_map(|node| {
+            if let Node::Element(element) = node {
+                Some(element)
+            } else {
+                None
+            }
+        })
     }
 
     pub fn into_children(self) -> impl Iterator<Item = Self> {
-        self.nodes.into_iter().filter_map(|node| if let Node::Element(element) = node { Some(element) } else { None })
+        self.nodes.into_iter().filter_map(|node| {
+            if let Node::Element(element) = node {
+                Some(element)
+            } else {
+                None
+            }
+        })
     }
 
     /// Its children with this name.
@@ -81,12 +97,26 @@ impl Element {
 
     /// The first element with this name, at any depth.
     pub fn find(&self, name: &str) -> Option<&Self> {
-        self.children().find_map(|child| if child.name == name { Some(child) } else { child.find(name) })
+        self.children().find_map(|child| {
+            if child.name == name {
+                Some(child)
+            } else {
+                child.find(name)
+            }
+        })
     }
 
     /// The outermost elements with this name, at any depth.
     pub fn find_all(&self, name: &str) -> Vec<&Self> {
-        self.children().flat_map(|child| if child.name == name { vec![child] } else { child.find_all(name) }).collect()
+        self.children()
+            .flat_map(|child| {
+                if child.name == name {
+                    vec![child]
+                } else {
+                    child.find_all(name)
+                }
+            })
+            .collect()
     }
 
     /// All the text inside it.
@@ -113,15 +143,27 @@ impl Element {
 
     /// The prefix of its namespace, with the colon.
     pub fn prefix<'x>(&self, xml: &'x str) -> &'x str {
-        let name = self.opening_tag(xml)[1..].split([' ', '\t', '\r', '\n', '/', '>']).next().unwrap_or_default();
+        let name = self.opening_tag(xml)[1..]
+            .split([' ', '\t', '\r', '\n', '/', '>'])
+            .next()
+            .unwrap_or_default();
         &name[..name.find(':').map_or(0, |colon| colon + 1)]
     }
 
     fn of(start: &BytesStart, tag: Range<usize>) -> Self {
         let mut attributes = start.attributes();
-        let attributes = attributes.with_checks(false).flatten().filter_map(|attribute| {
-            Some((attribute.key.0.to_owned(), attribute.normalized_value(XmlVersion::Implicit1_0).ok()?.into_owned()))
-        });
+        let attributes = attributes
+            .with_checks(false)
+            .flatten()
+            .filter_map(|attribute| {
+                Some((
+                    attribute.key.0.to_owned(),
+                    attribute
+                        .normalized_value(XmlVersion::Implicit1_0)
+                        .ok()?
+                        .into_owned(),
+                ))
+            });
         Self {
             name: start.local_name().into_inner().to_owned(),
             attributes: attributes.collect(),
@@ -156,14 +198,22 @@ pub fn walk(
     loop {
         buffer.clear();
         let before = reader.buffer_position() as usize;
-        let event = reader.read_event_into(&mut buffer).map_err(|_| Fault::damaged(kind))?;
+        let event = reader
+            .read_event_into(&mut buffer)
+            .map_err(|_| Fault::damaged(kind))?;
         let after = reader.buffer_position() as usize;
         match (event, open.last_mut()) {
-            (Event::Start(_), _) if depth == limits::XML_DEPTH => return Err(Fault::too_deep("its XML", depth)),
+            (Event::Start(_), _) if depth == limits::XML_DEPTH => {
+                return Err(Fault::too_deep("its XML", depth));
+            }
             (Event::Start(start), parent) => {
                 depth += 1;
                 let element = Element::of(&start, before..after);
-                if parent.is_some() || is_unit(&element.name) { open.push(element) } else { visit(element)? }
+                if parent.is_some() || is_unit(&element.name) {
+                    open.push(element)
+                } else {
+                    visit(element)?
+                }
             }
             (Event::End(_), closing) => {
                 if let Some(element) = closing {

@@ -49,7 +49,10 @@ impl Body {
         self.image_bytes += image.size;
         if self.image_bytes > limits::CALL_IMAGE_BYTES as u64 {
             let limit = limits::describe(limits::CALL_IMAGE_BYTES);
-            return Err(unreadable(&image.name, &format!("it takes the call's images over the limit of {limit}")));
+            return Err(unreadable(
+                &image.name,
+                &format!("it takes the call's images over the limit of {limit}"),
+            ));
         }
         self.images.push(image);
         Ok(&self.placeholder)
@@ -68,25 +71,36 @@ impl Body {
             for segment in text.split(&placeholder) {
                 bytes.extend_from_slice(segment.as_bytes());
                 if let Some(image) = images.next() {
-                    image.encode_into(&mut bytes).map_err(|error| unreadable(&image.name, &error))?;
+                    image
+                        .encode_into(&mut bytes)
+                        .map_err(|error| unreadable(&image.name, &error))?;
                 }
             }
             Ok(bytes)
         };
-        tokio::task::spawn_blocking(splice).await.map_err(|_| Error::internal())?
+        tokio::task::spawn_blocking(splice)
+            .await
+            .map_err(|_| Error::internal())?
     }
 }
 
 impl ImageFile {
     pub fn check(name: &str, location: Location) -> Result<Self> {
         let (_, size) = open(&location).map_err(|error| unreadable(name, &error))?;
-        Ok(Self { name: name.to_owned(), location, size })
+        Ok(Self {
+            name: name.to_owned(),
+            location,
+            size,
+        })
     }
 
     fn encode_into(&self, bytes: &mut Vec<u8>) -> io::Result<()> {
         let (file, size) = open(&self.location)?;
         let mut encoder = EncoderWriter::new(bytes, &STANDARD);
-        io::copy(&mut io::BufReader::with_capacity(1 << 16, file.take(size)), &mut encoder)?;
+        io::copy(
+            &mut io::BufReader::with_capacity(1 << 16, file.take(size)),
+            &mut encoder,
+        )?;
         encoder.finish().map(drop)
     }
 }
@@ -94,11 +108,20 @@ impl ImageFile {
 fn open(location: &Location) -> io::Result<(std::fs::File, u64)> {
     let (file, size) = location.open()?;
     if size > limits::IMAGE_BYTES as u64 {
-        return Err(io::Error::other(format!("it is over the limit of {}", limits::describe(limits::IMAGE_BYTES))));
+        return Err(io::Error::other(format!(
+            "it is over the limit of {}",
+            limits::describe(limits::IMAGE_BYTES)
+        )));
     }
     Ok((file, size))
 }
 
 fn unreadable(name: &str, reason: &dyn std::fmt::Display) -> Error {
-    Error::new(ErrorKind::ImageReadFailed, format!("Cannot read the image {:?}: {reason}.", strings::clip(name, 300)))
+    Error::new(
+        ErrorKind::ImageReadFailed,
+        format!(
+            "Cannot read the image {:?}: {reason}.",
+            strings::clip(name, 300)
+        ),
+    )
 }

@@ -53,7 +53,9 @@ impl Lanes {
 
 impl Queue {
     pub fn new(connection: &Connection) -> Self {
-        let capacity = connection.max_concurrent_requests.min(Semaphore::MAX_PERMITS);
+        let capacity = connection
+            .max_concurrent_requests
+            .min(Semaphore::MAX_PERMITS);
         Self {
             permits: Arc::new(Semaphore::new(capacity)),
             capacity,
@@ -76,16 +78,30 @@ impl Queue {
     pub async fn wait(&self) -> Result<Turn> {
         let deadline = Instant::now() + self.timeout;
         match timeout_at(deadline, self.permit()).await {
-            Ok(permit) if Instant::now() < deadline => Ok(Turn { _permit: permit?, _lane: None, deadline }),
-            _ => Err(self.never_sent(&format!("It waited {} ms in the queue", self.timeout.as_millis()))),
+            Ok(permit) if Instant::now() < deadline => Ok(Turn {
+                _permit: permit?,
+                _lane: None,
+                deadline,
+            }),
+            _ => Err(self.never_sent(&format!(
+                "It waited {} ms in the queue",
+                self.timeout.as_millis()
+            ))),
         }
     }
 
     /// Waits for a turn for as long as Pico is answering. The timeout starts with the turn.
     pub async fn wait_in_lane(&self, lanes: &Lanes) -> Result<Turn> {
         let turn = async {
-            let lane = self.unless_closed(lanes.0.clone().acquire_owned()).await?.ok();
-            Ok(Turn { _permit: self.permit().await?, _lane: lane, deadline: Instant::now() + self.timeout })
+            let lane = self
+                .unless_closed(lanes.0.clone().acquire_owned())
+                .await?
+                .ok();
+            Ok(Turn {
+                _permit: self.permit().await?,
+                _lane: lane,
+                deadline: Instant::now() + self.timeout,
+            })
         };
         select! {
             biased;
@@ -107,17 +123,26 @@ impl Queue {
             drop((holder, turn));
             outcome.unwrap_or_else(|| Err(Error::shutting_down()))
         });
-        Sent { queue: self.clone(), task, deadline, description }
+        Sent {
+            queue: self.clone(),
+            task,
+            deadline,
+            description,
+        }
     }
 
     /// Whether a request to `path` has been sent and not yet answered.
     pub fn is_holding(&self, path: &str) -> bool {
-        self.holders.lock().iter().any(|(.., request)| request.starts_with(path))
+        self.holders
+            .lock()
+            .iter()
+            .any(|(.., request)| request.starts_with(path))
     }
 
     /// While paused, nothing is sent. Replies would pile up behind a client that does not read them.
     pub fn set_paused(&self, paused: bool) {
-        self.paused.send_if_modified(|current| std::mem::replace(current, paused) != paused);
+        self.paused
+            .send_if_modified(|current| std::mem::replace(current, paused) != paused);
     }
 
     /// Says that no more calls will arrive. Those that have arrived still run.
@@ -139,9 +164,18 @@ impl Queue {
     }
 
     async fn permit(&self) -> Result<OwnedSemaphorePermit> {
-        let permit = self.unless_closed(self.permits.clone().acquire_owned()).await?;
+        let permit = self
+            .unless_closed(self.permits.clone().acquire_owned())
+            .await?;
         if *self.paused.borrow() {
-            self.unless_closed(async { self.paused.subscribe().wait_for(|paused| !paused).await.is_ok() }).await?;
+            self.unless_closed(async {
+                self.paused
+                    .subscribe()
+                    .wait_for(|paused| !paused)
+                    .await
+                    .is_ok()
+            })
+            .await?;
         }
         permit.map_err(|_| Error::shutting_down())
     }
@@ -160,15 +194,26 @@ impl Queue {
         let long_past = self.timeout + self.shutdown_wait();
         loop {
             sleep(Duration::from_secs(1)).await;
-            if self.holders.lock().iter().filter(|(since, ..)| since.elapsed() > long_past).count() >= self.capacity {
+            if self
+                .holders
+                .lock()
+                .iter()
+                .filter(|(since, ..)| since.elapsed() > long_past)
+                .count()
+                >= self.capacity
+            {
                 return;
             }
         }
     }
 
     fn never_sent(&self, why: &str) -> Error {
-        let error =
-            |more: &str| Error::new(ErrorKind::Timeout, format!("{why}, and the request was never sent.{more}"));
+        let error = |more: &str| {
+            Error::new(
+                ErrorKind::Timeout,
+                format!("{why}, and the request was never sent.{more}"),
+            )
+        };
         match self.holders.lock().first() {
             Some((since, _, holder)) => {
                 let seconds = since.elapsed().as_secs_f32();
@@ -225,8 +270,10 @@ impl<T> Sent<T> {
         };
         let request = &self.description;
         let limit = self.queue.timeout.as_millis();
-        let message = format!("The request to {request} got no answer within {limit} ms, and {fate}.");
-        Err(Error::new(ErrorKind::Timeout, message).with_hint("Ask for fewer tokens, or raise PICO_TIMEOUT_MS."))
+        let message =
+            format!("The request to {request} got no answer within {limit} ms, and {fate}.");
+        Err(Error::new(ErrorKind::Timeout, message)
+            .with_hint("Ask for fewer tokens, or raise PICO_TIMEOUT_MS."))
     }
 
     /// Waits until Pico has finished a request that timed out.

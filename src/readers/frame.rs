@@ -42,11 +42,16 @@ impl Frame {
     pub fn weight(&self) -> usize {
         let held = match self {
             Self::Text(_, text) | Self::Unread(_, text) => text.len(),
-            Self::Header(header) => header.names.iter().map(|name| size_of::<String>() + name.len()).sum(),
+            Self::Header(header) => header
+                .names
+                .iter()
+                .map(|name| size_of::<String>() + name.len())
+                .sum(),
             Self::Record(_, row) => row.weight(),
-            Self::Image(.., bytes) | Self::Source(bytes) | Self::Inner(Inner { bytes, .. }) | Self::Drawing(bytes) => {
-                bytes.len()
-            }
+            Self::Image(.., bytes)
+            | Self::Source(bytes)
+            | Self::Inner(Inner { bytes, .. })
+            | Self::Drawing(bytes) => bytes.len(),
             Self::Page(..) | Self::Heading(_) => 0,
         };
         size_of::<Self>() + held
@@ -60,7 +65,11 @@ impl Frame {
             | Self::Unread(place, _)
             | Self::Image(place, ..)
             | Self::Page(place, _) => Some(place),
-            Self::Heading(_) | Self::Header(_) | Self::Source(_) | Self::Inner(_) | Self::Drawing(_) => None,
+            Self::Heading(_)
+            | Self::Header(_)
+            | Self::Source(_)
+            | Self::Inner(_)
+            | Self::Drawing(_) => None,
         }
     }
 }

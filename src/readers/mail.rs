@@ -32,14 +32,22 @@ pub fn read_mailbox(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Faul
             bytes,
         }))?;
     }
-    if row == 0 { Err(Fault::damaged("an mbox file")) } else { Ok(()) }
+    if row == 0 {
+        Err(Fault::damaged("an mbox file"))
+    } else {
+        Ok(())
+    }
 }
 
 /// As text with its attachments, or as one record without them.
 pub fn read_message(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
     let message = parse(bytes)?;
     let date = |date: &mail_parser::DateTime| {
-        if out.wants_records { date.to_rfc3339() } else { date.to_rfc822() }
+        if out.wants_records {
+            date.to_rfc3339()
+        } else {
+            date.to_rfc822()
+        }
     };
     let values = [
         message.from().map(addresses),
@@ -49,25 +57,54 @@ pub fn read_message(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Faul
         message.subject().map(str::to_owned),
     ];
     let body = body(&message)?;
-    let attachments = (1..).zip(message.attachments()).filter_map(|(number, part)| attachment(number, part));
+    let attachments = (1..)
+        .zip(message.attachments())
+        .filter_map(|(number, part)| attachment(number, part));
 
     if out.wants_records {
-        let place = Place::Row { sheet: None, row: 1 };
-        let names = HEADERS.iter().chain(&["body"]).map(|name| name.to_lowercase()).collect();
-        let cells = values.into_iter().map(Option::unwrap_or_default).chain([body.trim().replace("\r\n", "\n")]);
-        out.send(Frame::Header(Header { names, below_title: None }))?;
+        let place = Place::Row {
+            sheet: None,
+            row: 1,
+        };
+        let names = HEADERS
+            .iter()
+            .chain(&["body"])
+            .map(|name| name.to_lowercase())
+            .collect();
+        let cells = values
+            .into_iter()
+            .map(Option::unwrap_or_default)
+            .chain([body.trim().replace("\r\n", "\n")]);
+        out.send(Frame::Header(Header {
+            names,
+            below_title: None,
+        }))?;
         out.send(Frame::Record(place.clone(), Row::new(1, cells)))?;
-        let why = "only its attachments; the message itself was read, and each: \"page\" reads them too";
-        return attachments.take(1).try_for_each(|_| out.send(Frame::Unread(place.clone(), why.to_owned())));
+        let why =
+            "only its attachments; the message itself was read, and each: \"page\" reads them too";
+        return attachments
+            .take(1)
+            .try_for_each(|_| out.send(Frame::Unread(place.clone(), why.to_owned())));
     }
-    let headers: String =
-        HEADERS.iter().zip(values).filter_map(|(name, value)| Some(format!("{name}: {}\n", value?))).collect();
+    let headers: String = HEADERS
+        .iter()
+        .zip(values)
+        .filter_map(|(name, value)| Some(format!("{name}: {}\n", value?)))
+        .collect();
     out.add(Block::Lines(headers + &body))?;
     for inner in attachments {
         // Apple Mail may keep a message's attachments elsewhere.
-        let missing =
-            || Frame::Unread(Place::Section(inner.title.as_str().into()), "is empty, or is not in the file".to_owned());
-        out.send(if inner.bytes.is_empty() { missing() } else { Frame::Inner(inner) })?;
+        let missing = || {
+            Frame::Unread(
+                Place::Section(inner.title.as_str().into()),
+                "is empty, or is not in the file".to_owned(),
+            )
+        };
+        out.send(if inner.bytes.is_empty() {
+            missing()
+        } else {
+            Frame::Inner(inner)
+        })?;
     }
     Ok(())
 }
@@ -75,16 +112,21 @@ pub fn read_message(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Faul
 /// A web page that was saved as one MIME message.
 pub fn web_archive(bytes: &[u8]) -> Option<Vec<Block>> {
     let message = parse(bytes).ok()?;
-    let pages = message
-        .parts
-        .iter()
-        .filter_map(|part| if let PartType::Html(page) = &part.body { html::blocks(page).ok() } else { None });
+    let pages = message.parts.iter().filter_map(|part| {
+        if let PartType::Html(page) = &part.body {
+            html::blocks(page).ok()
+        } else {
+            None
+        }
+    });
     Some(pages.flatten().collect::<Vec<_>>()).filter(|blocks| !blocks.is_empty())
 }
 
 fn parse(bytes: &[u8]) -> Result<Message<'_>, Fault> {
     let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
-    MessageParser::new().parse(inside_emlx(bytes).unwrap_or(bytes)).ok_or_else(|| Fault::damaged("a mail message"))
+    MessageParser::new()
+        .parse(inside_emlx(bytes).unwrap_or(bytes))
+        .ok_or_else(|| Fault::damaged("a mail message"))
 }
 
 /// Apple Mail stores a message after a line with its length, and before a list of its own.
@@ -98,25 +140,37 @@ fn inside_emlx(bytes: &[u8]) -> Option<&[u8]> {
 fn body(message: &Message) -> Result<String, Fault> {
     let text_of = |part: &MessagePart| match &part.body {
         PartType::Text(body) => Ok(format!("\n{body}")),
-        PartType::Html(body) => html::blocks(body).map(|blocks| format!("\n{}", render::plain(blocks))),
+        PartType::Html(body) => {
+            html::blocks(body).map(|blocks| format!("\n{}", render::plain(blocks)))
+        }
         _ => Ok(String::new()),
     };
-    let plain: String = message.text_bodies().map(text_of).collect::<Result<_, _>>()?;
+    let plain: String = message
+        .text_bodies()
+        .map(text_of)
+        .collect::<Result<_, _>>()?;
     if message.html_body == message.text_body {
         return Ok(plain);
     }
-    let rich: String = message.html_bodies().map(text_of).collect::<Result<_, _>>()?;
+    let rich: String = message
+        .html_bodies()
+        .map(text_of)
+        .collect::<Result<_, _>>()?;
     // Stored rows cover the text that this chooses, so it does not follow changes to `text::words`.
     let words = |text: &str| {
-        text.split(|letter: char| !letter.is_alphanumeric()).map(str::to_lowercase).collect::<HashSet<_>>()
+        text.split(|letter: char| !letter.is_alphanumeric())
+            .map(str::to_lowercase)
+            .collect::<HashSet<_>>()
     };
     let [in_plain, in_rich] = [&plain, &rich].map(|text| words(text));
     let only_in_rich: Vec<_> = in_rich.difference(&in_plain).collect();
-    let has_own_figure =
-        only_in_rich.iter().any(|word| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_digit()));
+    let has_own_figure = only_in_rich
+        .iter()
+        .any(|word| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_digit()));
     // Plain text cannot show that words are struck.
-    let says_more =
-        4 * only_in_rich.len() > in_rich.len() || has_own_figure || rich.contains("~~") && !plain.contains("~~");
+    let says_more = 4 * only_in_rich.len() > in_rich.len()
+        || has_own_figure
+        || rich.contains("~~") && !plain.contains("~~");
     Ok(match says_more {
         false => plain,
         true if in_plain.is_subset(&in_rich) => rich,
@@ -135,19 +189,38 @@ fn addresses(list: &Address) -> String {
 /// None for a small image that the body refers to by its id, which is nearly always a logo or a signature.
 fn attachment(number: usize, part: &MessagePart) -> Option<Inner> {
     const LOGO_BYTES: usize = 50_000;
-    let subtype = part.content_type().and_then(|kind| kind.subtype()).unwrap_or_default();
-    let title = part.attachment_name().map_or_else(|| format!("attachment {number}"), |name| strings::clip(name, 120));
+    let subtype = part
+        .content_type()
+        .and_then(|kind| kind.subtype())
+        .unwrap_or_default();
+    let title = part.attachment_name().map_or_else(
+        || format!("attachment {number}"),
+        |name| strings::clip(name, 120),
+    );
     let (file_name, bytes) = match &part.body {
         PartType::Message(message) => ("message.eml".to_owned(), message.raw_message().to_vec()),
         // It has been decoded, whatever encoding it declares.
-        PartType::Html(page) => ("page.html".to_owned(), ["\u{FEFF}", page].concat().into_bytes()),
+        PartType::Html(page) => (
+            "page.html".to_owned(),
+            ["\u{FEFF}", page].concat().into_bytes(),
+        ),
         _ => (
-            part.attachment_name().map_or_else(|| format!("unnamed.{subtype}"), str::to_owned),
+            part.attachment_name()
+                .map_or_else(|| format!("unnamed.{subtype}"), str::to_owned),
             part.contents().to_vec(),
         ),
     };
-    let is_attached = part.content_disposition().is_some_and(|disposition| disposition.is_attachment());
-    let is_logo =
-        image_type(&file_name).is_some() && part.content_id().is_some() && !is_attached && bytes.len() < LOGO_BYTES;
-    (!is_logo).then(|| Inner { title, file_name, row: 1, bytes: bytes.into() })
+    let is_attached = part
+        .content_disposition()
+        .is_some_and(|disposition| disposition.is_attachment());
+    let is_logo = image_type(&file_name).is_some()
+        && part.content_id().is_some()
+        && !is_attached
+        && bytes.len() < LOGO_BYTES;
+    (!is_logo).then(|| Inner {
+        title,
+        file_name,
+        row: 1,
+        bytes: bytes.into(),
+    })
 }

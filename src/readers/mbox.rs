@@ -15,12 +15,16 @@ static START: LazyLock<Regex> = LazyLock::new(|| {
     )";
     Regex::new(pattern).expect("a valid pattern")
 });
-static ESCAPED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m-u)^>(>*From )").expect("a valid pattern"));
+static ESCAPED: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m-u)^>(>*From )").expect("a valid pattern"));
 
 /// Each message without its "From " line. There are none if the mailbox has no such line.
 pub fn messages(mailbox: &[u8]) -> impl Iterator<Item = Vec<u8>> {
     let mailbox = mailbox.strip_prefix(b"\xef\xbb\xbf").unwrap_or(mailbox);
-    let mut starts: Vec<usize> = START.find_iter(mailbox).map(|found| found.start()).collect();
+    let mut starts: Vec<usize> = START
+        .find_iter(mailbox)
+        .map(|found| found.start())
+        .collect();
     if mailbox.starts_with(b"From ") && starts.first() != Some(&0) {
         starts.insert(0, 0);
     }

@@ -76,7 +76,11 @@ macro_rules! optional {
 #[cfg(not(feature = "documents"))]
 macro_rules! optional {
     ($reader:path) => {
-        |_, _| Err(Fault::unreadable("this build of the bridge lacks the documents feature"))
+        |_, _| {
+            Err(Fault::unreadable(
+                "this build of the bridge lacks the documents feature",
+            ))
+        }
     };
 }
 
@@ -87,22 +91,74 @@ const fn reader(
     source: Source,
     read: Read,
 ) -> Reader {
-    Reader { name, version, extensions, source, has_records: false, read }
+    Reader {
+        name,
+        version,
+        extensions,
+        source,
+        has_records: false,
+        read,
+    }
 }
 
 const fn with_records(reader: Reader) -> Reader {
-    Reader { has_records: true, ..reader }
+    Reader {
+        has_records: true,
+        ..reader
+    }
 }
 
 static READERS: [Reader; 10] = [
     reader("pdf", 2, &["pdf"], Source::Binary, optional!(pdf::read)),
-    reader("word", 1, &["docx", "docm", "dotx"], Source::Binary, optional!(docx::read)),
-    reader("opendocument", 1, &["odt", "odp"], Source::Binary, optional!(odf::read)),
-    reader("slides", 1, &["pptx", "pptm", "ppsx"], Source::Binary, optional!(pptx::read)),
-    with_records(reader("workbook", 2, &["xlsx", "xlsm", "xls", "ods"], Source::Binary, optional!(workbook::read))),
-    with_records(reader("message", 2, &["eml", "emlx"], Source::Text, optional!(mail::read_message))),
-    with_records(reader("mailbox", 2, &["mbox"], Source::Text, optional!(mail::read_mailbox))),
-    reader("html", 1, &["html", "htm", "xhtml"], Source::Code, optional!(html::read)),
+    reader(
+        "word",
+        1,
+        &["docx", "docm", "dotx"],
+        Source::Binary,
+        optional!(docx::read),
+    ),
+    reader(
+        "opendocument",
+        1,
+        &["odt", "odp"],
+        Source::Binary,
+        optional!(odf::read),
+    ),
+    reader(
+        "slides",
+        1,
+        &["pptx", "pptm", "ppsx"],
+        Source::Binary,
+        optional!(pptx::read),
+    ),
+    with_records(reader(
+        "workbook",
+        2,
+        &["xlsx", "xlsm", "xls", "ods"],
+        Source::Binary,
+        optional!(workbook::read),
+    )),
+    with_records(reader(
+        "message",
+        2,
+        &["eml", "emlx"],
+        Source::Text,
+        optional!(mail::read_message),
+    )),
+    with_records(reader(
+        "mailbox",
+        2,
+        &["mbox"],
+        Source::Text,
+        optional!(mail::read_mailbox),
+    )),
+    reader(
+        "html",
+        1,
+        &["html", "htm", "xhtml"],
+        Source::Code,
+        optional!(html::read),
+    ),
     reader("rtf", 1, &["rtf"], Source::Text, optional!(rtf::read)),
     reader("notebook", 1, &["ipynb"], Source::Text, notebook::read),
 ];
@@ -114,14 +170,22 @@ pub fn named(name: &str) -> Option<&'static Reader> {
 
 /// The reader for a file with this extension, which is in lower case.
 pub fn for_extension(extension: &str) -> Option<&'static Reader> {
-    READERS.iter().find(|reader| reader.extensions.contains(&extension))
+    READERS
+        .iter()
+        .find(|reader| reader.extensions.contains(&extension))
 }
 
 /// Names all the code that goes into a converted document.
 pub fn versions() -> &'static str {
     static VERSIONS: LazyLock<String> = LazyLock::new(|| {
-        let readers = READERS.iter().map(|reader| format!(" {} {}", reader.name, reader.version));
-        format!("{} renderer {RENDERER_VERSION}{}", env!("CARGO_PKG_VERSION"), readers.collect::<String>())
+        let readers = READERS
+            .iter()
+            .map(|reader| format!(" {} {}", reader.name, reader.version));
+        format!(
+            "{} renderer {RENDERER_VERSION}{}",
+            env!("CARGO_PKG_VERSION"),
+            readers.collect::<String>()
+        )
     });
     &VERSIONS
 }
@@ -129,7 +193,11 @@ pub fn versions() -> &'static str {
 /// What another program put into a Word file as it is. None if that is in no format that can be read in place.
 #[cfg(feature = "documents")]
 fn imported(name: &str, bytes: &[u8]) -> Option<Vec<model::Block>> {
-    let text = || encoding_of("a.html", bytes, encoding_rs::UTF_8).decode(bytes).0;
+    let text = || {
+        encoding_of("a.html", bytes, encoding_rs::UTF_8)
+            .decode(bytes)
+            .0
+    };
     match extension(name).as_str() {
         _ if bytes.starts_with(b"{\\rtf") => rtf::blocks(bytes).ok(),
         "htm" | "html" | "xhtml" => html::blocks(&text()).ok(),
@@ -148,12 +216,17 @@ pub fn draw(bytes: &Arc<Vec<u8>>, page: usize) -> Result<Vec<u8>, Fault> {
 /// A web page is read in the encoding that it declares, unless the call gives another than UTF-8.
 pub fn encoding_of(name: &str, start: &[u8], given: &'static Encoding) -> &'static Encoding {
     static DECLARED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?i-u)<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*["']?([\w-]+)"#).expect("a valid pattern")
+        Regex::new(r#"(?i-u)<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*["']?([\w-]+)"#)
+            .expect("a valid pattern")
     });
-    if given != encoding_rs::UTF_8 || !["html", "htm", "xhtml", "xls"].contains(&extension(name).as_str()) {
+    if given != encoding_rs::UTF_8
+        || !["html", "htm", "xhtml", "xls"].contains(&extension(name).as_str())
+    {
         return given;
     }
     let declared = DECLARED.captures(start);
     // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-    declared.and_then(|found| Encoding::for_label_no_replacement(&found[1])).map_or(given, Encoding::output_encoding)
+    declared
+        .and_then(|found| Encoding::for_label_no_replacement(&found[1]))
+        .map_or(given, Encoding::output_encoding)
 }

@@ -94,13 +94,23 @@ impl Text {
         if look.is_hidden || text.is_empty() {
             return;
         }
-        let kept = Look { font: Font::Text, ..look };
-        if self.changes.last().map_or(Look::default(), |(_, last)| *last) != kept {
+        let kept = Look {
+            font: Font::Text,
+            ..look
+        };
+        if self
+            .changes
+            .last()
+            .map_or(Look::default(), |(_, last)| *last)
+            != kept
+        {
             self.changes.push((self.plain.len(), kept));
         }
         match look.font {
             Font::Text => self.plain += text,
-            font => self.plain.extend(text.chars().map(|code| font.letter(code))),
+            font => self
+                .plain
+                .extend(text.chars().map(|code| font.letter(code))),
         }
     }
 
@@ -124,8 +134,14 @@ impl Text {
 
     /// Each stretch that has one look. None is empty.
     pub fn runs(&self) -> impl Iterator<Item = (&str, Look)> {
-        let starts = [(0, Look::default())].into_iter().chain(self.changes.iter().copied());
-        let ends = self.changes.iter().map(|(start, _)| *start).chain([self.plain.len()]);
+        let starts = [(0, Look::default())]
+            .into_iter()
+            .chain(self.changes.iter().copied());
+        let ends = self
+            .changes
+            .iter()
+            .map(|(start, _)| *start)
+            .chain([self.plain.len()]);
         starts
             .zip(ends)
             .filter(|((start, _), end)| start < end)
@@ -148,7 +164,10 @@ impl Text {
 
     /// True also if it is empty.
     pub fn ends_in_space(&self) -> bool {
-        self.plain.chars().next_back().is_none_or(char::is_whitespace)
+        self.plain
+            .chars()
+            .next_back()
+            .is_none_or(char::is_whitespace)
     }
 }
 
@@ -165,27 +184,43 @@ impl Shift {
 
 impl From<&str> for Text {
     fn from(text: &str) -> Self {
-        Self { plain: text.to_owned(), changes: Vec::new() }
+        Self {
+            plain: text.to_owned(),
+            changes: Vec::new(),
+        }
     }
 }
 
 impl Cell {
     pub fn new(column: u32, text: Text) -> Self {
-        Self { column, width: 1, height: 1, text, number: None }
+        Self {
+            column,
+            width: 1,
+            height: 1,
+            text,
+            number: None,
+        }
     }
 }
 
 impl Grid {
     /// Appends it below the last one.
     pub fn add_row(&mut self, cells: Vec<Cell>) {
-        self.rows.push(GridRow { index: self.rows.len() as u64, is_hidden: false, cells });
+        self.rows.push(GridRow {
+            index: self.rows.len() as u64,
+            is_hidden: false,
+            cells,
+        });
     }
 
     /// None for a cell that is empty or covered.
     pub fn cell_mut(&mut self, row: u64, column: u32) -> Option<&mut Cell> {
         let row = self.rows.binary_search_by_key(&row, |row| row.index).ok()?;
         let cells = &mut self.rows[row].cells;
-        cells.binary_search_by_key(&column, |cell| cell.column).ok().map(|index| &mut cells[index])
+        cells
+            .binary_search_by_key(&column, |cell| cell.column)
+            .ok()
+            .map(|index| &mut cells[index])
     }
 }
 
@@ -194,7 +229,9 @@ pub fn flatten(blocks: Vec<Block>, unread: &mut Vec<Block>) -> Text {
     let mut all = Text::default();
     for block in blocks {
         match block {
-            Block::Heading { text, .. } | Block::Paragraph(text) | Block::Item(text) => all.append_apart(&text),
+            Block::Heading { text, .. } | Block::Paragraph(text) | Block::Item(text) => {
+                all.append_apart(&text)
+            }
             Block::Lines(lines) => all.append_apart(&lines.as_str().into()),
             Block::Drawn(lines) => all.append_apart(&super::render::drawn(lines).as_str().into()),
             Block::Table(grid) | Block::Sheet(_, grid) => {

@@ -10,7 +10,8 @@ use crate::text::{Fault, Place, plain};
 
 /// Terminal colours in tracebacks, and images pasted into Markdown.
 static NOISE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\x1b\[[0-9;]*[A-Za-z]|data:[a-z/+-]+;base64,[A-Za-z0-9+/=]+").expect("a valid pattern")
+    Regex::new(r"\x1b\[[0-9;]*[A-Za-z]|data:[a-z/+-]+;base64,[A-Za-z0-9+/=]+")
+        .expect("a valid pattern")
 });
 
 pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
@@ -23,7 +24,12 @@ pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
             let printed = match output["output_type"].as_str() {
                 Some("stream") => joined(&output["text"], ""),
                 Some("error") => joined(&output["traceback"], "\n"),
-                _ => joined(output["data"].get("text/markdown").unwrap_or(&output["data"]["text/plain"]), ""),
+                _ => joined(
+                    output["data"]
+                        .get("text/markdown")
+                        .unwrap_or(&output["data"]["text/plain"]),
+                    "",
+                ),
             };
             if !printed.trim().is_empty() {
                 text = format!("{}\nOutput:\n{printed}", text.trim_end());
@@ -39,7 +45,11 @@ pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
 /// A notebook stores text as a string or as a list of lines.
 fn joined(text: &Value, separator: &str) -> String {
     match text {
-        Value::Array(lines) => lines.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(separator),
+        Value::Array(lines) => lines
+            .iter()
+            .filter_map(Value::as_str)
+            .collect::<Vec<_>>()
+            .join(separator),
         other => other.as_str().unwrap_or_default().to_owned(),
     }
 }

@@ -18,7 +18,11 @@ pub enum Font {
 impl Font {
     /// Any font but the three that draw signs is `Text`.
     pub fn named(name: &str) -> Self {
-        match name.trim_matches(['\'', '"', ' ']).to_ascii_lowercase().as_str() {
+        match name
+            .trim_matches(['\'', '"', ' '])
+            .to_ascii_lowercase()
+            .as_str()
+        {
             "symbol" => Self::Symbol,
             "wingdings" => Self::Wingdings,
             "wingdings 2" => Self::Wingdings2,
@@ -37,7 +41,9 @@ impl Font {
             (_, b' ') => Some(' '),
             (Self::Symbol, ..0xA0) => SYMBOL[0].chars().nth(usize::from(code - 0x20)),
             (Self::Symbol, _) => SYMBOL[1].chars().nth(usize::from(code - 0xA0)),
-            (Self::Wingdings, 0x6F..=0x72 | 0xA8) | (Self::Wingdings2, 0x2A | 0x35 | 0xA3) => Some('☐'),
+            (Self::Wingdings, 0x6F..=0x72 | 0xA8) | (Self::Wingdings2, 0x2A | 0x35 | 0xA3) => {
+                Some('☐')
+            }
             (Self::Wingdings, 0xFE) | (Self::Wingdings2, 0x52) => Some('☑'),
             (Self::Wingdings, 0x78 | 0xFD) | (Self::Wingdings2, 0x51 | 0x53 | 0x54) => Some('☒'),
             (Self::Wingdings, 0xFC) | (Self::Wingdings2, 0x50) => Some('✓'),

@@ -36,7 +36,11 @@ struct Known {
 
 impl<'a> Counter<'a> {
     pub fn new(query: &'a Query) -> Self {
-        Self { query, known: FxHashMap::default(), in_a_row: Vec::new() }
+        Self {
+            query,
+            known: FxHashMap::default(),
+            in_a_row: Vec::new(),
+        }
     }
 
     /// The query's terms in `text`.
@@ -62,7 +66,10 @@ impl<'a> Counter<'a> {
 
     fn learn(&mut self, run: &str, hash: u64, hits: &mut Hits) {
         let is_filler = query::is_filler(run);
-        let mut learned = Some(Known { is_filler, ..Known::default() });
+        let mut learned = Some(Known {
+            is_filler,
+            ..Known::default()
+        });
         let mut has_hit = false;
         words::each_term(run, &mut |term| {
             let term = self.query.number_of(term);
@@ -144,8 +151,16 @@ mod tests {
     fn a_phrase_counts_where_only_filler_parts_its_words() {
         let query = Query::new("", &["cost of sales".to_owned()]);
         let mut counter = Counter::new(&query);
-        for (text, has_phrase) in [("Costs of sale", true), ("the cost of new sales", false), ("sales cost", false)] {
-            assert_eq!(counter.count(text).has(query.number_of_phrase(0)), has_phrase, "{text}");
+        for (text, has_phrase) in [
+            ("Costs of sale", true),
+            ("the cost of new sales", false),
+            ("sales cost", false),
+        ] {
+            assert_eq!(
+                counter.count(text).has(query.number_of_phrase(0)),
+                has_phrase,
+                "{text}"
+            );
         }
     }
 }

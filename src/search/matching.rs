@@ -17,10 +17,15 @@ pub fn matching(
     let mut before = VecDeque::new();
     let mut after = 0;
     lines::read_all(segments).flat_map(move |line| {
-        let is_match = line.as_ref().map_or(true, |line| pattern.is_match(&line.text));
+        let is_match = line
+            .as_ref()
+            .map_or(true, |line| pattern.is_match(&line.text));
         before.push_back(line.map(|line| {
             let text = line.text + "\n";
-            Passage { head: heads.pass(&line.place, &text), ..Passage::new(name.clone(), line.place, text) }
+            Passage {
+                head: heads.pass(&line.place, &text),
+                ..Passage::new(name.clone(), line.place, text)
+            }
         }));
         if is_match || after > 0 {
             after = if is_match { around } else { after - 1 };

@@ -12,7 +12,9 @@ use super::{
     fold::{Fold, Totals},
     scoring::PassageFacts,
 };
-use crate::text::{Content, Fault, Label, Passage, Place, Segment, TableHeads, cutting, outline::Outline};
+use crate::text::{
+    Content, Fault, Label, Passage, Place, Segment, TableHeads, cutting, outline::Outline,
+};
 
 /// A shorter paragraph, such as a heading, joins the next. Runs of spaces do not count towards these lengths.
 const SHORTEST: usize = 400;
@@ -26,8 +28,14 @@ static TIME: LazyLock<Regex> =
     LazyLock::new(|| Regex::new("^.{0,60}[0-9]{2}:[0-9]{2}:[0-9]{2}").expect("a valid pattern"));
 /// Words that mark a line as severe, with the bonus that each gives it. A word of the question is worth about 3 to 6.
 const SEVERITIES: [(&[&str], f32); 3] = [
-    (&["fatal", "panic", "critical", "emerg", "segfault", "severe"], 2.5),
-    (&["error", "exception", "fail", "denied", "refused", "killed"], 1.5),
+    (
+        &["fatal", "panic", "critical", "emerg", "segfault", "severe"],
+        2.5,
+    ),
+    (
+        &["error", "exception", "fail", "denied", "refused", "killed"],
+        1.5,
+    ),
     (&["warn", "timeout", "timed out"], 0.8),
 ];
 
@@ -53,7 +61,9 @@ pub fn cut(
     take: Take,
 ) -> Result<u64, Fault> {
     let extension = Path::new(&**name).extension().unwrap_or_default();
-    let is_table = ["csv", "tsv"].iter().any(|table| extension.eq_ignore_ascii_case(table));
+    let is_table = ["csv", "tsv"]
+        .iter()
+        .any(|table| extension.eq_ignore_ascii_case(table));
     let mut cutter = Cutter {
         name,
         counter,
@@ -65,18 +75,35 @@ pub fn cut(
     let mut log = is_log.then(Fold::default);
     let mut bytes = 0;
     for segment in segments {
-        let Segment { place, content: Content::Text(text), heading_level } = segment? else { continue };
+        let Segment {
+            place,
+            content: Content::Text(text),
+            heading_level,
+        } = segment?
+        else {
+            continue;
+        };
         if let Some(level) = heading_level {
-            cutter.outline.enter_section(level, text.lines().next().unwrap_or_default());
+            cutter
+                .outline
+                .enter_section(level, text.lines().next().unwrap_or_default());
         }
-        if bytes == 0 && matches!(place, Place::Line(_)) && !is_table && (extension == "log" || looks_like_log(&text)) {
+        if bytes == 0
+            && matches!(place, Place::Line(_))
+            && !is_table
+            && (extension == "log" || looks_like_log(&text))
+        {
             log = Some(Fold::default());
         }
         bytes += text.len() as u64;
         let are_rows = is_table || matches!(place, Place::Row { .. });
         match &mut log {
             Some(fold) => cutter.fold_lines(fold, place, &text),
-            None => cutter.cut_paragraphs(place, &text, if are_rows { LONGEST_OF_ROWS } else { LONGEST }),
+            None => cutter.cut_paragraphs(
+                place,
+                &text,
+                if are_rows { LONGEST_OF_ROWS } else { LONGEST },
+            ),
         }
     }
     if let Some(fold) = &mut log {
@@ -87,8 +114,13 @@ pub fn cut(
 
 /// Most of its first lines start with a time.
 fn looks_like_log(start: &str) -> bool {
-    let lines: Vec<&str> = start.lines().filter(|line| !line.trim().is_empty()).take(50).collect();
-    let is_timed = |line: &str| line.len() < LONGEST_LOG_LINE && line.contains(':') && TIME.is_match(line);
+    let lines: Vec<&str> = start
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .take(50)
+        .collect();
+    let is_timed =
+        |line: &str| line.len() < LONGEST_LOG_LINE && line.contains(':') && TIME.is_match(line);
     lines.len() >= 10 && 2 * lines.iter().filter(|line| is_timed(line)).count() > lines.len()
 }
 
@@ -100,8 +132,11 @@ impl Cutter<'_, '_> {
             let blank = rest.len() - rest.trim_start_matches('\n').len();
             place = place.after(&rest[..blank]);
             rest = &rest[blank..];
-            let (text, after) =
-                rest.split_at(cutting::next_passage(rest, SHORTEST..longest, longest == LONGEST_OF_ROWS));
+            let (text, after) = rest.split_at(cutting::next_passage(
+                rest,
+                SHORTEST..longest,
+                longest == LONGEST_OF_ROWS,
+            ));
             let passed;
             (passed, rest) = rest.split_at(text.len() - overlap(text, after));
 
@@ -109,18 +144,36 @@ impl Cutter<'_, '_> {
             let head = self.heads.pass(&place, text);
             let own = self.counter.count(text);
             if own.words > 0 {
-                let titles = self.outline.titles().chain([section.as_str()]).collect::<Vec<_>>().join(" ");
-                let facts = PassageFacts { own, in_titles: self.counter.count(&titles), bonus: 0.0 };
+                let titles = self
+                    .outline
+                    .titles()
+                    .chain([section.as_str()])
+                    .collect::<Vec<_>>()
+                    .join(" ");
+                let facts = PassageFacts {
+                    own,
+                    in_titles: self.counter.count(&titles),
+                    bonus: 0.0,
+                };
                 // A table's rows mean little without its header.
-                let header = if self.outline.is_code() { None } else { head.header_of_first_row(text) };
+                let header = if self.outline.is_code() {
+                    None
+                } else {
+                    head.header_of_first_row(text)
+                };
                 let above = header.map(|header| header.replace('\n', " "));
                 let above = above.as_deref().or(self.outline.innermost());
                 let label = match above {
-                    Some(above) => Label::Tag(format!("{}, under: {above}", place.to_string().trim())),
+                    Some(above) => {
+                        Label::Tag(format!("{}, under: {above}", place.to_string().trim()))
+                    }
                     None => Label::Heading,
                 };
-                let passage =
-                    Passage { label, head, ..Passage::new(self.name.clone(), place.clone(), text.to_owned()) };
+                let passage = Passage {
+                    label,
+                    head,
+                    ..Passage::new(self.name.clone(), place.clone(), text.to_owned())
+                };
                 (self.take)(passage, facts);
             }
             self.outline.pass(text);
@@ -135,7 +188,13 @@ impl Cutter<'_, '_> {
                 self.cut_paragraphs(place.clone(), line, LONGEST);
             } else if !line.trim().is_empty() {
                 let hits = self.counter.count(line);
-                fold.add(line.trim_end(), &place, hits.terms(), self.totals.as_mut(), || hits.clone());
+                fold.add(
+                    line.trim_end(),
+                    &place,
+                    hits.terms(),
+                    self.totals.as_mut(),
+                    || hits.clone(),
+                );
             }
             place = place.after(line);
         }
@@ -150,7 +209,9 @@ impl Cutter<'_, '_> {
         let totals = self.totals.take().unwrap_or_default();
         for mut group in fold.take() {
             let lower = group.text.to_ascii_lowercase();
-            let severity = SEVERITIES.iter().find(|(words, _)| words.iter().any(|word| lower.contains(word)));
+            let severity = SEVERITIES
+                .iter()
+                .find(|(words, _)| words.iter().any(|word| lower.contains(word)));
             let bonus = severity.map_or(0.0, |(_, bonus)| *bonus) + 0.5 / group.count as f32;
             let mut own = std::mem::take(&mut group.noted);
             // A group holds a term as often as all its lines do, so the usual case outranks the odd one.
@@ -159,7 +220,11 @@ impl Cutter<'_, '_> {
             }
             (self.take)(
                 group.into_passage(self.name.clone(), &totals, "this file"),
-                PassageFacts { own, bonus, ..PassageFacts::default() },
+                PassageFacts {
+                    own,
+                    bonus,
+                    ..PassageFacts::default()
+                },
             );
         }
     }
@@ -170,5 +235,6 @@ fn overlap(text: &str, rest: &str) -> usize {
     if !text.ends_with(char::is_alphanumeric) || !rest.starts_with(char::is_alphanumeric) {
         return 0;
     }
-    text.len() - text.ceil_char_boundary(text.len().saturating_sub(OVERLAP_BYTES).max(text.len() / 2))
+    text.len()
+        - text.ceil_char_boundary(text.len().saturating_sub(OVERLAP_BYTES).max(text.len() / 2))
 }

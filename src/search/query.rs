@@ -31,7 +31,9 @@ pub struct Query {
 impl Query {
     pub fn new(question: &str, more: &[String]) -> Self {
         let mut query = Self::default();
-        query.terms.extend(more.iter().flat_map(|text| telling_terms(text)));
+        query
+            .terms
+            .extend(more.iter().flat_map(|text| telling_terms(text)));
         query.chosen = query.terms.len();
         query.terms.extend(telling_terms(question));
         query.names.extend(joined_names(question));
@@ -55,18 +57,29 @@ impl Query {
     /// The terms that `answer` adds to those of `question`.
     pub fn of_new_terms(answer: &str, question: &str) -> Self {
         let known = words::terms(&[question, FILLER].join(" "));
-        let terms = telling_terms(answer).into_iter().filter(|term| !known.contains(term));
-        Self { terms: terms.collect(), ..Self::default() }
+        let terms = telling_terms(answer)
+            .into_iter()
+            .filter(|term| !known.contains(term));
+        Self {
+            terms: terms.collect(),
+            ..Self::default()
+        }
     }
 
     /// Of exactly these words, however many.
     pub fn of_words<'a>(all: impl Iterator<Item = &'a str>) -> Self {
-        Self { terms: all.flat_map(words::terms).collect(), ..Self::default() }
+        Self {
+            terms: all.flat_map(words::terms).collect(),
+            ..Self::default()
+        }
     }
 
     /// How many of the terms are in `text`.
     pub fn found_in(&self, text: &str) -> usize {
-        let found: HashSet<String> = words::terms(text).into_iter().filter(|term| self.terms.contains(term)).collect();
+        let found: HashSet<String> = words::terms(text)
+            .into_iter()
+            .filter(|term| self.terms.contains(term))
+            .collect();
         found.len()
     }
 
@@ -94,7 +107,10 @@ impl Query {
 
     fn add_phrase(&mut self, text: &str) {
         let is_phrase = runs(text).filter(|run| !is_filler(run)).count() > 1;
-        let phrase: Option<Vec<u8>> = telling_terms(text).iter().map(|term| self.number_of(term)).collect();
+        let phrase: Option<Vec<u8>> = telling_terms(text)
+            .iter()
+            .map(|term| self.number_of(term))
+            .collect();
         if let Some(phrase) = phrase
             && is_phrase
             && phrase.len() > 1
@@ -115,12 +131,18 @@ pub enum TermKind {
 
 /// Whether a word says nothing of a question's subject.
 pub fn is_filler(run: &str) -> bool {
-    run.len() <= 5 && FILLER.split(' ').any(|filler| filler.eq_ignore_ascii_case(run))
+    run.len() <= 5
+        && FILLER
+            .split(' ')
+            .any(|filler| filler.eq_ignore_ascii_case(run))
 }
 
 /// Filler is left out before it is stemmed, since a word that matters may share its stem.
 fn telling_terms(text: &str) -> Vec<String> {
-    runs(text).filter(|run| !is_filler(run)).flat_map(words::terms).collect()
+    runs(text)
+        .filter(|run| !is_filler(run))
+        .flat_map(words::terms)
+        .collect()
 }
 
 /// In text that `has_sentences`, the capital that starts one does not count.
@@ -140,10 +162,16 @@ fn capitalised_terms(text: &str, has_sentences: bool) -> Vec<String> {
 /// Paths and identifiers often write a name such as "Acme Tools" as one word.
 fn joined_names(text: &str) -> Vec<String> {
     let runs: Vec<&str> = runs(text).collect();
-    let names =
-        runs.windows(2).filter(|pair| pair.iter().all(|run| run.len() > 1 && run.starts_with(char::is_uppercase)));
+    let names = runs.windows(2).filter(|pair| {
+        pair.iter()
+            .all(|run| run.len() > 1 && run.starts_with(char::is_uppercase))
+    });
     let is_new = |pair: &[&str], term: &String| !words::terms(pair[0]).contains(term);
     names
-        .flat_map(|pair| words::terms(&pair.concat().to_lowercase()).into_iter().filter(move |term| is_new(pair, term)))
+        .flat_map(|pair| {
+            words::terms(&pair.concat().to_lowercase())
+                .into_iter()
+                .filter(move |term| is_new(pair, term))
+        })
         .collect()
 }

@@ -72,12 +72,17 @@ struct Candidate {
 
 impl<'a> Ranking<'a> {
     pub fn new(query: &'a Query, read_tokens: usize) -> Self {
-        let kept_bytes = read_tokens.saturating_mul(16).clamp(KEPT_BYTES.0, KEPT_BYTES.1);
+        let kept_bytes = read_tokens
+            .saturating_mul(16)
+            .clamp(KEPT_BYTES.0, KEPT_BYTES.1);
         Self {
             query,
             counter: Counter::new(query),
             corpus: Corpus::new(query),
-            candidates: Candidates { kept_bytes, ..Candidates::default() },
+            candidates: Candidates {
+                kept_bytes,
+                ..Candidates::default()
+            },
             total_bytes: 0,
         }
     }
@@ -93,45 +98,64 @@ impl<'a> Ranking<'a> {
         let mut segments = segments.peekable();
         let start = segments.peek().and_then(|first| first.as_ref().ok());
         let subject = Subject::of(name, start, &mut self.counter);
-        let so_far = Arc::new(FileFacts { subject: subject.clone(), ..FileFacts::default() });
-        let mut file = FileFacts { subject, counts: vec![0; self.query.len()], words: 0 };
+        let so_far = Arc::new(FileFacts {
+            subject: subject.clone(),
+            ..FileFacts::default()
+        });
+        let mut file = FileFacts {
+            subject,
+            counts: vec![0; self.query.len()],
+            words: 0,
+        };
         let mut own = Candidates {
             kept_bytes: self.candidates.kept_bytes,
             offered: self.candidates.offered,
             ..Candidates::default()
         };
 
-        self.total_bytes += passages::cut(name, segments, is_log, &mut self.counter, &mut |passage, facts| {
-            self.corpus.passages.add(facts.own.terms(), facts.own.words.into());
-            file.words += u64::from(facts.own.words);
-            for &(term, count) in &facts.own.counts {
-                let total = &mut file.counts[usize::from(term)];
-                *total = total.saturating_add(count.into());
-            }
-            own.offered += 1;
-            own.add(Candidate {
-                ranked: RankedPassage {
-                    passage,
-                    position: own.offered,
-                    score: 0.0,
-                    least_rival: 0.0,
-                    has_terms: !facts.own.counts.is_empty(),
-                    twins: Vec::new(),
-                },
-                facts,
-                file: so_far.clone(),
-            });
-            own.thin_out(|| Scorer::new(self.query, &self.corpus));
-        })?;
+        self.total_bytes += passages::cut(
+            name,
+            segments,
+            is_log,
+            &mut self.counter,
+            &mut |passage, facts| {
+                self.corpus
+                    .passages
+                    .add(facts.own.terms(), facts.own.words.into());
+                file.words += u64::from(facts.own.words);
+                for &(term, count) in &facts.own.counts {
+                    let total = &mut file.counts[usize::from(term)];
+                    *total = total.saturating_add(count.into());
+                }
+                own.offered += 1;
+                own.add(Candidate {
+                    ranked: RankedPassage {
+                        passage,
+                        position: own.offered,
+                        score: 0.0,
+                        least_rival: 0.0,
+                        has_terms: !facts.own.counts.is_empty(),
+                        twins: Vec::new(),
+                    },
+                    facts,
+                    file: so_far.clone(),
+                });
+                own.thin_out(|| Scorer::new(self.query, &self.corpus));
+            },
+        )?;
 
         self.corpus.add_file(&file);
         let file = Arc::new(file);
         self.candidates.offered = own.offered;
         self.candidates.has_dropped |= own.has_dropped;
         for candidate in own.all {
-            self.candidates.add(Candidate { file: file.clone(), ..candidate });
+            self.candidates.add(Candidate {
+                file: file.clone(),
+                ..candidate
+            });
         }
-        self.candidates.thin_out(|| Scorer::new(self.query, &self.corpus));
+        self.candidates
+            .thin_out(|| Scorer::new(self.query, &self.corpus));
         Ok(())
     }
 
@@ -139,7 +163,12 @@ impl<'a> Ranking<'a> {
     pub fn finish(mut self) -> Ranked {
         let scorer = Scorer::new(self.query, &self.corpus);
         self.candidates.sort(&scorer);
-        let passages: Vec<_> = self.candidates.all.into_iter().map(|candidate| candidate.ranked).collect();
+        let passages: Vec<_> = self
+            .candidates
+            .all
+            .into_iter()
+            .map(|candidate| candidate.ranked)
+            .collect();
         let least = passages.first().map_or(0.0, |best| best.least_rival);
         Ranked {
             leaders: passages.partition_point(|ranked| ranked.score >= least),
@@ -174,23 +203,35 @@ impl Candidates {
 
     /// Of passages with the same text and score only the first is kept, since the model would learn nothing from more.
     fn sort(&mut self, scorer: &Scorer) {
-        self.all.sort_unstable_by_key(|candidate| candidate.ranked.position);
+        self.all
+            .sort_unstable_by_key(|candidate| candidate.ranked.position);
         for of_one_file in self.all.chunk_by_mut(|a, b| Arc::ptr_eq(&a.file, &b.file)) {
             let file_score = scorer.of_file(&of_one_file[0].file);
-            for Candidate { ranked, facts, file } in of_one_file {
+            for Candidate {
+                ranked,
+                facts,
+                file,
+            } in of_one_file
+            {
                 let own = scorer.of_passage(facts, file);
                 ranked.score = file_score + own;
                 ranked.least_rival = ranked.score - LAG * own;
             }
         }
-        self.all.sort_by(|a, b| b.ranked.score.total_cmp(&a.ranked.score));
-        self.all.dedup_by(|Candidate { ranked: later, .. }, Candidate { ranked: first, .. }| {
-            let is_twin = later.score == first.score && later.passage.text == first.passage.text;
-            if is_twin && first.twins.len() < MOST_TWINS {
-                first.twins.push((later.passage.name.clone(), later.passage.place.clone()));
-            }
-            is_twin
-        });
+        self.all
+            .sort_by(|a, b| b.ranked.score.total_cmp(&a.ranked.score));
+        self.all.dedup_by(
+            |Candidate { ranked: later, .. }, Candidate { ranked: first, .. }| {
+                let is_twin =
+                    later.score == first.score && later.passage.text == first.passage.text;
+                if is_twin && first.twins.len() < MOST_TWINS {
+                    first
+                        .twins
+                        .push((later.passage.name.clone(), later.passage.place.clone()));
+                }
+                is_twin
+            },
+        );
     }
 }
 

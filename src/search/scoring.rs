@@ -76,7 +76,11 @@ struct Weights {
 
 impl Statistics {
     fn new(query: &Query) -> Self {
-        Self { holding: vec![0; query.len()], texts: 0, words: 0 }
+        Self {
+            holding: vec![0; query.len()],
+            texts: 0,
+            words: 0,
+        }
     }
 
     /// Counts one more text, which holds these terms.
@@ -98,7 +102,11 @@ impl Statistics {
         let texts = self.texts as f32;
         let weight = |(term, holding): (usize, &u32)| {
             let rarity = (1.0 + (texts - *holding as f32 + 0.5) / (*holding as f32 + 0.5)).ln();
-            if term < chosen { rarity * CHOSEN } else { rarity }
+            if term < chosen {
+                rarity * CHOSEN
+            } else {
+                rarity
+            }
         };
         Weights {
             by_term: self.holding.iter().enumerate().map(weight).collect(),
@@ -110,12 +118,23 @@ impl Statistics {
 impl Corpus {
     pub fn new(query: &Query) -> Self {
         let [passages, files, paths, first_pages] = [(); 4].map(|()| Statistics::new(query));
-        Self { passages, files, paths, first_pages }
+        Self {
+            passages,
+            files,
+            paths,
+            first_pages,
+        }
     }
 
     pub fn add_file(&mut self, file: &FileFacts) {
-        let Subject { in_path, on_first_page, .. } = &file.subject;
-        let held = (0..=u8::MAX).zip(&file.counts).filter(|(term, count)| **count > 0 || in_path.has(*term));
+        let Subject {
+            in_path,
+            on_first_page,
+            ..
+        } = &file.subject;
+        let held = (0..=u8::MAX)
+            .zip(&file.counts)
+            .filter(|(term, count)| **count > 0 || in_path.has(*term));
         self.files.add(held.map(|(term, _)| term), file.words);
         self.paths.add(in_path.terms(), 0);
         self.first_pages.add(on_first_page.terms(), 0);
@@ -151,7 +170,11 @@ impl Scorer {
             }
         }
         for term in file.subject.on_first_page.terms() {
-            let weight = if self.is_name(term) { NAME_ON_FIRST_PAGE } else { FIRST_PAGE };
+            let weight = if self.is_name(term) {
+                NAME_ON_FIRST_PAGE
+            } else {
+                FIRST_PAGE
+            };
             score += weight * self.first_pages.of(term);
         }
         score * year_factor(file)
@@ -161,7 +184,10 @@ impl Scorer {
     pub fn of_passage(&self, passage: &PassageFacts, file: &FileFacts) -> f32 {
         let mut score = passage.bonus;
         for &(term, count) in &passage.own.counts {
-            score += self.share(term, file) * self.passages.gain(term, count.into(), passage.own.words as f32);
+            score += self.share(term, file)
+                * self
+                    .passages
+                    .gain(term, count.into(), passage.own.words as f32);
         }
         for term in passage.in_titles.terms() {
             score += TITLE * self.share(term, file) * self.passages.of(term);

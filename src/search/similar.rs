@@ -20,11 +20,22 @@ pub struct Similar {
 
 impl Similar {
     pub fn new<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> Self {
-        let bytes: usize = texts.clone().map(|text| text.len().min(COMPARED_BYTES)).sum();
-        let mut similar = Self { by_words: bytes > MOST_BYTES_IN_RUNS, postings: FxHashMap::default(), count: 0 };
+        let bytes: usize = texts
+            .clone()
+            .map(|text| text.len().min(COMPARED_BYTES))
+            .sum();
+        let mut similar = Self {
+            by_words: bytes > MOST_BYTES_IN_RUNS,
+            postings: FxHashMap::default(),
+            count: 0,
+        };
         for text in texts {
             for (run, weight) in letter_runs(text, similar.by_words) {
-                similar.postings.entry(run).or_default().push((similar.count as u32, weight))
+                similar
+                    .postings
+                    .entry(run)
+                    .or_default()
+                    .push((similar.count as u32, weight))
             }
             similar.count += 1;
         }
@@ -48,7 +59,9 @@ impl Similar {
     pub fn nearest(&self, text: &str, most: usize, allowed: impl Fn(usize) -> bool) -> Vec<usize> {
         let mut scores = vec![0.0_f32; self.count];
         for (run, own) in letter_runs(text, self.by_words) {
-            let Some(posting) = self.postings.get(&run) else { continue };
+            let Some(posting) = self.postings.get(&run) else {
+                continue;
+            };
             let own = own * rarity(self.count, posting.len());
             for (text, weight) in posting {
                 scores[*text as usize] += own * weight;
@@ -56,8 +69,13 @@ impl Similar {
         }
         let mut best = Vec::<usize>::new();
         for (index, score) in scores.iter().enumerate() {
-            if (best.len() < most || best.last().is_some_and(|last| *score > scores[*last])) && allowed(index) {
-                best.insert(best.partition_point(|other| scores[*other] >= *score), index);
+            if (best.len() < most || best.last().is_some_and(|last| *score > scores[*last]))
+                && allowed(index)
+            {
+                best.insert(
+                    best.partition_point(|other| scores[*other] >= *score),
+                    index,
+                );
                 best.truncate(most);
             }
         }
@@ -74,9 +92,15 @@ fn letter_runs(text: &str, by_words: bool) -> FxHashMap<QuickHash, f32> {
     let mut counts = FxHashMap::default();
     for word in runs(&text[..text.floor_char_boundary(COMPARED_BYTES)].to_lowercase()) {
         let letters: Vec<char> = format!(" {word} ").chars().collect();
-        let lengths = if by_words { letters.len()..=letters.len() } else { RUN_LETTERS };
+        let lengths = if by_words {
+            letters.len()..=letters.len()
+        } else {
+            RUN_LETTERS
+        };
         for run in lengths.flat_map(|length| letters.windows(length)) {
-            *counts.entry(run.iter().copied().fold(QuickHash::EMPTY, QuickHash::with)).or_insert(0.0_f32) += 1.0;
+            *counts
+                .entry(run.iter().copied().fold(QuickHash::EMPTY, QuickHash::with))
+                .or_insert(0.0_f32) += 1.0;
         }
     }
     for count in counts.values_mut() {

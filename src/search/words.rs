@@ -33,7 +33,9 @@ pub fn each_term(run: &str, found: &mut dyn FnMut(&str)) {
         }
         let word = without_accents(word);
         let parts = identifier_parts(&word);
-        for part in parts.iter().filter(|part| parts.len() == 1 || part.len() > 1 || part.starts_with(char::is_numeric))
+        for part in parts
+            .iter()
+            .filter(|part| parts.len() == 1 || part.len() > 1 || part.starts_with(char::is_numeric))
         {
             found(&stem(&part.to_lowercase()));
         }
@@ -48,7 +50,9 @@ fn letters_and_pairs(word: &str) -> impl Iterator<Item = &str> {
     let mut previous = None;
     word.char_indices().flat_map(move |(at, letter)| {
         let end = at + letter.len_utf8();
-        iter::once(at).chain(previous.replace(at)).map(move |start| &word[start..end])
+        iter::once(at)
+            .chain(previous.replace(at))
+            .map(move |start| &word[start..end])
     })
 }
 
@@ -72,7 +76,9 @@ fn without_accents(word: &str) -> String {
 fn identifier_parts(word: &str) -> Vec<&str> {
     let bytes = word.as_bytes();
     let starts_part = |&at: &usize| match (bytes[at - 1], bytes[at]) {
-        (b'A'..=b'Z', b'A'..=b'Z') => bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase) && bytes[at + 1..] != *b"s",
+        (b'A'..=b'Z', b'A'..=b'Z') => {
+            bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase) && bytes[at + 1..] != *b"s"
+        }
         (b'a'..=b'z', b'A'..=b'Z') => true,
         (before, after) => before.is_ascii_digit() != after.is_ascii_digit(),
     };
@@ -80,7 +86,10 @@ fn identifier_parts(word: &str) -> Vec<&str> {
         return vec![word];
     }
     let ends = (1..bytes.len()).filter(starts_part).chain([bytes.len()]);
-    ends.scan(0, |start, end| Some(&word[std::mem::replace(start, end)..end])).collect()
+    ends.scan(0, |start, end| {
+        Some(&word[std::mem::replace(start, end)..end])
+    })
+    .collect()
 }
 
 /// Snowball's English stem, cut to a few letters so that the forms of other languages' words meet too.
@@ -89,9 +98,17 @@ fn stem(word: &str) -> String {
     if word.contains(|letter: char| letter.is_ascii_digit()) || word == "does" {
         word.to_owned()
     } else if word.is_ascii() {
-        Stemmer::create(Algorithm::English).stem(word).chars().take(STEM_LETTERS).collect()
+        Stemmer::create(Algorithm::English)
+            .stem(word)
+            .chars()
+            .take(STEM_LETTERS)
+            .collect()
     } else {
-        word.strip_prefix("ال").unwrap_or(word).chars().take(OTHER_STEM_LETTERS).collect()
+        word.strip_prefix("ال")
+            .unwrap_or(word)
+            .chars()
+            .take(OTHER_STEM_LETTERS)
+            .collect()
     }
 }
 
@@ -102,14 +119,21 @@ mod tests {
     #[test]
     fn only_letters_and_digits_make_words() {
         for mark in (0..128).map(char::from) {
-            assert_eq!(runs(&format!("ab{mark}cd")).eq(["ab", "cd"]), !mark.is_ascii_alphanumeric(), "{mark:?}");
+            assert_eq!(
+                runs(&format!("ab{mark}cd")).eq(["ab", "cd"]),
+                !mark.is_ascii_alphanumeric(),
+                "{mark:?}"
+            );
         }
         assert!(words::split("«l’été»とPDF").eq(["l", "été", "と", "PDF"]));
     }
 
     #[test]
     fn identifiers_have_parts() {
-        assert_eq!(identifier_parts("parseHTTPHeader2"), ["parse", "HTTP", "Header", "2"]);
+        assert_eq!(
+            identifier_parts("parseHTTPHeader2"),
+            ["parse", "HTTP", "Header", "2"]
+        );
         assert_eq!(identifier_parts("URLs"), ["URLs"]);
     }
 
@@ -120,7 +144,10 @@ mod tests {
 
     #[test]
     fn forms_of_a_word_are_one_term() {
-        assert_eq!(terms("Cats ending houses café failed"), terms("cat ends HOUSE CAFE fail"));
+        assert_eq!(
+            terms("Cats ending houses café failed"),
+            terms("cat ends HOUSE CAFE fail")
+        );
         assert_ne!(terms("contract"), terms("control"));
     }
 }

@@ -31,10 +31,14 @@ pub struct Connection {
 impl Settings {
     pub fn from_env() -> Self {
         let mut settings = Self::default();
-        for (setting, value) in table::ALL.iter().filter_map(|setting| Some((setting, env::var_os(setting.variable)?)))
+        for (setting, value) in table::ALL
+            .iter()
+            .filter_map(|setting| Some((setting, env::var_os(setting.variable)?)))
         {
             match setting.kind {
-                Kind::Folders => settings.replace_folders(setting, env::split_paths(&value).map(OsString::from)),
+                Kind::Folders => {
+                    settings.replace_folders(setting, env::split_paths(&value).map(OsString::from))
+                }
                 _ => settings.set(setting, value),
             }
         }
@@ -46,7 +50,10 @@ impl Settings {
     }
 
     pub fn add_folder(&mut self, setting: &Setting, folder: PathBuf) {
-        self.0.entry(setting.variable).or_default().push(folder.into());
+        self.0
+            .entry(setting.variable)
+            .or_default()
+            .push(folder.into());
     }
 
     /// If `folders` names none, as when a host passes an empty option, the earlier ones stay.
@@ -63,16 +70,30 @@ impl Settings {
 
     pub fn folders(&self, setting: &Setting) -> Vec<PathBuf> {
         let folders = self.0.get(setting.variable).into_iter().flatten();
-        folders.filter(|folder| given(folder).is_some()).map(PathBuf::from).collect()
+        folders
+            .filter(|folder| given(folder).is_some())
+            .map(PathBuf::from)
+            .collect()
     }
 
     /// The number that was given, or else the default if there is one.
     pub fn count(&self, setting: &Setting) -> Result<Option<u64>> {
-        let Kind::Count { default, least, most } = setting.kind else { return Ok(None) };
-        let Some(text) = self.text(setting) else { return Ok(default) };
+        let Kind::Count {
+            default,
+            least,
+            most,
+        } = setting.kind
+        else {
+            return Ok(None);
+        };
+        let Some(text) = self.text(setting) else {
+            return Ok(default);
+        };
         // It is read as a float, because a host may write a number as `5000.0` or `3e5`.
         match text.parse::<f64>() {
-            Ok(number) if number.fract() == 0.0 && (least as f64..=most as f64).contains(&number) => {
+            Ok(number)
+                if number.fract() == 0.0 && (least as f64..=most as f64).contains(&number) =>
+            {
                 Ok(Some(number as u64))
             }
             _ => Err(Error::invalid_configuration(format!(
@@ -83,12 +104,17 @@ impl Settings {
     }
 
     fn switch(&self, setting: &Setting) -> Result<bool> {
-        match self.text(setting).map(|text| text.to_ascii_lowercase()).as_deref() {
+        match self
+            .text(setting)
+            .map(|text| text.to_ascii_lowercase())
+            .as_deref()
+        {
             Some("true" | "1") => Ok(true),
             Some("false" | "0") | None => Ok(false),
-            Some(text) => {
-                Err(Error::invalid_configuration(format!("{} must be true or false, not {text:?}.", setting.variable)))
-            }
+            Some(text) => Err(Error::invalid_configuration(format!(
+                "{} must be true or false, not {text:?}.",
+                setting.variable
+            ))),
         }
     }
 
@@ -97,9 +123,11 @@ impl Settings {
         Ok(match setting.kind {
             Kind::Url => Some(base_url(self.text(setting).as_deref())?),
             Kind::Name => self.text(setting),
-            Kind::Secret => {
-                self.text(setting).map(|key| authorization(&key)).transpose()?.map(|_| "(hidden)".to_owned())
-            }
+            Kind::Secret => self
+                .text(setting)
+                .map(|key| authorization(&key))
+                .transpose()?
+                .map(|_| "(hidden)".to_owned()),
             Kind::Count { .. } => self.count(setting)?.map(|number| number.to_string()),
             Kind::Switch => Some(self.switch(setting)?.to_string()),
             Kind::Folders => self
@@ -112,14 +140,20 @@ impl Settings {
 
     /// Fails for the first setting that is wrong.
     pub fn check(&self) -> Result<()> {
-        table::ALL.iter().try_for_each(|setting| self.in_force(setting).map(drop))
+        table::ALL
+            .iter()
+            .try_for_each(|setting| self.in_force(setting).map(drop))
     }
 
     pub fn connection(&self) -> Result<Connection> {
         let permits = self.count(table::MAX_CONCURRENT_REQUESTS)?.unwrap_or(1);
         Ok(Connection {
             base_url: base_url(self.text(table::BASE_URL).as_deref())?,
-            authorization: self.text(table::API_KEY).as_deref().map(authorization).transpose()?,
+            authorization: self
+                .text(table::API_KEY)
+                .as_deref()
+                .map(authorization)
+                .transpose()?,
             timeout: Duration::from_millis(self.count(table::TIMEOUT_MS)?.unwrap_or_default()),
             max_concurrent_requests: usize::try_from(permits).unwrap_or(usize::MAX),
             abort_on_cancel: self.switch(table::ABORT_ON_CANCEL)?,
@@ -136,14 +170,17 @@ pub fn given(value: &OsString) -> Option<String> {
 /// The messages never quote the URL, which may hold a password.
 fn base_url(text: Option<&str>) -> Result<String> {
     let Some(text) = text else {
-        let hint =
-            format!("Set base_url in the extension or plugin, or PICO_BASE_URL. It is usually {USUAL_BASE_URL}.");
+        let hint = format!(
+            "Set base_url in the extension or plugin, or PICO_BASE_URL. It is usually {USUAL_BASE_URL}."
+        );
         return Err(Error::invalid_configuration("PICO_BASE_URL is not set.").with_hint(hint));
     };
     normalize_url(text).map_err(|fault| {
         let error = Error::invalid_configuration(format!("PICO_BASE_URL {fault}."));
         match normalize_url(&format!("http://{text}")) {
-            Ok(corrected) if !text.contains("://") => error.with_hint(format!("Add the scheme: {corrected}")),
+            Ok(corrected) if !text.contains("://") => {
+                error.with_hint(format!("Add the scheme: {corrected}"))
+            }
             _ => error,
         }
     })
@@ -160,14 +197,21 @@ fn normalize_url(text: &str) -> Result<String, String> {
     } else {
         // Pico's own guide gives the address with /v1, which the routes add again.
         let path = url.path().trim_end_matches('/');
-        Ok(url.origin().ascii_serialization() + path.strip_suffix("/v1").unwrap_or(path).trim_end_matches('/'))
+        Ok(url.origin().ascii_serialization()
+            + path
+                .strip_suffix("/v1")
+                .unwrap_or(path)
+                .trim_end_matches('/'))
     }
 }
 
 fn authorization(key: &str) -> Result<HeaderValue> {
-    let header = if key.is_ascii() { HeaderValue::from_str(&format!("Bearer {key}")).ok() } else { None };
-    let fault =
-        "PICO_API_KEY cannot be sent in a header: it holds a line break, a control character or non-ASCII text.";
+    let header = if key.is_ascii() {
+        HeaderValue::from_str(&format!("Bearer {key}")).ok()
+    } else {
+        None
+    };
+    let fault = "PICO_API_KEY cannot be sent in a header: it holds a line break, a control character or non-ASCII text.";
     let mut header = header.ok_or_else(|| Error::invalid_configuration(fault))?;
     header.set_sensitive(true);
     Ok(header)

@@ -8,7 +8,10 @@ pub struct Setting {
     pub variable: &'static str,
     pub kind: Kind,
     /// The label in a host's settings form.
-    #[cfg_attr(not(test), expect(dead_code, reason = "the manifests are written by a test"))]
+    #[cfg_attr(
+        not(test),
+        expect(dead_code, reason = "the manifests are written by a test")
+    )]
     pub title: &'static str,
     pub meaning: &'static str,
 }
@@ -71,7 +74,9 @@ table! {
 impl Setting {
     /// Such as `base_url`.
     pub fn key(&self) -> String {
-        self.variable.trim_start_matches("PICO_").to_ascii_lowercase()
+        self.variable
+            .trim_start_matches("PICO_")
+            .to_ascii_lowercase()
     }
 
     /// Such as `base-url`.

@@ -25,30 +25,46 @@ pub fn position(rows: &[Row]) -> usize {
     if usual == 1 {
         return position_in_one_column(rows);
     }
-    let first_wide = rows.iter().position(|row| row.width() >= usual).unwrap_or(0);
+    let first_wide = rows
+        .iter()
+        .position(|row| row.width() >= usual)
+        .unwrap_or(0);
     if first_wide > 0
         && has_gap_above(rows, first_wide)
-        && rows[first_wide].cells().all(|cell| cell.parse::<f64>().is_err())
+        && rows[first_wide]
+            .cells()
+            .all(|cell| cell.parse::<f64>().is_err())
     {
         return first_wide;
     }
-    rows[..first_wide].iter().position(|row| 2 * filled_cells(row) > usual).unwrap_or(first_wide)
+    rows[..first_wide]
+        .iter()
+        .position(|row| 2 * filled_cells(row) > usual)
+        .unwrap_or(first_wide)
 }
 
 /// With one column, width tells nothing. Only a mark or an empty row sets a line apart from the header.
 fn position_in_one_column(rows: &[Row]) -> usize {
     let first = rows.iter().take_while(|row| is_remark(row)).count() % rows.len();
-    let is_title = rows.len() > first + 2 && has_gap_above(rows, first + 1) && !has_gap_above(rows, first + 2);
+    let is_title =
+        rows.len() > first + 2 && has_gap_above(rows, first + 1) && !has_gap_above(rows, first + 2);
     first + usize::from(is_title && rows[first].width() == 1)
 }
 
 fn is_remark(row: &Row) -> bool {
-    ["sep=", "# ", "```"].iter().any(|mark| row.cell(0).starts_with(mark))
+    ["sep=", "# ", "```"]
+        .iter()
+        .any(|mark| row.cell(0).starts_with(mark))
 }
 
 fn usual_width(rows: &[Row]) -> usize {
     let widths = rows.iter().map(Row::width);
-    let usual = widths.clone().max_by_key(|width| (widths.clone().filter(|other| other == width).count(), *width));
+    let usual = widths.clone().max_by_key(|width| {
+        (
+            widths.clone().filter(|other| other == width).count(),
+            *width,
+        )
+    });
     usual.unwrap_or(0)
 }
 
@@ -57,17 +73,27 @@ fn filled_cells(row: &Row) -> usize {
 }
 
 fn has_gap_above(rows: &[Row], index: usize) -> bool {
-    rows.get(index).is_some_and(|row| row.number > rows[index - 1].number + 1)
+    rows.get(index)
+        .is_some_and(|row| row.number > rows[index - 1].number + 1)
 }
 
 /// The indexes of the rows that make a header with merged cells. It is empty if there is none.
 pub fn merged_rows(rows: &[Spans]) -> Range<usize> {
     let left = rows.iter().map(|row| row.cells[0].start).min().unwrap_or(0);
-    let Some(start) = rows.iter().take(SAMPLED_ROWS).position(|row| !row.is_title(left)) else { return 0..0 };
+    let Some(start) = rows
+        .iter()
+        .take(SAMPLED_ROWS)
+        .position(|row| !row.is_title(left))
+    else {
+        return 0..0;
+    };
     if rows[start].cells.iter().all(|cell| cell.len() == 1) {
         return 0..0;
     }
-    let lower_rows = rows[start..].windows(2).take(3).take_while(|pair| pair[1].subdivides(&pair[0]));
+    let lower_rows = rows[start..]
+        .windows(2)
+        .take(3)
+        .take_while(|pair| pair[1].subdivides(&pair[0]));
     start..start + 1 + lower_rows.count()
 }
 
@@ -81,11 +107,17 @@ impl Spans {
     fn subdivides(&self, upper: &Self) -> bool {
         self.index == upper.index + 1
             && upper.cells.iter().any(|above| self.count_under(above) > 1)
-            && upper.cells.iter().all(|above| above.len() > 1 || self.count_under(above) == 0)
+            && upper
+                .cells
+                .iter()
+                .all(|above| above.len() > 1 || self.count_under(above) == 0)
     }
 
     fn count_under(&self, above: &Range<u32>) -> usize {
-        self.cells.iter().filter(|cell| above.contains(&cell.start)).count()
+        self.cells
+            .iter()
+            .filter(|cell| above.contains(&cell.start))
+            .count()
     }
 }
 

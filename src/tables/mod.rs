@@ -17,8 +17,14 @@ use crate::{
 
 /// The records in a text file. Unless its name says what it is, its first character tells JSON from CSV.
 pub fn records_in_text(name: &str, mut text: Segments) -> Result<Segments, Fault> {
-    let Some(first) = text.next().transpose()? else { return Ok(Box::new(iter::empty())) };
-    let sample = if let Content::Text(sample) = &first.content { sample.clone() } else { String::new() };
+    let Some(first) = text.next().transpose()? else {
+        return Ok(Box::new(iter::empty()));
+    };
+    let sample = if let Content::Text(sample) = &first.content {
+        sample.clone()
+    } else {
+        String::new()
+    };
     let text = Box::new(iter::once(Ok(first)).chain(text));
     let opener = sample.trim_start().chars().next();
     match (extension(name.trim_end_matches(".gz")).as_str(), opener) {
@@ -33,7 +39,9 @@ pub fn records_in_text(name: &str, mut text: Segments) -> Result<Segments, Fault
 
 fn read_delimited(text: Segments, sample: &str, delimiter: Option<u8>) -> Result<Segments, Fault> {
     let rows = delimited::rows(plain::texts(text), Dialect::sniff(sample, delimiter));
-    Ok(Box::new(records::read(rows)?.map(|record| record.map(Segment::record))))
+    Ok(Box::new(
+        records::read(rows)?.map(|record| record.map(Segment::record)),
+    ))
 }
 
 /// For a file in a format that has no records.

@@ -22,7 +22,11 @@ pub fn removed(name: &str, segments: Segments) -> Segments {
         "html" | "htm" | "xhtml" => false,
         _ => return segments,
     };
-    let mut scanner = Scanner { is_markdown, may_be_code: true, ..Scanner::default() };
+    let mut scanner = Scanner {
+        is_markdown,
+        may_be_code: true,
+        ..Scanner::default()
+    };
     Box::new(segments.map(move |segment| {
         let mut segment = segment?;
         // A converted page has no lines of its own, and shows whatever looks like a comment in it.
@@ -52,7 +56,8 @@ impl Scanner {
 
     fn is_code(&mut self, line: &str) -> bool {
         let bare = line.trim_start_matches([' ', '\t', '>']).trim_end();
-        let is_indented_code = self.may_be_code && line.starts_with("    ") && !bare.starts_with(OPENING);
+        let is_indented_code =
+            self.may_be_code && line.starts_with("    ") && !bare.starts_with(OPENING);
         self.may_be_code = is_indented_code || bare.is_empty();
         self.fences.pass(bare) || is_indented_code
     }
@@ -77,7 +82,9 @@ impl Scanner {
             backticks += before.matches('`').count();
             // Inside a paragraph of Markdown, a comment that is in a code span or is never closed is text.
             let is_in_paragraph = self.is_markdown && !line.trim_start().starts_with(OPENING);
-            if is_in_paragraph && (backticks % 2 == 1 || before.ends_with('\\') || !is_closed(after, below)) {
+            if is_in_paragraph
+                && (backticks % 2 == 1 || before.ends_with('\\') || !is_closed(after, below))
+            {
                 *shown += OPENING;
             } else {
                 self.is_in_comment = true;
@@ -90,7 +97,9 @@ impl Scanner {
 /// Whether a comment ends within the rest of its line, or in the next lines of its paragraph.
 fn is_closed(rest_of_line: &str, below: &str) -> bool {
     const REACH: usize = 4000;
-    let paragraph = below[..below.floor_char_boundary(REACH)].lines().take_while(|line| !line.trim().is_empty());
+    let paragraph = below[..below.floor_char_boundary(REACH)]
+        .lines()
+        .take_while(|line| !line.trim().is_empty());
     let near = &rest_of_line[..rest_of_line.floor_char_boundary(REACH)];
     paragraph.chain([near]).any(|line| line.contains(CLOSING))
 }
@@ -98,7 +107,9 @@ fn is_closed(rest_of_line: &str, below: &str) -> bool {
 /// Markdown has no comment of its own, so people write a link definition that nothing refers to.
 fn is_link_comment(line: &str) -> bool {
     line.starts_with('[')
-        && line.split_once("]: ").is_some_and(|(_, rest)| rest.starts_with("# ") || rest.starts_with("<> "))
+        && line
+            .split_once("]: ")
+            .is_some_and(|(_, rest)| rest.starts_with("# ") || rest.starts_with("<> "))
 }
 
 #[cfg(test)]
@@ -110,11 +121,24 @@ mod tests {
         for (text, shown) in [
             ("a <!-- b --> c\n<!--\nd\n\n-->e\n", "a  c\n\n\n\ne\n"),
             ("[//]: # (a)\nb\n", "\nb\n"),
-            ("```\n<!-- a -->\n```\n<!-- b -->\n", "```\n<!-- a -->\n```\n\n"),
+            (
+                "```\n<!-- a -->\n```\n<!-- b -->\n",
+                "```\n<!-- a -->\n```\n\n",
+            ),
             ("Write `<!-- a -->`.\n", "Write `<!-- a -->`.\n"),
-            ("It starts with <!-- and\n\nends with -->.\n", "It starts with <!-- and\n\nends with -->.\n"),
+            (
+                "It starts with <!-- and\n\nends with -->.\n",
+                "It starts with <!-- and\n\nends with -->.\n",
+            ),
         ] {
-            assert_eq!(Scanner { is_markdown: true, ..Scanner::default() }.shown(text), shown);
+            assert_eq!(
+                Scanner {
+                    is_markdown: true,
+                    ..Scanner::default()
+                }
+                .shown(text),
+                shown
+            );
         }
     }
 }

@@ -14,10 +14,9 @@ static SPACES: LazyLock<Finder> = LazyLock::new(|| Finder::new("   "));
 /// The cut falls between paragraphs. Failing that it falls between lines, such as the rows of a table, then between
 /// sentences, and then between words. It is inside a code fence only if the fence itself does not fit.
 pub fn next_part(text: &str, fits: usize) -> usize {
-    if text
-        .get(fits..)
-        .is_none_or(|rest| rest.starts_with(char::is_whitespace) && rest.trim_start().is_empty() || rest.is_empty())
-    {
+    if text.get(fits..).is_none_or(|rest| {
+        rest.starts_with(char::is_whitespace) && rest.trim_start().is_empty() || rest.is_empty()
+    }) {
         return text.len();
     }
     let mut end = 0;
@@ -25,7 +24,10 @@ pub fn next_part(text: &str, fits: usize) -> usize {
     let mut paragraph = None;
     let mut line = None;
     let mut fenced_line = None;
-    for current in text[..text.ceil_char_boundary(fits + 2)].split_inclusive('\n').filter(|line| line.ends_with('\n')) {
+    for current in text[..text.ceil_char_boundary(fits + 2)]
+        .split_inclusive('\n')
+        .filter(|line| line.ends_with('\n'))
+    {
         if end + current.trim_end().len() > fits {
             break;
         }
@@ -63,9 +65,16 @@ pub fn next_passage(text: &str, lengths: Range<usize>, are_rows: bool) -> usize 
     }
     let sentence = sentence_ends(start).next_back();
     let line = last_line_end(start);
-    let [best, next] = if are_rows { [line, sentence] } else { [sentence, line] };
-    let mut ends = [best, next, last_word_end(start), after_punctuation(start)].into_iter().flatten();
-    ends.find(|end| *end > start.len() / 4).unwrap_or(start.len())
+    let [best, next] = if are_rows {
+        [line, sentence]
+    } else {
+        [sentence, line]
+    };
+    let mut ends = [best, next, last_word_end(start), after_punctuation(start)]
+        .into_iter()
+        .flatten();
+    ends.find(|end| *end > start.len() / 4)
+        .unwrap_or(start.len())
 }
 
 /// How much of `text` to take, of which `fits` bytes fit: all of it, or whole lines if it `may_split`.
@@ -76,7 +85,9 @@ pub fn whole_lines(text: &str, fits: usize, starts_part: bool, may_split: bool) 
     match last_line_end(&text[..fits]) {
         _ if fits == text.len() => fits,
         Some(end) if may_split || starts_part => end,
-        _ if starts_part => last_word_end(&text[..fits]).filter(|end| *end > fits / 2 + 1).unwrap_or(fits),
+        _ if starts_part => last_word_end(&text[..fits])
+            .filter(|end| *end > fits / 2 + 1)
+            .unwrap_or(fits),
         _ => 0,
     }
 }
@@ -93,10 +104,16 @@ pub fn last_word_end(text: &str) -> Option<usize> {
 
 /// The position after each sentence that ends in `text`.
 pub fn sentence_ends(text: &str) -> impl DoubleEndedIterator<Item = usize> {
-    text.rmatch_indices(['.', '?', '!', '。', '？', '！', '।']).rev().filter_map(|(at, mark)| {
-        let end = at + mark.len();
-        if mark.is_ascii() { text[end..].starts_with([' ', '\n']).then_some(end + 1) } else { Some(end) }
-    })
+    text.rmatch_indices(['.', '?', '!', '。', '？', '！', '।'])
+        .rev()
+        .filter_map(|(at, mark)| {
+            let end = at + mark.len();
+            if mark.is_ascii() {
+                text[end..].starts_with([' ', '\n']).then_some(end + 1)
+            } else {
+                Some(end)
+            }
+        })
 }
 
 /// How much of `text` is `length` bytes long once its runs of spaces are shortened.
@@ -111,6 +128,9 @@ pub fn bytes_within(text: &str, length: usize) -> usize {
 }
 
 fn after_punctuation(text: &str) -> Option<usize> {
-    let is_mark = |mark: &char| mark.is_ascii_punctuation() && *mark != '_' || "、，；：".contains(*mark);
-    text.char_indices().rfind(|(_, mark)| is_mark(mark)).map(|(at, mark)| at + mark.len_utf8())
+    let is_mark =
+        |mark: &char| mark.is_ascii_punctuation() && *mark != '_' || "、，；：".contains(*mark);
+    text.char_indices()
+        .rfind(|(_, mark)| is_mark(mark))
+        .map(|(at, mark)| at + mark.len_utf8())
 }

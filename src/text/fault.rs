@@ -35,7 +35,11 @@ pub enum Blame {
 
 impl Fault {
     pub fn new(reason: SkippedReason, detail: impl Into<String>) -> Self {
-        Self { reason, detail: detail.into(), blame: Blame::File }
+        Self {
+            reason,
+            detail: detail.into(),
+            blame: Blame::File,
+        }
     }
 
     /// The same fault, due to something else than the file.
@@ -71,7 +75,10 @@ impl Fault {
 
     /// The error for a call that cannot do without the file `name`.
     pub fn of_file(&self, name: &str) -> Error {
-        let error = Error::new(ErrorKind::FileReadFailed, format!("Cannot read {name:?}: {self}."));
+        let error = Error::new(
+            ErrorKind::FileReadFailed,
+            format!("Cannot read {name:?}: {self}."),
+        );
         match self.blame {
             Blame::File | Blame::Chance => error,
             Blame::Bridge => error.ending_job(),
@@ -81,19 +88,29 @@ impl Fault {
 
     /// `what` is the part of the file that is too large, such as "its text".
     pub fn too_large(what: &str, limit: usize) -> Self {
-        Self::new(SkippedReason::TooLarge, format!("{what} is over the limit of {}", limits::describe(limit)))
+        Self::new(
+            SkippedReason::TooLarge,
+            format!("{what} is over the limit of {}", limits::describe(limit)),
+        )
     }
 
     /// `what` is the part of the file that is nested, such as "its XML".
     pub fn too_deep(what: &str, limit: usize) -> Self {
-        Self::new(SkippedReason::TooLarge, format!("{what} is nested deeper than the limit of {limit} levels"))
+        Self::new(
+            SkippedReason::TooLarge,
+            format!("{what} is nested deeper than the limit of {limit} levels"),
+        )
     }
 }
 
 impl From<io::Error> for Fault {
     fn from(error: io::Error) -> Self {
         error.downcast::<Self>().unwrap_or_else(|error| {
-            let blame = if access::is_shortage(&error) { Blame::Bridge } else { Blame::File };
+            let blame = if access::is_shortage(&error) {
+                Blame::Bridge
+            } else {
+                Blame::File
+            };
             Self::unreadable(access::explain(&error)).blaming(blame)
         })
     }

@@ -30,7 +30,10 @@ impl Fences {
 
 /// The backticks or tildes with which a line opens or closes a fence.
 fn mark(line: &str) -> Option<&str> {
-    let first = line.chars().next().filter(|first| matches!(first, '`' | '~'))?;
+    let first = line
+        .chars()
+        .next()
+        .filter(|first| matches!(first, '`' | '~'))?;
     let (mark, rest) = line.split_at(line.len() - line.trim_start_matches(first).len());
     (mark.len() >= 3 && !rest.contains(first)).then_some(mark)
 }
@@ -50,8 +53,15 @@ pub fn outer_lines(text: &str) -> Vec<(usize, &str)> {
 
 /// The content of each code fence, also of one within a line.
 pub fn contents(text: &str) -> impl Iterator<Item = &str> {
-    text.split("```").skip(1).step_by(2).map(|fence| match fence.split_once('\n') {
-        Some((language, code)) if language.trim().chars().all(char::is_alphabetic) && !code.trim().is_empty() => code,
-        _ => fence.trim_start_matches("json"),
-    })
+    text.split("```")
+        .skip(1)
+        .step_by(2)
+        .map(|fence| match fence.split_once('\n') {
+            Some((language, code))
+                if language.trim().chars().all(char::is_alphabetic) && !code.trim().is_empty() =>
+            {
+                code
+            }
+            _ => fence.trim_start_matches("json"),
+        })
 }

@@ -25,18 +25,39 @@ impl Passage {
     /// What is written before the text, if the passage comes after `previous` and has `more_lines` after its first.
     pub fn lead(&self, previous: Option<&Self>, more_lines: u64) -> String {
         let previous = previous.filter(|previous| Arc::ptr_eq(&previous.name, &self.name));
-        let heading = match (&self.label, &self.place, previous.map(|previous| (&previous.label, &previous.place))) {
+        let heading = match (
+            &self.label,
+            &self.place,
+            previous.map(|previous| (&previous.label, &previous.place)),
+        ) {
             (Label::Bare, ..) => return String::new(),
-            (Label::Tag(tag), _, Some((Label::Tag(_), _))) => return format!("[{}] ", one_line(tag)),
-            (Label::Tag(tag), ..) => return format!("[{}]\n[{}] ", one_line(&self.name), one_line(tag)),
-            (Label::Heading, Place::Row { sheet, .. }, Some((Label::Heading, Place::Row { sheet: last, .. })))
-                if sheet == last =>
-            {
+            (Label::Tag(tag), _, Some((Label::Tag(_), _))) => {
+                return format!("[{}] ", one_line(tag));
+            }
+            (Label::Tag(tag), ..) => {
+                return format!("[{}]\n[{}] ", one_line(&self.name), one_line(tag));
+            }
+            (
+                Label::Heading,
+                Place::Row { sheet, .. },
+                Some((Label::Heading, Place::Row { sheet: last, .. })),
+            ) if sheet == last => {
                 return String::new();
             }
-            (Label::Heading, Place::Line(first), _) => format!("{} lines {first}-{}", self.name, first + more_lines),
-            (Label::Heading, place, Some((Label::Heading, last))) if place == last => return String::new(),
-            (_, Place::Row { sheet: Some(sheet), row }, _) => format!("{} sheet {sheet} from row {row}", self.name),
+            (Label::Heading, Place::Line(first), _) => {
+                format!("{} lines {first}-{}", self.name, first + more_lines)
+            }
+            (Label::Heading, place, Some((Label::Heading, last))) if place == last => {
+                return String::new();
+            }
+            (
+                _,
+                Place::Row {
+                    sheet: Some(sheet),
+                    row,
+                },
+                _,
+            ) => format!("{} sheet {sheet} from row {row}", self.name),
             (_, place, _) => format!("{}{place}", self.name),
         };
         format!("[{}]\n", one_line(&heading))

@@ -29,7 +29,13 @@ pub fn read(segments: Segments) -> impl Iterator<Item = Result<Line, Fault>> {
 
 /// Blank lines included.
 pub fn read_all(segments: Segments) -> impl Iterator<Item = Result<Line, Fault>> {
-    let mut reader = Reader { segments, place: Place::File, text: String::new(), start: 0, number: 0 };
+    let mut reader = Reader {
+        segments,
+        place: Place::File,
+        text: String::new(),
+        start: 0,
+        number: 0,
+    };
     iter::from_fn(move || reader.next().transpose())
 }
 
@@ -42,12 +48,23 @@ impl Reader {
             text += &rest[..end.unwrap_or(rest.len())];
             self.start += end.map_or(rest.len(), |end| end + 1);
             if text.len() > limits::LINE_BYTES {
-                return Err(Fault::too_large(&format!("line {}", self.number + 1), limits::LINE_BYTES));
+                return Err(Fault::too_large(
+                    &format!("line {}", self.number + 1),
+                    limits::LINE_BYTES,
+                ));
             }
             if end.is_some() || !self.load()? {
                 self.number += 1;
-                let place = if let Place::Line(_) = self.place { Place::Line(self.number) } else { self.place.clone() };
-                return Ok((end.is_some() || !text.is_empty()).then_some(Line { place, number: self.number, text }));
+                let place = if let Place::Line(_) = self.place {
+                    Place::Line(self.number)
+                } else {
+                    self.place.clone()
+                };
+                return Ok((end.is_some() || !text.is_empty()).then_some(Line {
+                    place,
+                    number: self.number,
+                    text,
+                }));
             }
         }
     }
@@ -55,7 +72,9 @@ impl Reader {
     /// Moves to the next segment that is text. False at the end.
     fn load(&mut self) -> Result<bool, Fault> {
         while let Some(segment) = self.segments.next().transpose()? {
-            let Content::Text(text) = segment.content else { continue };
+            let Content::Text(text) = segment.content else {
+                continue;
+            };
             match segment.place {
                 // The lines before it may have been left out.
                 Place::Line(first) => self.number = first.saturating_sub(1),

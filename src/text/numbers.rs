@@ -5,7 +5,10 @@ use super::numerals::MOST_DIGITS;
 
 /// Four digits from 1900 to 2099.
 pub fn is_year(term: &str) -> bool {
-    term.len() == 4 && term.parse().is_ok_and(|year: u32| (1900..2100).contains(&year))
+    term.len() == 4
+        && term
+            .parse()
+            .is_ok_and(|year: u32| (1900..2100).contains(&year))
 }
 
 /// Whether `text` is one number, perhaps with its sign, its currency, or a mark such as `CR`. A date is none.
@@ -13,17 +16,26 @@ pub fn is_amount(text: &str) -> bool {
     let number = text.trim_matches(|sign: char| !sign.is_ascii_digit());
     let is_date = number.len() >= 8 && number.matches('.').count() == 2 && !number.contains(',');
     !number.is_empty()
-        && number.chars().all(|sign| sign.is_ascii_digit() || ".,'’".contains(sign) || sign.is_whitespace())
+        && number
+            .chars()
+            .all(|sign| sign.is_ascii_digit() || ".,'’".contains(sign) || sign.is_whitespace())
         && !is_date
-        && text.matches(char::is_alphabetic).count() <= if number.contains(['.', ',']) { 3 } else { 0 }
+        && text.matches(char::is_alphabetic).count()
+            <= if number.contains(['.', ',']) { 3 } else { 0 }
 }
 
 /// Whether it is a number with decimals, in any usual spelling such as `4.50` or `€1.234,50`.
 pub fn has_fraction(text: &str) -> bool {
     let number = text.trim_matches(|sign: char| !sign.is_alphanumeric());
-    let Some((whole, fraction)) = number.rsplit_once(['.', ',']) else { return false };
+    let Some((whole, fraction)) = number.rsplit_once(['.', ',']) else {
+        return false;
+    };
     let is_date = whole.contains('.') && number[whole.len()..].starts_with('.');
-    !is_date && !fraction.is_empty() && number.chars().all(|sign| sign.is_ascii_digit() || "., '".contains(sign))
+    !is_date
+        && !fraction.is_empty()
+        && number
+            .chars()
+            .all(|sign| sign.is_ascii_digit() || "., '".contains(sign))
 }
 
 /// Whether a spreadsheet would give it back unchanged as a number: not `007`, and not an id of 16 digits.
@@ -58,7 +70,11 @@ mod tests {
             ("14.03.2026", [false, false, false, false]),
             ("Q1", [false, false, false, false]),
         ] {
-            assert_eq!([is_year, is_amount, has_fraction, is_plain].map(|test| test(text)), verdicts, "{text}");
+            assert_eq!(
+                [is_year, is_amount, has_fraction, is_plain].map(|test| test(text)),
+                verdicts,
+                "{text}"
+            );
         }
     }
 }

@@ -16,12 +16,18 @@ pub const EITHER: Points = &['.', ','];
 
 impl Numeral {
     pub fn whole(number: u64) -> Self {
-        Self { digits: number.into(), exponent: 0 }
+        Self {
+            digits: number.into(),
+            exponent: 0,
+        }
     }
 
     /// Times ten to the power of `power`.
     pub fn scaled(self, power: i32) -> Self {
-        Self { exponent: self.exponent + power, ..self }
+        Self {
+            exponent: self.exponent + power,
+            ..self
+        }
     }
 
     /// The same number without the zeros at its end. Equal numbers are then the same value of this type.
@@ -61,8 +67,14 @@ impl Numeral {
 
     fn rounds(self, exact: Self) -> bool {
         let dropped = u32::try_from(self.exponent - exact.exponent).ok();
-        let Some(step) = dropped.and_then(|dropped| 10_u128.checked_pow(dropped)) else { return false };
-        self.digits >= 10 && self.digits.checked_mul(step).is_some_and(|own| own.abs_diff(exact.digits) <= step / 2)
+        let Some(step) = dropped.and_then(|dropped| 10_u128.checked_pow(dropped)) else {
+            return false;
+        };
+        self.digits >= 10
+            && self
+                .digits
+                .checked_mul(step)
+                .is_some_and(|own| own.abs_diff(exact.digits) <= step / 2)
     }
 
     /// A quick test that is true of any two numerals of which one could be the other rescaled and rounded.
@@ -84,12 +96,21 @@ impl Numeral {
 /// The numbers that `written` may stand for. `1.234` is one number in English and another in German.
 pub fn readings(written: &str, points: Points) -> Vec<Numeral> {
     let digits = written.replace([' ', '\'', '’'], "");
-    if !digits.bytes().all(|byte| byte.is_ascii_digit() || b".,".contains(&byte)) {
+    if !digits
+        .bytes()
+        .all(|byte| byte.is_ascii_digit() || b".,".contains(&byte))
+    {
         return Vec::new();
     }
-    let mut found: Vec<Numeral> = points.iter().filter_map(|point| read(&digits, *point)).collect();
+    let mut found: Vec<Numeral> = points
+        .iter()
+        .filter_map(|point| read(&digits, *point))
+        .collect();
     if found.is_empty() {
-        found = EITHER.iter().filter_map(|point| read(&digits, *point)).collect();
+        found = EITHER
+            .iter()
+            .filter_map(|point| read(&digits, *point))
+            .collect();
     }
     found.dedup();
     // Unless the text shows that it has decimal commas, a comma before three digits groups them.
@@ -106,7 +127,10 @@ fn read(digits: &str, point: char) -> Option<Numeral> {
         // India groups by two, except for the last three digits.
         [first, ref middle @ .., last] => {
             let is_group = |group: &&str| group.len() == 3 || group.len() == 2 && grouping == ',';
-            (1..=3).contains(&first.len()) && !first.starts_with('0') && middle.iter().all(is_group) && last.len() == 3
+            (1..=3).contains(&first.len())
+                && !first.starts_with('0')
+                && middle.iter().all(is_group)
+                && last.len() == 3
         }
         _ => !whole.is_empty(),
     };
@@ -114,7 +138,10 @@ fn read(digits: &str, point: char) -> Option<Numeral> {
     if !is_grouped || whole.len() > MOST_DIGITS || fraction.len() > 20 {
         return None;
     }
-    Some(Numeral { digits: (whole + fraction).parse().ok()?, exponent: -(fraction.len() as i32) })
+    Some(Numeral {
+        digits: (whole + fraction).parse().ok()?,
+        exponent: -(fraction.len() as i32),
+    })
 }
 
 /// A numeral that can be read in one way only tells how to read the others. Failing that, English has a point.
@@ -123,7 +150,9 @@ pub fn decimal_points<'a>(text: &str, words: impl Iterator<Item = &'a str>) -> P
     let mut has_comma = false;
     for word in words {
         // A number such as 3.1 may be that of a section, in any language.
-        let has_fraction = word.rsplit_once(['.', ',']).is_some_and(|(_, digits)| digits.len() > 1);
+        let has_fraction = word
+            .rsplit_once(['.', ','])
+            .is_some_and(|(_, digits)| digits.len() > 1);
         if has_fraction && !word.contains(char::is_alphabetic) {
             let [as_point, as_comma] = ['.', ','].map(|point| read(word, point).is_some());
             has_point |= as_point && !as_comma;

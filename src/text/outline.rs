@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-const CODE: &str = "c cc cpp cs dart go h hpp java js jsx kt lua m mjs php pl py rb rs scala sh swift ts tsx zig";
+const CODE: &str =
+    "c cc cpp cs dart go h hpp java js jsx kt lua m mjs php pl py rb rs scala sh swift ts tsx zig";
 const DEFINING: [&str; 14] = [
     "class",
     "def",
@@ -19,8 +20,10 @@ const DEFINING: [&str; 14] = [
     "sub",
     "trait",
 ];
-const BRANCHING: [&str; 12] =
-    ["if", "else", "elif", "for", "while", "switch", "match", "catch", "return", "with", "case", "try"];
+const BRANCHING: [&str; 12] = [
+    "if", "else", "elif", "for", "while", "switch", "match", "catch", "return", "with", "case",
+    "try",
+];
 const LONGEST_TITLE: usize = 100;
 const DEEPEST: usize = 8;
 
@@ -37,8 +40,15 @@ pub struct Outline {
 impl Outline {
     pub fn new(name: &str) -> Self {
         let extension = Path::new(name).extension().unwrap_or_default();
-        let is_code = CODE.split(' ').any(|code| extension.eq_ignore_ascii_case(code));
-        Self { is_code, titles: Vec::new(), sections: Vec::new(), guess: String::new() }
+        let is_code = CODE
+            .split(' ')
+            .any(|code| extension.eq_ignore_ascii_case(code));
+        Self {
+            is_code,
+            titles: Vec::new(),
+            sections: Vec::new(),
+            guess: String::new(),
+        }
     }
 
     pub fn is_code(&self) -> bool {
@@ -50,7 +60,10 @@ impl Outline {
         self.sections.retain(|(outer, _)| *outer < level);
         // A heading with marks is followed as any Markdown is.
         if !title.starts_with('#') {
-            self.sections.push((level, title[..title.floor_char_boundary(LONGEST_TITLE)].to_owned()));
+            self.sections.push((
+                level,
+                title[..title.floor_char_boundary(LONGEST_TITLE)].to_owned(),
+            ));
         }
     }
 
@@ -67,12 +80,19 @@ impl Outline {
         for line in text.lines() {
             self.arrive_at(line);
             let title = line.trim();
-            let is_title = if self.is_code { is_definition(title) } else { title.starts_with('#') };
+            let is_title = if self.is_code {
+                is_definition(title)
+            } else {
+                title.starts_with('#')
+            };
             if let Some(depth) = self.depth(line)
                 && is_title
                 && self.titles.len() < DEEPEST
             {
-                self.titles.push((depth, title[..title.floor_char_boundary(LONGEST_TITLE)].to_owned()));
+                self.titles.push((
+                    depth,
+                    title[..title.floor_char_boundary(LONGEST_TITLE)].to_owned(),
+                ));
                 self.guess.clear();
             } else if !self.is_code && looks_like_title(title) {
                 title.clone_into(&mut self.guess);
@@ -83,13 +103,24 @@ impl Outline {
     /// All that the next passage stands under.
     pub fn titles(&self) -> impl Iterator<Item = &str> {
         // The innermost section is the passage's own place.
-        let outer_sections = self.sections.iter().rev().skip(1).map(|(_, title)| title.as_str());
-        outer_sections.chain(self.titles.iter().map(|(_, title)| title.as_str())).chain([self.guess.as_str()])
+        let outer_sections = self
+            .sections
+            .iter()
+            .rev()
+            .skip(1)
+            .map(|(_, title)| title.as_str());
+        outer_sections
+            .chain(self.titles.iter().map(|(_, title)| title.as_str()))
+            .chain([self.guess.as_str()])
     }
 
     /// The nearest title that is sure enough to show.
     pub fn innermost(&self) -> Option<&str> {
-        self.titles.last().map(|(_, title)| title.trim_start_matches(['#', ' ']).trim_end_matches(['{', ':', ' ']))
+        self.titles.last().map(|(_, title)| {
+            title
+                .trim_start_matches(['#', ' '])
+                .trim_end_matches(['{', ':', ' '])
+        })
     }
 
     /// None for a line that closes nothing.
@@ -97,7 +128,8 @@ impl Outline {
         if self.is_code {
             let code = line.trim_start();
             // The end of a long signature, a directive or a comment may stand further left than the body.
-            let is_statement = !code.is_empty() && !code.starts_with([')', '{', '#', '/', '*']) && code != "where";
+            let is_statement =
+                !code.is_empty() && !code.starts_with([')', '{', '#', '/', '*']) && code != "where";
             return is_statement.then_some(line.len() - code.len());
         }
         let title = line.trim_start_matches('#');
@@ -123,7 +155,9 @@ fn looks_like_title(line: &str) -> bool {
         return false;
     }
     let long_words = || line.split(' ').filter(|word| word.len() > 3);
-    let capitalised = long_words().filter(|word| word.starts_with(char::is_uppercase)).count();
+    let capitalised = long_words()
+        .filter(|word| word.starts_with(char::is_uppercase))
+        .count();
     capitalised > 0 && 4 * capitalised >= 3 * long_words().count()
 }
 
@@ -136,13 +170,22 @@ mod tests {
         let mut outline = Outline::new(name);
         outline.pass(before);
         outline.arrive_at(last);
-        outline.titles().filter(|title| !title.is_empty()).map(str::to_owned).collect()
+        outline
+            .titles()
+            .filter(|title| !title.is_empty())
+            .map(str::to_owned)
+            .collect()
     }
 
     #[test]
     fn a_section_stands_under_the_headings_of_lower_levels() {
         let mut outline = Outline::new("a.docx");
-        for (level, title) in [(1, "rent"), (1, "ending the lease"), (2, "fees"), (2, "notice")] {
+        for (level, title) in [
+            (1, "rent"),
+            (1, "ending the lease"),
+            (2, "fees"),
+            (2, "notice"),
+        ] {
             outline.enter_section(level, title);
         }
         assert!(outline.titles().eq(["ending the lease", ""]));
@@ -150,11 +193,21 @@ mod tests {
 
     #[test]
     fn a_line_stands_under_what_encloses_it() {
-        let python = "class A:\n  def f(x):\n    pass\n  def g(\n    x,\n  ):\n    if (x):\n      y = 1";
+        let python =
+            "class A:\n  def f(x):\n    pass\n  def g(\n    x,\n  ):\n    if (x):\n      y = 1";
         assert_eq!(above_last_line("a.py", python), ["class A:", "def g("]);
-        assert_eq!(above_last_line("a.c", "static int run(void)\n{\n  go(1);\n  stop();"), ["static int run(void)"]);
+        assert_eq!(
+            above_last_line("a.c", "static int run(void)\n{\n  go(1);\n  stop();"),
+            ["static int run(void)"]
+        );
         assert!(above_last_line("a.c", "int run(void) {\n  go(1);\n}\nint x;").is_empty());
-        assert_eq!(above_last_line("a.md", "# A\n## B\ntext\n## C\ntext"), ["# A", "## C"]);
-        assert_eq!(above_last_line("a.txt", "12. GOVERNING LAW\nThe laws of the land\napply."), ["12. GOVERNING LAW"]);
+        assert_eq!(
+            above_last_line("a.md", "# A\n## B\ntext\n## C\ntext"),
+            ["# A", "## C"]
+        );
+        assert_eq!(
+            above_last_line("a.txt", "12. GOVERNING LAW\nThe laws of the land\napply."),
+            ["12. GOVERNING LAW"]
+        );
     }
 }

@@ -22,8 +22,19 @@ pub struct Passage {
 impl Passage {
     /// Under its usual heading, and in no table. An empty text becomes an empty line.
     pub fn new(name: Arc<str>, place: Place, text: String) -> Self {
-        let text = if text.is_empty() { "\n".to_owned() } else { text };
-        Self { name, place, text, picture: None, label: Label::Heading, head: TableHead::default() }
+        let text = if text.is_empty() {
+            "\n".to_owned()
+        } else {
+            text
+        };
+        Self {
+            name,
+            place,
+            text,
+            picture: None,
+            label: Label::Heading,
+            head: TableHead::default(),
+        }
     }
 
     /// None for a segment that is neither text nor a picture.
@@ -68,7 +79,10 @@ impl Passage {
             None if self.place == Place::File => Label::Heading,
             None => Label::Tag(self.place.to_string().trim().to_owned()),
         };
-        Self { label, ..Self::new(self.name.clone(), self.place.clone(), text) }
+        Self {
+            label,
+            ..Self::new(self.name.clone(), self.place.clone(), text)
+        }
     }
 
     /// What a reader must be told beside the text, such as a table's header or how many lines it stands for.

@@ -35,12 +35,19 @@ pub struct Scan {
 
 impl Scan {
     pub fn new(file: Arc<Vec<u8>>) -> Self {
-        Self { file_hash: Sha256::digest(file.as_slice()).into(), file, index: 0 }
+        Self {
+            file_hash: Sha256::digest(file.as_slice()).into(),
+            file,
+            index: 0,
+        }
     }
 
     /// Another page of the same file, from 0.
     pub fn of_page(&self, index: usize) -> Self {
-        Self { index, ..self.clone() }
+        Self {
+            index,
+            ..self.clone()
+        }
     }
 
     fn identity(&self) -> Vec<u8> {

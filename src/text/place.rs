@@ -27,7 +27,10 @@ pub enum Place {
 
 impl Place {
     pub fn in_sheet(sheet: &Arc<str>, row: u64) -> Self {
-        Self::Row { sheet: Some(sheet.clone()), row }
+        Self::Row {
+            sheet: Some(sheet.clone()),
+            row,
+        }
     }
 
     /// The place of what comes after `text`, if `text` starts here.
@@ -65,7 +68,10 @@ impl fmt::Display for Place {
             Self::Line(line) => write!(formatter, " line {line}"),
             Self::Page(page) => write!(formatter, " page {page}"),
             Self::Slide(slide) => write!(formatter, " slide {slide}"),
-            Self::Row { sheet: Some(sheet), row } => write!(formatter, " sheet {sheet} row {row}"),
+            Self::Row {
+                sheet: Some(sheet),
+                row,
+            } => write!(formatter, " sheet {sheet} row {row}"),
             Self::Row { sheet: None, row } => write!(formatter, " row {row}"),
             Self::Sheet(sheet) => write!(formatter, " sheet {sheet}"),
             Self::Section(section) => write!(formatter, " section {section}"),

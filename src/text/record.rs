@@ -33,7 +33,10 @@ pub struct Record {
 
 impl Row {
     pub fn new(number: u64, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let mut row = Self { number, ..Self::default() };
+        let mut row = Self {
+            number,
+            ..Self::default()
+        };
         for cell in cells {
             row.push(cell.as_ref());
         }
@@ -53,9 +56,17 @@ impl Row {
 
     /// A cell past its end is empty.
     pub fn cell(&self, column: usize) -> &str {
-        let Some(&end) = self.ends.get(column) else { return "" };
-        let start = if column == 0 { 0 } else { self.ends[column - 1] };
-        self.text.get(start as usize..end as usize).unwrap_or_default()
+        let Some(&end) = self.ends.get(column) else {
+            return "";
+        };
+        let start = if column == 0 {
+            0
+        } else {
+            self.ends[column - 1]
+        };
+        self.text
+            .get(start as usize..end as usize)
+            .unwrap_or_default()
     }
 
     pub fn cells(&self) -> impl Iterator<Item = &str> + Clone {
@@ -72,12 +83,16 @@ impl Row {
         while self.width() > 0 && self.cell(self.width() - 1).trim().is_empty() {
             self.ends.pop();
         }
-        self.text.truncate(self.ends.last().map_or(0, |end| *end as usize));
+        self.text
+            .truncate(self.ends.last().map_or(0, |end| *end as usize));
     }
 
     /// The number that the cell stores, if it shows that in another way.
     pub fn stored_number(&self, column: usize) -> Option<f64> {
-        self.numbers.iter().find(|(own, _)| *own as usize == column).map(|(_, number)| *number)
+        self.numbers
+            .iter()
+            .find(|(own, _)| *own as usize == column)
+            .map(|(_, number)| *number)
     }
 
     /// About how many bytes of memory it holds.

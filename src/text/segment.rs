@@ -24,7 +24,11 @@ pub enum Content {
 
 impl Segment {
     pub fn new(place: Place, content: Content) -> Self {
-        Self { place, content, heading_level: None }
+        Self {
+            place,
+            content,
+            heading_level: None,
+        }
     }
 
     pub fn text(place: Place, text: String) -> Self {
@@ -33,6 +37,12 @@ impl Segment {
 
     /// For a table that is all of its file.
     pub fn record(record: Record) -> Self {
-        Self::new(Place::Row { sheet: None, row: record.row.number }, Content::Record(record))
+        Self::new(
+            Place::Row {
+                sheet: None,
+                row: record.row.number,
+            },
+            Content::Record(record),
+        )
     }
 }

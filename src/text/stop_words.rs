@@ -15,7 +15,8 @@ const OTHERS: &str = "der die das den dem des ein eine einen einem und oder ist 
     le la les un une du de et ou est sont dans pour que qui au il elle oui el los las una y o del en por para con sí \
     lo gli e è di che 的 了 是 在 の は が を に";
 
-static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| ENGLISH.split(' ').chain(OTHERS.split(' ')).collect());
+static WORDS: LazyLock<HashSet<&str>> =
+    LazyLock::new(|| ENGLISH.split(' ').chain(OTHERS.split(' ')).collect());
 
 /// In any case.
 pub fn is_stop_word(word: &str) -> bool {

@@ -28,9 +28,11 @@ static SCALE: LazyLock<Regex> = LazyLock::new(|| {
 });
 // Every passage of a search meets these. A search for several words is only as fast as the shortest allows, so the
 // long and the short ones are apart.
-static LONG_SCALE_WORDS: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"llion|usand|LLION|USAND|'000|000s?\)|Mio|Mrd").expect("a valid pattern"));
-static SHORT_MARKS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"  |[mk]\)|bn").expect("a valid pattern"));
+static LONG_SCALE_WORDS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"llion|usand|LLION|USAND|'000|000s?\)|Mio|Mrd").expect("a valid pattern")
+});
+static SHORT_MARKS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"  |[mk]\)|bn").expect("a valid pattern"));
 
 #[derive(Clone, Default)]
 pub struct TableHead {
@@ -66,16 +68,32 @@ pub fn stated_scales(text: &str) -> Vec<i32> {
 
 impl TableHeads {
     pub fn new(name: &str) -> Self {
-        let extension = Path::new(name.trim_end_matches(".gz")).extension().unwrap_or_default();
-        let is_delimited = extension.eq_ignore_ascii_case("csv") || extension.eq_ignore_ascii_case("tsv");
-        Self { head: TableHead { is_delimited, ..TableHead::default() }, sheet: None }
+        let extension = Path::new(name.trim_end_matches(".gz"))
+            .extension()
+            .unwrap_or_default();
+        let is_delimited =
+            extension.eq_ignore_ascii_case("csv") || extension.eq_ignore_ascii_case("tsv");
+        Self {
+            head: TableHead {
+                is_delimited,
+                ..TableHead::default()
+            },
+            sheet: None,
+        }
     }
 
     /// Gives the head that is in force where `text` starts.
     pub fn pass(&mut self, place: &Place, text: &str) -> TableHead {
-        let sheet = if let Place::Row { sheet, .. } = place { sheet.clone() } else { None };
+        let sheet = if let Place::Row { sheet, .. } = place {
+            sheet.clone()
+        } else {
+            None
+        };
         if sheet != self.sheet {
-            self.head = TableHead { is_delimited: sheet.is_some(), ..TableHead::default() };
+            self.head = TableHead {
+                is_delimited: sheet.is_some(),
+                ..TableHead::default()
+            };
             self.sheet = sheet;
         }
         let before = self.head.clone();
@@ -94,7 +112,9 @@ impl TableHead {
             return None;
         }
         match (after.caption, after.columns) {
-            (Some(caption), Some(columns)) if caption != columns => Some(format!("{caption}\n{columns}")),
+            (Some(caption), Some(columns)) if caption != columns => {
+                Some(format!("{caption}\n{columns}"))
+            }
             (_, Some(only)) | (Some(only), None) => Some(only.to_string()),
             (None, None) => None,
         }
@@ -139,7 +159,10 @@ impl TableHead {
         let line = line.trim_matches(' ');
         if line.trim().is_empty() {
             // Aligned rows often have blank lines between them, and the rows of a Markdown table never do.
-            self.is_after_row &= !self.columns.as_ref().is_some_and(|columns| columns.contains('|'));
+            self.is_after_row &= !self
+                .columns
+                .as_ref()
+                .is_some_and(|columns| columns.contains('|'));
         } else if self.is_delimited {
             self.pass_delimited(line);
         } else {
@@ -153,7 +176,10 @@ impl TableHead {
         if self.lines > PREAMBLE_LINES {
             return;
         }
-        let delimiter = ['\t', '|', ';'].into_iter().find(|delimiter| line.contains(*delimiter)).unwrap_or(',');
+        let delimiter = ['\t', '|', ';']
+            .into_iter()
+            .find(|delimiter| line.contains(*delimiter))
+            .unwrap_or(',');
         let cells = Cells::count(line.split(delimiter));
         let is_first_wide = self.column_count < 2 || cells.filled > 2 * self.column_count;
         if cells.filled > self.column_count && is_first_wide {
@@ -167,7 +193,11 @@ impl TableHead {
 
     fn pass_other(&mut self, line: &str) {
         let has_marks = line.contains(" | ") || line.starts_with('|') || line.contains('\t');
-        let cells = if has_marks { Cells::count(line.split(['|', '\t'])) } else { Cells::count(line.split("  ")) };
+        let cells = if has_marks {
+            Cells::count(line.split(['|', '\t']))
+        } else {
+            Cells::count(line.split("  "))
+        };
         if has_marks && cells.filled == 0 {
             // This is the rule below a Markdown table's header.
             return;
@@ -177,7 +207,8 @@ impl TableHead {
             self.lines = 0;
         }
         // Prose and code have runs of spaces too, so aligned cells count only with figures, or in threes.
-        let is_row = cells.filled >= 2 && (has_marks || cells.amounts > 0 || cells.years > 1 || cells.filled > 2);
+        let is_row = cells.filled >= 2
+            && (has_marks || cells.amounts > 0 || cells.years > 1 || cells.filled > 2);
         if !is_row {
             self.pass_prose(line);
             return;
@@ -230,7 +261,11 @@ impl Cells {
                 continue;
             }
             counted.filled += 1;
-            let last_word = cell.rsplit(' ').next().unwrap_or(cell).trim_start_matches("FY");
+            let last_word = cell
+                .rsplit(' ')
+                .next()
+                .unwrap_or(cell)
+                .trim_start_matches("FY");
             if is_year(last_word) {
                 counted.years += 1;
             } else if !cell.contains(char::is_alphabetic) {
@@ -244,7 +279,11 @@ impl Cells {
 /// Two spaces still set aligned cells apart.
 fn shortened(line: &str) -> Arc<str> {
     let start = &line[..line.floor_char_boundary(10 * HEAD_BYTES)];
-    let cells: Vec<&str> = start.split("  ").map(str::trim).filter(|cell| !cell.is_empty()).collect();
+    let cells: Vec<&str> = start
+        .split("  ")
+        .map(str::trim)
+        .filter(|cell| !cell.is_empty())
+        .collect();
     strings::clip(&cells.join("  "), HEAD_BYTES).into()
 }
 
@@ -255,10 +294,26 @@ mod tests {
     #[test]
     fn the_last_line_has_its_tables_header() {
         for (name, text, header) in [
-            ("a.md", "| Item | Price |\n| --- | --- |\n| Rope | 7 |\n| Oar | 42 |", Some("| Item | Price |")),
-            ("a.md", "| A | B |\n| x | y |\n\n| Name | Town |\n| Ann | Bern |", Some("| Name | Town |")),
-            ("a.md", "| Item | Price |\n| Rope | 7 |\n\nThat is all.", None),
-            ("a.csv", "Prices,,\nItem,Retail,Wholesale\nOar,42,29", Some("Item,Retail,Wholesale")),
+            (
+                "a.md",
+                "| Item | Price |\n| --- | --- |\n| Rope | 7 |\n| Oar | 42 |",
+                Some("| Item | Price |"),
+            ),
+            (
+                "a.md",
+                "| A | B |\n| x | y |\n\n| Name | Town |\n| Ann | Bern |",
+                Some("| Name | Town |"),
+            ),
+            (
+                "a.md",
+                "| Item | Price |\n| Rope | 7 |\n\nThat is all.",
+                None,
+            ),
+            (
+                "a.csv",
+                "Prices,,\nItem,Retail,Wholesale\nOar,42,29",
+                Some("Item,Retail,Wholesale"),
+            ),
             ("a.csv", "Rope,7,5\nOar,42,29", None),
             (
                 "a.txt",
@@ -270,7 +325,11 @@ mod tests {
             let (before, last) = text.rsplit_once('\n').unwrap_or(("", text));
             let mut heads = TableHeads::new(name);
             heads.pass(&Place::Line(1), before);
-            assert_eq!(heads.pass(&Place::Line(9), last).header_of(last).as_deref(), header, "{text}");
+            assert_eq!(
+                heads.pass(&Place::Line(9), last).header_of(last).as_deref(),
+                header,
+                "{text}"
+            );
         }
     }
 

@@ -22,7 +22,8 @@ pub fn split(mut text: &str) -> impl Iterator<Item = &str> {
     iter::from_fn(move || {
         text = &text[text.find(is_letter)?..];
         let is_in_unspaced = text.starts_with(is_unspaced);
-        let end = text.find(|character| !is_letter(character) || is_unspaced(character) != is_in_unspaced);
+        let end = text
+            .find(|character| !is_letter(character) || is_unspaced(character) != is_in_unspaced);
         let word;
         (word, text) = text.split_at(end.unwrap_or(text.len()));
         Some(word)
@@ -31,7 +32,8 @@ pub fn split(mut text: &str) -> impl Iterator<Item = &str> {
 
 /// The stretches of letters in `text`, so that `40kg` gives `kg`.
 pub fn alphabetic(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty())
+    text.split(|letter: char| !letter.is_alphabetic())
+        .filter(|word| !word.is_empty())
 }
 
 /// What stands between ASCII spaces and punctuation. In most text a run is one word.

@@ -28,9 +28,20 @@ pub struct Caller {
 }
 
 impl Caller {
-    pub const STDIO: Self = Self { reads_any_image: true, lists_jobs: true, waits_to_the_end: false };
-    pub const TERMINAL: Self = Self { waits_to_the_end: true, ..Self::STDIO };
-    pub const REMOTE: Self = Self { reads_any_image: false, lists_jobs: false, waits_to_the_end: false };
+    pub const STDIO: Self = Self {
+        reads_any_image: true,
+        lists_jobs: true,
+        waits_to_the_end: false,
+    };
+    pub const TERMINAL: Self = Self {
+        waits_to_the_end: true,
+        ..Self::STDIO
+    };
+    pub const REMOTE: Self = Self {
+        reads_any_image: false,
+        lists_jobs: false,
+        waits_to_the_end: false,
+    };
 }
 
 #[derive(Clone, Copy)]
@@ -68,7 +79,14 @@ impl Call<'_> {
         if mode.raw {
             return Ok(Output::raw(reply.or_error()?.raw()));
         }
-        read(reply, Asked { body: &body, split_thinking: mode.split_thinking }).map(Output::success)
+        read(
+            reply,
+            Asked {
+                body: &body,
+                split_thinking: mode.split_thinking,
+            },
+        )
+        .map(Output::success)
     }
 
     pub fn locate_image(self, path: &str) -> Result<Location> {
@@ -76,8 +94,14 @@ impl Call<'_> {
         let anywhere = expand_home(path.as_ref());
         let private = settings.folders(table::PRIVATE);
         if self.caller.reads_any_image {
-            return PrivateFolders::open(&private)?.refuse(&anywhere).map(|()| Location::Anywhere(anywhere));
+            return PrivateFolders::open(&private)?
+                .refuse(&anywhere)
+                .map(|()| Location::Anywhere(anywhere));
         }
-        Ok(Workspace::open(&settings.folders(table::WORKSPACE), &private, None)?.resolve_public(path)?.location())
+        Ok(
+            Workspace::open(&settings.folders(table::WORKSPACE), &private, None)?
+                .resolve_public(path)?
+                .location(),
+        )
     }
 }

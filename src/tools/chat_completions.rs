@@ -7,7 +7,10 @@ use crate::{
 };
 
 pub async fn run(call: Call<'_>, arguments: ChatCompletions) -> Result<Output> {
-    let mode = Mode { raw: arguments.raw, split_thinking: arguments.split_thinking };
+    let mode = Mode {
+        raw: arguments.raw,
+        split_thinking: arguments.split_thinking,
+    };
     let body = chat::body(arguments, &|path| call.locate_image(path))?;
     call.generate(chat::PATH, body, mode, chat::read).await
 }

@@ -57,7 +57,10 @@ pub fn start(call: Call<'_>, assignment: Assignment, reach: Reach) -> Result<Arc
     };
     let secret = toolbox.secret.clone();
     toolbox.jobs.start(tool, async move |control| {
-        redacted_outcome(delegate::run(&environment, &assignment, control).await, &secret)
+        redacted_outcome(
+            delegate::run(&environment, &assignment, control).await,
+            &secret,
+        )
     })
 }
 
@@ -82,8 +85,14 @@ impl Drop for Unclaimed<'_> {
 async fn run(call: Call<'_>, assignment: Assignment) -> Result<Output> {
     let wait_seconds = assignment.wait_seconds().clone();
     let job = start(call, assignment, Reach::Workspace)?;
-    let mut unclaimed = Unclaimed { jobs: &call.toolbox.jobs, job: Some(&job) };
-    let _ = tokio::join!(wait(call, &job, &wait_seconds), timeout(LEAST_WAIT_FOR_START, job.started()));
+    let mut unclaimed = Unclaimed {
+        jobs: &call.toolbox.jobs,
+        job: Some(&job),
+    };
+    let _ = tokio::join!(
+        wait(call, &job, &wait_seconds),
+        timeout(LEAST_WAIT_FOR_START, job.started())
+    );
     let (output, names_job) = present(call, &job, None);
     if names_job {
         unclaimed.job = None;
@@ -94,7 +103,9 @@ async fn run(call: Call<'_>, assignment: Assignment) -> Result<Output> {
 /// Waits for the job's end, for at most `seconds`, and passes its progress on.
 pub async fn wait(call: Call<'_>, job: &Job, seconds: &Number) {
     call.progress.follow(&job.control.progress);
-    let limit = seconds.as_f64().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let limit = seconds
+        .as_f64()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     match limit {
         Some(limit) if !call.caller.waits_to_the_end => drop(timeout(limit, job.ended()).await),
         _ => job.ended().await,
@@ -111,20 +122,39 @@ pub fn present(call: Call<'_>, job: &Job, offset: Option<u64>) -> (Output, bool)
             job: job.id.as_str().into(),
             completed: count.completed,
             total: count.total,
-            eta_seconds: progress.time_left().map(|left| left.as_secs_f64().ceil() as u64),
+            eta_seconds: progress
+                .time_left()
+                .map(|left| left.as_secs_f64().ceil() as u64),
             waiting: progress.wait().map(Into::into),
         };
         return (Output::success(running), true);
     };
     match outcome {
         _ if call.caller.waits_to_the_end => (Output::whole_job(outcome), false),
-        Outcome { report: Some(report), error } if error.is_none() || offset.is_some() => {
-            let (page, has_more) = report.page(&job.id, offset.unwrap_or(0) as usize, limits::PAGE_CHARACTERS);
+        Outcome {
+            report: Some(report),
+            error,
+        } if error.is_none() || offset.is_some() => {
+            let (page, has_more) = report.page(
+                &job.id,
+                offset.unwrap_or(0) as usize,
+                limits::PAGE_CHARACTERS,
+            );
             (Output::of_job(Ok(page)), has_more)
         }
-        Outcome { report: Some(_), error: Some(error) } => {
-            let advice = error.failure.hint().map(|hint| format!("{hint} ")).unwrap_or_default();
-            let hint = format!("{advice}For the rows that finished, call pico_job with job {} and offset 0.", job.id);
+        Outcome {
+            report: Some(_),
+            error: Some(error),
+        } => {
+            let advice = error
+                .failure
+                .hint()
+                .map(|hint| format!("{hint} "))
+                .unwrap_or_default();
+            let hint = format!(
+                "{advice}For the rows that finished, call pico_job with job {} and offset 0.",
+                job.id
+            );
             (Output::of_job(Err(error.clone().with_hint(hint))), true)
         }
         _ => (Output::whole_job(outcome), false),

@@ -14,10 +14,15 @@ use crate::{
 };
 
 pub async fn run(call: Call<'_>, arguments: arguments::Job) -> Result<Output> {
-    let Some(id) = arguments.job else { return list(call) };
+    let Some(id) = arguments.job else {
+        return list(call);
+    };
     let job = call.toolbox.jobs.find(&id).ok_or_else(|| {
-        Error::new(ErrorKind::UnknownJob, "There is no such job: it has expired, or belongs to another bridge process.")
-            .with_hint("Repeat the call that started it. A pico_map with output resumes.")
+        Error::new(
+            ErrorKind::UnknownJob,
+            "There is no such job: it has expired, or belongs to another bridge process.",
+        )
+        .with_hint("Repeat the call that started it. A pico_map with output resumes.")
     })?;
     if arguments.cancel {
         job.control.stop.cancel();
@@ -30,9 +35,19 @@ pub async fn run(call: Call<'_>, arguments: arguments::Job) -> Result<Output> {
 
 fn list(call: Call<'_>) -> Result<Output> {
     if !call.caller.lists_jobs {
-        return Err(Error::invalid_arguments("job: give the job's id; a shared bridge does not list its jobs"));
+        return Err(Error::invalid_arguments(
+            "job: give the job's id; a shared bridge does not list its jobs",
+        ));
     }
-    Ok(Output::success(JobList { jobs: call.toolbox.jobs.list().iter().map(|job| summary(job)).collect() }))
+    Ok(Output::success(JobList {
+        jobs: call
+            .toolbox
+            .jobs
+            .list()
+            .iter()
+            .map(|job| summary(job))
+            .collect(),
+    }))
 }
 
 fn summary(job: &Job) -> JobSummary {

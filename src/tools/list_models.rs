@@ -32,7 +32,10 @@ pub async fn list(call: Call<'_>, include_capabilities: bool) -> Result<ModelLis
     let mut partial_errors = Vec::new();
     let served = listing(served, MODELS_PATH, &mut partial_errors)?;
     let tags = listing(tags, TAGS_PATH, &mut partial_errors)?;
-    let mut list = ModelList { models: models::merge(served, tags), partial_errors };
+    let mut list = ModelList {
+        models: models::merge(served, tags),
+        partial_errors,
+    };
     if include_capabilities {
         for model in &mut list.models {
             add_capabilities(call, model).await?;
@@ -42,14 +45,24 @@ pub async fn list(call: Call<'_>, include_capabilities: bool) -> Result<ModelLis
 }
 
 async fn both_listings(call: Call<'_>) -> Result<(Reply, Reply)> {
-    Ok((call.send(Request::get(MODELS_PATH)).await?, call.send(Request::get(TAGS_PATH)).await?))
+    Ok((
+        call.send(Request::get(MODELS_PATH)).await?,
+        call.send(Request::get(TAGS_PATH)).await?,
+    ))
 }
 
 /// An HTTP error counts as an empty listing, because the other one may work.
-fn listing<T: Checked + Default>(reply: Reply, path: &str, errors: &mut Vec<PartialError>) -> Result<T> {
+fn listing<T: Checked + Default>(
+    reply: Reply,
+    path: &str,
+    errors: &mut Vec<PartialError>,
+) -> Result<T> {
     reply.success().map_or_else(
         |error| {
-            errors.push(PartialError { path: path.into(), error });
+            errors.push(PartialError {
+                path: path.into(),
+                error,
+            });
             Ok(T::default())
         },
         Reply::decode,
@@ -57,7 +70,11 @@ fn listing<T: Checked + Default>(reply: Reply, path: &str, errors: &mut Vec<Part
 }
 
 async fn add_capabilities(call: Call<'_>, model: &mut Model) -> Result<()> {
-    let name = model.name.as_ref().or(model.id.as_ref()).map_or("", String::as_str);
+    let name = model
+        .name
+        .as_ref()
+        .or(model.id.as_ref())
+        .map_or("", String::as_str);
     match show(call, name).await?.success() {
         Ok(reply) => {
             let show: Show = reply.decode()?;
@@ -74,8 +91,15 @@ async fn raw(call: Call<'_>, include_capabilities: bool) -> Result<Output> {
     let mut all_succeeded = served.is_success() && tags.is_success();
     let mut api_show = None;
     if include_capabilities {
-        let ids = peek::<ModelIds>(&served)?.data.into_iter().flatten().map(|model| model.id);
-        let names = peek::<TagNames>(&tags)?.models.into_iter().map(|model| model.name);
+        let ids = peek::<ModelIds>(&served)?
+            .data
+            .into_iter()
+            .flatten()
+            .map(|model| model.id);
+        let names = peek::<TagNames>(&tags)?
+            .models
+            .into_iter()
+            .map(|model| model.name);
         let shown = api_show.insert(IndexMap::new());
         for name in models::distinct_names(ids.chain(names)) {
             let reply = show(call, &name).await?;
@@ -83,7 +107,11 @@ async fn raw(call: Call<'_>, include_capabilities: bool) -> Result<Output> {
             shown.insert(name, reply.raw());
         }
     }
-    let list = RawModelList { v1_models: served.raw(), api_tags: tags.raw(), api_show };
+    let list = RawModelList {
+        v1_models: served.raw(),
+        api_tags: tags.raw(),
+        api_show,
+    };
     Ok(if all_succeeded {
         Output::success(list)
     } else {
@@ -92,9 +120,14 @@ async fn raw(call: Call<'_>, include_capabilities: bool) -> Result<Output> {
 }
 
 fn peek<T: Checked + Default>(reply: &Reply) -> Result<T> {
-    if reply.is_success() { reply.peek() } else { Ok(T::default()) }
+    if reply.is_success() {
+        reply.peek()
+    } else {
+        Ok(T::default())
+    }
 }
 
 async fn show(call: Call<'_>, name: &str) -> Result<Reply> {
-    call.send(Request::post(SHOW_PATH, &models::show_body(name))).await
+    call.send(Request::post(SHOW_PATH, &models::show_body(name)))
+        .await
 }

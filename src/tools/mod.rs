@@ -89,7 +89,9 @@ impl Toolbox {
             jobs: Jobs::default(),
             unfinished_asks: Arc::default(),
             speeds: Arc::default(),
-            pico: settings.connection().map(|connection| Arc::new(Pico::new(connection))),
+            pico: settings
+                .connection()
+                .map(|connection| Arc::new(Pico::new(connection))),
             secret: Arc::new(Secret::new(settings.text(table::API_KEY))),
             calls: Semaphore::new(limits::WAITING_CALLS),
         }
@@ -102,7 +104,9 @@ impl Toolbox {
     /// Those that are listed. The delegation tools need a workspace.
     pub fn tools(&self) -> impl Iterator<Item = &'static Tool> + use<> {
         let has_workspace = self.has_workspace();
-        TOOLS.iter().chain(WORKSPACE_TOOLS.iter().filter(move |_| has_workspace))
+        TOOLS
+            .iter()
+            .chain(WORKSPACE_TOOLS.iter().filter(move |_| has_workspace))
     }
 
     pub fn find(&self, name: &str) -> Option<&'static Tool> {
@@ -111,7 +115,10 @@ impl Toolbox {
 
     /// The fault that will fail every call, if there is one.
     pub fn configuration_error(&self) -> Option<String> {
-        self.pico.as_ref().err().map(|error| Output::from(error.clone()).finish(&self.secret).text)
+        self.pico
+            .as_ref()
+            .err()
+            .map(|error| Output::from(error.clone()).finish(&self.secret).text)
     }
 
     /// While this is on, no request is sent. A transport turns it on when its client stops reading replies.
@@ -140,15 +147,29 @@ impl Toolbox {
 
     /// The typed way in: give the `Call` to a tool's function, and get its result as a Rust value.
     pub fn begin<'a>(&'a self, caller: Caller, progress: &'a Progress) -> Result<Call<'a>> {
-        Ok(Call { toolbox: self, pico: self.pico.as_ref().map_err(Error::clone)?, caller, progress })
+        Ok(Call {
+            toolbox: self,
+            pico: self.pico.as_ref().map_err(Error::clone)?,
+            caller,
+            progress,
+        })
     }
 
     /// Takes the call's place in the queue on the first poll. Dropping the future cancels the call.
-    pub async fn call(&self, tool: &Tool, arguments: Value, caller: Caller, progress: &Progress) -> ToolResult {
+    pub async fn call(
+        &self,
+        tool: &Tool,
+        arguments: Value,
+        caller: Caller,
+        progress: &Progress,
+    ) -> ToolResult {
         let run = async {
             let call = self.begin(caller, progress)?;
             let _place = self.calls.try_acquire().map_err(|_| {
-                let message = format!("The limit of {} waiting calls is reached.", limits::WAITING_CALLS);
+                let message = format!(
+                    "The limit of {} waiting calls is reached.",
+                    limits::WAITING_CALLS
+                );
                 Error::new(ErrorKind::TooManyCalls, message)
             })?;
             (tool.run)(call, arguments).await
@@ -213,7 +234,9 @@ mod tests {
         settings.set(table::BASE_URL, "http://127.0.0.1:1");
         let toolbox = Toolbox::new(&settings);
         for _ in 0..2 {
-            let result = toolbox.call(&PANICS, json!({}), Caller::STDIO, &Progress::default()).await;
+            let result = toolbox
+                .call(&PANICS, json!({}), Caller::STDIO, &Progress::default())
+                .await;
             assert!(result.is_error);
             assert_eq!(result.structured["kind"], "internal_error");
         }

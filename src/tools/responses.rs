@@ -7,7 +7,11 @@ use crate::{
 };
 
 pub async fn run(call: Call<'_>, arguments: Responses) -> Result<Output> {
-    let mode = Mode { raw: arguments.raw, split_thinking: arguments.split_thinking };
+    let mode = Mode {
+        raw: arguments.raw,
+        split_thinking: arguments.split_thinking,
+    };
     let body = responses::body(arguments, &|path| call.locate_image(path))?;
-    call.generate(responses::PATH, body, mode, responses::read).await
+    call.generate(responses::PATH, body, mode, responses::read)
+        .await
 }

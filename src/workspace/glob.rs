@@ -24,14 +24,25 @@ impl Glob {
         let pattern = slashed(pattern);
         let matcher = |ignores_case| {
             let mut builder = GlobBuilder::new(&pattern);
-            let glob = builder.literal_separator(true).empty_alternates(true).case_insensitive(ignores_case).build();
+            let glob = builder
+                .literal_separator(true)
+                .empty_alternates(true)
+                .case_insensitive(ignores_case)
+                .build();
             glob.map(|glob| glob.compile_matcher())
         };
-        Ok(Self { exact: matcher(false)?, any_case: matcher(true)? })
+        Ok(Self {
+            exact: matcher(false)?,
+            any_case: matcher(true)?,
+        })
     }
 
     pub fn mentions(&self, lower_case: &str) -> bool {
-        self.exact.glob().glob().to_ascii_lowercase().contains(lower_case)
+        self.exact
+            .glob()
+            .glob()
+            .to_ascii_lowercase()
+            .contains(lower_case)
     }
 
     pub fn test(&self, path: &Path) -> Match {
@@ -39,10 +50,23 @@ impl Glob {
         if !self.any_case.is_match(&path) {
             return Match::No;
         }
-        let (stem, extension) =
-            path.split_at(path.rfind('.').filter(|dot| !path[*dot..].contains('/')).unwrap_or(path.len()));
-        let extensions = [extension.to_owned(), extension.to_ascii_lowercase(), extension.to_ascii_uppercase()];
-        let is_match = extensions.iter().any(|extension| self.exact.is_match([stem, extension].concat()));
-        if is_match { Match::Yes } else { Match::InOtherCase }
+        let (stem, extension) = path.split_at(
+            path.rfind('.')
+                .filter(|dot| !path[*dot..].contains('/'))
+                .unwrap_or(path.len()),
+        );
+        let extensions = [
+            extension.to_owned(),
+            extension.to_ascii_lowercase(),
+            extension.to_ascii_uppercase(),
+        ];
+        let is_match = extensions
+            .iter()
+            .any(|extension| self.exact.is_match([stem, extension].concat()));
+        if is_match {
+            Match::Yes
+        } else {
+            Match::InOtherCase
+        }
     }
 }

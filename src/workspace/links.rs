@@ -11,7 +11,9 @@ const MOST_LINKS: usize = 40;
 /// As `fs::canonicalize`, but the end of the path may be missing, or be a link to something missing.
 /// None for a loop of links, since there is no telling where it leads.
 pub fn follow(absolute: &Path) -> Option<PathBuf> {
-    fs::canonicalize(absolute).ok().or_else(|| step_through(absolute, &mut Vec::new()))
+    fs::canonicalize(absolute)
+        .ok()
+        .or_else(|| step_through(absolute, &mut Vec::new()))
 }
 
 /// The real folder of each link on the way.
@@ -32,7 +34,9 @@ fn step_through(path: &Path, folders_of_links: &mut Vec<PathBuf>) -> Option<Path
                     folders_of_links.push(real.clone());
                     real = step_through(&real.join(target), folders_of_links)?;
                 }
-                Err(_) => real = fs::canonicalize(real.join(name)).unwrap_or_else(|_| real.join(name)),
+                Err(_) => {
+                    real = fs::canonicalize(real.join(name)).unwrap_or_else(|_| real.join(name))
+                }
             },
             start => real.push(start),
         }

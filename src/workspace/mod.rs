@@ -73,28 +73,58 @@ impl Workspace {
     /// `given` are the paths that the caller wrote, whose names are no secret. None shows every private name.
     pub fn open(folders: &[PathBuf], private: &[PathBuf], given: Option<&[&str]>) -> Result<Self> {
         if folders.is_empty() {
-            let error =
-                Error::new(ErrorKind::AccessDenied, "This bridge has no workspace, so it reads no local files.");
-            return Err(error.with_hint("Send the image as a data URI, or start the bridge with --workspace."));
+            let error = Error::new(
+                ErrorKind::AccessDenied,
+                "This bridge has no workspace, so it reads no local files.",
+            );
+            return Err(error
+                .with_hint("Send the image as a data URI, or start the bridge with --workspace."));
         }
         let veil = Arc::new(Veil::new(PrivateFolders::open(private)?, given));
         let mut roots = Vec::<Arc<Root>>::new();
         for folder in folders {
             roots.push(Root::open(folder, roots.first(), &veil)?);
         }
-        Ok(Self { roots, veil, is_confined: true, piped: None })
+        Ok(Self {
+            roots,
+            veil,
+            is_confined: true,
+            piped: None,
+        })
     }
 
     /// For a command at a terminal: paths start at the current folder, and may lead anywhere.
-    pub fn everywhere(piped: Option<Unnamed>, private: &[PathBuf], given: Option<&[&str]>) -> Result<Self> {
+    pub fn everywhere(
+        piped: Option<Unnamed>,
+        private: &[PathBuf],
+        given: Option<&[&str]>,
+    ) -> Result<Self> {
         let veil = Arc::new(Veil::new(PrivateFolders::open(private)?, given));
         let current = Root::open(Path::new("."), None, &veil)?;
-        let top = Root::open(current.path.ancestors().last().unwrap_or(&current.path), Some(&current), &veil)?;
+        let top = Root::open(
+            current.path.ancestors().last().unwrap_or(&current.path),
+            Some(&current),
+            &veil,
+        )?;
         let piped = piped.map(|copy| {
-            let root = Root { path: "/dev".into(), is_first: true, piped: Some(copy), ..Root::clone(&top) };
-            Entry { root: Arc::new(root), relative: "stdin".into(), is_behind_private_link: false }
+            let root = Root {
+                path: "/dev".into(),
+                is_first: true,
+                piped: Some(copy),
+                ..Root::clone(&top)
+            };
+            Entry {
+                root: Arc::new(root),
+                relative: "stdin".into(),
+                is_behind_private_link: false,
+            }
         });
-        Ok(Self { roots: vec![current, top], veil, is_confined: false, piped })
+        Ok(Self {
+            roots: vec![current, top],
+            veil,
+            is_confined: false,
+            piped,
+        })
     }
 
     /// What keeps private names out of the job's words.
@@ -104,8 +134,15 @@ impl Workspace {
 
     /// The folders that it was opened with. At a terminal that is only the current one.
     pub fn folders(&self) -> Vec<String> {
-        let count = if self.is_confined { self.roots.len() } else { 1 };
-        self.roots[..count].iter().map(|root| root.path.to_string_lossy().into_owned()).collect()
+        let count = if self.is_confined {
+            self.roots.len()
+        } else {
+            1
+        };
+        self.roots[..count]
+            .iter()
+            .map(|root| root.path.to_string_lossy().into_owned())
+            .collect()
     }
 
     /// Whether what is read from it is private.
@@ -120,25 +157,42 @@ impl Workspace {
 
     /// A file whose content will reach the caller, so it must not be private.
     pub fn resolve_public(&self, path: &str) -> Result<Entry> {
-        Some(self.resolve(path)?).filter(|entry| !self.is_private(entry)).ok_or_else(|| private::refusal(path))
+        Some(self.resolve(path)?)
+            .filter(|entry| !self.is_private(entry))
+            .ok_or_else(|| private::refusal(path))
     }
 
     /// A relative path starts at the first folder. A refusal says nothing about what exists outside.
     pub fn resolve(&self, path: &str) -> Result<Entry> {
         if path.len() > limits::PATH_BYTES {
-            return Err(Error::invalid_arguments(format!("A path is over the limit of {} bytes.", limits::PATH_BYTES)));
+            return Err(Error::invalid_arguments(format!(
+                "A path is over the limit of {} bytes.",
+                limits::PATH_BYTES
+            )));
         }
         let entry = self.enclose(&self.roots[0].path.join(expand_home(path.as_ref())));
-        entry.ok_or_else(|| Error::new(ErrorKind::AccessDenied, format!("{path:?} leads outside the workspace.")))
+        entry.ok_or_else(|| {
+            Error::new(
+                ErrorKind::AccessDenied,
+                format!("{path:?} leads outside the workspace."),
+            )
+        })
     }
 
     fn enclose(&self, absolute: &Path) -> Option<Entry> {
         let real = links::follow(absolute)?;
-        let candidates = self.roots.iter().filter_map(|root| Some((root, real.strip_prefix(&root.path).ok()?)));
+        let candidates = self
+            .roots
+            .iter()
+            .filter_map(|root| Some((root, real.strip_prefix(&root.path).ok()?)));
         // The innermost folder, since it may itself lie under a hidden name in an outer one.
         let (root, relative) = candidates.min_by_key(|(_, relative)| relative.as_os_str().len())?;
         let is_behind_private_link = real != absolute && self.veil.private.hold_link_on(absolute);
-        Some(Entry { root: root.clone(), relative: relative.to_owned(), is_behind_private_link })
+        Some(Entry {
+            root: root.clone(),
+            relative: relative.to_owned(),
+            is_behind_private_link,
+        })
     }
 }
 
@@ -148,11 +202,20 @@ impl Root {
             let dir = Arc::new(Dir::open_ambient_dir(&path, ambient_authority())?);
             let is_first = first.is_none();
             let first = first.map_or(path.clone(), |first| first.path.clone());
-            Ok(Arc::new(Self { path, dir, is_first, piped: None, veil: veil.clone(), first }))
+            Ok(Arc::new(Self {
+                path,
+                dir,
+                is_first,
+                piped: None,
+                veil: veil.clone(),
+                first,
+            }))
         });
         opened.map_err(|error| {
             let error = access::explain(&error);
-            Error::invalid_configuration(format!("Cannot open the workspace folder {folder:?}: {error}."))
+            Error::invalid_configuration(format!(
+                "Cannot open the workspace folder {folder:?}: {error}."
+            ))
         })
     }
 }
@@ -161,9 +224,17 @@ impl Entry {
     /// How results name it. Given back as an argument, the name means the same file.
     /// A private name is noted, so that it is screened out of what the caller gets.
     pub fn name(&self) -> String {
-        let path = if self.root.is_first { self.relative.clone() } else { self.path() };
+        let path = if self.root.is_first {
+            self.relative.clone()
+        } else {
+            self.path()
+        };
         let name = path.to_string_lossy();
-        let name = if self.root.is_first { name.replace(std::path::MAIN_SEPARATOR, "/") } else { name.into_owned() };
+        let name = if self.root.is_first {
+            name.replace(std::path::MAIN_SEPARATOR, "/")
+        } else {
+            name.into_owned()
+        };
         if let Some(folder) = self.private_folder() {
             self.root.veil.note(&name, &folder);
         }
@@ -172,7 +243,9 @@ impl Entry {
 
     /// The private folder that is named in its place, if the caller may not learn its name.
     pub fn private_folder(&self) -> Option<String> {
-        self.root.veil.folder_for(&self.path(), &self.root.first, self.is_behind_private_link)
+        self.root
+            .veil
+            .folder_for(&self.path(), &self.root.first, self.is_behind_private_link)
     }
 
     /// The path of `below` inside it, as text for `Workspace::resolve`. It is noted if it is private, as a name is.
@@ -189,7 +262,10 @@ impl Entry {
     pub fn location(&self) -> Location {
         match &self.root.piped {
             Some(copy) => Location::Unnamed(copy.clone()),
-            None => Location::Within { root: self.root.dir.clone(), path: Path::new(".").join(&self.relative) },
+            None => Location::Within {
+                root: self.root.dir.clone(),
+                path: Path::new(".").join(&self.relative),
+            },
         }
     }
 
@@ -203,12 +279,18 @@ impl Entry {
 
     /// Another path in the same workspace folder, which is reached as this one was.
     fn at(&self, relative: &Path) -> Self {
-        Self { relative: relative.to_owned(), ..self.clone() }
+        Self {
+            relative: relative.to_owned(),
+            ..self.clone()
+        }
     }
 
     /// `self`, for a path that was found by way of `start`.
     fn by_way_of(self, start: &Self) -> Self {
-        Self { is_behind_private_link: self.is_behind_private_link || start.is_behind_private_link, ..self }
+        Self {
+            is_behind_private_link: self.is_behind_private_link || start.is_behind_private_link,
+            ..self
+        }
     }
 
     /// Absolute, and with no links in it.

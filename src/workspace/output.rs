@@ -45,12 +45,26 @@ pub struct OutputFile {
 
 impl Workspace {
     /// `argument` names the path in messages.
-    pub fn output(&self, argument: &str, path: &str, overwrite: bool, secret: Arc<Secret>) -> Result<OutputFile> {
+    pub fn output(
+        &self,
+        argument: &str,
+        path: &str,
+        overwrite: bool,
+        secret: Arc<Secret>,
+    ) -> Result<OutputFile> {
         let entry = self.writable(argument, path)?;
-        if path.ends_with(std::path::is_separator) || entry.path().metadata().is_ok_and(|found| !found.is_file()) {
-            return Err(Error::invalid_arguments(format!("{argument}: {path:?} is not a regular file")));
+        if path.ends_with(std::path::is_separator)
+            || entry.path().metadata().is_ok_and(|found| !found.is_file())
+        {
+            return Err(Error::invalid_arguments(format!(
+                "{argument}: {path:?} is not a regular file"
+            )));
         }
-        Ok(OutputFile { entry, overwrite, secret })
+        Ok(OutputFile {
+            entry,
+            overwrite,
+            secret,
+        })
     }
 
     /// Refuses a path under a hidden name, unless a person gave it at a terminal.
@@ -58,7 +72,10 @@ impl Workspace {
         let entry = self.resolve(path)?;
         // Files such as .git/hooks/* and .claude/settings.json get run or obeyed.
         if self.is_confined && entry.relative.iter().any(is_hidden) {
-            return Err(Error::new(ErrorKind::AccessDenied, format!("{argument}: {path:?} is under a hidden name.")));
+            return Err(Error::new(
+                ErrorKind::AccessDenied,
+                format!("{argument}: {path:?} is under a hidden name."),
+            ));
         }
         Ok(entry)
     }
@@ -71,7 +88,11 @@ impl OutputFile {
     }
 
     pub(super) fn at(entry: Entry, secret: Arc<Secret>) -> Self {
-        Self { entry, overwrite: false, secret }
+        Self {
+            entry,
+            overwrite: false,
+            secret,
+        }
     }
 
     /// `value` as a line of JSON for this file, without the line's end.
@@ -90,7 +111,8 @@ impl OutputFile {
 
     /// Creates the file if it is not there.
     pub fn append(&self, text: &str) -> io::Result<()> {
-        self.open(creating().append(true))?.write_all(text.as_bytes())
+        self.open(creating().append(true))?
+            .write_all(text.as_bytes())
     }
 
     /// A failure is ignored.
@@ -100,7 +122,11 @@ impl OutputFile {
 
     /// Whether `file` is still the one at this path. An editor saves by putting a new file there.
     pub fn is(&self, file: &File) -> bool {
-        let is_same = || io::Result::Ok(Handle::from_file(file.try_clone()?)? == Handle::from_file(self.read()?)?);
+        let is_same = || {
+            io::Result::Ok(
+                Handle::from_file(file.try_clone()?)? == Handle::from_file(self.read()?)?,
+            )
+        };
         is_same().unwrap_or(false)
     }
 
@@ -115,7 +141,12 @@ impl OutputFile {
 
     /// In lower case.
     pub fn extension(&self) -> String {
-        self.entry.relative.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+        self.entry
+            .relative
+            .extension()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_ascii_lowercase()
     }
 
     /// Refuses a name that promises another format than text.
@@ -124,22 +155,30 @@ impl OutputFile {
         if !NOT_TEXT.split(' ').any(|known| known == extension) {
             return Ok(());
         }
-        let error =
-            Error::invalid_arguments(format!("output: it would hold plain text, and not be a .{extension} file"));
+        let error = Error::invalid_arguments(format!(
+            "output: it would hold plain text, and not be a .{extension} file"
+        ));
         Err(error.with_hint("Choose a name such as .md or .txt. To rewrite a Word file, use a map with keep_format."))
     }
 
     /// Whether it is a map's stored rows.
     pub fn holds_rows(&self) -> bool {
         let mut start = Vec::new();
-        let is_read = self.read().and_then(|file| file.take(64).read_to_end(&mut start)).is_ok();
-        is_read && start.starts_with(ROW_START) && memchr::memmem::find(&start, br#""request_hash":"#).is_some()
+        let is_read = self
+            .read()
+            .and_then(|file| file.take(64).read_to_end(&mut start))
+            .is_ok();
+        is_read
+            && start.starts_with(ROW_START)
+            && memchr::memmem::find(&start, br#""request_hash":"#).is_some()
     }
 
     /// Fails now if `write` would, so that no generation is wasted.
     pub fn check_writable(&self) -> Result<()> {
         self.claim()?;
-        self.folder().and_then(|folder| TempFile::new(&folder).map(drop)).map_err(|error| self.write_failed(&error))
+        self.folder()
+            .and_then(|folder| TempFile::new(&folder).map(drop))
+            .map_err(|error| self.write_failed(&error))
     }
 
     /// For an ask's answer. It leaves a receipt, by which the file is known as the bridge's own.
@@ -154,7 +193,8 @@ impl OutputFile {
 
     fn write(&self, text: &str) -> Result<()> {
         let _lock = self.claim()?;
-        Receipts::open(self.entry.parent()).write(self, Stamp::ANSWER, |file| file.write_all(text.as_bytes()))
+        Receipts::open(self.entry.parent())
+            .write(self, Stamp::ANSWER, |file| file.write_all(text.as_bytes()))
     }
 
     /// Locks the file that is about to be replaced, if there is one.
@@ -169,12 +209,17 @@ impl OutputFile {
     /// Opens the file and holds it against other jobs, here or in another process, until it is dropped.
     fn lock(&self, options: &OpenOptions) -> Result<File> {
         let locked = || {
-            let error = Error::new(ErrorKind::OutputLocked, format!("Another job is writing {:?}.", self.name()));
+            let error = Error::new(
+                ErrorKind::OutputLocked,
+                format!("Another job is writing {:?}.", self.name()),
+            );
             error.with_hint("Wait for that job, or cancel it with pico_job.")
         };
         let start = Instant::now();
         loop {
-            let file = self.open(options).map_err(|error| self.write_failed(&error))?;
+            let file = self
+                .open(options)
+                .map_err(|error| self.write_failed(&error))?;
             match file.try_lock() {
                 // The last holder may have renamed a new file into place between the open and the lock.
                 Ok(()) if self.is(&file) => return Ok(file),
@@ -187,18 +232,29 @@ impl OutputFile {
 
     /// Readers see the old file or the whole new one, never a part. A file that is saved meanwhile is not replaced.
     pub fn replace(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        self.try_replace(fill).map_err(|error| error.downcast().unwrap_or_else(|error| self.write_failed(&error)))
+        self.try_replace(fill).map_err(|error| {
+            error
+                .downcast()
+                .unwrap_or_else(|error| self.write_failed(&error))
+        })
     }
 
     fn try_replace(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
         let folder = self.folder()?;
-        let version = || folder.metadata(self.file_name()).ok().map(|old| (old.len(), old.modified().ok()));
+        let version = || {
+            folder
+                .metadata(self.file_name())
+                .ok()
+                .map(|old| (old.len(), old.modified().ok()))
+        };
         let replaced = version();
         let mut new = TempFile::new(&folder)?;
         match folder.metadata(self.file_name()) {
             Ok(old) => new.as_file().set_permissions(old.permissions())?,
             #[cfg(unix)]
-            Err(_) => new.as_file().set_permissions(cap_std::fs::PermissionsExt::from_mode(NEW_MODE))?,
+            Err(_) => new
+                .as_file()
+                .set_permissions(cap_std::fs::PermissionsExt::from_mode(NEW_MODE))?,
             #[cfg(not(unix))]
             Err(_) => {}
         }
@@ -206,7 +262,8 @@ impl OutputFile {
         fill(&mut writer)?;
         access::flush(&writer.into_inner()?.as_file().try_clone()?.into_std())?;
         if version() != replaced {
-            let error = self.exists("was saved by another program while the bridge wrote its new version");
+            let error =
+                self.exists("was saved by another program while the bridge wrote its new version");
             return Err(io::Error::other(error));
         }
         new.replace(self.file_name())
@@ -221,11 +278,17 @@ impl OutputFile {
     /// The error ends the job.
     pub fn write_failed(&self, error: &io::Error) -> Error {
         let error = access::explain(error);
-        Error::new(ErrorKind::OutputWriteFailed, format!("Cannot write {:?}: {error}.", self.name())).ending_job()
+        Error::new(
+            ErrorKind::OutputWriteFailed,
+            format!("Cannot write {:?}: {error}.", self.name()),
+        )
+        .ending_job()
     }
 
     fn open(&self, options: &OpenOptions) -> io::Result<File> {
-        self.folder()?.open_with(self.file_name(), options).map(cap_std::fs::File::into_std)
+        self.folder()?
+            .open_with(self.file_name(), options)
+            .map(cap_std::fs::File::into_std)
     }
 
     fn folder(&self) -> io::Result<Dir> {

@@ -25,9 +25,14 @@ impl PrivateFolders {
         let open = |folder: &PathBuf| {
             let real = fs::canonicalize(expand_home(folder)).map_err(|error| {
                 let error = access::explain(&error);
-                Error::invalid_configuration(format!("Cannot open {folder:?}, a folder in PICO_PRIVATE: {error}."))
+                Error::invalid_configuration(format!(
+                    "Cannot open {folder:?}, a folder in PICO_PRIVATE: {error}."
+                ))
             })?;
-            Ok(Folder { identity: identity(&real), real })
+            Ok(Folder {
+                identity: identity(&real),
+                real,
+            })
         };
         folders.iter().map(open).collect::<Result<_>>().map(Self)
     }
@@ -40,7 +45,9 @@ impl PrivateFolders {
     pub(super) fn outermost_around<'a>(&self, real: &'a Path) -> Option<&'a Path> {
         let is_private = |start: &&Path| {
             let found = identity(start);
-            self.0.iter().any(|folder| folder.real == *start || found.is_some() && folder.identity == found)
+            self.0
+                .iter()
+                .any(|folder| folder.real == *start || found.is_some() && folder.identity == found)
         };
         real.ancestors().filter(is_private).last()
     }
@@ -54,13 +61,17 @@ impl PrivateFolders {
 
     /// Whether the way to `absolute` passes a link that lies in a private folder. The user put it there.
     pub(super) fn hold_link_on(&self, absolute: &Path) -> bool {
-        !self.0.is_empty() && links::folders_of_links(absolute).iter().any(|folder| self.hold(folder))
+        !self.0.is_empty()
+            && links::folders_of_links(absolute)
+                .iter()
+                .any(|folder| self.hold(folder))
     }
 
     /// For a path that is read on behalf of a tool with no private output.
     pub fn refuse(&self, path: &Path) -> Result<()> {
         let is_private = |absolute: PathBuf| {
-            self.hold_link_on(&absolute) || links::follow(&absolute).is_some_and(|real| self.hold(&real))
+            self.hold_link_on(&absolute)
+                || links::follow(&absolute).is_some_and(|real| self.hold(&real))
         };
         if !self.0.is_empty() && std::path::absolute(path).is_ok_and(is_private) {
             Err(refusal(&path.to_string_lossy()))
@@ -74,7 +85,10 @@ impl PrivateFolders {
 fn identity(path: &Path) -> Option<(u64, u64)> {
     use std::os::unix::fs::MetadataExt;
     // Some network shares give every file the inode 0.
-    fs::metadata(path).ok().map(|found| (found.dev(), found.ino())).filter(|(_, inode)| *inode != 0)
+    fs::metadata(path)
+        .ok()
+        .map(|found| (found.dev(), found.ino()))
+        .filter(|(_, inode)| *inode != 0)
 }
 
 #[cfg(not(unix))]

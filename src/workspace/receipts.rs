@@ -46,7 +46,10 @@ pub enum Author {
 
 impl Stamp {
     /// Of an ask's output. No map takes that for its own, since no input has this fingerprint.
-    pub const ANSWER: Self = Self { request: [0; 16], input: Some([0; 16]) };
+    pub const ANSWER: Self = Self {
+        request: [0; 16],
+        input: Some([0; 16]),
+    };
 
     /// Whether the file is a rewritten input, and not a table or an answer.
     pub fn is_of_rewriting(&self) -> bool {
@@ -59,11 +62,25 @@ impl Receipts {
     pub fn open(folder: Entry) -> Self {
         let file = OutputFile::own(&folder, FILE_NAME, Arc::default());
         let parse = |line: &str| {
-            let mut fields = line.split(' ').map(|field| Fingerprint::try_from(hex::decode(field).ok()?).ok());
-            Some((fields.next()??, fields.next()??, Stamp { request: fields.next()??, input: fields.next().flatten() }))
+            let mut fields = line
+                .split(' ')
+                .map(|field| Fingerprint::try_from(hex::decode(field).ok()?).ok());
+            Some((
+                fields.next()??,
+                fields.next()??,
+                Stamp {
+                    request: fields.next()??,
+                    input: fields.next().flatten(),
+                },
+            ))
         };
         let stored = file.read().and_then(io::read_to_string).unwrap_or_default();
-        let receipts = Self { file, folder, known: RefCell::default(), latest: RefCell::default() };
+        let receipts = Self {
+            file,
+            folder,
+            known: RefCell::default(),
+            latest: RefCell::default(),
+        };
         for (name, content, stamp) in stored.lines().filter_map(parse) {
             receipts.remember(name, content, stamp);
         }
@@ -73,10 +90,23 @@ impl Receipts {
     /// An input is known by the way to it from the folder, so the two can be moved together.
     pub fn stamp(&self, request: Fingerprint, input: &Entry) -> Stamp {
         let path = input.path();
-        let shared = path.iter().zip(&self.folder.path()).take_while(|(a, b)| a == b).count();
-        let way: PathBuf =
-            self.folder.path().iter().skip(shared).map(|_| "..".as_ref()).chain(path.iter().skip(shared)).collect();
-        Stamp { request, input: Some(fingerprint::of(way.as_os_str().as_encoded_bytes())) }
+        let shared = path
+            .iter()
+            .zip(&self.folder.path())
+            .take_while(|(a, b)| a == b)
+            .count();
+        let way: PathBuf = self
+            .folder
+            .path()
+            .iter()
+            .skip(shared)
+            .map(|_| "..".as_ref())
+            .chain(path.iter().skip(shared))
+            .collect();
+        Stamp {
+            request,
+            input: Some(fingerprint::of(way.as_os_str().as_encoded_bytes())),
+        }
     }
 
     /// What the file was written for, if it is still as the bridge wrote it.
@@ -95,12 +125,17 @@ impl Receipts {
     pub fn author(&self, output: &OutputFile, input: Option<Fingerprint>) -> Author {
         let name = self.name(output);
         let mut content = Hasher::default();
-        let own = match output.read().and_then(|mut file| io::copy(&mut file, &mut content)) {
+        let own = match output
+            .read()
+            .and_then(|mut file| io::copy(&mut file, &mut content))
+        {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Author::Nobody,
             Err(_) => None,
             Ok(_) => self.known.borrow().get(&(name, content.finish())).copied(),
         };
-        let written_for = own.or(self.latest.borrow().get(&name).copied()).and_then(|stamp| stamp.input);
+        let written_for = own
+            .or(self.latest.borrow().get(&name).copied())
+            .and_then(|stamp| stamp.input);
         if written_for.is_some() && written_for != input {
             return Author::OtherInput;
         }
@@ -113,7 +148,9 @@ impl Receipts {
             return Ok(());
         }
         match self.author(output, input) {
-            Author::User => Err(output.exists("was not written by the bridge, or has been edited since")),
+            Author::User => {
+                Err(output.exists("was not written by the bridge, or has been edited since"))
+            }
             Author::OtherInput => Err(output.exists("was written for another input")),
             _ => Ok(()),
         }
@@ -121,7 +158,9 @@ impl Receipts {
 
     /// As `write`, with the API key taken out.
     pub fn write_text(&self, output: &OutputFile, stamp: Stamp, text: String) -> Result<()> {
-        self.write(output, stamp, |file| file.write_all(output.redacted(text).as_bytes()))
+        self.write(output, stamp, |file| {
+            file.write_all(output.redacted(text).as_bytes())
+        })
     }
 
     /// Replaces `output` in one step. The receipt is written first, so a crash cannot leave the file without one.
@@ -138,8 +177,11 @@ impl Receipts {
             let name = self.name(output);
             let content = both.1.finish();
             self.remember(name, content, stamp);
-            let fields: Vec<String> =
-                [name, content, stamp.request].into_iter().chain(stamp.input).map(hex::encode).collect();
+            let fields: Vec<String> = [name, content, stamp.request]
+                .into_iter()
+                .chain(stamp.input)
+                .map(hex::encode)
+                .collect();
             // The line end comes first too, so that a line which a full disk cut short spoils no other.
             self.file.append(&format!("\n{}\n", fields.join(" ")))
         })
@@ -152,7 +194,12 @@ impl Receipts {
 
     fn name(&self, output: &OutputFile) -> Fingerprint {
         let path = output.entry.path();
-        fingerprint::of(path.strip_prefix(self.folder.path()).unwrap_or(&path).as_os_str().as_encoded_bytes())
+        fingerprint::of(
+            path.strip_prefix(self.folder.path())
+                .unwrap_or(&path)
+                .as_os_str()
+                .as_encoded_bytes(),
+        )
     }
 }
 

@@ -35,13 +35,23 @@ impl Skips {
     pub fn add(&mut self, file: &Entry, reason: SkippedReason, detail: &str) {
         self.total += 1;
         let private_folder = file.private_folder();
-        let cause =
-            Cause { reason: json::name(reason), detail: detail.to_owned(), private_folder: private_folder.clone() };
+        let cause = Cause {
+            reason: json::name(reason),
+            detail: detail.to_owned(),
+            private_folder: private_folder.clone(),
+        };
         let files = self.causes.entry(cause);
-        let files = files.or_insert(Files { reason, named: Vec::new(), others: 0, others_path: String::new() });
+        let files = files.or_insert(Files {
+            reason,
+            named: Vec::new(),
+            others: 0,
+            others_path: String::new(),
+        });
         match private_folder {
             Some(folder) => files.others_path = folder,
-            None if files.named.len() < limits::NAMED_SKIPS => return files.named.push(file.name()),
+            None if files.named.len() < limits::NAMED_SKIPS => {
+                return files.named.push(file.name());
+            }
             None if files.others == 0 => files.others_path = file.name(),
             None => files.others_path = shared_folder(&files.others_path, &file.name()),
         }
@@ -61,7 +71,10 @@ impl Skips {
             listed.extend(files.named.iter().map(|name| entry(name, None)));
             if files.others > 0 {
                 let is_one_file = files.others == 1 && cause.private_folder.is_none();
-                listed.push(entry(&files.others_path, (!is_one_file).then_some(files.others)));
+                listed.push(entry(
+                    &files.others_path,
+                    (!is_one_file).then_some(files.others),
+                ));
             }
         }
         listed.truncate(limits::LISTED_SKIPS);
@@ -75,6 +88,15 @@ impl Skips {
 }
 
 fn shared_folder(a: &str, b: &str) -> String {
-    let shared: Vec<&str> = a.split('/').zip(b.split('/')).take_while(|(a, b)| a == b).map(|(name, _)| name).collect();
-    if shared.is_empty() { ".".to_owned() } else { shared.join("/") }
+    let shared: Vec<&str> = a
+        .split('/')
+        .zip(b.split('/'))
+        .take_while(|(a, b)| a == b)
+        .map(|(name, _)| name)
+        .collect();
+    if shared.is_empty() {
+        ".".to_owned()
+    } else {
+        shared.join("/")
+    }
 }

@@ -10,7 +10,15 @@ use unicode_normalization::UnicodeNormalization;
 
 /// The form in which such names are equal.
 pub fn plain(name: &str) -> String {
-    name.nfc().map(|character| if matches!(character, '\u{A0}' | '\u{202F}') { ' ' } else { character }).collect()
+    name.nfc()
+        .map(|character| {
+            if matches!(character, '\u{A0}' | '\u{202F}') {
+                ' '
+            } else {
+                character
+            }
+        })
+        .collect()
 }
 
 /// A path in that form, as a pattern spells it.
@@ -25,8 +33,15 @@ pub fn as_on_disk(root: &Path, relative: &Path) -> PathBuf {
             return folder.join(name);
         }
         let wanted = plain(&name.to_string_lossy());
-        let names = fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
-        match &names.filter(|found| plain(&found.to_string_lossy()) == wanted).collect::<Vec<_>>()[..] {
+        let names = fs::read_dir(&folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.file_name());
+        match &names
+            .filter(|found| plain(&found.to_string_lossy()) == wanted)
+            .collect::<Vec<_>>()[..]
+        {
             [only] => folder.join(only),
             _ => folder.join(name),
         }

@@ -49,19 +49,25 @@ fn a_correction_outlasts_another_prompt_but_not_a_schema_that_rejects_it() {
     let pico = Pico::saying(r#"{"kind": "bug"}"#);
     let folder = Folder::with(&[("in.csv", "id,text\n1,one\n2,two\n")]);
     let mut bridge = pico.bridge().workspace(&folder).start();
-    let schema =
-        |kinds: Value| json!({"type": "object", "properties": {"kind": {"enum": kinds}}, "required": ["kind"]});
-    let map = labelling(json!({"json_schema": schema(json!(["bug", "request"])), "overwrite": true}));
+    let schema = |kinds: Value| json!({"type": "object", "properties": {"kind": {"enum": kinds}}, "required": ["kind"]});
+    let map =
+        labelling(json!({"json_schema": schema(json!(["bug", "request"])), "overwrite": true}));
     let kinds = || pluck(&pluck(&folder.rows("rows"), "json"), "kind");
     bridge.call(
         "pico_map",
-        with(&map, json!({"corrections": [{"path": "in.csv", "row": 3, "json": {"kind": "request"}}]})),
+        with(
+            &map,
+            json!({"corrections": [{"path": "in.csv", "row": 3, "json": {"kind": "request"}}]}),
+        ),
     );
 
     bridge.call("pico_map", with(&map, json!({"prompt": "Label it well."})));
     assert_eq!(kinds(), json!(["bug", "request"]));
 
-    let result = bridge.call("pico_map", with(&map, json!({"json_schema": schema(json!(["bug", "idea"]))})));
+    let result = bridge.call(
+        "pico_map",
+        with(&map, json!({"json_schema": schema(json!(["bug", "idea"]))})),
+    );
     assert_eq!(kinds(), json!(["bug", "bug"]));
     assert_says(&result["warnings"], "do not fit this call's json_schema: 1");
 }
@@ -117,14 +123,23 @@ impl Person<'_> {
     }
 
     fn save(&self) {
-        let lines: Vec<String> = self.table.iter().map(|Record { id, text }| format!("{id},text {text}\n")).collect();
-        self.folder.write("in.csv", format!("id,text\n{}", lines.concat()));
+        let lines: Vec<String> = self
+            .table
+            .iter()
+            .map(|Record { id, text }| format!("{id},text {text}\n"))
+            .collect();
+        self.folder
+            .write("in.csv", format!("id,text\n{}", lines.concat()));
     }
 
     /// To replace a record by a new one with the same text is to edit it, as far as anyone can tell.
     fn has_replaced_a_record(&self) -> bool {
         let mut deleted = self.seen.iter().filter(|old| !self.table.contains(old));
-        deleted.any(|old| self.table.iter().any(|new| new.text == old.text && !self.seen.contains(new)))
+        deleted.any(|old| {
+            self.table
+                .iter()
+                .any(|new| new.text == old.text && !self.seen.contains(new))
+        })
     }
 
     fn take(&mut self, step: Step) {
@@ -140,7 +155,9 @@ impl Person<'_> {
                 self.table.remove(at % length);
             }
             Step::Delete { .. } => {}
-            Step::Sort => self.table.sort_by_key(|record| (record.text, usize::MAX - record.id)),
+            Step::Sort => self
+                .table
+                .sort_by_key(|record| (record.text, usize::MAX - record.id)),
             Step::Correct { at, is_cancelled } => self.correct(at % self.seen.len(), is_cancelled),
             Step::Resume => self.resume(),
         }
@@ -186,15 +203,21 @@ impl Person<'_> {
         self.save();
         let closed = self.gate.lock();
         let requests = self.pico.count();
-        let mut result = self.bridge.call("pico_map", with(&call, json!({"wait_seconds": 0})));
+        let mut result = self
+            .bridge
+            .call("pico_map", with(&call, json!({"wait_seconds": 0})));
         eventually("the map has asked or failed", || {
             if result["status"] == "running" {
-                result = self.bridge.call("pico_job", json!({"job": result["job"], "wait_seconds": 0}));
+                result = self
+                    .bridge
+                    .call("pico_job", json!({"job": result["job"], "wait_seconds": 0}));
             }
             result["status"] != "running" || self.pico.count() > requests
         });
         if result["status"] == "running" {
-            result = self.bridge.call("pico_job", json!({"job": result["job"], "cancel": true}));
+            result = self
+                .bridge
+                .call("pico_job", json!({"job": result["job"], "cancel": true}));
         }
         drop(closed);
         // This queues behind the held request, so that one has ended when it returns.
@@ -217,14 +240,21 @@ impl Person<'_> {
         let mut found = HashMap::<usize, Vec<String>>::new();
         for (record, answer) in self.table.iter().zip(&self.seen_answers) {
             if answer != "model" {
-                let is_its_own = self.corrections.get(&record.id).is_some_and(|own| own.contains(answer));
+                let is_its_own = self
+                    .corrections
+                    .get(&record.id)
+                    .is_some_and(|own| own.contains(answer));
                 assert!(is_its_own, "{record:?} has {answer}");
                 found.entry(record.id).or_default().push(answer.clone());
             }
         }
         for (id, given) in &self.corrections {
             let rows = self.table.iter().filter(|record| record.id == *id).count();
-            assert_eq!(found.get(id).map_or(0, Vec::len), given.len().min(rows), "record {id} had {given:?}");
+            assert_eq!(
+                found.get(id).map_or(0, Vec::len),
+                given.len().min(rows),
+                "record {id} had {given:?}"
+            );
         }
         self.corrections = found;
     }
@@ -238,7 +268,12 @@ fn no_mix_of_edits_cancels_and_resumes_loses_or_moves_a_correction() {
         drop(waited_for.lock());
         Reply::says("model")
     });
-    let config = Config { cases: 60, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() };
+    let config = Config {
+        cases: 60,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..Config::default()
+    };
     let run = |steps: Vec<Step>| {
         let folder = Folder::new();
         let mut person = Person {
@@ -259,5 +294,7 @@ fn no_mix_of_edits_cancels_and_resumes_loses_or_moves_a_correction() {
         person.resume();
         Ok(())
     };
-    TestRunner::new(config).run(&vec(step(), 1..16), run).unwrap();
+    TestRunner::new(config)
+        .run(&vec(step(), 1..16), run)
+        .unwrap();
 }

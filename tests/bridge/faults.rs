@@ -45,19 +45,40 @@ fn a_reply_past_the_limit_is_refused_and_its_connection_closed() {
 #[test]
 fn deep_nesting_is_refused_by_id_in_both_directions() {
     let pico = Pico::answering(|seen| {
-        Reply::text(200, format!(r#"{{"choices":{}}}"#, nested(seen.prompt().parse().unwrap())))
+        Reply::text(
+            200,
+            format!(
+                r#"{{"choices":{}}}"#,
+                nested(seen.prompt().parse().unwrap())
+            ),
+        )
     });
     let mut bridge = pico.bridge().start();
     for depth in [124, 100_000] {
-        bridge.write(chat_line(format!(r#"{{"prompt":"1","extra":{{"a":{}}}}}"#, nested(depth)).as_bytes()));
+        bridge.write(chat_line(
+            format!(r#"{{"prompt":"1","extra":{{"a":{}}}}}"#, nested(depth)).as_bytes(),
+        ));
         let refusal = bridge.receive();
         assert_eq!(refusal["id"], 1);
         assert_says(&refusal["error"]["message"], "limit of 127 levels");
     }
-    assert_fails(&bridge.chat("100000"), "response_parse_failed", "limit of 127 levels");
+    assert_fails(
+        &bridge.chat("100000"),
+        "response_parse_failed",
+        "limit of 127 levels",
+    );
 
-    bridge.write(chat_line(format!(r#"{{"prompt":"100","raw":true,"extra":{{"a":{}}}}}"#, nested(123)).as_bytes()));
-    assert_eq!(bridge.result(1, CHAT)["body"]["choices"].to_string(), nested(100));
+    bridge.write(chat_line(
+        format!(
+            r#"{{"prompt":"100","raw":true,"extra":{{"a":{}}}}}"#,
+            nested(123)
+        )
+        .as_bytes(),
+    ));
+    assert_eq!(
+        bridge.result(1, CHAT)["body"]["choices"].to_string(),
+        nested(100)
+    );
     assert_eq!(pico.last().body["a"].to_string(), nested(123));
 }
 
@@ -66,7 +87,15 @@ fn broken_unicode_becomes_replacement_characters_in_both_directions() {
     const BROKEN: &[u8] = b"a\\ud800b\\udc00\\ud83d\\ude00\xff\\\\ud800";
     let mended = "a\u{FFFD}b\u{FFFD}😀\u{FFFD}\\ud800";
     let pico = Pico::answering(|_| {
-        Reply::text(200, [br#"{"choices":[{"message":{"role":"a","content":""#, BROKEN, br#""}}]}"#].concat())
+        Reply::text(
+            200,
+            [
+                br#"{"choices":[{"message":{"role":"a","content":""#,
+                BROKEN,
+                br#""}}]}"#,
+            ]
+            .concat(),
+        )
     });
     let mut bridge = pico.bridge().start();
     bridge.write(chat_line(&[br#"{"prompt":""#, BROKEN, br#""}"#].concat()));
@@ -76,7 +105,9 @@ fn broken_unicode_becomes_replacement_characters_in_both_directions() {
 
 #[test]
 fn byte_order_marks_and_blank_lines_are_ignored() {
-    let mut bridge = Pico::answering(|_| Reply::text(200, format!("\u{FEFF}{}", chat_reply("ok")))).bridge().start();
+    let mut bridge = Pico::answering(|_| Reply::text(200, format!("\u{FEFF}{}", chat_reply("ok"))))
+        .bridge()
+        .start();
     bridge.write("\n \t\r\n\u{FEFF}\n\u{FEFF}");
     assert_eq!(bridge.chat("q")["answer"], "ok");
 }
@@ -86,7 +117,10 @@ fn byte_order_marks_and_blank_lines_are_ignored() {
 fn a_million_unclosed_think_tags_stay_in_the_answer() {
     let tags = "<think>".repeat(1_000_000);
     let content = format!("<think>a</think>{tags}");
-    let result = Pico::answering(move |_| Reply::says(&content)).bridge().start().chat("q");
+    let result = Pico::answering(move |_| Reply::says(&content))
+        .bridge()
+        .start()
+        .chat("q");
     assert!(result["answer"] == tags && result["reasoning"] == "a");
 }
 
@@ -108,7 +142,12 @@ fn a_client_that_stops_reading_loses_nothing_and_costs_little() {
     let content = "x".repeat(500_000);
     let pico = Pico::answering(move |_| Reply::says(&content));
     let mut bridge = pico.bridge().spawn();
-    let calls = (0..100).map(|id| format!("{}\n", modern(call_message(id, CHAT, json!({"prompt": "q"})))));
+    let calls = (0..100).map(|id| {
+        format!(
+            "{}\n",
+            modern(call_message(id, CHAT, json!({"prompt": "q"})))
+        )
+    });
     bridge.write(calls.collect::<String>());
     eventually("the outbox is full", || pico.count() >= 2);
     // Time for a bridge with no backpressure to run on. A slow machine can only make this pass.
@@ -128,10 +167,15 @@ fn an_escaped_key_is_redacted_in_text_and_inside_strings() {
             json!({"error": format!("upstream said {{\"key\": \"{once}\"}}")}).to_string(),
             json!({"error": "upstream said {\"key\": \"[Redacted]\"}"}),
         ),
-        (format!("twice {}", json!(once)), json!("twice \"[Redacted]\"")),
+        (
+            format!("twice {}", json!(once)),
+            json!("twice \"[Redacted]\""),
+        ),
     ] {
-        let mut bridge =
-            Pico::answering(move |_| Reply::text(401, body.clone())).bridge().env("PICO_API_KEY", key).start();
+        let mut bridge = Pico::answering(move |_| Reply::text(401, body.clone()))
+            .bridge()
+            .env("PICO_API_KEY", key)
+            .start();
         assert_eq!(bridge.chat("a private prompt")["body"], expected);
         bridge.stdin = None;
         assert_eq!(bridge.exit().1, "");

@@ -11,11 +11,17 @@ use crate::{contract::snapshot, support::*};
 /// `"*"` stands for any value, and an object may have gained fields.
 fn satisfies(actual: &Value, frozen: &Value) -> bool {
     match (actual, frozen) {
-        (Value::Object(actual), Value::Object(frozen)) => {
-            frozen.iter().all(|(key, frozen)| actual.get(key).is_some_and(|actual| satisfies(actual, frozen)))
-        }
+        (Value::Object(actual), Value::Object(frozen)) => frozen.iter().all(|(key, frozen)| {
+            actual
+                .get(key)
+                .is_some_and(|actual| satisfies(actual, frozen))
+        }),
         (Value::Array(actual), Value::Array(frozen)) => {
-            actual.len() == frozen.len() && actual.iter().zip(frozen).all(|(actual, frozen)| satisfies(actual, frozen))
+            actual.len() == frozen.len()
+                && actual
+                    .iter()
+                    .zip(frozen)
+                    .all(|(actual, frozen)| satisfies(actual, frozen))
         }
         _ => frozen == "*" || actual == frozen,
     }
@@ -64,8 +70,19 @@ fn released_calls_still_work() {
     .on_every_route();
     folder.write("shelf/hr/a.txt", "a");
     folder.write("shelf/notes/a.md", "# Foxes\n\nA den.\n");
-    folder.write("burrow.md", format!("# Dens\n\n{}\n\nA burrow.\n", "Earth and roots. ".repeat(30)));
-    let mut bridge = pico.bridge().workspace(&folder).env("PICO_PRIVATE", &folder.path("shelf/hr")).permits(4).start();
+    folder.write(
+        "burrow.md",
+        format!(
+            "# Dens\n\n{}\n\nA burrow.\n",
+            "Earth and roots. ".repeat(30)
+        ),
+    );
+    let mut bridge = pico
+        .bridge()
+        .workspace(&folder)
+        .env("PICO_PRIVATE", &folder.path("shelf/hr"))
+        .permits(4)
+        .start();
     let mut job = json!(null);
     let mut samples = String::new();
     for call in frozen["calls"].as_array().unwrap() {
@@ -74,17 +91,31 @@ fn released_calls_still_work() {
         let before = pico.count();
         let mut result = bridge.call(
             tool,
-            serde_json::from_str(&call["arguments"].to_string().replace("\"{job}\"", &job.to_string())).unwrap(),
+            serde_json::from_str(
+                &call["arguments"]
+                    .to_string()
+                    .replace("\"{job}\"", &job.to_string()),
+            )
+            .unwrap(),
         );
-        assert!(satisfies(&result, &call["result"]), "{call}\ngave {:.3000}", result.to_string());
+        assert!(
+            satisfies(&result, &call["result"]),
+            "{call}\ngave {:.3000}",
+            result.to_string()
+        );
         if let Some(sent) = call.get("sent") {
             assert_eq!(&pico.seen()[before].body, sent);
         }
         job = result.get("job").cloned().unwrap_or(job);
         // It depends on how fast this machine is.
-        result.as_object_mut().unwrap().shift_remove("estimated_seconds");
-        let is_repeatable =
-            call["arguments"]["raw"] != true && ["job", "scores"].iter().all(|key| result.get(key).is_none());
+        result
+            .as_object_mut()
+            .unwrap()
+            .shift_remove("estimated_seconds");
+        let is_repeatable = call["arguments"]["raw"] != true
+            && ["job", "scores"]
+                .iter()
+                .all(|key| result.get(key).is_none());
         if ["pico_responses", CHAT, "pico_ollama_chat", "pico_map"].contains(&tool)
             && is_repeatable
             && result.get("skipped_total").is_none()
@@ -96,7 +127,11 @@ fn released_calls_still_work() {
 }
 
 /// Every field that `schema` leads to, as `Definition.field`.
-fn result_fields(schema: &'static Value, owner: &str, found: &mut BTreeSet<(String, &'static str)>) {
+fn result_fields(
+    schema: &'static Value,
+    owner: &str,
+    found: &mut BTreeSet<(String, &'static str)>,
+) {
     if let Some((name, defined)) = schema["$ref"].as_str().map(schemas::definition) {
         return result_fields(defined, name, found);
     }
@@ -104,13 +139,22 @@ fn result_fields(schema: &'static Value, owner: &str, found: &mut BTreeSet<(Stri
         found.insert((owner.to_owned(), field));
         result_fields(inner, owner, found);
     }
-    let combined = ["anyOf", "allOf"].into_iter().filter_map(|keyword| schema[keyword].as_array()).flatten();
-    let inner = combined.chain(schema.get("items")).chain(schema.get("additionalProperties"));
+    let combined = ["anyOf", "allOf"]
+        .into_iter()
+        .filter_map(|keyword| schema[keyword].as_array())
+        .flatten();
+    let inner = combined
+        .chain(schema.get("items"))
+        .chain(schema.get("additionalProperties"));
     inner.for_each(|inner| result_fields(inner, owner, found));
 }
 
 fn keys(value: &Value, found: &mut HashSet<String>) {
-    value.as_array().into_iter().flatten().for_each(|item| keys(item, found));
+    value
+        .as_array()
+        .into_iter()
+        .flatten()
+        .for_each(|item| keys(item, found));
     for (key, inner) in value.as_object().into_iter().flatten() {
         found.insert(key.clone());
         keys(inner, found);
@@ -140,25 +184,48 @@ fn every_argument_and_result_field_is_frozen() {
     let mut named_by_any = HashSet::new();
     keys(&pluck(&all_calls, "result"), &mut named_by_any);
     for (file, schema) in schemas::FILES.iter() {
-        let Some(tool) = file.strip_prefix("tools/").map(|name| name.trim_end_matches(".json")) else { continue };
-        let calls: Vec<_> = all_calls.as_array().unwrap().iter().filter(|call| call["tool"] == tool).collect();
+        let Some(tool) = file
+            .strip_prefix("tools/")
+            .map(|name| name.trim_end_matches(".json"))
+        else {
+            continue;
+        };
+        let calls: Vec<_> = all_calls
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|call| call["tool"] == tool)
+            .collect();
         for (argument, ..) in crate::reference::fields(schema) {
-            if !calls.iter().any(|call| call["arguments"].get(argument).is_some()) {
+            if !calls
+                .iter()
+                .any(|call| call["arguments"].get(argument).is_some())
+            {
                 missing.push(format!("{tool}: the argument {argument}"));
             }
         }
         let mut named = HashSet::new();
         let mut fields = BTreeSet::new();
-        calls.iter().for_each(|call| keys(&call["result"], &mut named));
+        calls
+            .iter()
+            .for_each(|call| keys(&call["result"], &mut named));
         let mut results = &schemas::FILES[&format!("results/{tool}.json")];
         // Apart from its list, pico_job only hands over the results of the other tools.
         if tool == "pico_job" {
             results = schemas::definition("JobList").1;
         }
         result_fields(results, tool, &mut fields);
-        let is_named =
-            |owner: &str, field: &str| if SHARED.contains(&owner) { &named_by_any } else { &named }.contains(field);
-        let unnamed = fields.iter().filter(|(owner, field)| !is_named(owner, field) && !NEVER.contains(&(tool, field)));
+        let is_named = |owner: &str, field: &str| {
+            if SHARED.contains(&owner) {
+                &named_by_any
+            } else {
+                &named
+            }
+            .contains(field)
+        };
+        let unnamed = fields
+            .iter()
+            .filter(|(owner, field)| !is_named(owner, field) && !NEVER.contains(&(tool, field)));
         missing.extend(unnamed.map(|(owner, field)| format!("{tool}: {owner}.{field}")));
     }
     assert!(missing.is_empty(), "no frozen call has these: {missing:#?}");

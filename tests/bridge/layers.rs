@@ -43,17 +43,28 @@ fn gather(path: &Path, parent: &[&str], imports: &mut BTreeSet<String>) {
         }
         return;
     }
-    let relative = path.strip_prefix(repository("src")).unwrap().with_extension("");
-    let own: Vec<String> =
-        relative.iter().map(|name| name.to_str().unwrap().to_owned()).filter(|name| name != "mod").collect();
+    let relative = path
+        .strip_prefix(repository("src"))
+        .unwrap()
+        .with_extension("");
+    let own: Vec<String> = relative
+        .iter()
+        .map(|name| name.to_str().unwrap().to_owned())
+        .filter(|name| name != "mod")
+        .collect();
     let source = fs::read_to_string(path).unwrap();
     let source = source.split("#[cfg(test)]\nmod tests").next().unwrap();
-    for found in
-        Regex::new(r"use ((?:crate|super)::[^;]*);|\b((?:crate|super)(?:::\w+)+)").unwrap().captures_iter(source)
+    for found in Regex::new(r"use ((?:crate|super)::[^;]*);|\b((?:crate|super)(?:::\w+)+)")
+        .unwrap()
+        .captures_iter(source)
     {
         for named in paths_in(found.get(1).or(found.get(2)).unwrap().as_str()) {
             let ups = named.iter().take_while(|name| *name == "super").count();
-            let start = if ups == 0 { &[] } else { &own[..own.len() - ups] };
+            let start = if ups == 0 {
+                &[]
+            } else {
+                &own[..own.len() - ups]
+            };
             let whole = [start, &named[ups.max(1)..]].concat();
             if whole.len() > parent.len() && whole[..parent.len()] == *parent {
                 imports.insert(whole[parent.len()].clone());
@@ -66,7 +77,11 @@ fn gather(path: &Path, parent: &[&str], imports: &mut BTreeSet<String>) {
 fn in_cycles(mut imports: Imports) -> Imports {
     while let Some(lowest) = imports
         .keys()
-        .find(|name| imports[*name].iter().all(|other| other == *name || !imports.contains_key(other)))
+        .find(|name| {
+            imports[*name]
+                .iter()
+                .all(|other| other == *name || !imports.contains_key(other))
+        })
         .cloned()
     {
         imports.remove(&lowest);
@@ -87,13 +102,20 @@ fn imports_within(parent: &[&str]) -> Imports {
 #[test]
 fn no_modules_import_each_other_in_a_cycle() {
     for parent in [&[][..], &["delegate"], &["delegate", "map"]] {
-        assert_eq!(in_cycles(imports_within(parent)), Imports::new(), "in {parent:?}");
+        assert_eq!(
+            in_cycles(imports_within(parent)),
+            Imports::new(),
+            "in {parent:?}"
+        );
     }
 }
 
 #[test]
 fn one_import_upwards_is_a_cycle() {
     let mut imports = imports_within(&[]);
-    imports.get_mut("text").unwrap().insert("documents".to_owned());
+    imports
+        .get_mut("text")
+        .unwrap()
+        .insert("documents".to_owned());
     assert!(in_cycles(imports).contains_key("readers"));
 }

@@ -4,7 +4,11 @@ use crate::support::*;
 
 fn ask(folder: &Folder, arguments: Value) -> (String, Value) {
     let pico = Pico::saying("ok");
-    let result = pico.bridge().workspace(folder).start().call("pico_ask", with(&json!({"prompt": "q"}), arguments));
+    let result = pico
+        .bridge()
+        .workspace(folder)
+        .start()
+        .call("pico_ask", with(&json!({"prompt": "q"}), arguments));
     (pico.sent(), result)
 }
 
@@ -16,18 +20,28 @@ fn exclude_matches_a_name_in_any_unicode_form_and_case() {
         ("SCAN.LOG", "out3"),
         ("b.txt", "in"),
     ]);
-    let (_, result) = ask(&folder, json!({"files": ["."], "exclude": ["r\u{e9}sum\u{e9}*", "Prive\u{301}/", "*.log"]}));
+    let (_, result) = ask(
+        &folder,
+        json!({"files": ["."], "exclude": ["r\u{e9}sum\u{e9}*", "Prive\u{301}/", "*.log"]}),
+    );
     assert_eq!(result["files"], 1);
 }
 
 #[test]
 fn a_glob_takes_an_extension_in_any_case_and_names_other_near_misses() {
-    let folder = Folder::with(&[("scan1.txt", "one"), ("scan2.TXT", "two"), ("SCAN3.TXT", "three")]);
+    let folder = Folder::with(&[
+        ("scan1.txt", "one"),
+        ("scan2.TXT", "two"),
+        ("SCAN3.TXT", "three"),
+    ]);
     assert_eq!(ask(&folder, json!({"files": ["*.txt"]})).1["files"], 3);
     let (_, result) = ask(&folder, json!({"files": ["scan*.txt"]}));
     assert_eq!(result["files"], 2);
     assert_says(&result["warnings"], "A glob left out SCAN3.TXT");
-    assert_says(&ask(&folder, json!({"files": ["Scan?.txt"]})).1["hint"], "another letter case");
+    assert_says(
+        &ask(&folder, json!({"files": ["Scan?.txt"]})).1["hint"],
+        "another letter case",
+    );
 }
 
 #[test]
@@ -43,7 +57,11 @@ fn a_bundle_is_named_and_entered_only_when_it_is_asked_for() {
         json!([1, ["Timer.app", "Trips.photoslibrary"]])
     );
     for pattern in ["Timer.app", "*.app/Contents/*"] {
-        assert!(ask(&folder, json!({"files": [pattern]})).0.contains("timer"));
+        assert!(
+            ask(&folder, json!({"files": [pattern]}))
+                .0
+                .contains("timer")
+        );
     }
 }
 
@@ -58,5 +76,9 @@ fn a_file_that_is_only_in_icloud_is_named() {
     let (sent, result) = ask(&folder, json!({"files": ["*.txt"]}));
     assert_eq!(pluck(&result["skipped"], "path"), json!(["b.txt"]));
     assert!(sent.contains("here") && !sent.contains("stub"));
-    assert_fails(&ask(&folder, json!({"files": ["c.pdf"]})).1, "invalid_arguments", "only in iCloud");
+    assert_fails(
+        &ask(&folder, json!({"files": ["c.pdf"]})).1,
+        "invalid_arguments",
+        "only in iCloud",
+    );
 }

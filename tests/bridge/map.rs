@@ -15,40 +15,63 @@ fn lines_to_file() -> Value {
 }
 
 fn counts(result: &Value) -> Value {
-    json!([result["total"], result["succeeded"], result["failed"], result["resumed"]])
+    json!([
+        result["total"],
+        result["succeeded"],
+        result["failed"],
+        result["resumed"]
+    ])
 }
 
 #[test]
 fn forty_files_are_classified_for_under_4_kb_of_traffic() {
     let pico = Pico::saying("complaint");
     let folder = Folder::new();
-    (0..40)
-        .for_each(|index| drop(folder.write(&format!("mail/{index:02}.txt"), format!("message {index} ").repeat(60))));
+    (0..40).for_each(|index| {
+        drop(folder.write(
+            &format!("mail/{index:02}.txt"),
+            format!("message {index} ").repeat(60),
+        ))
+    });
     let arguments = json!({"prompt": "Label as complaint, question or praise.", "files": ["mail"]});
     for transport in Transport::BOTH {
-        let result = pico.bridge().workspace(&folder).over(transport).call("pico_map", arguments.clone());
+        let result = pico
+            .bridge()
+            .workspace(&folder)
+            .over(transport)
+            .call("pico_map", arguments.clone());
         assert_eq!(counts(&result), json!([40, 40, 0, 0]));
-        assert_eq!(result["rows"][39], json!({"path": "mail/39.txt", "answer": "complaint"}));
+        assert_eq!(
+            result["rows"][39],
+            json!({"path": "mail/39.txt", "answer": "complaint"})
+        );
         assert!(arguments.to_string().len() + result.to_string().len() < 4000);
     }
-    assert!((0..40).all(|index| pico.prompts()[index].contains(&folder.read(&format!("mail/{index:02}.txt")))));
+    assert!((0..40).all(|index| {
+        pico.prompts()[index].contains(&folder.read(&format!("mail/{index:02}.txt")))
+    }));
 }
 
 #[test]
 fn each_line_gets_a_row_and_a_failure_stops_nothing() {
     let folder = Folder::with(&[("in.txt", "a\n\n  \nbad\nc")]);
-    let result = shouting()
-        .bridge()
-        .workspace(&folder)
-        .start()
-        .call("pico_map", json!({"prompt": "Shout.", "files": ["in.txt"], "each": "line"}));
+    let result = shouting().bridge().workspace(&folder).start().call(
+        "pico_map",
+        json!({"prompt": "Shout.", "files": ["in.txt"], "each": "line"}),
+    );
     let rows = json!([
         {"path": "in.txt", "line": 1, "answer": "A"},
         {"path": "in.txt", "line": 4, "error": {"source": "pico", "status": 400, "body": "boom"}},
         {"path": "in.txt", "line": 5, "answer": "C"},
     ]);
-    assert_eq!((&result["rows"], counts(&result)), (&rows, json!([3, 2, 1, 0])));
-    assert_eq!(result["warnings"], json!(["1 of 3 rows: Failed with HTTP 400."]));
+    assert_eq!(
+        (&result["rows"], counts(&result)),
+        (&rows, json!([3, 2, 1, 0]))
+    );
+    assert_eq!(
+        result["warnings"],
+        json!(["1 of 3 rows: Failed with HTTP 400."])
+    );
 }
 
 #[test]
@@ -58,10 +81,22 @@ fn an_item_too_large_for_the_context_is_read_in_parts() {
     let mut bridge = pico.bridge().workspace(&folder).start();
     for each in ["file", "line"] {
         let before = pico.count();
-        assert_eq!(bridge.call("pico_map", json!({"prompt": "q", "files": ["in.txt"], "each": each}))["failed"], 0);
-        let parts =
-            pico.prompts().split_off(before).into_iter().filter(|prompt| prompt.starts_with("[in.txt lines 2-2]\n7"));
-        assert_eq!(parts.map(|part| part.matches('7').count()).sum::<usize>(), 10_000);
+        assert_eq!(
+            bridge.call(
+                "pico_map",
+                json!({"prompt": "q", "files": ["in.txt"], "each": each})
+            )["failed"],
+            0
+        );
+        let parts = pico
+            .prompts()
+            .split_off(before)
+            .into_iter()
+            .filter(|prompt| prompt.starts_with("[in.txt lines 2-2]\n7"));
+        assert_eq!(
+            parts.map(|part| part.matches('7').count()).sum::<usize>(),
+            10_000
+        );
     }
 }
 
@@ -74,14 +109,28 @@ fn images_go_only_to_a_model_that_may_see_them() {
         (json!({}), true),
         (json!({"/api/show": {"capabilities": ["tools"]}}), false),
     ] {
-        let pico = Pico::routes(with(&show, json!({"/v1/chat/completions": chat_reply("ok")})));
-        let result = pico
-            .bridge()
-            .workspace(&folder)
-            .start()
-            .call("pico_map", json!({"prompt": "q", "files": ["."], "model": "m"}));
-        assert_eq!(pico.seen().iter().any(|seen| seen.body.to_string().contains("data:image/png;base64,QUJD")), sees);
-        assert_eq!(pluck(&result["skipped"], "reason"), if sees { json!([]) } else { json!(["no vision"]) });
+        let pico = Pico::routes(with(
+            &show,
+            json!({"/v1/chat/completions": chat_reply("ok")}),
+        ));
+        let result = pico.bridge().workspace(&folder).start().call(
+            "pico_map",
+            json!({"prompt": "q", "files": ["."], "model": "m"}),
+        );
+        assert_eq!(
+            pico.seen()
+                .iter()
+                .any(|seen| seen.body.to_string().contains("data:image/png;base64,QUJD")),
+            sees
+        );
+        assert_eq!(
+            pluck(&result["skipped"], "reason"),
+            if sees {
+                json!([])
+            } else {
+                json!(["no vision"])
+            }
+        );
     }
 }
 
@@ -98,10 +147,22 @@ fn a_repeat_keeps_good_rows_and_redoes_the_rest() {
 
     folder.write("in.txt", "new\na\nb\nc\nc\nc\ne\n");
     folder.write("rows.jsonl", folder.read("rows.jsonl") + r#"{"path":"in.t"#);
-    assert_eq!(counts(&bridge.call("pico_map", lines_to_file())), json!([7, 7, 0, 3]));
-    assert_eq!(pico.prompts()[4..], ["new", "b", "e"].map(|line| format!("Shout.\n\n{line}")));
-    assert_eq!(pluck(&folder.rows("rows.jsonl"), "answer"), json!(["NEW", "A", "B", "C", "C", "C", "E"]));
-    assert_eq!(pluck(&folder.rows("rows.jsonl"), "line"), json!([1, 2, 3, 4, 5, 6, 7]));
+    assert_eq!(
+        counts(&bridge.call("pico_map", lines_to_file())),
+        json!([7, 7, 0, 3])
+    );
+    assert_eq!(
+        pico.prompts()[4..],
+        ["new", "b", "e"].map(|line| format!("Shout.\n\n{line}"))
+    );
+    assert_eq!(
+        pluck(&folder.rows("rows.jsonl"), "answer"),
+        json!(["NEW", "A", "B", "C", "C", "C", "E"])
+    );
+    assert_eq!(
+        pluck(&folder.rows("rows.jsonl"), "line"),
+        json!([1, 2, 3, 4, 5, 6, 7])
+    );
 }
 
 /// `rows-v1.jsonl` stands for users' files. Never regenerate it.
@@ -112,16 +173,27 @@ fn a_file_of_format_1_resumes_even_as_an_editor_saves_it() {
         &lines_to_file(),
         json!({"system": "S", "model": "m", "temperature": 0.5, "max_tokens": 9, "json_schema": {"type": "string", "minLength": 1}}),
     );
-    for saved in
-        [stored.to_owned(), format!("\u{FEFF}{}\r\n", stored.replace('\n', "\r\n")), stored.trim_end().to_owned()]
-    {
+    for saved in [
+        stored.to_owned(),
+        format!("\u{FEFF}{}\r\n", stored.replace('\n', "\r\n")),
+        stored.trim_end().to_owned(),
+    ] {
         let pico = Pico::saying("\"new\"");
         let folder = Folder::with(&[("in.txt", "a\nbad\n日本語\n"), ("rows.jsonl", &saved)]);
         assert_eq!(
-            counts(&pico.bridge().workspace(&folder).start().call("pico_map", arguments.clone())),
+            counts(
+                &pico
+                    .bridge()
+                    .workspace(&folder)
+                    .start()
+                    .call("pico_map", arguments.clone())
+            ),
             json!([3, 3, 0, 2])
         );
-        assert_eq!(pluck(&folder.rows("rows.jsonl"), "json"), json!(["a", "new", "日本語"]));
+        assert_eq!(
+            pluck(&folder.rows("rows.jsonl"), "json"),
+            json!(["a", "new", "日本語"])
+        );
     }
 }
 
@@ -129,7 +201,10 @@ fn a_file_of_format_1_resumes_even_as_an_editor_saves_it() {
 fn another_file_is_replaced_only_with_overwrite_and_only_by_a_row() {
     let folder = Folder::with(&[("in.txt", "a\n")]);
     let mut bridge = shouting().bridge().workspace(&folder).start();
-    bridge.call("pico_map", with(&lines_to_file(), json!({"prompt": "Another."})));
+    bridge.call(
+        "pico_map",
+        with(&lines_to_file(), json!({"prompt": "Another."})),
+    );
     let theirs = folder.read("rows.jsonl");
     let newer = theirs.replace("\"format_version\":1", "\"format_version\":2");
     let overwriting = with(&lines_to_file(), json!({"overwrite": true}));
@@ -140,13 +215,23 @@ fn another_file_is_replaced_only_with_overwrite_and_only_by_a_row() {
         ("{\"a\": 1}\n", "not a pico_map"),
     ] {
         folder.write("rows.jsonl", content);
-        assert_fails(&bridge.call("pico_map", lines_to_file()), "output_exists", why);
+        assert_fails(
+            &bridge.call("pico_map", lines_to_file()),
+            "output_exists",
+            why,
+        );
         assert_eq!(
-            Setup::at(&unused_url()).workspace(&folder).start().call("pico_map", overwriting.clone())["kind"],
+            Setup::at(&unused_url())
+                .workspace(&folder)
+                .start()
+                .call("pico_map", overwriting.clone())["kind"],
             "connection_failed"
         );
         assert_eq!(folder.read("rows.jsonl"), content);
-        assert_eq!(counts(&bridge.call("pico_map", overwriting.clone())), json!([1, 1, 0, 0]));
+        assert_eq!(
+            counts(&bridge.call("pico_map", overwriting.clone())),
+            json!([1, 1, 0, 0])
+        );
         assert_eq!(pluck(&folder.rows("rows.jsonl"), "answer"), json!(["A"]));
     }
 }
@@ -162,14 +247,29 @@ fn after_a_kill_no_finished_row_is_lost_or_repeated() {
 
     let again = shouting();
     let mut other = again.bridge().workspace(&folder).start();
-    assert_eq!(other.call("pico_map", lines_to_file())["kind"], "output_locked");
     assert_eq!(
-        other.call("pico_ask", json!({"prompt": "q", "output": "rows.jsonl", "overwrite": true}))["kind"],
+        other.call("pico_map", lines_to_file())["kind"],
+        "output_locked"
+    );
+    assert_eq!(
+        other.call(
+            "pico_ask",
+            json!({"prompt": "q", "output": "rows.jsonl", "overwrite": true})
+        )["kind"],
         "output_locked"
     );
     drop(bridge);
-    assert_eq!((counts(&other.call("pico_map", lines_to_file())), again.count()), (json!([4, 4, 0, 2]), 2));
-    assert_eq!(pluck(&folder.rows("rows.jsonl"), "answer"), json!(["before", "before", "C", "D"]));
+    assert_eq!(
+        (
+            counts(&other.call("pico_map", lines_to_file())),
+            again.count()
+        ),
+        (json!([4, 4, 0, 2]), 2)
+    );
+    assert_eq!(
+        pluck(&folder.rows("rows.jsonl"), "answer"),
+        json!(["before", "before", "C", "D"])
+    );
 }
 
 #[test]
@@ -192,7 +292,10 @@ fn a_map_fills_the_permits_and_a_short_call_goes_next() {
     sent.into_iter().rev().for_each(echo);
     assert_eq!(bridge.result(1, "pico_map")["succeeded"], 5);
     assert_eq!(
-        (pluck(&folder.rows("rows.jsonl"), "answer"), pico.most_at_once()),
+        (
+            pluck(&folder.rows("rows.jsonl"), "answer"),
+            pico.most_at_once()
+        ),
         (json!(["1", "2", "3", "4", "5"]), 3)
     );
 }
@@ -201,15 +304,26 @@ fn a_map_fills_the_permits_and_a_short_call_goes_next() {
 fn an_items_timeout_starts_when_it_is_sent_and_a_stuck_server_ends_the_job() {
     let pico = Pico::manual();
     let folder = Folder::with(&[("in.txt", "slow\nwaits\nstuck\nnever\n")]);
-    let mut bridge = pico.bridge().workspace(&folder).env("PICO_TIMEOUT_MS", "1000").start();
+    let mut bridge = pico
+        .bridge()
+        .workspace(&folder)
+        .env("PICO_TIMEOUT_MS", "1000")
+        .start();
     bridge.send(&call_message(1, "pico_map", lines_to_file()));
     let slow = pico.next();
     (0..3).for_each(|_| assert_eq!(bridge.chat("clock")["kind"], "timeout"));
     slow.say("late");
     pico.next().say("ok");
     let _stuck = pico.next();
-    assert_fails(&bridge.result(1, "pico_map"), "timeout", "stopped answering");
-    assert_eq!(pluck(&folder.rows("rows.jsonl"), "answer"), json!([null, "ok", null]));
+    assert_fails(
+        &bridge.result(1, "pico_map"),
+        "timeout",
+        "stopped answering",
+    );
+    assert_eq!(
+        pluck(&folder.rows("rows.jsonl"), "answer"),
+        json!([null, "ok", null])
+    );
 }
 
 #[test]
@@ -221,8 +335,15 @@ fn a_fault_that_would_hit_every_item_ends_the_job_at_once() {
         (400, "model 'x' not found", "pico_list_models"),
     ] {
         let pico = Pico::answering(move |_| Reply::text(status, body));
-        let error = pico.bridge().workspace(&folder).start().call("pico_map", lines_to_file());
-        assert_eq!((&error["status"], pico.count(), folder.has("rows.jsonl")), (&json!(status), 1, false));
+        let error = pico
+            .bridge()
+            .workspace(&folder)
+            .start()
+            .call("pico_map", lines_to_file());
+        assert_eq!(
+            (&error["status"], pico.count(), folder.has("rows.jsonl")),
+            (&json!(status), 1, false)
+        );
         assert_says(&error["hint"], hint);
     }
 }
@@ -232,9 +353,17 @@ fn a_line_that_changes_under_the_job_gets_no_answer_for_its_old_text() {
     let pico = Pico::manual();
     let folder = Folder::with(&[("a", "first\n"), ("b", "old\n")]);
     let mut bridge = pico.bridge().workspace(&folder).start();
-    bridge.send(&call_message(1, "pico_map", json!({"prompt": "q", "files": ["."], "each": "line"})));
+    bridge.send(&call_message(
+        1,
+        "pico_map",
+        json!({"prompt": "q", "files": ["."], "each": "line"}),
+    ));
     let first = pico.next();
     folder.write("b", "new\n");
     first.say("ok");
-    assert_fails(&bridge.result(1, "pico_map")["rows"][1]["error"], "file_read_failed", "changed while the job ran");
+    assert_fails(
+        &bridge.result(1, "pico_map")["rows"][1]["error"],
+        "file_read_failed",
+        "changed while the job ran",
+    );
 }

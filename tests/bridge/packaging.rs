@@ -15,12 +15,20 @@ fn the_manifests_have_the_crates_version_and_tools() {
     let tools = published_tools();
     assert_eq!(
         extension["tools"],
-        tools.iter().map(|tool| json!({"name": tool["name"], "description": tool["title"]})).collect::<Value>()
+        tools
+            .iter()
+            .map(|tool| json!({"name": tool["name"], "description": tool["title"]}))
+            .collect::<Value>()
     );
 
-    let skill = std::fs::read_to_string(repository("packaging/plugin/skills/delegate/SKILL.md")).unwrap();
+    let skill =
+        std::fs::read_to_string(repository("packaging/plugin/skills/delegate/SKILL.md")).unwrap();
     for named in regex::Regex::new("pico_[a-z_]+").unwrap().find_iter(&skill) {
-        assert!(tools.iter().any(|tool| tool["name"] == named.as_str()), "the skill names {}", named.as_str());
+        assert!(
+            tools.iter().any(|tool| tool["name"] == named.as_str()),
+            "the skill names {}",
+            named.as_str()
+        );
     }
 }
 
@@ -28,6 +36,12 @@ fn the_manifests_have_the_crates_version_and_tools() {
 fn the_marketplace_offers_the_plugin_under_its_name() {
     let marketplace = read_json(".claude-plugin/marketplace.json");
     let offer = &marketplace["plugins"][0];
-    let plugin = read_json(&format!("{}/.claude-plugin/plugin.json", offer["source"].as_str().unwrap()));
-    assert_eq!([&marketplace["name"], &offer["name"], &plugin["name"]], [&json!("pico-ai-bridge"); 3]);
+    let plugin = read_json(&format!(
+        "{}/.claude-plugin/plugin.json",
+        offer["source"].as_str().unwrap()
+    ));
+    assert_eq!(
+        [&marketplace["name"], &offer["name"], &plugin["name"]],
+        [&json!("pico-ai-bridge"); 3]
+    );
 }

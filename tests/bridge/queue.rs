@@ -11,9 +11,16 @@ fn ten_thousand_calls_reach_pico_one_at_a_time_in_order() {
     let pico = Pico::saying("ok");
     let mut bridge = pico.bridge().start();
     let prompts: Vec<String> = (0..10_000).map(|index| index.to_string()).collect();
-    prompts.iter().for_each(|prompt| bridge.start_chat(prompt.as_str(), prompt));
+    prompts
+        .iter()
+        .for_each(|prompt| bridge.start_chat(prompt.as_str(), prompt));
     assert!(
-        bridge.finish().iter().filter(|reply| reply["result"]["structuredContent"]["answer"] == "ok").count() == 10_000
+        bridge
+            .finish()
+            .iter()
+            .filter(|reply| reply["result"]["structuredContent"]["answer"] == "ok")
+            .count()
+            == 10_000
     );
     assert_eq!((pico.prompts() == prompts, pico.most_at_once()), (true, 1));
 }
@@ -34,7 +41,11 @@ fn the_limit_is_used_and_kept() {
 fn a_timed_out_request_stays_open_and_holds_its_permit() {
     let pico = Pico::manual();
     let mut bridge = impatient(&pico).start();
-    assert_fails(&bridge.call(CHAT, json!({"model": "slow", "prompt": "first"})), "timeout", "500 ms");
+    assert_fails(
+        &bridge.call(CHAT, json!({"model": "slow", "prompt": "first"})),
+        "timeout",
+        "500 ms",
+    );
     let first = pico.next();
     let queued = bridge.chat("never sent");
     assert_fails(
@@ -54,7 +65,11 @@ fn the_timeout_covers_reading_the_body() {
     let mut bridge = impatient(&pico).start();
     bridge.start_chat(1, "q");
     let mut exchange = pico.next();
-    std::io::Write::write_all(&mut exchange.stream, b"HTTP/1.1 200 OK\r\ncontent-length: 9\r\n\r\n{").unwrap();
+    std::io::Write::write_all(
+        &mut exchange.stream,
+        b"HTTP/1.1 200 OK\r\ncontent-length: 9\r\n\r\n{",
+    )
+    .unwrap();
     assert_eq!(bridge.result(1, CHAT)["kind"], "timeout");
     assert_fails(&bridge.chat("q"), "timeout", "never sent");
 }
@@ -74,14 +89,21 @@ fn cancelling_removes_a_queued_call_and_only_silences_a_sent_one() {
     sent.say("ok");
     pico.next().say("ok");
     assert_eq!(pluck(&bridge.finish().into(), "id"), json!([2]));
-    assert_eq!((pico.prompts(), pico.most_at_once()), (vec!["sent".into(), "kept".into()], 1));
+    assert_eq!(
+        (pico.prompts(), pico.most_at_once()),
+        (vec!["sent".into(), "kept".into()], 1)
+    );
 }
 
 #[test]
 fn a_comparison_waits_for_a_timed_out_model_despite_a_free_permit() {
     let pico = Pico::manual();
     let mut bridge = impatient(&pico).permits(3).start();
-    bridge.send(&call_message(1, "pico_compare_models", json!({"models": ["slow", "next"], "prompt": "q"})));
+    bridge.send(&call_message(
+        1,
+        "pico_compare_models",
+        json!({"models": ["slow", "next"], "prompt": "q"}),
+    ));
     let slow = pico.next();
     // Once this later call has timed out, so has the first model.
     assert_eq!(bridge.chat("clock")["kind"], "timeout");
@@ -98,7 +120,11 @@ fn a_comparison_waits_for_a_timed_out_model_despite_a_free_permit() {
 fn cancelling_a_comparison_stops_it() {
     let pico = Pico::manual();
     let mut bridge = pico.bridge().start();
-    bridge.send(&call_message(1, "pico_compare_models", json!({"models": ["a", "b"], "prompt": "q"})));
+    bridge.send(&call_message(
+        1,
+        "pico_compare_models",
+        json!({"models": ["a", "b"], "prompt": "q"}),
+    ));
     let first = pico.next();
     bridge.cancel(1);
     bridge.ping();

@@ -12,11 +12,17 @@ const MARK: &str = "<!-- Generated from schemas/ below this line. -->\n";
 #[test]
 fn the_tool_reference_is_fresh() {
     let page = std::fs::read_to_string(repository("docs/tools.md")).unwrap();
-    let mut reference =
-        Reference { text: page[..page.find(MARK).unwrap()].to_owned() + MARK, described: HashSet::new() };
+    let mut reference = Reference {
+        text: page[..page.find(MARK).unwrap()].to_owned() + MARK,
+        described: HashSet::new(),
+    };
     reference.text += "\n## Shapes that tools share\n";
-    ["Failure", "RawReply", "Running"].iter().for_each(|name| reference.describe(&json!({"$ref": name})));
-    published_tools().iter().for_each(|tool| reference.add_tool(tool["name"].as_str().unwrap()));
+    ["Failure", "RawReply", "Running"]
+        .iter()
+        .for_each(|name| reference.describe(&json!({"$ref": name})));
+    published_tools()
+        .iter()
+        .for_each(|tool| reference.add_tool(tool["name"].as_str().unwrap()));
     assert_fresh("docs/tools.md", &reference.text);
 }
 
@@ -37,11 +43,22 @@ impl Reference {
             let default = if is_required {
                 "required".to_owned()
             } else {
-                schema.get("default").map(|value| format!("`{value}`")).unwrap_or_default()
+                schema
+                    .get("default")
+                    .map(|value| format!("`{value}`"))
+                    .unwrap_or_default()
             };
-            self.text += &format!("| `{field}` | {} | {default} | {} |\n", type_of(schema), prose(schema));
+            self.text += &format!(
+                "| `{field}` | {} | {default} | {} |\n",
+                type_of(schema),
+                prose(schema)
+            );
         }
-        let rules = arguments["allOf"].as_array().into_iter().flatten().filter(|rule| rule.get("$ref").is_none());
+        let rules = arguments["allOf"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter(|rule| rule.get("$ref").is_none());
         let rules: String = rules.map(|rule| format!("- {}\n", prose(rule))).collect();
         if !rules.is_empty() {
             self.text += &format!("\nRules:\n\n{rules}");
@@ -56,14 +73,18 @@ impl Reference {
             let inner = [&schema["items"], &schema["additionalProperties"]]
                 .into_iter()
                 .chain(schema["anyOf"].as_array().into_iter().flatten());
-            return inner.filter(|inner| inner.is_object()).for_each(|inner| self.describe(inner));
+            return inner
+                .filter(|inner| inner.is_object())
+                .for_each(|inner| self.describe(inner));
         };
         if defined.get("properties").is_none() {
             return self.describe(defined);
         }
         if self.described.insert(name.to_owned()) {
-            self.text +=
-                &format!("\n### {name}\n\n{}\n\n| Field | Type | Meaning |\n| --- | --- | --- |\n", prose(defined));
+            self.text += &format!(
+                "\n### {name}\n\n{}\n\n| Field | Type | Meaning |\n| --- | --- | --- |\n",
+                prose(defined)
+            );
             let fields = fields(defined);
             for (field, schema, is_required) in &fields {
                 self.text += &format!(
@@ -77,28 +98,46 @@ impl Reference {
                 self.text += &format!("\nIt also has the fields of {}.\n", type_of(union));
                 self.describe(union);
             }
-            fields.iter().for_each(|(_, schema, _)| self.describe(schema));
+            fields
+                .iter()
+                .for_each(|(_, schema, _)| self.describe(schema));
         }
     }
 }
 
 fn bases(object: &Value) -> impl Iterator<Item = &'static Value> {
-    object["allOf"].as_array().into_iter().flatten().filter_map(|entry| Some(definition(entry["$ref"].as_str()?).1))
+    object["allOf"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|entry| Some(definition(entry["$ref"].as_str()?).1))
 }
 
 /// An object's fields, with those that it takes from `allOf`, and whether each is required.
 pub fn fields(object: &'static Value) -> Vec<(&'static str, &'static Value, bool)> {
-    let is_required =
-        |name: &str| object["required"].as_array().is_some_and(|required| required.contains(&json!(name)));
+    let is_required = |name: &str| {
+        object["required"]
+            .as_array()
+            .is_some_and(|required| required.contains(&json!(name)))
+    };
     let part = |(keyword, value): (&String, &'static Value)| match (keyword.as_str(), value) {
         ("allOf", _) => bases(object).flat_map(fields).collect(),
-        ("properties", Value::Object(own)) => own.iter().map(|(name, schema)| (name.as_str(), schema, false)).collect(),
+        ("properties", Value::Object(own)) => own
+            .iter()
+            .map(|(name, schema)| (name.as_str(), schema, false))
+            .collect(),
         _ => Vec::new(),
     };
     // A tool may name a shared argument again, only to add a rule to it.
     let mut seen = HashSet::new();
-    let all = object.as_object().unwrap().iter().flat_map(part).filter(|(name, ..)| seen.insert(*name));
-    all.map(|(name, schema, in_base)| (name, schema, in_base || is_required(name))).collect()
+    let all = object
+        .as_object()
+        .unwrap()
+        .iter()
+        .flat_map(part)
+        .filter(|(name, ..)| seen.insert(*name));
+    all.map(|(name, schema, in_base)| (name, schema, in_base || is_required(name)))
+        .collect()
 }
 
 fn type_of(schema: &Value) -> String {
@@ -114,9 +153,16 @@ fn type_of(schema: &Value) -> String {
         return either(options.iter().map(type_of).collect());
     }
     if let Some(values) = schema["enum"].as_array() {
-        return values.iter().map(|value| format!("`{value}`")).collect::<Vec<_>>().join(", ");
+        return values
+            .iter()
+            .map(|value| format!("`{value}`"))
+            .collect::<Vec<_>>()
+            .join(", ");
     }
-    if schema["type"].as_array().is_some_and(|kinds| kinds.len() == 6) {
+    if schema["type"]
+        .as_array()
+        .is_some_and(|kinds| kinds.len() == 6)
+    {
         return "any".to_owned();
     }
     let name = |kind: &Value| match kind.as_str() {
@@ -126,12 +172,20 @@ fn type_of(schema: &Value) -> String {
         }
         kind => kind.unwrap_or("any").to_owned(),
     };
-    schema["type"].as_array().map_or_else(|| name(&schema["type"]), |kinds| either(kinds.iter().map(name).collect()))
+    schema["type"].as_array().map_or_else(
+        || name(&schema["type"]),
+        |kinds| either(kinds.iter().map(name).collect()),
+    )
 }
 
 fn prose(schema: &Value) -> String {
     let referenced = || definition(schema["$ref"].as_str()?).1["description"].as_str();
     // A `$comment` is what the manual says of an argument. Claude reads only the description.
-    let meaning = schema["$comment"].as_str().or(schema["description"].as_str()).or_else(referenced);
-    meaning.unwrap_or_else(|| panic!("{schema} has no description")).replace('<', "&lt;")
+    let meaning = schema["$comment"]
+        .as_str()
+        .or(schema["description"].as_str())
+        .or_else(referenced);
+    meaning
+        .unwrap_or_else(|| panic!("{schema} has no description"))
+        .replace('<', "&lt;")
 }

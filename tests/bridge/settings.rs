@@ -24,7 +24,10 @@ fn a_bad_setting_fails_each_call_and_shows_no_secret() {
         assert_fails(&result, "invalid_configuration", name);
         bridge.stdin = None;
         let log = bridge.exit().1;
-        assert!(log.contains(name) && !format!("{log}{result}").contains("hunter2"), "{log}");
+        assert!(
+            log.contains(name) && !format!("{log}{result}").contains("hunter2"),
+            "{log}"
+        );
     }
     assert_eq!(pico.count(), 0);
 }
@@ -32,8 +35,16 @@ fn a_bad_setting_fails_each_call_and_shows_no_secret() {
 #[test]
 fn the_base_url_may_have_slashes_a_prefix_or_v1() {
     let pico = Pico::replying(json!({}));
-    for (suffix, prefix) in [("//", ""), ("/v1", ""), ("/v1/ ", ""), ("/pico/v1", "/pico"), ("/apiv1", "/apiv1")] {
-        let result = Setup::at(&format!("{}{suffix}", pico.url)).start().call("pico_server_info", json!({}));
+    for (suffix, prefix) in [
+        ("//", ""),
+        ("/v1", ""),
+        ("/v1/ ", ""),
+        ("/pico/v1", "/pico"),
+        ("/apiv1", "/apiv1"),
+    ] {
+        let result = Setup::at(&format!("{}{suffix}", pico.url))
+            .start()
+            .call("pico_server_info", json!({}));
         assert_eq!(result["base_url"], format!("{}{prefix}", pico.url));
         assert_eq!(pico.last().path, format!("{prefix}/api/version"));
     }
@@ -42,14 +53,23 @@ fn the_base_url_may_have_slashes_a_prefix_or_v1() {
 #[test]
 fn flags_outrank_variables_and_placeholders_mean_unset() {
     let pico = Pico::saying("ok");
-    let setup = Setup::at("nonsense").env("PICO_API_KEY", "${user_config.api_key}").env("PICO_TIMEOUT_MS", " 3e5 ");
+    let setup = Setup::at("nonsense")
+        .env("PICO_API_KEY", "${user_config.api_key}")
+        .env("PICO_TIMEOUT_MS", " 3e5 ");
     assert_eq!(
-        setup.args(&["--base-url", &pico.url, "--max-concurrent-requests", ""]).start().chat("q")["answer"],
+        setup
+            .args(&["--base-url", &pico.url, "--max-concurrent-requests", ""])
+            .start()
+            .chat("q")["answer"],
         "ok"
     );
     assert_eq!(pico.last().headers.get("authorization"), None);
     assert_fails(
-        &pico.bridge().args(&["--timeout-ms", "-1"]).start().chat("q"),
+        &pico
+            .bridge()
+            .args(&["--timeout-ms", "-1"])
+            .start()
+            .chat("q"),
         "invalid_configuration",
         "PICO_TIMEOUT_MS",
     );
@@ -66,7 +86,10 @@ fn proxy_variables_and_missing_roots_do_not_affect_plain_http() {
         .env("ALL_PROXY", &proxy.url)
         .env("NO_PROXY", "")
         .env("no_proxy", "");
-    let mut bridge = setup.env("SSL_CERT_FILE", &empty.path("none.pem")).env("SSL_CERT_DIR", &empty.path("")).start();
+    let mut bridge = setup
+        .env("SSL_CERT_FILE", &empty.path("none.pem"))
+        .env("SSL_CERT_DIR", &empty.path(""))
+        .start();
     assert_eq!(bridge.chat("q")["answer"], "ok");
 }
 
@@ -80,7 +103,8 @@ fn https_works_with_a_trusted_certificate_and_fails_with_another() {
         sync::Arc,
     };
 
-    let [ours, other] = [(); 2].map(|()| rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap());
+    let [ours, other] =
+        [(); 2].map(|()| rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap());
     let key = rustls::pki_types::PrivateKeyDer::Pkcs8(ours.signing_key.serialize_der().into());
     #[allow(deprecated, reason = "ring is the only provider here")]
     let config = Arc::new(
@@ -93,16 +117,33 @@ fn https_works_with_a_trusted_certificate_and_fails_with_another() {
     let url = format!("https://{}", listener.local_addr().unwrap());
     std::thread::spawn(move || {
         for socket in listener.incoming().flatten() {
-            let mut stream = rustls::StreamOwned::new(rustls::ServerConnection::new(config.clone()).unwrap(), socket);
+            let mut stream = rustls::StreamOwned::new(
+                rustls::ServerConnection::new(config.clone()).unwrap(),
+                socket,
+            );
             if http::read_head(&mut BufReader::new(&mut stream)).is_some() {
-                stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 17\r\n\r\n{\"version\":\"tls\"}").unwrap();
+                stream
+                    .write_all(
+                        b"HTTP/1.1 200 OK\r\ncontent-length: 17\r\n\r\n{\"version\":\"tls\"}",
+                    )
+                    .unwrap();
             }
         }
     });
     let folder = Folder::new();
     let trusting = |pem: String| {
-        Setup::at(&url).env("SSL_CERT_FILE", &folder.write("roots.pem", pem)).env("SSL_CERT_DIR", "").start()
+        Setup::at(&url)
+            .env("SSL_CERT_FILE", &folder.write("roots.pem", pem))
+            .env("SSL_CERT_DIR", "")
+            .start()
     };
-    assert_eq!(trusting(ours.cert.pem()).call("pico_server_info", json!({}))["version"], "tls");
-    assert_fails(&trusting(other.cert.pem()).call("pico_server_info", json!({})), "connection_failed", "certificate");
+    assert_eq!(
+        trusting(ours.cert.pem()).call("pico_server_info", json!({}))["version"],
+        "tls"
+    );
+    assert_fails(
+        &trusting(other.cert.pem()).call("pico_server_info", json!({})),
+        "connection_failed",
+        "certificate",
+    );
 }

@@ -14,9 +14,13 @@ fn closing_stdin_answers_every_call_first() {
 
 #[test]
 fn a_pico_that_never_answers_is_waited_for_five_seconds() {
-    for (tool, arguments) in
-        [(CHAT, json!({"prompt": "q"})), ("pico_compare_models", json!({"models": ["a", "b"], "prompt": "q"}))]
-    {
+    for (tool, arguments) in [
+        (CHAT, json!({"prompt": "q"})),
+        (
+            "pico_compare_models",
+            json!({"models": ["a", "b"], "prompt": "q"}),
+        ),
+    ] {
         let pico = Pico::manual();
         let mut bridge = pico.bridge().env("PICO_TIMEOUT_MS", "500").start();
         bridge.send(&call_message(1, tool, arguments));
@@ -38,14 +42,21 @@ fn closing_stdout_drops_queued_work_and_lets_the_sent_request_finish() {
     let sent = pico.next();
     bridge.send(&modern(call_message(2, CHAT, json!({"prompt": "queued"}))));
     // A queued job removes its empty output when it is dropped, which shows that the bridge has noticed.
-    bridge.send(&modern(call_message(3, "pico_map", json!({"prompt": "queued", "files": ["a"], "output": "rows"}))));
+    bridge.send(&modern(call_message(
+        3,
+        "pico_map",
+        json!({"prompt": "queued", "files": ["a"], "output": "rows"}),
+    )));
     eventually("the job has started", || folder.has("rows"));
     drop(bridge.process.stdout.take());
     eventually("the job is dropped", || !folder.has("rows"));
     assert!(sent.is_open() && bridge.is_running());
     sent.say("ok");
     let (status, log) = bridge.exit();
-    assert_eq!((status.code(), log.as_str(), pico.count()), (Some(0), "", 1));
+    assert_eq!(
+        (status.code(), log.as_str(), pico.count()),
+        (Some(0), "", 1)
+    );
 }
 
 #[cfg(unix)]
@@ -67,7 +78,10 @@ fn a_signal_drops_queued_work_and_a_second_one_exits_at_once() {
             assert_eq!(bridge.result(1, CHAT)["answer"], "ok");
         }
         let (status, log) = bridge.exit();
-        assert_eq!((status.code(), log.as_str(), pico.count()), (Some(if twice { 143 } else { 0 }), "", 1));
+        assert_eq!(
+            (status.code(), log.as_str(), pico.count()),
+            (Some(if twice { 143 } else { 0 }), "", 1)
+        );
     }
 }
 
@@ -83,9 +97,15 @@ fn a_signal_drains_the_http_server() {
     let mut queued = http::post(&bridge.url, &[], &call);
     let _idle = http::connect(&bridge.url);
     bridge.signal("TERM");
-    assert_says(&std::iter::from_fn(|| queued.event()).last().unwrap(), "shutting_down");
+    assert_says(
+        &std::iter::from_fn(|| queued.event()).last().unwrap(),
+        "shutting_down",
+    );
     sent.say("ok");
-    assert_eq!(http::response(first).json()["result"]["structuredContent"]["answer"], "ok");
+    assert_eq!(
+        http::response(first).json()["result"]["structuredContent"]["answer"],
+        "ok"
+    );
     assert_eq!((bridge.exit().0.code(), pico.count()), (Some(0), 1));
 }
 
@@ -104,12 +124,17 @@ fn a_sent_request_outlives_a_hosts_three_signals_and_then_nothing_is_left() {
     bridge.ping();
     bridge.signal("INT");
     assert_eq!(bridge.result(1, CHAT)["kind"], "shutting_down");
-    ["TERM", "KILL"].iter().for_each(|signal| bridge.signal(signal));
+    ["TERM", "KILL"]
+        .iter()
+        .for_each(|signal| bridge.signal(signal));
     // Its output closes while the request is still open, so the host need not wait.
     assert!(bridge.try_receive().is_none() && sent.is_open() && is_alive(worker));
     sent.say("saved");
     eventually("the worker has gone", || !is_alive(worker));
-    assert_eq!((pluck(&folder.rows("rows"), "answer"), pico.count()), (json!(["saved"]), 1));
+    assert_eq!(
+        (pluck(&folder.rows("rows"), "answer"), pico.count()),
+        (json!(["saved"]), 1)
+    );
 }
 
 #[cfg(target_os = "linux")]

@@ -53,7 +53,10 @@ fn text_that_nobody_sees_is_left_out_and_named() {
     let on_a_band = format!("0 0 0.4 rg 55 695 80 16 re f 1 g {shown}");
     let in_a_frame = format!("{shown} 0 g 50 690 90 26 re 52 692 86 22 re f*");
     for page in [on_a_band, in_a_frame] {
-        assert_eq!(read("a.pdf", pdf(&[page])), ("Shown\n".to_owned(), Value::Null));
+        assert_eq!(
+            read("a.pdf", pdf(&[page])),
+            ("Shown\n".to_owned(), Value::Null)
+        );
     }
 }
 
@@ -64,8 +67,13 @@ fn actual_text_stands_for_its_glyphs_and_an_unknown_glyph_leaves_a_mark() {
 
     let font = "/Encoding /WinAnsiEncoding";
     let file = String::from_utf8(pdf(&[text_at(60, 700, "The total is 1\\0015 euros")])).unwrap();
-    let (text, warnings) =
-        read("a.pdf", file.replace(font, "/Encoding <</Differences[1/x9]>> /FirstChar 1 /LastChar 1 /Widths [556]"));
+    let (text, warnings) = read(
+        "a.pdf",
+        file.replace(
+            font,
+            "/Encoding <</Differences[1/x9]>> /FirstChar 1 /LastChar 1 /Widths [556]",
+        ),
+    );
     assert_eq!(text, "The total is 1\u{FFFD}5 euros\n");
     assert_says(&warnings, "does not identify");
 }
@@ -74,6 +82,12 @@ fn actual_text_stands_for_its_glyphs_and_an_unknown_glyph_leaves_a_mark() {
 fn a_line_that_starts_with_from_does_not_end_a_message() {
     let start = "From agent@example.com Tue Mar  3 09:30:00 2026\n";
     let first = "Subject: Lease\n\nDear tenant,\n\nFrom June the rent is 950.\nNote: it is due early.\n>From me.\n\n";
-    let (text, _) = read("a.mbox", format!("{start}{first}{start}Subject: Keys\n\nAsk the porter.\n"));
-    assert_says(&text.as_str().into(), "From June the rent is 950.\nNote: it is due early.\nFrom me.\nSubject: Keys");
+    let (text, _) = read(
+        "a.mbox",
+        format!("{start}{first}{start}Subject: Keys\n\nAsk the porter.\n"),
+    );
+    assert_says(
+        &text.as_str().into(),
+        "From June the rent is 950.\nNote: it is due early.\nFrom me.\nSubject: Keys",
+    );
 }

@@ -17,21 +17,38 @@ fn seen(output: Output) -> (i32, String, String) {
 fn ask_reads_a_pipe_and_prints_only_the_answer_without_control_characters() {
     let pico = Pico::saying("Fix\u{1b}[2J it\u{9b}.");
     let folder = Folder::new();
-    let flags = ["ask", "Q", "--max-tokens", "9", "--think", "false", "--model", "m"];
+    let flags = [
+        "ask",
+        "Q",
+        "--max-tokens",
+        "9",
+        "--think",
+        "false",
+        "--model",
+        "m",
+    ];
     assert_eq!(
         seen(pico.bridge().run_in(&folder, &flags, b"a diff\n")),
         (0, "Fix\u{FFFD}[2J it\u{FFFD}.\n".into(), String::new())
     );
     assert_eq!(pico.last().prompt(), "[stdin lines 1-1]\na diff\n\nQ");
     assert_eq!(
-        json!([pico.last().body["max_tokens"], pico.last().body["think"], pico.last().body["model"]]),
+        json!([
+            pico.last().body["max_tokens"],
+            pico.last().body["think"],
+            pico.last().body["model"]
+        ]),
         json!([9, false, "m"])
     );
-    for arguments in [&["ask", "Q", "--json"][..], &["call", "--workspace", ".", "pico_ask", r#"{"prompt": "Q"}"#]] {
+    for arguments in [
+        &["ask", "Q", "--json"][..],
+        &["call", "--workspace", ".", "pico_ask", r#"{"prompt": "Q"}"#],
+    ] {
         let (_, printed, _) = seen(pico.bridge().run_in(&folder, arguments, b"text"));
         assert!(
             !printed.contains(['\u{1b}', '\u{9b}'])
-                && serde_json::from_str::<Value>(&printed).unwrap()["answer"] == "Fix\u{1b}[2J it\u{9b}."
+                && serde_json::from_str::<Value>(&printed).unwrap()["answer"]
+                    == "Fix\u{1b}[2J it\u{9b}."
         );
     }
 }
@@ -39,34 +56,78 @@ fn ask_reads_a_pipe_and_prints_only_the_answer_without_control_characters() {
 #[test]
 fn find_reads_any_path_and_prints_its_sources_as_grep_does() {
     let here = Folder::new();
-    let elsewhere = Folder::with(&[("notes.txt", "Nothing.\n\nThe spare key hangs behind the can.\n")]);
+    let elsewhere = Folder::with(&[(
+        "notes.txt",
+        "Nothing.\n\nThe spare key hangs behind the can.\n",
+    )]);
     let find = |reply| {
-        seen(Pico::saying(reply).bridge().run_in(&here, &["find", "Where is the key?", &elsewhere.path("")], b""))
+        seen(Pico::saying(reply).bridge().run_in(
+            &here,
+            &["find", "Where is the key?", &elsewhere.path("")],
+            b"",
+        ))
     };
     let (status, printed, _) = find("The spare key hangs behind the can");
-    assert!(status == 0 && printed.ends_with("notes.txt:3: The spare key hangs behind the can.\n"), "{printed}");
+    assert!(
+        status == 0 && printed.ends_with("notes.txt:3: The spare key hangs behind the can.\n"),
+        "{printed}"
+    );
     let (status, printed, remarks) = find("NOT FOUND");
     assert!(status == 1 && printed.is_empty() && remarks.contains("Nothing was found"));
 }
 
 #[test]
 fn map_prints_rows_or_tables_and_fails_if_a_row_did() {
-    let folder = Folder::with(&[("kind.json", r#"{"properties": {"kind": {"enum": ["bug"]}}}"#)]);
+    let folder = Folder::with(&[(
+        "kind.json",
+        r#"{"properties": {"kind": {"enum": ["bug"]}}}"#,
+    )]);
     let pico = Pico::answering(|seen| {
-        if seen.prompt().contains("beta") { Reply::text(400, "no") } else { Reply::says(r#"{"kind": "bug"}"#) }
+        if seen.prompt().contains("beta") {
+            Reply::text(400, "no")
+        } else {
+            Reply::says(r#"{"kind": "bug"}"#)
+        }
     });
     let map = |more: &[&str]| {
-        let arguments = [&["map", "Q", "--each", "row", "--json-schema", "kind.json"], more].concat();
-        seen(pico.bridge().run_in(&folder, &arguments, b"text,kind\nalpha,bug\nbeta,bug\n"))
+        let arguments = [
+            &["map", "Q", "--each", "row", "--json-schema", "kind.json"],
+            more,
+        ]
+        .concat();
+        seen(
+            pico.bridge()
+                .run_in(&folder, &arguments, b"text,kind\nalpha,bug\nbeta,bug\n"),
+        )
     };
     let (status, printed, remarks) = map(&[]);
-    assert_eq!((status, printed.lines().next()), (1, Some(r#"{"path":"stdin","row":2,"json":{"kind":"bug"}}"#)));
-    assert!(printed.lines().count() == 2 && remarks.contains("KIND  ROWS\n  bug   1"), "{remarks}");
-    let (status, printed, remarks) = map(&["--match", "beta"]);
-    assert!(status == 1 && printed.lines().count() == 1 && !remarks.contains("ROWS"), "{printed}{remarks}");
-    let (status, printed, _) = map(&["--limit", "1", "--expected", "kind", "--models", "a,b", "--table", "out.csv"]);
+    assert_eq!(
+        (status, printed.lines().next()),
+        (1, Some(r#"{"path":"stdin","row":2,"json":{"kind":"bug"}}"#))
+    );
     assert!(
-        status == 0 && printed.contains("  b      1 of 1   100%      21% to 100%") && folder.has("out.csv"),
+        printed.lines().count() == 2 && remarks.contains("KIND  ROWS\n  bug   1"),
+        "{remarks}"
+    );
+    let (status, printed, remarks) = map(&["--match", "beta"]);
+    assert!(
+        status == 1 && printed.lines().count() == 1 && !remarks.contains("ROWS"),
+        "{printed}{remarks}"
+    );
+    let (status, printed, _) = map(&[
+        "--limit",
+        "1",
+        "--expected",
+        "kind",
+        "--models",
+        "a,b",
+        "--table",
+        "out.csv",
+    ]);
+    assert!(
+        status == 0
+            && printed.contains("  b      1 of 1   100%      21% to 100%")
+            && folder.has("out.csv"),
         "{printed}"
     );
 }
@@ -81,9 +142,19 @@ fn a_wrong_command_exits_with_2() {
         &["map", "Q", "a", "--each", "word"],
         &["map", "Q", "a", "--json-schema", "absent.json"],
     ] {
-        assert_eq!(seen(pico.bridge().run_in(&folder, arguments, b"")).0, 2, "{arguments:?}");
+        assert_eq!(
+            seen(pico.bridge().run_in(&folder, arguments, b"")).0,
+            2,
+            "{arguments:?}"
+        );
     }
-    assert_eq!((seen(pico.bridge().run_in(&folder, &["ask", "Q", "absent"], b"")).0, pico.count()), (1, 0));
+    assert_eq!(
+        (
+            seen(pico.bridge().run_in(&folder, &["ask", "Q", "absent"], b"")).0,
+            pico.count()
+        ),
+        (1, 0)
+    );
 }
 
 #[test]
@@ -97,12 +168,18 @@ fn call_fails_when_no_row_succeeded_and_prints_finished_rows_with_an_error() {
         ]))
     };
     assert_eq!(call(Pico::answering(|_| Reply::text(400, "no"))).0, 1);
-    let (status, printed, _) =
-        call(Pico::answering(
-            |seen| if seen.prompt().ends_with('a') { Reply::says("one") } else { Reply::text(401, "") },
-        ));
+    let (status, printed, _) = call(Pico::answering(|seen| {
+        if seen.prompt().ends_with('a') {
+            Reply::says("one")
+        } else {
+            Reply::text(401, "")
+        }
+    }));
     let printed: Value = serde_json::from_str(&printed).unwrap();
-    assert_eq!(json!([status, printed["status"], pluck(&printed["rows"], "answer")]), json!([1, 401, ["one"]]));
+    assert_eq!(
+        json!([status, printed["status"], pluck(&printed["rows"], "answer")]),
+        json!([1, 401, ["one"]])
+    );
 }
 
 #[test]
@@ -122,7 +199,10 @@ fn every_argument_is_a_flag_with_help_and_completion() {
             .filter(|name| !["prompt", "files", "wait_seconds"].contains(&name.as_str()))
         {
             let flag = format!("--{}", name.replace('_', "-"));
-            assert!(help.contains(&flag) && completions.contains(&flag), "{command} {flag}");
+            assert!(
+                help.contains(&flag) && completions.contains(&flag),
+                "{command} {flag}"
+            );
         }
     }
 }
@@ -135,7 +215,15 @@ fn ctrl_c_keeps_what_is_finished_and_says_how_to_resume() {
     let mut command = pico
         .bridge()
         .workspace(&folder)
-        .args(&["map", "Q", &folder.path("in"), "--each", "line", "--output", &folder.path("rows")])
+        .args(&[
+            "map",
+            "Q",
+            &folder.path("in"),
+            "--each",
+            "line",
+            "--output",
+            &folder.path("rows"),
+        ])
         .spawn();
     pico.next().say("one");
     let second = pico.next();
@@ -143,21 +231,43 @@ fn ctrl_c_keeps_what_is_finished_and_says_how_to_resume() {
     assert!(command.log_line().contains("Interrupt again"));
     second.say("two");
     let (status, log) = command.exit();
-    assert_eq!((status.code(), pluck(&folder.rows("rows"), "answer")), (Some(1), json!(["one", "two"])));
-    assert!(log.contains("run the same command again to resume"), "{log}");
+    assert_eq!(
+        (status.code(), pluck(&folder.rows("rows"), "answer")),
+        (Some(1), json!(["one", "two"]))
+    );
+    assert!(
+        log.contains("run the same command again to resume"),
+        "{log}"
+    );
 }
 
 #[test]
 fn an_empty_pipe_is_an_error_and_one_beside_a_path_is_mentioned() {
     let pico = Pico::saying("ok");
     let folder = Folder::with(&[("a.txt", "one")]);
-    for (arguments, input) in [(&["ask", "Q", "--output", "out"][..], ""), (&["ask", "Q", "a.txt", "-"], " \n")] {
+    for (arguments, input) in [
+        (&["ask", "Q", "--output", "out"][..], ""),
+        (&["ask", "Q", "a.txt", "-"], " \n"),
+    ] {
         let (status, _, errors) = seen(pico.bridge().run_in(&folder, arguments, input.as_bytes()));
-        assert!(status == 2 && errors.contains("is empty") && pico.count() == 0 && !folder.has("out"), "{errors}");
+        assert!(
+            status == 2 && errors.contains("is empty") && pico.count() == 0 && !folder.has("out"),
+            "{errors}"
+        );
     }
     #[cfg(unix)]
-    assert!(seen(pico.bridge().run_in(&folder, &["ask", "Q", "a.txt"], b"two")).2.contains("piped input was not read"));
-    assert_eq!(seen(pico.bridge().run_in(&folder, &["ask", "Q", "a.txt"], b"")).2, "");
+    assert!(
+        seen(
+            pico.bridge()
+                .run_in(&folder, &["ask", "Q", "a.txt"], b"two")
+        )
+        .2
+        .contains("piped input was not read")
+    );
+    assert_eq!(
+        seen(pico.bridge().run_in(&folder, &["ask", "Q", "a.txt"], b"")).2,
+        ""
+    );
 }
 
 #[cfg(unix)]
@@ -165,10 +275,19 @@ fn an_empty_pipe_is_an_error_and_one_beside_a_path_is_mentioned() {
 fn piped_text_never_has_a_name_on_the_disk() {
     let folder = Folder::new();
     let temporary = folder.path("");
-    let pico =
-        Pico::answering(move |_| Reply::says(&format!("{} files", std::fs::read_dir(&temporary).unwrap().count())));
+    let pico = Pico::answering(move |_| {
+        Reply::says(&format!(
+            "{} files",
+            std::fs::read_dir(&temporary).unwrap().count()
+        ))
+    });
     assert_eq!(
-        seen(pico.bridge().env("TMPDIR", &folder.path("")).run_in(&folder, &["ask", "Q"], b"secret")).1,
+        seen(pico.bridge().env("TMPDIR", &folder.path("")).run_in(
+            &folder,
+            &["ask", "Q"],
+            b"secret"
+        ))
+        .1,
         "0 files\n"
     );
 }
@@ -176,16 +295,40 @@ fn piped_text_never_has_a_name_on_the_disk() {
 #[test]
 fn a_folder_flag_takes_folders_and_leaves_other_words_alone() {
     let pico = Pico::echoing();
-    let folder = Folder::with(&[("a.txt", "open"), ("hr/b.txt", "closed"), ("pay/c.txt", "closed")]);
+    let folder = Folder::with(&[
+        ("a.txt", "open"),
+        ("hr/b.txt", "closed"),
+        ("pay/c.txt", "closed"),
+    ]);
     let run = |arguments: &[&str]| seen(pico.bridge().run_in(&folder, arguments, b""));
-    assert!(run(&["ask", "--private", "hr", "Q", "--workspace", ".", "a.txt"]).1.contains("open"));
     assert!(
-        run(&["call", "--workspace", ".", "pico_read", "--private", "hr", r#"{"files": ["a.txt"]}"#])
+        run(&["ask", "--private", "hr", "Q", "--workspace", ".", "a.txt"])
             .1
             .contains("open")
     );
+    assert!(
+        run(&[
+            "call",
+            "--workspace",
+            ".",
+            "pico_read",
+            "--private",
+            "hr",
+            r#"{"files": ["a.txt"]}"#
+        ])
+        .1
+        .contains("open")
+    );
     let (_, answer, errors) = run(&["ask", "Q", ".", "--private", "hr", "pay"]);
-    assert!(answer.contains("open") && !answer.contains("closed") && errors.contains("further folder"));
-    let without_input = pico.bridge().run(&["ask", "Q", "--private", &folder.path("hr"), &folder.path("pay")]);
+    assert!(
+        answer.contains("open") && !answer.contains("closed") && errors.contains("further folder")
+    );
+    let without_input = pico.bridge().run(&[
+        "ask",
+        "Q",
+        "--private",
+        &folder.path("hr"),
+        &folder.path("pay"),
+    ]);
     assert!(seen(without_input).2.contains("no path is left"));
 }

@@ -39,7 +39,11 @@ pub fn request(id: impl Into<Value>, method: &str, params: Value) -> Value {
 }
 
 pub fn call_message(id: impl Into<Value>, tool: &str, arguments: Value) -> Value {
-    request(id, "tools/call", json!({"name": tool, "arguments": arguments}))
+    request(
+        id,
+        "tools/call",
+        json!({"name": tool, "arguments": arguments}),
+    )
 }
 
 /// The same request in revision 2026-07-28.
@@ -52,9 +56,13 @@ pub fn modern(mut request: Value) -> Value {
 impl Setup {
     /// With none of the developer's own settings.
     pub fn bare() -> Self {
-        let mut command =
-            Command::new(std::env::var_os("BRIDGE_BINARY").unwrap_or(env!("CARGO_BIN_EXE_pico-ai-bridge").into()));
-        for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("PICO_")) {
+        let mut command = Command::new(
+            std::env::var_os("BRIDGE_BINARY")
+                .unwrap_or(env!("CARGO_BIN_EXE_pico-ai-bridge").into()),
+        );
+        for (name, _) in
+            std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("PICO_"))
+        {
             command.env_remove(name);
         }
         command.env_remove("CLAUDECODE");
@@ -98,17 +106,35 @@ impl Setup {
     pub fn run_in(mut self, folder: &Folder, arguments: &[&str], input: &[u8]) -> Output {
         self.1.iter().for_each(|pico| pico.expect_delegation());
         let command = self.0.args(arguments).current_dir(folder.path(""));
-        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut process = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let _ = process.stdin.take().unwrap().write_all(input);
         process.wait_with_output().unwrap()
     }
 
     /// Nothing reads its stdout until the first `receive`.
     pub fn spawn(mut self) -> Bridge {
-        let mut process = self.0.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut process = self
+            .0
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let stdin = process.stdin.take();
         let stderr = BufReader::new(process.stderr.take().unwrap());
-        Bridge { process, url: String::new(), stdin, patience: PATIENCE, stderr, lines: None }
+        Bridge {
+            process,
+            url: String::new(),
+            stdin,
+            patience: PATIENCE,
+            stderr,
+            lines: None,
+        }
     }
 
     pub fn start(self) -> Bridge {
@@ -120,12 +146,20 @@ impl Setup {
     pub fn serve(self, flags: &[&str]) -> Bridge {
         let mut bridge = self.args(&["serve", "--http", "0"]).args(flags).spawn();
         let line = bridge.log_line();
-        bridge.url = line[line.find("http://").unwrap_or_else(|| panic!("no URL in {line:?}"))..].trim().to_owned();
+        bridge.url = line[line
+            .find("http://")
+            .unwrap_or_else(|| panic!("no URL in {line:?}"))..]
+            .trim()
+            .to_owned();
         bridge
     }
 
     pub fn over(self, transport: Transport) -> Bridge {
-        if transport == Transport::Stdio { self.start() } else { self.serve(&[]) }
+        if transport == Transport::Stdio {
+            self.start()
+        } else {
+            self.serve(&[])
+        }
     }
 }
 
@@ -137,7 +171,11 @@ impl Pico {
 
 impl Bridge {
     pub fn write(&mut self, bytes: impl AsRef<[u8]>) {
-        self.stdin.as_mut().unwrap().write_all(bytes.as_ref()).unwrap();
+        self.stdin
+            .as_mut()
+            .unwrap()
+            .write_all(bytes.as_ref())
+            .unwrap();
     }
 
     pub fn send(&mut self, message: &Value) {
@@ -161,7 +199,11 @@ impl Bridge {
         let lines = self.lines.get_or_insert_with(|| {
             let stdout = self.process.stdout.take().unwrap();
             let (sender, lines) = mpsc::channel();
-            thread::spawn(move || BufReader::new(stdout).lines().try_for_each(|line| sender.send(line.unwrap())));
+            thread::spawn(move || {
+                BufReader::new(stdout)
+                    .lines()
+                    .try_for_each(|line| sender.send(line.unwrap()))
+            });
             lines
         });
         match lines.recv_timeout(self.patience) {
@@ -181,8 +223,7 @@ impl Bridge {
     }
 
     pub fn initialize(&mut self, revision: &str) -> Value {
-        let params =
-            json!({"protocolVersion": revision, "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
+        let params = json!({"protocolVersion": revision, "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
         self.exchange(&request("init", "initialize", params))["result"].take()
     }
 
@@ -247,22 +288,47 @@ impl Bridge {
     }
 
     pub fn signal(&self, name: &str) {
-        assert!(Command::new("kill").args(["-s", name, &self.process.id().to_string()]).status().unwrap().success());
+        assert!(
+            Command::new("kill")
+                .args(["-s", name, &self.process.id().to_string()])
+                .status()
+                .unwrap()
+                .success()
+        );
     }
 
     /// The process that serves the calls, once there has been one. Only Linux tells.
     pub fn worker(&self) -> Option<u32> {
         let id = self.process.id();
-        std::fs::read_to_string(format!("/proc/{id}/task/{id}/children")).ok()?.split_whitespace().next()?.parse().ok()
+        std::fs::read_to_string(format!("/proc/{id}/task/{id}/children"))
+            .ok()?
+            .split_whitespace()
+            .next()?
+            .parse()
+            .ok()
     }
 
     /// The peak resident size of the bridge, and of its worker if it has one. Only Linux tells.
     fn peaks(&self) -> Option<Vec<f64>> {
         let peak = |id: u32| {
             let status = std::fs::read_to_string(format!("/proc/{id}/status")).ok()?;
-            Some(status.split("VmHWM:").nth(1)?.split_whitespace().next()?.parse::<f64>().ok()? * 1024.0 / 1e6)
+            Some(
+                status
+                    .split("VmHWM:")
+                    .nth(1)?
+                    .split_whitespace()
+                    .next()?
+                    .parse::<f64>()
+                    .ok()?
+                    * 1024.0
+                    / 1e6,
+            )
         };
-        [self.process.id()].into_iter().chain(self.worker()).map(peak).collect()
+        [self.process.id()]
+            .into_iter()
+            .chain(self.worker())
+            .map(peak)
+            .collect()
     }
 
     pub fn peak_megabytes(&self) -> Option<f64> {
@@ -274,7 +340,10 @@ impl Bridge {
     pub fn assert_peak_below(&self, megabytes: f64) {
         let peaks = self.peaks();
         assert!(peaks.is_some() || !cfg!(target_os = "linux"));
-        assert!(peaks.iter().flatten().all(|peak| *peak < megabytes), "the peaks were {peaks:?} MB");
+        assert!(
+            peaks.iter().flatten().all(|peak| *peak < megabytes),
+            "the peaks were {peaks:?} MB"
+        );
     }
 }
 
@@ -299,7 +368,9 @@ fn checked(tool: &str, mut reply: Value) -> Value {
             .filter_map(|key| structured[key].as_str())
             .for_each(|part| assert!(text.contains(part))),
         (false, Some(Value::String(body))) => assert_eq!(text, body),
-        (false, body) => assert!(text == serde_json::to_string(body.unwrap_or(structured)).unwrap()),
+        (false, body) => {
+            assert!(text == serde_json::to_string(body.unwrap_or(structured)).unwrap())
+        }
     }
     result
 }

@@ -34,7 +34,9 @@ pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
 
 #[track_caller]
 pub fn assert_says(value: &Value, phrase: &str) {
-    let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let text = value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_owned);
     assert!(text.contains(phrase), "expected {phrase:?} in {text:.2000}");
 }
 
@@ -46,7 +48,12 @@ pub fn assert_fails(result: &Value, kind: &str, phrase: &str) {
 
 /// One field of each item in an array.
 pub fn pluck(items: &Value, field: &str) -> Value {
-    items.as_array().unwrap_or_else(|| panic!("not an array: {items}")).iter().map(|item| item[field].clone()).collect()
+    items
+        .as_array()
+        .unwrap_or_else(|| panic!("not an array: {items}"))
+        .iter()
+        .map(|item| item[field].clone())
+        .collect()
 }
 
 /// `base` with the fields of `more`.
@@ -74,7 +81,9 @@ impl Folder {
 
     pub fn with(files: &[(&str, &str)]) -> Self {
         let folder = Self::new();
-        files.iter().for_each(|(name, text)| drop(folder.write(name, text)));
+        files
+            .iter()
+            .for_each(|(name, text)| drop(folder.write(name, text)));
         folder
     }
 
@@ -91,7 +100,10 @@ impl Folder {
 
     /// A file of zeros that takes no room on disk.
     pub fn sparse(&self, name: &str, bytes: u64) -> String {
-        fs::File::create(self.path(name)).unwrap().set_len(bytes).unwrap();
+        fs::File::create(self.path(name))
+            .unwrap()
+            .set_len(bytes)
+            .unwrap();
         self.path(name)
     }
 
@@ -101,7 +113,9 @@ impl Folder {
 
     pub fn rows(&self, name: &str) -> Value {
         let row = |line| {
-            serde_json::from_str::<Value>(line).inspect(|row| schemas::check("results/stored_row.json", row)).unwrap()
+            serde_json::from_str::<Value>(line)
+                .inspect(|row| schemas::check("results/stored_row.json", row))
+                .unwrap()
         };
         self.read(name).lines().map(row).collect()
     }

@@ -65,7 +65,10 @@ pub fn chat_reply(content: &str) -> Value {
 pub fn unused_url() -> String {
     let socket = tokio::net::TcpSocket::new_v4().unwrap();
     socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
-    format!("http://{}", Box::leak(Box::new(socket)).local_addr().unwrap())
+    format!(
+        "http://{}",
+        Box::leak(Box::new(socket)).local_addr().unwrap()
+    )
 }
 
 impl State {
@@ -83,7 +86,11 @@ impl Reply {
     }
 
     pub fn text(status: u16, body: impl Into<Vec<u8>>) -> Self {
-        Self { status, body: body.into(), headers: String::new() }
+        Self {
+            status,
+            body: body.into(),
+            headers: String::new(),
+        }
     }
 
     pub fn says(content: &str) -> Self {
@@ -117,7 +124,9 @@ impl Exchange {
             reply.headers,
             reply.body.len()
         );
-        let _ = self.stream.write_all(&[head.as_bytes(), &reply.body].concat());
+        let _ = self
+            .stream
+            .write_all(&[head.as_bytes(), &reply.body].concat());
     }
 
     pub fn say(self, content: &str) {
@@ -164,7 +173,11 @@ impl Pico {
     /// Answers each path in `routes` with its body, and any other with 404.
     pub fn routes(routes: Value) -> Self {
         Self::answering(move |seen| {
-            routes.get(&seen.path).map_or(Reply::text(404, "404 page not found"), |body| body.clone().into())
+            routes
+                .get(&seen.path)
+                .map_or(Reply::text(404, "404 page not found"), |body| {
+                    body.clone().into()
+                })
         })
         .on_every_route()
     }
@@ -196,11 +209,20 @@ impl Pico {
     /// Answers nothing until the test does, so that a test needs no sleep to know what has happened.
     pub fn manual() -> Self {
         let (sender, receiver) = mpsc::channel();
-        Self { exchanges: Some(Mutex::new(receiver)), ..Self::start(true, move |exchange| drop(sender.send(exchange))) }
+        Self {
+            exchanges: Some(Mutex::new(receiver)),
+            ..Self::start(true, move |exchange| drop(sender.send(exchange)))
+        }
     }
 
     pub fn next(&self) -> Exchange {
-        self.exchanges.as_ref().unwrap().lock().unwrap().recv_timeout(PATIENCE).expect("a request")
+        self.exchanges
+            .as_ref()
+            .unwrap()
+            .lock()
+            .unwrap()
+            .recv_timeout(PATIENCE)
+            .expect("a request")
     }
 
     pub fn seen(&self) -> Vec<Seen> {
@@ -212,7 +234,13 @@ impl Pico {
     }
 
     pub fn last(&self) -> Seen {
-        self.state.seen.lock().unwrap().last().expect("a request").clone()
+        self.state
+            .seen
+            .lock()
+            .unwrap()
+            .last()
+            .expect("a request")
+            .clone()
     }
 
     pub fn prompts(&self) -> Vec<String> {
@@ -229,8 +257,11 @@ impl Pico {
 
     fn start(records: bool, handle: impl Fn(Exchange) + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let pico =
-            Self { url: format!("http://{}", listener.local_addr().unwrap()), state: Arc::default(), exchanges: None };
+        let pico = Self {
+            url: format!("http://{}", listener.local_addr().unwrap()),
+            state: Arc::default(),
+            exchanges: None,
+        };
         let state = pico.state.clone();
         let handle = Arc::new(handle);
         thread::spawn(move || {
@@ -250,20 +281,43 @@ fn converse(stream: &TcpStream, records: bool, state: &Arc<State>, handle: &dyn 
     let hung_up = Arc::new(AtomicBool::new(false));
     while let Some(seen) = read_request(&mut reader) {
         // A job first asks the server about itself. Most tests are not about that, and have a server that does not say.
-        if state.is_delegated_to.load(SeqCst) && !state.knows_routes.load(SeqCst) && seen.path != CHAT_PATH {
+        if state.is_delegated_to.load(SeqCst)
+            && !state.knows_routes.load(SeqCst)
+            && seen.path != CHAT_PATH
+        {
             let _ = (&*stream).write_all(b"HTTP/1.1 404 X\r\ncontent-length: 0\r\n\r\n");
             continue;
         }
-        state.seen.lock().unwrap().extend(records.then(|| seen.clone()));
-        state.most_at_once.fetch_max(state.unanswered.fetch_add(1, SeqCst) + 1, SeqCst);
-        handle(Exchange { seen, stream: stream.try_clone().unwrap(), hung_up: hung_up.clone(), state: state.clone() });
+        state
+            .seen
+            .lock()
+            .unwrap()
+            .extend(records.then(|| seen.clone()));
+        state
+            .most_at_once
+            .fetch_max(state.unanswered.fetch_add(1, SeqCst) + 1, SeqCst);
+        handle(Exchange {
+            seen,
+            stream: stream.try_clone().unwrap(),
+            hung_up: hung_up.clone(),
+            state: state.clone(),
+        });
     }
     hung_up.store(true, SeqCst);
 }
 
 fn read_request(reader: &mut impl BufRead) -> Option<Seen> {
     let (path, headers) = read_head(reader)?;
-    let mut body = vec![0; headers.get("content-length").map_or(0, |length| length.parse().unwrap())];
+    let mut body = vec![
+        0;
+        headers
+            .get("content-length")
+            .map_or(0, |length| length.parse().unwrap())
+    ];
     reader.read_exact(&mut body).ok()?;
-    Some(Seen { path, headers, body: serde_json::from_slice(&body).unwrap_or_default() })
+    Some(Seen {
+        path,
+        headers,
+        body: serde_json::from_slice(&body).unwrap_or_default(),
+    })
 }

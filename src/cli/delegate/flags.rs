@@ -12,14 +12,18 @@ const NO_FLAG: [&str; 3] = ["prompt", PATHS, "wait_seconds"];
 
 fn properties(schema: &str) -> Map<String, Value> {
     let schema: Value = serde_json::from_str(schema).unwrap_or_default();
-    schema["properties"].as_object().cloned().unwrap_or_default()
+    schema["properties"]
+        .as_object()
+        .cloned()
+        .unwrap_or_default()
 }
 
 /// The arguments that become flags, with their schemas. A setting's flag already serves the argument of its name.
 fn flagged(schema: &str) -> Map<String, Value> {
     let mut arguments = properties(schema);
     arguments.retain(|name, _| {
-        !NO_FLAG.contains(&name.as_str()) && !table::ALL.iter().any(|setting| setting.key() == *name)
+        !NO_FLAG.contains(&name.as_str())
+            && !table::ALL.iter().any(|setting| setting.key() == *name)
     });
     arguments
 }
@@ -33,15 +37,29 @@ pub fn names(schema: &str) -> Vec<String> {
 
 /// Gives `command` its prompt, its paths and a flag for each other argument.
 pub fn add(command: Command, schema: &str) -> Command {
-    let prompt = Arg::new("prompt").value_name("PROMPT").required(true).help("What the model is to do");
-    let paths = Arg::new(PATHS).value_name("PATH").num_args(0..).value_hint(ValueHint::AnyPath);
-    let paths = paths.help("Files, folders or globs. With none, or with -, piped input is the file");
-    let json = Arg::new("json").long("json").action(ArgAction::SetTrue).help("Print the whole result as JSON");
+    let prompt = Arg::new("prompt")
+        .value_name("PROMPT")
+        .required(true)
+        .help("What the model is to do");
+    let paths = Arg::new(PATHS)
+        .value_name("PATH")
+        .num_args(0..)
+        .value_hint(ValueHint::AnyPath);
+    let paths =
+        paths.help("Files, folders or globs. With none, or with -, piped input is the file");
+    let json = Arg::new("json")
+        .long("json")
+        .action(ArgAction::SetTrue)
+        .help("Print the whole result as JSON");
     let takes_prompt = properties(schema).contains_key("prompt");
     command
         .args(takes_prompt.then_some(prompt))
         .args([paths, json])
-        .args(flagged(schema).iter().map(|(name, schema)| flag(name, schema)))
+        .args(
+            flagged(schema)
+                .iter()
+                .map(|(name, schema)| flag(name, schema)),
+        )
 }
 
 fn is_json(schema: &Value) -> bool {
@@ -49,7 +67,10 @@ fn is_json(schema: &Value) -> bool {
 }
 
 fn flag(name: &str, schema: &Value) -> Arg {
-    let meaning = schema["$comment"].as_str().or(schema["description"].as_str()).unwrap_or_default();
+    let meaning = schema["$comment"]
+        .as_str()
+        .or(schema["description"].as_str())
+        .unwrap_or_default();
     let default = schema
         .get("default")
         .filter(|value| !value.is_boolean())
@@ -58,13 +79,19 @@ fn flag(name: &str, schema: &Value) -> Arg {
         .long(name.replace('_', "-"))
         .help(format!("{meaning}{}", default.unwrap_or_default()));
     match (schema["type"].as_str(), schema["enum"].as_array()) {
-        (_, Some(values)) => {
-            flag.value_parser(values.iter().filter_map(Value::as_str).map(str::to_owned).collect::<Vec<_>>())
-        }
+        (_, Some(values)) => flag.value_parser(
+            values
+                .iter()
+                .filter_map(Value::as_str)
+                .map(str::to_owned)
+                .collect::<Vec<_>>(),
+        ),
         // One that is off by default is a plain switch. Any other takes true or false.
-        (Some("boolean"), _) if schema["default"] == false => {
-            flag.num_args(0..=1).require_equals(true).default_missing_value("true").value_name("BOOL")
-        }
+        (Some("boolean"), _) if schema["default"] == false => flag
+            .num_args(0..=1)
+            .require_equals(true)
+            .default_missing_value("true")
+            .value_name("BOOL"),
         (Some("boolean"), _) => flag.value_parser(["true", "false"]).value_name("BOOL"),
         _ if is_json(schema) => flag.value_name("JSON|FILE").value_hint(ValueHint::FilePath),
         (Some("array"), _) => flag.action(ArgAction::Append).value_name("A,B"),
@@ -75,16 +102,27 @@ fn flag(name: &str, schema: &Value) -> Arg {
 
 /// The arguments as text, which the tool reads as it does for a host that sends only strings.
 pub fn read(matches: &ArgMatches, schema: &str) -> Result<Map<String, Value>, String> {
-    let given = |name: &str| matches.try_get_many::<String>(name).into_iter().flatten().flatten();
-    let mut arguments: Map<_, _> =
-        given("prompt").map(|prompt| ("prompt".to_owned(), prompt.as_str().into())).collect();
+    let given = |name: &str| {
+        matches
+            .try_get_many::<String>(name)
+            .into_iter()
+            .flatten()
+            .flatten()
+    };
+    let mut arguments: Map<_, _> = given("prompt")
+        .map(|prompt| ("prompt".to_owned(), prompt.as_str().into()))
+        .collect();
     for (name, schema) in flagged(schema) {
-        let Some(first) = given(&name).next() else { continue };
+        let Some(first) = given(&name).next() else {
+            continue;
+        };
         let value = match schema["type"].as_str() {
-            Some("array") if !is_json(&schema) => given(&name).flat_map(|list| entries(list)).collect(),
+            Some("array") if !is_json(&schema) => {
+                given(&name).flat_map(|list| entries(list)).collect()
+            }
             _ if is_json(&schema) && !first.trim_start().starts_with(['{', '[']) => {
-                let bytes =
-                    fs::read(Path::new(first)).map_err(|error| format!("{name}: cannot read {first:?}: {error}."))?;
+                let bytes = fs::read(Path::new(first))
+                    .map_err(|error| format!("{name}: cannot read {first:?}: {error}."))?;
                 strings::decode(&bytes).into()
             }
             _ => first.as_str().into(),
@@ -101,6 +139,9 @@ fn entries(list: &str) -> Vec<String> {
         depth += i32::from(character == '{') - i32::from(character == '}');
         character == ',' && depth == 0
     };
-    serde_json::from_str(list)
-        .unwrap_or_else(|_| list.split(is_separator).map(|entry| entry.trim().to_owned()).collect())
+    serde_json::from_str(list).unwrap_or_else(|_| {
+        list.split(is_separator)
+            .map(|entry| entry.trim().to_owned())
+            .collect()
+    })
 }

@@ -23,14 +23,21 @@ pub struct Hints {
 impl Hints {
     /// `message` with `--max-tokens` for `max_tokens`, `--overwrite` for `overwrite: true`, and `ask` for `pico_ask`.
     pub fn for_terminal(&self, message: &str) -> String {
-        MENTION.replace_all(message, |found: &Captures| self.reworded(found)).into_owned()
+        MENTION
+            .replace_all(message, |found: &Captures| self.reworded(found))
+            .into_owned()
     }
 
     fn reworded(&self, found: &Captures) -> String {
-        let Some(name) = found.name("name").map(|name| name.as_str()) else { return found[0].to_owned() };
+        let Some(name) = found.name("name").map(|name| name.as_str()) else {
+            return found[0].to_owned();
+        };
         let lead = found.name("lead").map(|lead| lead.as_str());
         let colon = found.name("colon").map_or("", |colon| colon.as_str());
-        if let Some(command) = name.strip_prefix("pico_").filter(|command| super::COMMANDS.contains(command)) {
+        if let Some(command) = name
+            .strip_prefix("pico_")
+            .filter(|command| super::COMMANDS.contains(command))
+        {
             return found[0].replacen(name, &format!("`pico-ai-bridge {command}`"), 1);
         }
         let ending = match (found.name("on"), found.name("value")) {
@@ -44,7 +51,11 @@ impl Hints {
         if !is_mention || !self.arguments.iter().any(|argument| argument == name) {
             return found[0].to_owned();
         }
-        format!("{}--{}{ending}", lead.unwrap_or_default(), name.replace('_', "-"))
+        format!(
+            "{}--{}{ending}",
+            lead.unwrap_or_default(),
+            name.replace('_', "-")
+        )
     }
 }
 
@@ -54,13 +65,32 @@ mod tests {
 
     #[test]
     fn arguments_become_flags_and_other_words_stay() {
-        let hints = Hints { arguments: ["terms", "table", "each", "overwrite", "max_tokens"].map(String::from).into() };
+        let hints = Hints {
+            arguments: ["terms", "table", "each", "overwrite", "max_tokens"]
+                .map(String::from)
+                .into(),
+        };
         for (message, reworded) in [
-            ("Pass terms, or raise max_tokens.", "Pass --terms, or raise --max-tokens."),
-            ("Choose another, or pass overwrite: true.", "Choose another, or pass --overwrite."),
-            ("table: it needs each: \"row\"", "--table: it needs --each row"),
-            ("pico_ask reads each table.", "`pico-ai-bridge ask` reads each table."),
-            ("See a/max_tokens.txt and \"max_tokens\".", "See a/max_tokens.txt and \"max_tokens\"."),
+            (
+                "Pass terms, or raise max_tokens.",
+                "Pass --terms, or raise --max-tokens.",
+            ),
+            (
+                "Choose another, or pass overwrite: true.",
+                "Choose another, or pass --overwrite.",
+            ),
+            (
+                "table: it needs each: \"row\"",
+                "--table: it needs --each row",
+            ),
+            (
+                "pico_ask reads each table.",
+                "`pico-ai-bridge ask` reads each table.",
+            ),
+            (
+                "See a/max_tokens.txt and \"max_tokens\".",
+                "See a/max_tokens.txt and \"max_tokens\".",
+            ),
         ] {
             assert_eq!(hints.for_terminal(message), reworded);
         }

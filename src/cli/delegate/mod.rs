@@ -39,10 +39,19 @@ pub fn commands() -> [Command; 4] {
         })
     };
     [
-        command("ask", "Have the model read files or piped input, and print one answer"),
-        command("find", "Find the answer to a question in many files, and print it with its source"),
+        command(
+            "ask",
+            "Have the model read files or piped input, and print one answer",
+        ),
+        command(
+            "find",
+            "Find the answer to a question in many files, and print it with its source",
+        ),
         command("map", "Run a prompt on each file, page, row or line"),
-        command("read", "List a folder, search files with --query, or print a document as text, with no model"),
+        command(
+            "read",
+            "List a folder, search files with --query, or print a document as text, with no model",
+        ),
     ]
 }
 
@@ -56,19 +65,34 @@ fn schema(command: &str) -> &'static str {
 }
 
 /// `doubtful` says which folder a flag took that may have been meant as a path.
-pub async fn run(mut settings: Settings, command: &str, matches: &ArgMatches, doubtful: Option<&str>) -> Exit {
+pub async fn run(
+    mut settings: Settings,
+    command: &str,
+    matches: &ArgMatches,
+    doubtful: Option<&str>,
+) -> Exit {
     if settings.text(table::BASE_URL).is_none() {
         settings.set(table::BASE_URL, USUAL_BASE_URL);
     }
     let mut arguments = flags::read(matches, schema(command))?;
-    let mut paths: Vec<String> = matches.get_many(flags::PATHS).into_iter().flatten().cloned().collect();
+    let mut paths: Vec<String> = matches
+        .get_many(flags::PATHS)
+        .into_iter()
+        .flatten()
+        .cloned()
+        .collect();
     let piped = pipe::take(&mut paths)?;
     let is_pipe_unread = piped.is_none();
     if let Some(doubtful) = doubtful {
         if paths.is_empty() {
-            return Err(format!("{doubtful}, so no path is left to read. Put the paths before the flag.").into());
+            return Err(format!(
+                "{doubtful}, so no path is left to read. Put the paths before the flag."
+            )
+            .into());
         }
-        note(&format!("Warning: {doubtful}. To have it read, put it before the flag."));
+        note(&format!(
+            "Warning: {doubtful}. To have it read, put it before the flag."
+        ));
     }
     if command == "read" && !arguments.contains_key("query") {
         arguments.entry("read_tokens").or_insert(u32::MAX.into());
@@ -83,7 +107,9 @@ pub async fn run(mut settings: Settings, command: &str, matches: &ArgMatches, do
         "read" => decode_leniently(arguments.into()).map(Assignment::Read),
         _ => decode_leniently(arguments.into()).map(Assignment::Map),
     };
-    let hints = Hints { arguments: flags::names(schema(command)) };
+    let hints = Hints {
+        arguments: flags::names(schema(command)),
+    };
     let assignment = assignment.map_err(|error| hints.for_terminal(&error.failure.cause()))?;
 
     let toolbox = Toolbox::new(&settings);
@@ -91,19 +117,27 @@ pub async fn run(mut settings: Settings, command: &str, matches: &ArgMatches, do
     let progress = Progress::default();
     // Claude Code can give a command a terminal too, and then it is Claude who reads the screen.
     let is_on_screen = io::stdout().is_terminal() && env::var_os("CLAUDECODE").is_none();
-    let reach = Reach::Everywhere { piped, is_on_screen };
-    let job =
-        match toolbox.begin(Caller::TERMINAL, &progress).and_then(|call| delegation::start(call, assignment, reach)) {
-            Ok(job) => job,
-            Err(error) => {
-                log(&error.to_string());
-                return Ok(ExitCode::FAILURE);
-            }
-        };
+    let reach = Reach::Everywhere {
+        piped,
+        is_on_screen,
+    };
+    let job = match toolbox
+        .begin(Caller::TERMINAL, &progress)
+        .and_then(|call| delegation::start(call, assignment, reach))
+    {
+        Ok(job) => job,
+        Err(error) => {
+            log(&error.to_string());
+            return Ok(ExitCode::FAILURE);
+        }
+    };
     waiting::for_work(job.ended(), &toolbox, &job.control.progress, &stop).await;
     let outcome = job.outcome().ok_or("The job left no result.")?;
     let printed = match matches.get_flag("json") {
-        true => print(&screen::harmless_json(&format!("{:#}", toolbox.finish(Output::whole_job(outcome)).structured))),
+        true => print(&screen::harmless_json(&format!(
+            "{:#}",
+            toolbox.finish(Output::whole_job(outcome)).structured
+        ))),
         false => show::outcome(outcome, &hints),
     };
     // By now even a slow command has written to the pipe.
@@ -118,5 +152,9 @@ pub async fn run(mut settings: Settings, command: &str, matches: &ArgMatches, do
         Some(Report::Find(result)) => !result.found,
         _ => false,
     };
-    Ok(if outcome.status() == Ending::Done && !has_failed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if outcome.status() == Ending::Done && !has_failed {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }

@@ -7,8 +7,7 @@ use crate::{
     workspace::PIPE,
 };
 
-pub const UNREAD: &str =
-    "Warning: piped input was not read, because paths were named. Add - to the paths to read it too.";
+pub const UNREAD: &str = "Warning: piped input was not read, because paths were named. Add - to the paths to read it too.";
 
 /// The copy, if standard input is to be read. It is then among `paths`.
 pub fn take(paths: &mut Vec<String>) -> Result<Option<Unnamed>, Box<dyn std::error::Error>> {
@@ -18,9 +17,15 @@ pub fn take(paths: &mut Vec<String>) -> Result<Option<Unnamed>, Box<dyn std::err
     }
     let mut file = tempfile::tempfile()?;
     // One byte past the limit is enough for the job to refuse it.
-    io::copy(&mut io::stdin().take(limits::TEXT_FILE_BYTES as u64 + 1), &mut file)?;
+    io::copy(
+        &mut io::stdin().take(limits::TEXT_FILE_BYTES as u64 + 1),
+        &mut file,
+    )?;
     let copy = Unnamed::new(file);
-    if io::BufReader::new(copy.reader()?.0).bytes().all(|byte| byte.is_ok_and(|byte| byte.is_ascii_whitespace())) {
+    if io::BufReader::new(copy.reader()?.0)
+        .bytes()
+        .all(|byte| byte.is_ok_and(|byte| byte.is_ascii_whitespace()))
+    {
         return Err(
             "The piped input is empty, so there is nothing to read. To go without input, add </dev/null.".into()
         );
@@ -44,7 +49,9 @@ fn is_piped() -> bool {
     #[cfg(unix)]
     {
         use rustix::fs::{FileType, fstat};
-        if fstat(io::stdin()).is_ok_and(|found| FileType::from_raw_mode(found.st_mode) == FileType::CharacterDevice) {
+        if fstat(io::stdin())
+            .is_ok_and(|found| FileType::from_raw_mode(found.st_mode) == FileType::CharacterDevice)
+        {
             return false;
         }
     }
@@ -52,7 +59,10 @@ fn is_piped() -> bool {
     {
         use std::os::windows::io::AsHandle;
         // NUL is the one input whose size cannot be asked for.
-        let input = io::stdin().as_handle().try_clone_to_owned().map(std::fs::File::from);
+        let input = io::stdin()
+            .as_handle()
+            .try_clone_to_owned()
+            .map(std::fs::File::from);
         if input.and_then(|input| input.metadata()).is_err() {
             return false;
         }

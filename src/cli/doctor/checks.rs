@@ -11,7 +11,10 @@ use crate::{
     contract::{
         arguments::ChatCompletions,
         error::{Error, ErrorKind, Result},
-        results::{ChatResult, Check, CheckStatus, DoctorReport, Failure, Model, ServerInfo, Setting, Verbatim},
+        results::{
+            ChatResult, Check, CheckStatus, DoctorReport, Failure, Model, ServerInfo, Setting,
+            Verbatim,
+        },
     },
     documents::DiskCache,
     engine::{Engine, planned_context},
@@ -42,20 +45,39 @@ impl Doctor {
             let servers = found.insert(discovery::look().await);
             tried.set(
                 table::BASE_URL,
-                servers.iter().find(|server| server.is_local).map_or(USUAL_BASE_URL, |server| &server.url),
+                servers
+                    .iter()
+                    .find(|server| server.is_local)
+                    .map_or(USUAL_BASE_URL, |server| &server.url),
             );
             // The user did not name this server, so it gets no key.
             tried.set(table::API_KEY, "");
         }
-        Self { toolbox: Toolbox::new(&tried), given: settings, settings: tried, found, progress: Progress::default() }
+        Self {
+            toolbox: Toolbox::new(&tried),
+            given: settings,
+            settings: tried,
+            found,
+            progress: Progress::default(),
+        }
     }
 
     pub async fn examine(&self) -> DoctorReport {
-        let mut report =
-            DoctorReport { ok: true, settings: self.settings_in_force(), checks: Vec::new(), models: Vec::new() };
+        let mut report = DoctorReport {
+            ok: true,
+            settings: self.settings_in_force(),
+            checks: Vec::new(),
+            models: Vec::new(),
+        };
         if let Some(found) = &self.found {
-            let listed =
-                |server: &Found| check("found", CheckStatus::Note, format!("{} {}", server.url, server.how), None);
+            let listed = |server: &Found| {
+                check(
+                    "found",
+                    CheckStatus::Note,
+                    format!("{} {}", server.url, server.how),
+                    None,
+                )
+            };
             report.checks.extend(found.iter().map(listed));
             let url = self.settings.text(table::BASE_URL).unwrap_or_default();
             let detail = format!("PICO_BASE_URL is not set, so {url} is tried, with no key.");
@@ -67,20 +89,28 @@ impl Doctor {
             ));
         }
         if let Err(error) = self.settings.check() {
-            report.checks.push(failed("settings", &error, "Correct that setting."));
+            report
+                .checks
+                .push(failed("settings", &error, "Correct that setting."));
         } else if let Err(last) = self.examine_server(&mut report).await {
             report.checks.push(last);
         }
         report.checks.extend(self.workspace());
         report.checks.extend(self.private_folders());
         report.checks.extend(self.cache());
-        report.ok = report.checks.iter().all(|check| check.status != CheckStatus::Failed);
+        report.ok = report
+            .checks
+            .iter()
+            .all(|check| check.status != CheckStatus::Failed);
         report
     }
 
     /// Waits for a generation that is under way, because Pico does not survive its connection being closed.
     pub async fn shut_down(&self) {
-        if self.call().is_ok_and(|call| call.pico.queue.is_holding(chat::PATH)) {
+        if self
+            .call()
+            .is_ok_and(|call| call.pico.queue.is_holding(chat::PATH))
+        {
             self.toolbox.shut_down(async {}).await;
         }
     }
@@ -89,20 +119,33 @@ impl Doctor {
     async fn examine_server(&self, report: &mut DoctorReport) -> Result<(), Check> {
         report.checks.push(self.server().await?);
         report.checks.push(self.key().await?);
-        for (name, path) in
-            [("chat completions", chat::PATH), ("responses", responses::PATH), ("ollama chat", ollama::PATH)]
-        {
+        for (name, path) in [
+            ("chat completions", chat::PATH),
+            ("responses", responses::PATH),
+            ("ollama chat", ollama::PATH),
+        ] {
             report.checks.push(self.api(name, path).await);
         }
-        report.models = self
-            .models()
-            .await
-            .map_err(|error| failed("models", &error, "Check that PICO_BASE_URL is the server's root."))?;
+        report.models = self.models().await.map_err(|error| {
+            failed(
+                "models",
+                &error,
+                "Check that PICO_BASE_URL is the server's root.",
+            )
+        })?;
         if report.models.is_empty() {
             let fix = "Download a model in Pico, or on Ollama with `ollama pull NAME`.";
-            return Err(check("models", CheckStatus::Failed, "The server has no models.", Some(fix)));
+            return Err(check(
+                "models",
+                CheckStatus::Failed,
+                "The server has no models.",
+                Some(fix),
+            ));
         }
-        report.checks.push(passed("models", format!("{} installed", report.models.len())));
+        report.checks.push(passed(
+            "models",
+            format!("{} installed", report.models.len()),
+        ));
         if let Some(model) = &self.settings.text(table::MODEL) {
             report.checks.push(self.generation(model).await?);
         }
@@ -111,47 +154,84 @@ impl Doctor {
     }
 
     async fn server(&self) -> Result<Check, Check> {
-        let silent = || Error::new(ErrorKind::Timeout, format!("No answer within {} s.", FIRST_ANSWER.as_secs()));
-        match timeout(FIRST_ANSWER, async { server_info::describe(self.call()?).await })
-            .await
-            .unwrap_or_else(|_| Err(silent()))
+        let silent = || {
+            Error::new(
+                ErrorKind::Timeout,
+                format!("No answer within {} s.", FIRST_ANSWER.as_secs()),
+            )
+        };
+        match timeout(FIRST_ANSWER, async {
+            server_info::describe(self.call()?).await
+        })
+        .await
+        .unwrap_or_else(|_| Err(silent()))
         {
             Ok(ServerInfo { name, version, .. }) => {
                 let name = name.unwrap_or_else(|| "Ollama, or a server with its API,".to_owned());
-                Ok(passed("server", format!("{name} version {}", version.as_deref().unwrap_or("unknown"))))
+                Ok(passed(
+                    "server",
+                    format!("{name} version {}", version.as_deref().unwrap_or("unknown")),
+                ))
             }
-            Err(error) if matches!(error.kind(), Some(ErrorKind::ConnectionFailed | ErrorKind::Timeout)) => {
-                Err(failed("server", &error, "Start Pico AI Server, and check PICO_BASE_URL and any firewall."))
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    Some(ErrorKind::ConnectionFailed | ErrorKind::Timeout)
+                ) =>
+            {
+                Err(failed(
+                    "server",
+                    &error,
+                    "Start Pico AI Server, and check PICO_BASE_URL and any firewall.",
+                ))
             }
             Err(error) => Ok(passed(
                 "server",
-                format!("answers, but does not say what it is (/api/version: {})", error.failure.name()),
+                format!(
+                    "answers, but does not say what it is (/api/version: {})",
+                    error.failure.name()
+                ),
             )),
         }
     }
 
     /// Some servers guard only generation, so this asks there too.
     async fn key(&self) -> Result<Check, Check> {
-        for reply in [self.probe(chat::PATH).await, self.get(models::MODELS_PATH).await] {
+        for reply in [
+            self.probe(chat::PATH).await,
+            self.get(models::MODELS_PATH).await,
+        ] {
             if let Err(error) = reply
                 && matches!(status(&error), Some(401 | 403))
             {
                 return Err(failed("key", &error, ""));
             }
         }
-        Ok(passed("key", if self.settings.text(table::API_KEY).is_some() { "accepted" } else { "none needed" }))
+        Ok(passed(
+            "key",
+            if self.settings.text(table::API_KEY).is_some() {
+                "accepted"
+            } else {
+                "none needed"
+            },
+        ))
     }
 
     async fn api(&self, name: &str, path: &'static str) -> Check {
         match self.probe(path).await {
             Err(error) if matches!(status(&error), Some(404 | 405 | 501)) => {
                 let (status, fix) = match path {
-                    chat::PATH => (CheckStatus::Failed, "Check that PICO_BASE_URL is the server's root."),
+                    chat::PATH => (
+                        CheckStatus::Failed,
+                        "Check that PICO_BASE_URL is the server's root.",
+                    ),
                     _ => (CheckStatus::Note, "Use pico_chat_completions instead."),
                 };
                 check(name, status, format!("{path} is missing"), Some(fix))
             }
-            Err(error) if !matches!(status(&error), Some(400..)) => failed(name, &error, "Check the server's log."),
+            Err(error) if !matches!(status(&error), Some(400..)) => {
+                failed(name, &error, "Check the server's log.")
+            }
             _ => passed(name, format!("{path} exists")),
         }
     }
@@ -167,12 +247,23 @@ impl Doctor {
     async fn generation(&self, model: &str) -> Result<Check, Check> {
         let start = Instant::now();
         let result = self.say_hello(model).await;
-        let answer =
-            result.map_err(|error| failed("generation", &error, "Try another model from the list."))?.chat_answer;
-        let said = strings::clip(if answer.answer.is_empty() { &answer.reasoning } else { &answer.answer }, 60);
+        let answer = result
+            .map_err(|error| failed("generation", &error, "Try another model from the list."))?
+            .chat_answer;
+        let said = strings::clip(
+            if answer.answer.is_empty() {
+                &answer.reasoning
+            } else {
+                &answer.answer
+            },
+            60,
+        );
         Ok(passed(
             "generation",
-            format!("{model} took {:.1} s, loading included: {said:?}", start.elapsed().as_secs_f32()),
+            format!(
+                "{model} took {:.1} s, loading included: {said:?}",
+                start.elapsed().as_secs_f32()
+            ),
         ))
     }
 
@@ -189,7 +280,11 @@ impl Doctor {
         }
         let examine = |folder| match Workspace::open(std::slice::from_ref(folder), &[], None) {
             Ok(_) => passed("workspace", folder.display().to_string()),
-            Err(error) => failed("workspace", &error, "Create the folder, or correct PICO_WORKSPACE."),
+            Err(error) => failed(
+                "workspace",
+                &error,
+                "Create the folder, or correct PICO_WORKSPACE.",
+            ),
         };
         folders.iter().map(examine).collect()
     }
@@ -197,7 +292,12 @@ impl Doctor {
     /// The context that the delegation tools would plan for, and where that figure comes from.
     async fn context(&self) -> Option<Check> {
         let configured = self.settings.count(table::CONTEXT_TOKENS).ok()?;
-        let engine = match Engine::examine(self.call().ok()?.pico, self.settings.text(table::MODEL).as_deref()).await {
+        let engine = match Engine::examine(
+            self.call().ok()?.pico,
+            self.settings.text(table::MODEL).as_deref(),
+        )
+        .await
+        {
             Ok(engine) => engine,
             Err(_) => {
                 return Some(check(
@@ -222,26 +322,45 @@ impl Doctor {
     fn private_folders(&self) -> Vec<Check> {
         let examine = |folder| match PrivateFolders::open(std::slice::from_ref(folder)) {
             Ok(_) => passed("private", folder.display().to_string()),
-            Err(error) => failed("private", &error, "Create the folder, or correct PICO_PRIVATE."),
+            Err(error) => failed(
+                "private",
+                &error,
+                "Create the folder, or correct PICO_PRIVATE.",
+            ),
         };
-        self.settings.folders(table::PRIVATE).iter().map(examine).collect()
+        self.settings
+            .folders(table::PRIVATE)
+            .iter()
+            .map(examine)
+            .collect()
     }
 
     fn cache(&self) -> Option<Check> {
         let megabytes = self.settings.count(table::CACHE_MB).ok()??;
         let describe = |cache: DiskCache| {
-            format!("{} holds {:.1} of {megabytes} MB", cache.folder.display(), cache.size() as f64 / 1e6)
+            format!(
+                "{} holds {:.1} of {megabytes} MB",
+                cache.folder.display(),
+                cache.size() as f64 / 1e6
+            )
         };
-        Some(passed("cache", DiskCache::new(megabytes).map_or("off".to_owned(), describe)))
+        Some(passed(
+            "cache",
+            DiskCache::new(megabytes).map_or("off".to_owned(), describe),
+        ))
     }
 
     fn settings_in_force(&self) -> Vec<Setting> {
         let show = |setting: &&table::Setting| Setting {
             name: setting.variable.into(),
             // A bad value is not repeated, because it may hold a password.
-            value: if setting.kind == table::Kind::Secret { &self.given } else { &self.settings }
-                .in_force(setting)
-                .unwrap_or_else(|_| Some("(not valid)".to_owned())),
+            value: if setting.kind == table::Kind::Secret {
+                &self.given
+            } else {
+                &self.settings
+            }
+            .in_force(setting)
+            .unwrap_or_else(|_| Some("(not valid)".to_owned())),
         };
         table::ALL.iter().map(show).collect()
     }
@@ -261,7 +380,10 @@ impl Doctor {
         let body = chat::body(arguments, &|_| Err(Error::internal()))?;
         chat::read(
             self.call()?.send(Request::post(chat::PATH, &body)).await?,
-            Asked { body: &body, split_thinking: true },
+            Asked {
+                body: &body,
+                split_thinking: true,
+            },
         )
     }
 
@@ -284,11 +406,20 @@ impl Doctor {
 }
 
 fn status(error: &Error) -> Option<u64> {
-    if let Failure::PicoError(error) = &*error.failure { Some(error.status) } else { None }
+    if let Failure::PicoError(error) = &*error.failure {
+        Some(error.status)
+    } else {
+        None
+    }
 }
 
 fn check(name: &str, status: CheckStatus, detail: impl Into<String>, fix: Option<&str>) -> Check {
-    Check { name: Verbatim::from(name), status, detail: detail.into(), fix: fix.map(str::to_owned) }
+    Check {
+        name: Verbatim::from(name),
+        status,
+        detail: detail.into(),
+        fix: fix.map(str::to_owned),
+    }
 }
 
 fn passed(name: &str, detail: impl Into<String>) -> Check {

@@ -23,7 +23,10 @@ pub async fn run(settings: Settings, arguments: &Arguments) -> Exit {
     let secret = Secret::new(settings.text(table::API_KEY));
     let doctor = checks::Doctor::new(settings).await;
     let stop = signals::listen()?;
-    let report = stop.run_until_cancelled(doctor.examine()).await.map(|report| tools::redacted(report, &secret));
+    let report = stop
+        .run_until_cancelled(doctor.examine())
+        .await
+        .map(|report| tools::redacted(report, &secret));
     let printed = report.as_ref().map(|report| {
         print(&if arguments.json {
             screen::harmless_json(&format!("{:#}", json::value(report)))
@@ -33,5 +36,9 @@ pub async fn run(settings: Settings, arguments: &Arguments) -> Exit {
     });
     doctor.shut_down().await;
     printed.transpose()?;
-    Ok(if report.is_some_and(|report| report.ok) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if report.is_some_and(|report| report.ok) {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }

@@ -22,15 +22,25 @@ pub struct BlankRetry<'a> {
 
 impl<'a> BlankRetry<'a> {
     pub fn new(requester: Requester<'a>, think: Option<bool>) -> Self {
-        Self { requester, think, are_short_turns_starved: Cell::new(false), always_reasons: Cell::new(false) }
+        Self {
+            requester,
+            think,
+            are_short_turns_starved: Cell::new(false),
+            always_reasons: Cell::new(false),
+        }
     }
 
     /// The last reply may be blank or cut off too.
     pub async fn send(&self, turn: Turn<'_>, may_overflow: &dyn Fn() -> bool) -> Result<Attempt> {
         let is_short = turn.purpose != Purpose::Answer;
-        let is_starved = self.always_reasons.get() || is_short && self.are_short_turns_starved.get();
+        let is_starved =
+            self.always_reasons.get() || is_short && self.are_short_turns_starved.get();
         let think = self.think.or(is_starved.then_some(false));
-        let turn = if self.always_reasons.get() { turn.with_all_room() } else { turn };
+        let turn = if self.always_reasons.get() {
+            turn.with_all_room()
+        } else {
+            turn
+        };
 
         let first = match self.requester.send(turn, think, may_overflow).await? {
             Attempt::Generated(first) if is_unfinished(&first, turn.purpose) => first,
@@ -63,5 +73,7 @@ impl<'a> BlankRetry<'a> {
 /// Reasoning that was cut off may have no tag, so any cut reply may be that.
 /// A rewriting is the exception: it is usually cut because its part is long, and its sender then splits that.
 fn is_unfinished(reply: &Generation, purpose: Purpose) -> bool {
-    reply.is_blank() || reply.is_cut_by_reasoning() || reply.written.is_at_limit() && purpose != Purpose::Rewriting
+    reply.is_blank()
+        || reply.is_cut_by_reasoning()
+        || reply.written.is_at_limit() && purpose != Purpose::Rewriting
 }

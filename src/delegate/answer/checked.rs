@@ -35,7 +35,15 @@ pub async fn ask(model: &Model<'_>, turn: Turn<'_>) -> Result<Option<Answer>> {
     let mut feedback = String::new();
     for attempt in 1.. {
         let text = [turn.text, &feedback].concat();
-        let Some(written) = model.generate(Turn { text: &text, ..turn }).await? else { break };
+        let Some(written) = model
+            .generate(Turn {
+                text: &text,
+                ..turn
+            })
+            .await?
+        else {
+            break;
+        };
         let Some(schema) = &model.schema else {
             let written = written.finished()?;
             return Ok(Some(Answer {

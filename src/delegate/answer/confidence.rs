@@ -6,13 +6,29 @@ use crate::{base::json, contract::replies::TokenProbabilities};
 
 /// Of JSON only the values count, since its names and its punctuation say nothing of the answer.
 /// None if the tokens do not spell the answer.
-pub fn of(answer: &str, is_json: bool, has_reasoning: bool, probabilities: &TokenProbabilities) -> Option<f64> {
+pub fn of(
+    answer: &str,
+    is_json: bool,
+    has_reasoning: bool,
+    probabilities: &TokenProbabilities,
+) -> Option<f64> {
     // mlx-lm gives no token's text. All of them count then, unless some are of reasoning.
     if !probabilities.content.is_empty()
-        && probabilities.content.iter().all(|token| token.token.is_none() && token.bytes.is_none())
+        && probabilities
+            .content
+            .iter()
+            .all(|token| token.token.is_none() && token.bytes.is_none())
     {
-        let sum: Option<f64> = probabilities.content.iter().map(|token| token.logprob.as_f64()).sum();
-        return if has_reasoning { None } else { Some(sum?.exp().min(1.0)) };
+        let sum: Option<f64> = probabilities
+            .content
+            .iter()
+            .map(|token| token.logprob.as_f64())
+            .sum();
+        return if has_reasoning {
+            None
+        } else {
+            Some(sum?.exp().min(1.0))
+        };
     }
     let mut written = Vec::new();
     let mut tokens = Vec::new();
@@ -28,18 +44,39 @@ pub fn of(answer: &str, is_json: bool, has_reasoning: bool, probabilities: &Toke
     // Reasoning may come before the answer.
     let answer = answer.trim();
     let start = memchr::memmem::rfind(&written, answer.as_bytes())?;
-    let counted: Vec<Range<usize>> =
-        if is_json { json_values(answer) } else { std::iter::once(0..answer.len()).collect() };
+    let counted: Vec<Range<usize>> = if is_json {
+        json_values(answer)
+    } else {
+        std::iter::once(0..answer.len()).collect()
+    };
     let is_counted = |token: &Range<usize>| {
         let next = counted.partition_point(|value| start + value.end <= token.start);
-        counted.get(next).is_some_and(|value| start + value.start < token.end)
+        counted
+            .get(next)
+            .is_some_and(|value| start + value.start < token.end)
     };
-    Some(tokens.iter().filter(|(token, _)| is_counted(token)).map(|(_, logprob)| logprob).sum::<f64>().exp().min(1.0))
+    Some(
+        tokens
+            .iter()
+            .filter(|(token, _)| is_counted(token))
+            .map(|(_, logprob)| logprob)
+            .sum::<f64>()
+            .exp()
+            .min(1.0),
+    )
 }
 
 /// Where the strings, numbers and truths stand, without their quotation marks.
 fn json_values(answer: &str) -> Vec<Range<usize>> {
-    let start = answer.find(['{', '[']).filter(|_| !answer.starts_with('"')).unwrap_or(0);
-    let end = answer.rfind(['}', ']']).filter(|end| *end > start && !answer.starts_with('"')).unwrap_or(answer.len());
-    json::scalars(&answer[start..end]).map(|value| start + value.bytes.start..start + value.bytes.end).collect()
+    let start = answer
+        .find(['{', '['])
+        .filter(|_| !answer.starts_with('"'))
+        .unwrap_or(0);
+    let end = answer
+        .rfind(['}', ']'])
+        .filter(|end| *end > start && !answer.starts_with('"'))
+        .unwrap_or(answer.len());
+    json::scalars(&answer[start..end])
+        .map(|value| start + value.bytes.start..start + value.bytes.end)
+        .collect()
 }

@@ -39,7 +39,10 @@ pub struct Mismatch {
 
 impl From<&'static str> for Mismatch {
     fn from(summary: &'static str) -> Self {
-        Self { summary, detail: None }
+        Self {
+            summary,
+            detail: None,
+        }
     }
 }
 
@@ -47,10 +50,17 @@ impl JsonSchema {
     pub fn new(given: &Map<String, Value>, context: u64) -> Result<Self> {
         let source = unwrapped(given).clone();
         let root = Value::Object(source.clone());
-        let invalid =
-            |error| Error::invalid_arguments(format!("json_schema is not a usable JSON Schema: {}", violation(&error)));
+        let invalid = |error| {
+            Error::invalid_arguments(format!(
+                "json_schema is not a usable JSON Schema: {}",
+                violation(&error)
+            ))
+        };
         Ok(Self {
-            validator: jsonschema::options().should_validate_formats(true).build(&root).map_err(invalid)?,
+            validator: jsonschema::options()
+                .should_validate_formats(true)
+                .build(&root)
+                .map_err(invalid)?,
             request: format!("\nReply with only JSON that fits this schema: {root}"),
             feedback_tokens: (context / 16).clamp(32, 200) as usize,
             source,
@@ -65,8 +75,10 @@ impl JsonSchema {
 
     /// What a retry adds to the prompt.
     pub fn feedback(&self, mismatch: &Mismatch) -> String {
-        let mut feedback =
-            format!("\nYour last reply failed: {}", mismatch.detail.as_deref().unwrap_or(mismatch.summary));
+        let mut feedback = format!(
+            "\nYour last reply failed: {}",
+            mismatch.detail.as_deref().unwrap_or(mismatch.summary)
+        );
         feedback.truncate(prefix_within(&feedback, self.feedback_tokens));
         feedback
     }
@@ -78,8 +90,13 @@ impl JsonSchema {
 
     /// The names of the fields of the object at `path`. Each step is a field's name, or None for an array's element.
     pub fn fields_at(&self, path: &[Option<&str>]) -> Vec<&str> {
-        let properties = self.schemas_at(path).into_iter().filter_map(|schema| schema["properties"].as_object());
-        indexmap::IndexSet::<_>::from_iter(properties.flat_map(Map::keys).map(String::as_str)).into_iter().collect()
+        let properties = self
+            .schemas_at(path)
+            .into_iter()
+            .filter_map(|schema| schema["properties"].as_object());
+        indexmap::IndexSet::<_>::from_iter(properties.flat_map(Map::keys).map(String::as_str))
+            .into_iter()
+            .collect()
     }
 
     /// The names and descriptions of its fields, at any depth.
@@ -88,9 +105,19 @@ impl JsonSchema {
         let mut unseen = vec![&self.root];
         while let Some(schema) = unseen.pop() {
             words.extend(schema["description"].as_str());
-            words.extend(schema["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str));
+            words.extend(
+                schema["properties"]
+                    .as_object()
+                    .into_iter()
+                    .flat_map(Map::keys)
+                    .map(String::as_str),
+            );
             unseen.extend(
-                schema.as_object().into_iter().flat_map(Map::values).chain(schema.as_array().into_iter().flatten()),
+                schema
+                    .as_object()
+                    .into_iter()
+                    .flat_map(Map::values)
+                    .chain(schema.as_array().into_iter().flatten()),
             );
         }
         words.join(" ")
@@ -103,19 +130,32 @@ impl JsonSchema {
 
     /// The values that the schema lists for `path`. It may allow others too.
     pub fn choices(&self, path: &[Option<&str>]) -> Vec<Value> {
-        let listed = self
-            .schemas_at(path)
+        let listed = self.schemas_at(path).into_iter().flat_map(|schema| {
+            schema["enum"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .chain(schema.get("const"))
+        });
+        let truths = self
+            .names_type(path, "boolean")
+            .then_some([true, false])
             .into_iter()
-            .flat_map(|schema| schema["enum"].as_array().into_iter().flatten().chain(schema.get("const")));
-        let truths = self.names_type(path, "boolean").then_some([true, false]).into_iter().flatten();
+            .flatten();
         listed.cloned().chain(truths.map(Value::from)).collect()
     }
 
     /// Whether the schema names this type, such as `array`, for `path`.
     pub fn names_type(&self, path: &[Option<&str>], name: &str) -> bool {
-        let names =
-            |kind: &Value| kind == name || kind.as_array().is_some_and(|kinds| kinds.iter().any(|kind| kind == name));
-        self.schemas_at(path).iter().any(|schema| names(&schema["type"]))
+        let names = |kind: &Value| {
+            kind == name
+                || kind
+                    .as_array()
+                    .is_some_and(|kinds| kinds.iter().any(|kind| kind == name))
+        };
+        self.schemas_at(path)
+            .iter()
+            .any(|schema| names(&schema["type"]))
     }
 
     /// Whether the schema names null as a type or a choice for `path`.
@@ -124,13 +164,19 @@ impl JsonSchema {
     }
 
     fn schemas_at(&self, path: &[Option<&str>]) -> Vec<&Value> {
-        path.iter().fold(self.variants(&self.root), |schemas, step| {
-            let inner = schemas.into_iter().filter_map(|schema| match step {
-                Some(name) => schema["properties"].get(name).or(schema.get("additionalProperties")),
-                None => schema.get("items"),
-            });
-            inner.flat_map(|schema| self.variants(schema)).take(256).collect()
-        })
+        path.iter()
+            .fold(self.variants(&self.root), |schemas, step| {
+                let inner = schemas.into_iter().filter_map(|schema| match step {
+                    Some(name) => schema["properties"]
+                        .get(name)
+                        .or(schema.get("additionalProperties")),
+                    None => schema.get("items"),
+                });
+                inner
+                    .flat_map(|schema| self.variants(schema))
+                    .take(256)
+                    .collect()
+            })
     }
 
     /// `schema`, and those that it refers to or combines.
@@ -141,8 +187,17 @@ impl JsonSchema {
         while let Some(&schema) = found.get(index)
             && index < 64
         {
-            found.extend(schema["$ref"].as_str().and_then(|target| self.root.pointer(target.strip_prefix('#')?)));
-            found.extend(["anyOf", "oneOf", "allOf"].iter().filter_map(|keyword| schema[keyword].as_array()).flatten());
+            found.extend(
+                schema["$ref"]
+                    .as_str()
+                    .and_then(|target| self.root.pointer(target.strip_prefix('#')?)),
+            );
+            found.extend(
+                ["anyOf", "oneOf", "allOf"]
+                    .iter()
+                    .filter_map(|keyword| schema[keyword].as_array())
+                    .flatten(),
+            );
             index += 1;
         }
         found
@@ -154,22 +209,35 @@ impl JsonSchema {
         match json::parse_exact(text) {
             // A reply that was cut off may still hold valid JSON, such as one item of its list.
             // It counts only if all of it is one closed object or array.
-            Ok(whole) if !reply.is_cut || whole.is_object() || whole.is_array() => return self.validate(whole),
+            Ok(whole) if !reply.is_cut || whole.is_object() || whole.is_array() => {
+                return self.validate(whole);
+            }
             _ if reply.is_aborted() => return Err("the engine broke it off".into()),
             _ if reply.is_cut => return Err("it was cut off by the token limit".into()),
             _ => {}
         }
-        let mut values: Vec<Value> = fences::contents(text).filter_map(|code| json::parse_exact(code).ok()).collect();
+        let mut values: Vec<Value> = fences::contents(text)
+            .filter_map(|code| json::parse_exact(code).ok())
+            .collect();
         if values.is_empty() {
             values = amid_prose(text);
             // A footnote mark such as [3] is JSON too.
-            values.retain(|value| !matches!(value.as_array().map(Vec::as_slice), Some([Value::Number(_)] | [])));
+            values.retain(|value| {
+                !matches!(
+                    value.as_array().map(Vec::as_slice),
+                    Some([Value::Number(_)] | [])
+                )
+            });
         }
-        let longest =
-            values.iter().max_by_key(|value| json::to_text(value).len()).cloned().ok_or("it was not valid JSON")?;
+        let longest = values
+            .iter()
+            .max_by_key(|value| json::to_text(value).len())
+            .cloned()
+            .ok_or("it was not valid JSON")?;
         // Beside a longer value that does not fit, a short list is more likely an aside than the answer.
         let allows_lists = self.validator.is_valid(&longest);
-        values.retain(|value| (value.is_object() || allows_lists) && self.validator.is_valid(value));
+        values
+            .retain(|value| (value.is_object() || allows_lists) && self.validator.is_valid(value));
         values.dedup();
         match values.len() {
             0 => self.validate(longest),
@@ -183,10 +251,14 @@ impl JsonSchema {
 
     /// Whether the reply also has an object that does not fit. That may be the real answer, and the other a quote.
     fn has_rival(&self, text: &str) -> bool {
-        let is_schema = |fields: &Map<String, Value>| fields.contains_key("properties") || *fields == self.source;
+        let is_schema = |fields: &Map<String, Value>| {
+            fields.contains_key("properties") || *fields == self.source
+        };
         let fenced = fences::contents(text).filter_map(|code| json::parse_exact(code).ok());
         fenced.chain(amid_prose(text)).any(|value| {
-            value.as_object().is_some_and(|fields| !fields.is_empty() && !is_schema(fields))
+            value
+                .as_object()
+                .is_some_and(|fields| !fields.is_empty() && !is_schema(fields))
                 && !self.validator.is_valid(&value)
         })
     }
@@ -196,9 +268,16 @@ impl JsonSchema {
         if self.validator.is_valid(&value) {
             return Ok(value);
         }
-        let detail = (depth(&value) <= DEEPEST_EXPLAINED)
-            .then(|| self.validator.validate(&value).err().map(|error| violation(&error)));
-        Err(Mismatch { summary: "it broke the schema", detail: detail.flatten() })
+        let detail = (depth(&value) <= DEEPEST_EXPLAINED).then(|| {
+            self.validator
+                .validate(&value)
+                .err()
+                .map(|error| violation(&error))
+        });
+        Err(Mismatch {
+            summary: "it broke the schema",
+            detail: detail.flatten(),
+        })
     }
 }
 
@@ -206,17 +285,25 @@ impl Mismatch {
     /// For a value that the caller gave. `what` names it.
     pub fn into_refusal(self, what: &str) -> Error {
         let error = Error::invalid_arguments(format!("{what} does not fit json_schema."));
-        Error { quote: self.detail.map(|detail| format!("({detail})")), ..error }
+        Error {
+            quote: self.detail.map(|detail| format!("({detail})")),
+            ..error
+        }
     }
 
     /// For a model that has used up its attempts.
     pub fn into_error(self) -> Error {
-        let message =
-            format!("The model gave no fitting JSON in {ATTEMPTS} attempts. Of the last reply: {}.", self.summary);
+        let message = format!(
+            "The model gave no fitting JSON in {ATTEMPTS} attempts. Of the last reply: {}.",
+            self.summary
+        );
         let error = Error::new(ErrorKind::SchemaMismatch, message)
             .with_hint("Try a simpler schema, a higher max_tokens or a larger model.");
         // The detail names the reply's keys.
-        Error { quote: self.detail.map(|detail| format!("({detail})")), ..error }
+        Error {
+            quote: self.detail.map(|detail| format!("({detail})")),
+            ..error
+        }
     }
 }
 

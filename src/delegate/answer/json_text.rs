@@ -10,7 +10,9 @@ pub fn is_only_an_example(text: &str) -> bool {
     let before = text[..text.find(['{', '[']).unwrap_or(0)].to_lowercase();
     let sentence = before.rsplit(". ").next().unwrap_or_default();
     let after = &text[text.rfind(['}', ']']).unwrap_or(0)..];
-    let is_announced = ["example", "for instance", "such as", "a valid "].iter().any(|words| sentence.contains(words));
+    let is_announced = ["example", "for instance", "such as", "a valid "]
+        .iter()
+        .any(|words| sentence.contains(words));
     is_announced && (after.contains(char::is_alphabetic) || amid_prose(text).is_empty())
 }
 

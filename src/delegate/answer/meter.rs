@@ -48,8 +48,13 @@ impl Meter {
         }
         // A context is a round number, and a cut prompt ends up within a few tokens of it or of its half.
         let is_near = |step: u64| count + 4 >= step && (count + 4) % step <= 8;
-        let is_round = is_near(512) || is_near(500) || count.abs_diff(256) <= 4 || count.abs_diff(128) <= 4;
-        let is_unexpected = || self.ruler.fewest(prompt).is_none_or(|fewest| (count as f64) < 0.85 * fewest);
+        let is_round =
+            is_near(512) || is_near(500) || count.abs_diff(256) <= 4 || count.abs_diff(128) <= 4;
+        let is_unexpected = || {
+            self.ruler
+                .fewest(prompt)
+                .is_none_or(|fewest| (count as f64) < 0.85 * fewest)
+        };
         token_floor::is_implausibly_low(count, token_floor::floor(prompt))
             || count >= LEAST_LESSON && (is_round || is_unexpected())
     }

@@ -73,7 +73,12 @@ impl Cost {
 }
 
 impl<'a> Model<'a> {
-    pub fn new(pico: &'a Pico, progress: &'a Progress, engine: &Engine, options: ModelOptions<'a, '_>) -> Result<Self> {
+    pub fn new(
+        pico: &'a Pico,
+        progress: &'a Progress,
+        engine: &Engine,
+        options: ModelOptions<'a, '_>,
+    ) -> Result<Self> {
         let ModelOptions {
             question,
             handling,
@@ -84,7 +89,11 @@ impl<'a> Model<'a> {
             wants_probabilities,
         } = options;
         let context = planned_context(configured_context, engine.context);
-        let schema = handling.json_schema.as_ref().map(|schema| JsonSchema::new(schema, context)).transpose()?;
+        let schema = handling
+            .json_schema
+            .as_ref()
+            .map(|schema| JsonSchema::new(schema, context))
+            .transpose()?;
         let prompt_tokens = estimate(&question.prompt)
             + handling.system.as_deref().map_or(0, estimate)
             + schema.as_ref().map_or(0, JsonSchema::tokens)
@@ -110,7 +119,14 @@ impl<'a> Model<'a> {
         let requester = Requester::new(pico, sender, engine, fixed, speeds);
         let retry = BlankRetry::new(requester, question.think);
         let layers = OverflowGuard::new(pico, retry, engine, configured_context);
-        Ok(Self { prompt: &question.prompt, budget, schema, width, likely_prompt_tokens, layers })
+        Ok(Self {
+            prompt: &question.prompt,
+            budget,
+            schema,
+            width,
+            likely_prompt_tokens,
+            layers,
+        })
     }
 
     /// None if the server picks its default.
@@ -126,8 +142,17 @@ impl<'a> Model<'a> {
     /// For so many `requests`, which hold about `material_tokens` beside the prompt.
     pub fn cost(&self, material_tokens: usize, requests: u64) -> Cost {
         let tokens = material_tokens as u64 + requests * self.likely_prompt_tokens as u64;
-        let seconds = self.layers.requester().speeds.seconds_for(self.name(), requests, tokens);
-        Cost { requests, tokens, seconds: seconds.unwrap_or(0.0), is_untimed: seconds.is_none() }
+        let seconds = self
+            .layers
+            .requester()
+            .speeds
+            .seconds_for(self.name(), requests, tokens);
+        Cost {
+            requests,
+            tokens,
+            seconds: seconds.unwrap_or(0.0),
+            is_untimed: seconds.is_none(),
+        }
     }
 
     /// How many chat requests have been sent so far.
@@ -151,6 +176,9 @@ impl<'a> Model<'a> {
             max_tokens: 1,
             purpose: Purpose::Note,
         };
-        matches!(self.layers.requester().send(turn, None, &|| true).await, Ok(Attempt::Generated(_)))
+        matches!(
+            self.layers.requester().send(turn, None, &|| true).await,
+            Ok(Attempt::Generated(_))
+        )
     }
 }

@@ -38,14 +38,21 @@ pub struct Note {
 impl Notebook {
     /// All the notes, in the order of the material.
     pub fn passages(&self) -> Vec<Passage> {
-        self.stretches.values().flat_map(|stretch| &stretch.notes).map(Note::passage).collect()
+        self.stretches
+            .values()
+            .flat_map(|stretch| &stretch.notes)
+            .map(Note::passage)
+            .collect()
     }
 }
 
 impl Note {
     /// The note as material for the next round.
     pub fn passage(&self) -> Passage {
-        Passage { label: Label::Note, ..Passage::new(self.title.as_str().into(), Place::File, self.text.clone()) }
+        Passage {
+            label: Label::Note,
+            ..Passage::new(self.title.as_str().into(), Place::File, self.text.clone())
+        }
     }
 }
 

@@ -40,10 +40,16 @@ enum Reading {
 }
 
 impl<'a> OverflowGuard<'a> {
-    pub fn new(pico: &'a Pico, inner: BlankRetry<'a>, engine: &Engine, configured_context: Option<u64>) -> Self {
+    pub fn new(
+        pico: &'a Pico,
+        inner: BlankRetry<'a>,
+        engine: &Engine,
+        configured_context: Option<u64>,
+    ) -> Self {
         let meter = Meter::default();
         meter.prove(engine.context.unwrap_or(0));
-        let could_tell = engine.doubt.is_some() || !matches!(engine.kind, Kind::Pico | Kind::Unknown);
+        let could_tell =
+            engine.doubt.is_some() || !matches!(engine.kind, Kind::Pico | Kind::Unknown);
         Self {
             pico,
             inner,
@@ -74,16 +80,26 @@ impl<'a> OverflowGuard<'a> {
             }
             // LM Studio answers an overflow with no text at all.
             Attempt::Generated(last) if last.is_blank() => {
-                if last.has_reasoning || !turn.is_text() || !self.meter.may_overflow(&prompt, last.prompt_tokens) {
+                if last.has_reasoning
+                    || !turn.is_text()
+                    || !self.meter.may_overflow(&prompt, last.prompt_tokens)
+                {
                     return Err(last.no_answer());
                 }
                 None
             }
             Attempt::Generated(last) if !turn.is_text() => return Ok(Some(last.written)),
-            Attempt::Generated(Generation { written, prompt_tokens, .. }) => {
+            Attempt::Generated(Generation {
+                written,
+                prompt_tokens,
+                ..
+            }) => {
                 self.learn_loaded_context(turn.budget).await;
                 let reloaded = self.notice_reload(turn.budget, &prompt, planned).await;
-                match self.check_count(turn, &prompt, prompt_tokens, planned).await? {
+                match self
+                    .check_count(turn, &prompt, prompt_tokens, planned)
+                    .await?
+                {
                     Reading::TooLong(context) => reloaded.or(context),
                     Reading::Whole => {
                         self.learn_count(turn, &prompt, prompt_tokens).await;
@@ -92,7 +108,8 @@ impl<'a> OverflowGuard<'a> {
                 }
             }
         };
-        self.make_room(turn, &prompt, planned, actual_context).map(|()| None)
+        self.make_room(turn, &prompt, planned, actual_context)
+            .map(|()| None)
     }
 
     /// A 500 can blame the length when other clients fill a shared context. That passes, and smaller parts would not help.
@@ -101,11 +118,19 @@ impl<'a> OverflowGuard<'a> {
     }
 
     /// Either the text was measured too hopefully, or the context is smaller than planned.
-    fn make_room(&self, turn: Turn, prompt: &str, planned: usize, actual_context: Option<u64>) -> Result<()> {
+    fn make_room(
+        &self,
+        turn: Turn,
+        prompt: &str,
+        planned: usize,
+        actual_context: Option<u64>,
+    ) -> Result<()> {
         let actual_context = actual_context.filter(|context| *context >= refusal::SMALLEST_CONTEXT);
         let material = turn.part.text();
         let was_measured_hopefully = turn.part.tokens * 21 < estimate(&material) * 20;
-        if was_measured_hopefully && actual_context.is_none_or(|context| context + 8 >= planned as u64) {
+        if was_measured_hopefully
+            && actual_context.is_none_or(|context| context + 8 >= planned as u64)
+        {
             self.meter.ruler.distrust(prompt);
             if self.meter.ruler.measure(&material) > turn.part.tokens {
                 return Ok(());
@@ -115,8 +140,16 @@ impl<'a> OverflowGuard<'a> {
     }
 
     /// A prompt that was read whole counts more tokens when it is made longer. A cut one counts the same.
-    async fn check_count(&self, turn: Turn<'_>, prompt: &str, count: Option<u64>, planned: usize) -> Result<Reading> {
-        let Some(count) = count else { return Ok(Reading::Whole) };
+    async fn check_count(
+        &self,
+        turn: Turn<'_>,
+        prompt: &str,
+        count: Option<u64>,
+        planned: usize,
+    ) -> Result<Reading> {
+        let Some(count) = count else {
+            return Ok(Reading::Whole);
+        };
         if count + 1 >= planned as u64 {
             return Ok(Reading::TooLong(Some(count)));
         }
@@ -125,16 +158,35 @@ impl<'a> OverflowGuard<'a> {
         }
         let longer = format!("{} 0 1 2 3 4 5 6 7", turn.text);
         for max_tokens in PROBE_TOKENS {
-            let probe = Turn { text: &longer, max_tokens, ..turn };
-            match self.requester().send(probe, self.inner.think, &|| self.may_overflow(probe)).await {
-                Ok(Attempt::Generated(Generation { prompt_tokens: Some(again), .. })) if again == count => {
+            let probe = Turn {
+                text: &longer,
+                max_tokens,
+                ..turn
+            };
+            match self
+                .requester()
+                .send(probe, self.inner.think, &|| self.may_overflow(probe))
+                .await
+            {
+                Ok(Attempt::Generated(Generation {
+                    prompt_tokens: Some(again),
+                    ..
+                })) if again == count => {
                     return Ok(Reading::TooLong(Some(count)));
                 }
                 // An engine that refuses a long prompt does not cut one.
-                Ok(Attempt::Generated(Generation { prompt_tokens: Some(_), .. }) | Attempt::TooLong(_)) => {
+                Ok(
+                    Attempt::Generated(Generation {
+                        prompt_tokens: Some(_),
+                        ..
+                    })
+                    | Attempt::TooLong(_),
+                ) => {
                     return Ok(Reading::Whole);
                 }
-                Err(error) if error.ends_job || error.kind() == Some(ErrorKind::Timeout) => return Err(error),
+                Err(error) if error.ends_job || error.kind() == Some(ErrorKind::Timeout) => {
+                    return Err(error);
+                }
                 _ => {}
             }
         }
@@ -145,27 +197,36 @@ impl<'a> OverflowGuard<'a> {
     async fn learn_count(&self, turn: Turn<'_>, prompt: &str, count: Option<u64>) {
         self.meter.record(prompt, count);
         if count.is_none() && turn.purpose != Purpose::Answer {
-            self.sampler.teach(&self.meter, self.requester(), turn.text).await;
+            self.sampler
+                .teach(&self.meter, self.requester(), turn.text)
+                .await;
         }
     }
 
     /// Another client can have Ollama load the model again, with a smaller context. This gives that context.
     async fn notice_reload(&self, budget: &Budget, prompt: &str, planned: usize) -> Option<u64> {
         let requester = self.requester();
-        let could_be_cut = requester.kind == Kind::Ollama && estimate(prompt) as u64 > refusal::SMALLEST_CONTEXT;
+        let could_be_cut =
+            requester.kind == Kind::Ollama && estimate(prompt) as u64 > refusal::SMALLEST_CONTEXT;
         if !could_be_cut {
             return None;
         }
         let loaded = engine::ollama_context(self.pico, requester.model()?).await?;
         self.meter.limit(loaded);
-        (loaded < planned as u64).then_some(loaded).inspect(|loaded| budget.set_context(*loaded))
+        (loaded < planned as u64)
+            .then_some(loaded)
+            .inspect(|loaded| budget.set_context(*loaded))
     }
 
     async fn learn_loaded_context(&self, budget: &Budget) {
         if self.has_answered.replace(true) || !self.tells_context_later {
             return;
         }
-        if let Ok(Engine { context: Some(loaded), .. }) = Engine::examine(self.pico, self.requester().model()).await {
+        if let Ok(Engine {
+            context: Some(loaded),
+            ..
+        }) = Engine::examine(self.pico, self.requester().model()).await
+        {
             self.meter.prove(loaded);
             budget.set_context(planned_context(self.configured_context, Some(loaded)));
         }

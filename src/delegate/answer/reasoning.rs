@@ -16,7 +16,10 @@ const NOTATIONS: [(&str, &str); 11] = [
 ];
 /// What some models put around the answer that follows their reasoning.
 const WRAPPERS: [(&str, &str); 5] = [
-    ("<|start|>assistant<|channel|>final<|message|>", "<|return|>"),
+    (
+        "<|start|>assistant<|channel|>final<|message|>",
+        "<|return|>",
+    ),
     ("<|channel|>final<|message|>", "<|end|>"),
     ("<|begin_of_solution|>", "<|end_of_solution|>"),
     ("<|START_RESPONSE|>", "<|END_RESPONSE|>"),
@@ -41,8 +44,14 @@ const END_TOKENS: [&str; 12] = [
 /// The heading with which Qwen3.5 begins to reason. Its template has opened the tag already.
 const REASONING_HEADING: &str = "Thinking Process:";
 /// How other models begin. An answer may too, so these count only in a reply that was cut off.
-const REASONING_OPENINGS: [&str; 6] =
-    ["Okay, let", "Okay, so", "Okay, the user", "The user wants", "The user is asking", "Let me think"];
+const REASONING_OPENINGS: [&str; 6] = [
+    "Okay, let",
+    "Okay, so",
+    "Okay, the user",
+    "The user wants",
+    "The user is asking",
+    "Let me think",
+];
 
 pub struct Separated {
     pub answer: String,
@@ -56,8 +65,14 @@ pub fn separate(reply: &str, prompt: &str, is_cut: bool) -> Separated {
     if let Some((_, last)) = reply.rsplit_once("<|channel|>final")
         && !prompt.contains("<|channel|>final")
     {
-        let text = last.split_once("<|message|>").map_or(last, |(_, text)| text);
-        answer = text.trim_end().trim_end_matches("<|return|>").trim_end_matches("<|end|>").to_owned();
+        let text = last
+            .split_once("<|message|>")
+            .map_or(last, |(_, text)| text);
+        answer = text
+            .trim_end()
+            .trim_end_matches("<|return|>")
+            .trim_end_matches("<|end|>")
+            .to_owned();
     }
     for (open, close) in NOTATIONS {
         if answer.contains(open) || answer.contains(close) {
@@ -66,26 +81,42 @@ pub fn separate(reply: &str, prompt: &str, is_cut: bool) -> Separated {
     }
     let has_reasoning = answer.len() < reply.len();
     if has_reasoning {
-        let unwrap = |(open, close): &(&str, &str)| Some(answer.trim().strip_prefix(open)?.trim_end_matches(close));
-        let inner = WRAPPERS.iter().filter(|(open, _)| !prompt.contains(open)).find_map(unwrap);
+        let unwrap = |(open, close): &(&str, &str)| {
+            Some(answer.trim().strip_prefix(open)?.trim_end_matches(close))
+        };
+        let inner = WRAPPERS
+            .iter()
+            .filter(|(open, _)| !prompt.contains(open))
+            .find_map(unwrap);
         answer = inner.map_or(answer.trim_start(), str::trim).to_owned();
     }
     if !has_reasoning && is_bare_reasoning(reply, prompt, is_cut) {
-        return Separated { answer: String::new(), has_reasoning: true };
+        return Separated {
+            answer: String::new(),
+            has_reasoning: true,
+        };
     }
     answer.truncate(without_end_tokens(&answer, prompt).len());
-    Separated { answer, has_reasoning }
+    Separated {
+        answer,
+        has_reasoning,
+    }
 }
 
 fn is_bare_reasoning(reply: &str, prompt: &str, is_cut: bool) -> bool {
-    let opens_with =
-        |words: &str| reply.trim_start_matches(['\n', ' ', '*', '#']).starts_with(words) && !prompt.contains(words);
+    let opens_with = |words: &str| {
+        reply
+            .trim_start_matches(['\n', ' ', '*', '#'])
+            .starts_with(words)
+            && !prompt.contains(words)
+    };
     opens_with(REASONING_HEADING) || is_cut && REASONING_OPENINGS.into_iter().any(opens_with)
 }
 
 fn without_end_tokens<'a>(mut answer: &'a str, prompt: &str) -> &'a str {
-    while let Some(token) =
-        END_TOKENS.iter().find(|token| answer.trim_end().ends_with(**token) && !prompt.contains(**token))
+    while let Some(token) = END_TOKENS
+        .iter()
+        .find(|token| answer.trim_end().ends_with(**token) && !prompt.contains(**token))
     {
         answer = answer.trim_end()[..answer.trim_end().len() - token.len()].trim_end();
     }
@@ -103,7 +134,8 @@ fn strip(mut rest: &str, open: &str, close: &str, prompt: &str) -> String {
     } else if let Some((before, after)) = rest.split_once(close)
         && !before.contains(open)
         && close != "<|end|>"
-        && (!prompt.contains(close) || stands_alone(&rest[..before.len() + close.len()]) && !stands_alone(prompt))
+        && (!prompt.contains(close)
+            || stands_alone(&rest[..before.len() + close.len()]) && !stands_alone(prompt))
     {
         // Some templates open the block in the prompt, so that only its end is in the reply.
         rest = after;

@@ -66,7 +66,13 @@ pub enum Attempt {
 }
 
 impl<'a> Requester<'a> {
-    pub fn new(pico: &'a Pico, sender: Sender<'a>, engine: &Engine, fixed: Fixed, speeds: &'a Speeds) -> Self {
+    pub fn new(
+        pico: &'a Pico,
+        sender: Sender<'a>,
+        engine: &Engine,
+        fixed: Fixed,
+        speeds: &'a Speeds,
+    ) -> Self {
         Self {
             pico,
             sender,
@@ -92,11 +98,23 @@ impl<'a> Requester<'a> {
 
     /// Sends the turn until the engine generates or refuses it for good.
     /// `may_overflow` says whether to believe a 500 that blames the prompt's length.
-    pub async fn send(&self, turn: Turn<'_>, think: Option<bool>, may_overflow: &dyn Fn() -> bool) -> Result<Attempt> {
-        let schema = if turn.purpose == Purpose::Answer { self.fixed.schema.as_ref() } else { None };
+    pub async fn send(
+        &self,
+        turn: Turn<'_>,
+        think: Option<bool>,
+        may_overflow: &dyn Fn() -> bool,
+    ) -> Result<Attempt> {
+        let schema = if turn.purpose == Purpose::Answer {
+            self.fixed.schema.as_ref()
+        } else {
+            None
+        };
         let mut pauses = SERVER_ERROR_PAUSES.iter();
-        let wanted =
-            Wanted { think, schema, probabilities: self.fixed.wants_probabilities && turn.purpose == Purpose::Answer };
+        let wanted = Wanted {
+            think,
+            schema,
+            probabilities: self.fixed.wants_probabilities && turn.purpose == Purpose::Answer,
+        };
         let mut left_out = Vec::new();
         loop {
             let mut body = self.body(turn)?;
@@ -108,20 +126,31 @@ impl<'a> Requester<'a> {
             let time = start.elapsed() / self.under_way.replace(self.under_way.get() - 1);
             let reply = reply?;
 
-            let completion = reply.is_success().then(|| reply.peek::<DelegatedCompletion>().ok()).flatten();
-            if let Some(generation) =
-                completion.and_then(|reply| Generation::read(reply, self.kind, turn.text, schema.is_some()))
+            let completion = reply
+                .is_success()
+                .then(|| reply.peek::<DelegatedCompletion>().ok())
+                .flatten();
+            if let Some(generation) = completion
+                .and_then(|reply| Generation::read(reply, self.kind, turn.text, schema.is_some()))
             {
                 self.fields.note_success(&optional, &left_out);
                 let read = likely_tokens(turn.text) + likely_tokens(&turn.lead.text());
-                self.speeds.record(self.model(), read, likely_tokens(&generation.written.text), time);
+                self.speeds.record(
+                    self.model(),
+                    read,
+                    likely_tokens(&generation.written.text),
+                    time,
+                );
                 return Ok(Attempt::Generated(generation));
             }
 
             let status = reply.status;
             let wording = reply.wording();
             let is_refusal = matches!(status, 400 | 415 | 422 | 500 | 501);
-            if turn.is_text() && refusal::says_too_long(status, &wording) && (status != 500 || may_overflow()) {
+            if turn.is_text()
+                && refusal::says_too_long(status, &wording)
+                && (status != 500 || may_overflow())
+            {
                 return Ok(Attempt::TooLong(refusal::stated_context(&reply)));
             } else if let Some(field) = fields::named_in(&wording, &optional)
                 && is_refusal
@@ -151,7 +180,11 @@ impl<'a> Requester<'a> {
     fn body(&self, turn: Turn) -> Result<Body> {
         let data_uri = |(name, picture): (&str, &Picture)| {
             let bytes = pictures::load(picture).map_err(|fault| fault.of_file(name))?;
-            Result::<_>::Ok(vec![format!("data:{};base64,{}", picture.media_type(), STANDARD.encode(bytes))])
+            Result::<_>::Ok(vec![format!(
+                "data:{};base64,{}",
+                picture.media_type(),
+                STANDARD.encode(bytes)
+            )])
         };
         let task = Some(turn.lead.task).filter(|task| !task.is_empty());
         let mut system = self
@@ -164,13 +197,14 @@ impl<'a> Requester<'a> {
             .reduce(|own, task| own + "\n\n" + &task);
         let messages = (!turn.lead.examples.is_empty()).then(|| {
             let message = |role: &str, content: &str| {
-                Map::from_iter([("role".into(), role.into()), ("content".into(), content.into())])
+                Map::from_iter([
+                    ("role".into(), role.into()),
+                    ("content".into(), content.into()),
+                ])
             };
-            let shown = turn
-                .lead
-                .examples
-                .iter()
-                .flat_map(|(material, answer)| [message("user", material), message("assistant", answer)]);
+            let shown = turn.lead.examples.iter().flat_map(|(material, answer)| {
+                [message("user", material), message("assistant", answer)]
+            });
             system
                 .take()
                 .map(|system| message("system", &system))
@@ -185,7 +219,11 @@ impl<'a> Requester<'a> {
             prompt: messages.is_none().then(|| turn.text.to_owned()),
             messages,
             images: turn.part.picture().map(data_uri).transpose()?,
-            temperature: self.fixed.temperature.clone().or(Number::from_f64(TEMPERATURE)),
+            temperature: self
+                .fixed
+                .temperature
+                .clone()
+                .or(Number::from_f64(TEMPERATURE)),
             max_tokens: Some(turn.max_tokens as i64),
             ..ChatCompletions::default()
         };
@@ -195,12 +233,17 @@ impl<'a> Requester<'a> {
     /// The error for a reply that holds no generation.
     async fn explain(&self, reply: Reply) -> Error {
         if reply.is_success() {
-            let quote = format!("It was {}", strings::clip(&reply.raw().body.to_string(), 300));
+            let quote = format!(
+                "It was {}",
+                strings::clip(&reply.raw().body.to_string(), 300)
+            );
             let error = Error::new(
                 ErrorKind::UnexpectedResponse,
                 format!("The reply from {} is not a chat completion.", chat::PATH),
             );
-            return error.with_hint("Check that PICO_BASE_URL is the server's root.").quoting(quote);
+            return error
+                .with_hint("Check that PICO_BASE_URL is the server's root.")
+                .quoting(quote);
         }
         let mut error = reply.into_error();
         let name = self.model();
@@ -208,7 +251,10 @@ impl<'a> Requester<'a> {
             // mlx-lm answers any fault in generation with 404, so that alone does not show that the model is unknown.
             if let Some(name) = name
                 && refusal.status == 404
-                && engine::installed_models(self.pico).await.iter().any(|listed| models::is_same(listed, name))
+                && engine::installed_models(self.pico)
+                    .await
+                    .iter()
+                    .any(|listed| models::is_same(listed, name))
             {
                 error.ends_job = false;
                 refusal.hint = None;

@@ -21,14 +21,22 @@ pub struct Sampler<'a> {
 
 impl<'a> Sampler<'a> {
     pub fn new(pico: &'a Pico, engine: Kind) -> Self {
-        Self { pico, engine, sampled: RefCell::default() }
+        Self {
+            pico,
+            engine,
+            sampled: RefCell::default(),
+        }
     }
 
     /// Teaches `meter` the kind of `text`, if that is new.
     pub async fn teach(&self, meter: &Meter, requester: &Requester<'_>, text: &str) {
         let start = text.floor_char_boundary(text.len().saturating_sub(SAMPLE_BYTES) / 2);
         let sample = &text[start..text.floor_char_boundary(start + SAMPLE_BYTES)];
-        let kind = if text.len() > SAMPLE_BYTES { meter.ruler.unknown_kind(sample) } else { None };
+        let kind = if text.len() > SAMPLE_BYTES {
+            meter.ruler.unknown_kind(sample)
+        } else {
+            None
+        };
         if kind.is_some_and(|kind| self.sampled.borrow_mut().insert(kind)) {
             meter.record(sample, self.count(requester, sample).await);
         }
@@ -43,6 +51,8 @@ impl<'a> Sampler<'a> {
         let request = engine::counting_request(requester.model(), sample);
         let reply = requester.sender.send_once(responses::PATH, &request).await;
         let usage = reply.and_then(Reply::decode::<Response>).ok()?.usage;
-        responses::typed_usage(usage.as_ref()).input_tokens?.as_u64()
+        responses::typed_usage(usage.as_ref())
+            .input_tokens?
+            .as_u64()
     }
 }

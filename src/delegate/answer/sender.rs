@@ -38,7 +38,13 @@ pub struct Sender<'a> {
 }
 
 impl<'a> Sender<'a> {
-    pub fn new(pico: &'a Pico, progress: &'a Progress, width: usize, patience: Duration, has_answered: bool) -> Self {
+    pub fn new(
+        pico: &'a Pico,
+        progress: &'a Progress,
+        width: usize,
+        patience: Duration,
+        has_answered: bool,
+    ) -> Self {
         Self {
             pico,
             progress,
@@ -60,9 +66,17 @@ impl<'a> Sender<'a> {
         let mut drops = 0;
         loop {
             let (asked_for, error) = match self.send_with_room(path, body).await {
-                Ok(reply) if refusal::is_busy(reply.status) => (reply.retry_after, reply.into_error()),
-                Err(error) if error.kind() == Some(ErrorKind::ConnectionFailed) && self.has_answered.get() => {
-                    drops += u32::from(!error.ends_job && self.pico.look_up(Request::get(MODELS_PATH)).await.is_ok());
+                Ok(reply) if refusal::is_busy(reply.status) => {
+                    (reply.retry_after, reply.into_error())
+                }
+                Err(error)
+                    if error.kind() == Some(ErrorKind::ConnectionFailed)
+                        && self.has_answered.get() =>
+                {
+                    drops += u32::from(
+                        !error.ends_job
+                            && self.pico.look_up(Request::get(MODELS_PATH)).await.is_ok(),
+                    );
                     if drops == DROPS {
                         self.progress.set_wait(None);
                         return Err(error);
@@ -74,15 +88,20 @@ impl<'a> Sender<'a> {
                     return outcome;
                 }
             };
-            let left = deadline.get_or_insert(Instant::now() + self.patience).saturating_duration_since(Instant::now());
+            let left = deadline
+                .get_or_insert(Instant::now() + self.patience)
+                .saturating_duration_since(Instant::now());
             if left.is_zero() || asked_for.is_some_and(|wait| wait > left) {
                 return Err(self.give_up(error));
             }
             let wait = asked_for.unwrap_or_default().max(pause.min(left));
-            self.not_before.set(self.not_before.get().max(Instant::now() + wait));
+            self.not_before
+                .set(self.not_before.get().max(Instant::now() + wait));
             let cause = error.failure.name();
             let seconds = left.as_secs_f32().ceil();
-            self.progress.set_wait(Some(format!("waiting for the engine after {cause}, for up to {seconds} s more")));
+            self.progress.set_wait(Some(format!(
+                "waiting for the engine after {cause}, for up to {seconds} s more"
+            )));
             pause = LONGEST_PAUSE.min(pause * 2);
         }
     }
@@ -109,9 +128,15 @@ impl<'a> Sender<'a> {
         while self.not_before.get() > Instant::now() {
             self.pause_until(self.not_before.get()).await?;
         }
-        let mut sent = self.pico.start(Request::post(path, body), Some(&self.lanes), self.progress).await?;
-        self.requests.set(self.requests.get() + u64::from(path == chat::PATH));
-        sent.outcome().await.inspect(|_| self.has_answered.set(true))
+        let mut sent = self
+            .pico
+            .start(Request::post(path, body), Some(&self.lanes), self.progress)
+            .await?;
+        self.requests
+            .set(self.requests.get() + u64::from(path == chat::PATH));
+        sent.outcome()
+            .await
+            .inspect(|_| self.has_answered.set(true))
     }
 
     fn give_up(&self, error: Error) -> Error {

@@ -21,7 +21,13 @@ struct Sums {
 
 impl Speeds {
     /// Adds one finished request.
-    pub fn record(&self, model: Option<&str>, tokens_read: usize, tokens_written: usize, time: Duration) {
+    pub fn record(
+        &self,
+        model: Option<&str>,
+        tokens_read: usize,
+        tokens_written: usize,
+        time: Duration,
+    ) {
         let mut models = self.0.lock();
         let sums = models.entry(model.map(str::to_owned)).or_default();
         sums.requests += 1.0;

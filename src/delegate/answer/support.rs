@@ -17,16 +17,28 @@ pub fn of<'a>(
 ) -> Result<Support> {
     match value {
         AnswerValue::Json(value) => {
-            let is_choice = |path: &[Option<&str>]| model.schema.as_ref().is_some_and(|schema| schema.is_choice(path));
+            let is_choice = |path: &[Option<&str>]| {
+                model
+                    .schema
+                    .as_ref()
+                    .is_some_and(|schema| schema.is_choice(path))
+            };
             values::locate(value, &is_choice, source())
         }
         AnswerValue::Text(text) => {
             let quoted = Quoted::find(text, source())?;
-            let Verdict { mut evidence, unverified, .. } = quoted.check_anywhere(model.prompt, source())?;
+            let Verdict {
+                mut evidence,
+                unverified,
+                ..
+            } = quoted.check_anywhere(model.prompt, source())?;
             for found in &notebook.evidence {
                 evidence::add(&mut evidence, found.clone());
             }
-            Ok(Support { evidence: Some(evidence), unverified: Some(unverified) })
+            Ok(Support {
+                evidence: Some(evidence),
+                unverified: Some(unverified),
+            })
         }
     }
 }

@@ -32,7 +32,9 @@ impl Lead<'_> {
     pub fn text(&self) -> String {
         self.examples
             .iter()
-            .fold(self.task.to_owned(), |all, (material, answer)| [&all, material.as_str(), answer].join("\n"))
+            .fold(self.task.to_owned(), |all, (material, answer)| {
+                [&all, material.as_str(), answer].join("\n")
+            })
     }
 }
 
@@ -53,7 +55,10 @@ impl Turn<'_> {
             return self;
         }
         let sent = self.part.tokens + estimate(&self.lead.text()) + INSTRUCTION_TOKENS;
-        Self { max_tokens: self.max_tokens.max(self.budget.left_after(sent)), ..self }
+        Self {
+            max_tokens: self.max_tokens.max(self.budget.left_after(sent)),
+            ..self
+        }
     }
 
     /// An image cannot be split, and its tokens cannot be told from the text's.

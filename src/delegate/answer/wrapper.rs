@@ -15,8 +15,7 @@ const OPENING: &str = r"(?xi)^\W*(?:
 const CLOSING: &str = r"(?xi)^\W*(?:note\ ?:|please\ note|remarque\ ?:|i\ hope|hope\ this|i(?:\ have|.ve)\ (?:kept|translated|replaced|redacted|rewritten)
     | .{0,80} (?:let\ me\ know|tell\ me\ if|feel\ free\ to|if\ you\ need|would\ you\ like\ me|n.hésitez\ pas))";
 /// A label on the line of the text itself.
-const LABEL: &str =
-    r"(?i)^(?:here is |here's )?(?:the |your )?(?:\w+ )?(?:translation|traduction)(?: in(?:to)? \w+| en \w+)? ?: +";
+const LABEL: &str = r"(?i)^(?:here is |here's )?(?:the |your )?(?:\w+ )?(?:translation|traduction)(?: in(?:to)? \w+| en \w+)? ?: +";
 
 static OPENINGS: LazyLock<Regex> = LazyLock::new(|| Regex::new(OPENING).expect("a valid pattern"));
 static CLOSINGS: LazyLock<Regex> = LazyLock::new(|| Regex::new(CLOSING).expect("a valid pattern"));
@@ -31,12 +30,15 @@ pub struct Fenced<'a> {
 
 /// `answer` without a wrapper. Only what `source` has no counterpart for is taken for one.
 pub fn removed<'a>(answer: &'a str, source: &str) -> &'a str {
-    let is_longer = |text: &str| paragraphs(text) > paragraphs(source) || lines(text) > lines(source);
+    let is_longer =
+        |text: &str| paragraphs(text) > paragraphs(source) || lines(text) > lines(source);
     let mut text = answer;
-    if let Some(fenced) =
-        fenced(text).filter(|_| fences::outer_lines(text).len() >= fences::outer_lines(source).len() + 2)
+    if let Some(fenced) = fenced(text)
+        .filter(|_| fences::outer_lines(text).len() >= fences::outer_lines(source).len() + 2)
         && is_introduction(fenced.before)
-        && (lines(fenced.after) == 0 || lines(fenced.inner) >= lines(source) || is_closing_remark(fenced.after))
+        && (lines(fenced.after) == 0
+            || lines(fenced.inner) >= lines(source)
+            || is_closing_remark(fenced.after))
     {
         text = fenced.inner.trim_matches(['\n', '\r']);
     }
@@ -55,20 +57,33 @@ pub fn removed<'a>(answer: &'a str, source: &str) -> &'a str {
     }
     while let Some((rest, last)) = text.rsplit_once('\n')
         && is_longer(text)
-        && (is_closing_remark(last) && remarks(text) > remarks(source) || is_rule(last) && !source.lines().any(is_rule))
+        && (is_closing_remark(last) && remarks(text) > remarks(source)
+            || is_rule(last) && !source.lines().any(is_rule))
     {
         text = rest.trim_end();
     }
-    let has_own_label = source.lines().next().is_some_and(|first| first.contains([':', '：']));
-    let label = if has_own_label { None } else { LABELS.find(text) };
+    let has_own_label = source
+        .lines()
+        .next()
+        .is_some_and(|first| first.contains([':', '：']));
+    let label = if has_own_label {
+        None
+    } else {
+        LABELS.find(text)
+    };
     text[label.map_or(0, |label| label.end())..].trim()
 }
 
 /// Without quotation marks around all of it, or a label before those. It stays if `source` has such marks too.
 pub fn unquoted<'a>(answer: &'a str, source: &str) -> &'a str {
     let has_own = source.contains(['"', '“', '«', '„', '「', '‘']) || source.starts_with('\'');
-    match answer.strip_suffix('"').and_then(|rest| rest.split_once('"')) {
-        Some((label, inner)) if !has_own && !inner.contains('"') && is_opening_remark(label) => inner,
+    match answer
+        .strip_suffix('"')
+        .and_then(|rest| rest.split_once('"'))
+    {
+        Some((label, inner)) if !has_own && !inner.contains('"') && is_opening_remark(label) => {
+            inner
+        }
         _ => answer,
     }
 }
@@ -78,17 +93,22 @@ pub fn fenced(text: &str) -> Option<Fenced<'_>> {
     let mut fences = fences::outer_lines(text).into_iter();
     let (start, opening) = fences.next()?;
     let (end, closing) = fences.last()?;
-    closing.trim().chars().all(|sign| matches!(sign, '`' | '~')).then(|| Fenced {
-        before: text[..start].trim(),
-        inner: &text[start + opening.len()..end],
-        after: text[end + closing.len()..].trim(),
-    })
+    closing
+        .trim()
+        .chars()
+        .all(|sign| matches!(sign, '`' | '~'))
+        .then(|| Fenced {
+            before: text[..start].trim(),
+            inner: &text[start + opening.len()..end],
+            after: text[end + closing.len()..].trim(),
+        })
 }
 
 /// Whether these words before a fence only announce it. No words at all count too.
 pub fn is_introduction(before: &str) -> bool {
-    let announces =
-        |line: &str| is_opening_remark(line) || line.starts_with("Here") || line.starts_with("The following");
+    let announces = |line: &str| {
+        is_opening_remark(line) || line.starts_with("Here") || line.starts_with("The following")
+    };
     lines(before) <= 2 && before.lines().all(announces)
 }
 

@@ -33,7 +33,11 @@ impl Filter {
     }
 
     /// The passages of these segments that are sent.
-    pub fn apply(&self, input: &Input, segments: Segments) -> Box<dyn Iterator<Item = Result<Passage, Fault>>> {
+    pub fn apply(
+        &self,
+        input: &Input,
+        segments: Segments,
+    ) -> Box<dyn Iterator<Item = Result<Passage, Fault>>> {
         self.pass(input, segments, false)
     }
 
@@ -52,7 +56,8 @@ impl Filter {
             if !self.folds {
                 return Box::new(lines);
             }
-            segments = Box::new(lines.map(|line| line.map(|line| Segment::text(line.place, line.text))));
+            segments =
+                Box::new(lines.map(|line| line.map(|line| Segment::text(line.place, line.text))));
         }
         if self.folds {
             return Box::new(fold::folded(name, segments, self.totals.clone(), counts));
@@ -60,17 +65,27 @@ impl Filter {
         let mut segments = segments.peekable();
         // The model is told of a file even if it is empty.
         if segments.peek().is_none() {
-            return Box::new(iter::once(Ok(Passage::new(name, Place::Line(1), String::new()))));
+            return Box::new(iter::once(Ok(Passage::new(
+                name,
+                Place::Line(1),
+                String::new(),
+            ))));
         }
         Box::new(Passage::of_file(name, segments))
     }
 
     /// The fingerprint is that of the whole file, and the amounts are those that pass the filter.
-    pub fn measure(&self, input: &Input, segments: Segments, is_dry_run: bool) -> Result<Extent, Fault> {
+    pub fn measure(
+        &self,
+        input: &Input,
+        segments: Segments,
+        is_dry_run: bool,
+    ) -> Result<Extent, Fault> {
         let digest = Rc::new(RefCell::new(Digest::new(&input.document)));
         let shared = digest.clone();
-        let segments = segments
-            .map(move |segment| segment.and_then(|segment| shared.borrow_mut().add(&segment).map(|()| segment)));
+        let segments = segments.map(move |segment| {
+            segment.and_then(|segment| shared.borrow_mut().add(&segment).map(|()| segment))
+        });
         let mut extent = Extent::default();
         for passage in self.pass(input, Box::new(segments), true) {
             let passage = passage?;
@@ -83,6 +98,9 @@ impl Filter {
                 Some(_) => extent.pictures += 1,
             }
         }
-        Ok(Extent { fingerprint: digest.replace(Digest::new(&input.document)).finish(), ..extent })
+        Ok(Extent {
+            fingerprint: digest.replace(Digest::new(&input.document)).finish(),
+            ..extent
+        })
     }
 }

@@ -48,7 +48,9 @@ pub async fn run(task: &Task<'_>, arguments: &Ask) -> Outcome {
 
 /// Fills in `result`, or for a dry run gives the plan.
 async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Result<Option<Plan>> {
-    let Ask { question, handling, .. } = arguments;
+    let Ask {
+        question, handling, ..
+    } = arguments;
     let filter = Filter {
         pattern: task::pattern(handling)?,
         around: arguments.around as usize,
@@ -58,9 +60,22 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
     };
     let opener = task.opener(Shape::Text)?;
     let outputs = Outputs::new(task, handling)?;
-    let selection = task.select_sources(&outputs.all().map(|output| output.entry.clone()).collect::<Vec<_>>())?;
-    let engine = task.engine(task.named_model(question).as_deref(), task.has_private(&selection)).await?;
-    let model = task.model(&engine, task.model_options(question, handling, Condenser::instructions(handling))?)?;
+    let selection = task.select_sources(
+        &outputs
+            .all()
+            .map(|output| output.entry.clone())
+            .collect::<Vec<_>>(),
+    )?;
+    let engine = task
+        .engine(
+            task.named_model(question).as_deref(),
+            task.has_private(&selection),
+        )
+        .await?;
+    let model = task.model(
+        &engine,
+        task.model_options(question, handling, Condenser::instructions(handling))?,
+    )?;
     let vision = if filter.is_by_line() {
         Vision::Off("match and fold need lines")
     } else {
@@ -74,30 +89,48 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
         extent.likely_tokens += own.likely_tokens;
         extent.pictures += own.pictures;
         fingerprints.push(own.fingerprint);
-        Ok(Visited { tokens: own.tokens, is_enough: false })
+        Ok(Visited {
+            tokens: own.tokens,
+            is_enough: false,
+        })
     })?;
     survey.note_engine(&engine);
     if filter.pattern.is_some() && extent.tokens == 0 {
-        return Err(Error::invalid_arguments("match: no line of the files matches"));
+        return Err(Error::invalid_arguments(
+            "match: no line of the files matches",
+        ));
     }
     result.job_report = survey.report();
     result.files = survey.inputs.len() as u64;
     result.bytes_read = survey.inputs.iter().map(|input| input.document.size).sum();
     let focus = Focus::new(&model, handling);
-    let extent = focus.as_ref().map_or(extent, |focus| focus.limit(&model, extent));
+    let extent = focus
+        .as_ref()
+        .map_or(extent, |focus| focus.limit(&model, extent));
     if handling.dry_run {
         return plan(&model, &survey, extent).map(Some);
     }
     outputs.all().try_for_each(OutputFile::check_writable)?;
 
     let whole = || filtered(&filter, &survey, &fingerprints);
-    let unfolded = Filter { folds: false, ..filter.clone() };
+    let unfolded = Filter {
+        folds: false,
+        ..filter.clone()
+    };
     let excerpt = match focus {
-        Some(focus) => focus.choose(&model, whole(), filtered(&unfolded, &survey, &fingerprints), filter.folds)?,
+        Some(focus) => focus.choose(
+            &model,
+            whole(),
+            filtered(&unfolded, &survey, &fingerprints),
+            filter.folds,
+        )?,
         None => Excerpt::default(),
     };
     result.coverage = excerpt.coverage.clone();
-    result.job_report.warnings.extend(excerpt.warning.map(Into::into));
+    result
+        .job_report
+        .warnings
+        .extend(excerpt.warning.map(Into::into));
 
     let source = || excerpt.passages(whole);
     let key = notebook_key(&model, arguments, &survey, &fingerprints);
@@ -108,9 +141,11 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
     let answer = task.control.unless_stopped(condenser.answer()).await;
     result.requests = model.requests();
     let delivered = answer.and_then(|answer| {
-        let support = handling
-            .evidence
-            .then(|| support::of(&model, &answer.value, &notebook.borrow(), &|| excerpt.source(whole)));
+        let support = handling.evidence.then(|| {
+            support::of(&model, &answer.value, &notebook.borrow(), &|| {
+                excerpt.source(whole)
+            })
+        });
         outputs.deliver(answer, support.transpose()?.unwrap_or_default(), result)
     });
     match delivered {
@@ -121,16 +156,29 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
 }
 
 /// What passes the filter. `surveyed` has the fingerprint that each file must still have.
-fn filtered<'a>(filter: &'a Filter, survey: &'a Survey, surveyed: &'a [Fingerprint]) -> Passages<'a> {
-    Box::new(survey.inputs.iter().zip(surveyed).flat_map(|(input, seen)| {
-        filter
-            .apply(input, input.unchanged_segments(*seen))
-            .map(|passage| passage.map_err(|fault| input.unreadable(&fault)))
-    }))
+fn filtered<'a>(
+    filter: &'a Filter,
+    survey: &'a Survey,
+    surveyed: &'a [Fingerprint],
+) -> Passages<'a> {
+    Box::new(
+        survey
+            .inputs
+            .iter()
+            .zip(surveyed)
+            .flat_map(|(input, seen)| {
+                filter
+                    .apply(input, input.unchanged_segments(*seen))
+                    .map(|passage| passage.map_err(|fault| input.unreadable(&fault)))
+            }),
+    )
 }
 
 fn plan(model: &Model, survey: &Survey, extent: Extent) -> Result<Plan> {
-    let cost = model.cost(extent.likely_tokens, Condenser::requests_for(&model.budget, extent)?);
+    let cost = model.cost(
+        extent.likely_tokens,
+        Condenser::requests_for(&model.budget, extent)?,
+    );
     Ok(Plan {
         status: PlanStatus::Planned,
         files: survey.inputs.len() as u64,
@@ -144,7 +192,12 @@ fn plan(model: &Model, survey: &Survey, extent: Extent) -> Result<Plan> {
 }
 
 /// Covers all that shapes the notes.
-fn notebook_key(model: &Model, arguments: &Ask, survey: &Survey, contents: &[Fingerprint]) -> Fingerprint {
+fn notebook_key(
+    model: &Model,
+    arguments: &Ask,
+    survey: &Survey,
+    contents: &[Fingerprint],
+) -> Fingerprint {
     let names: Vec<&str> = survey.inputs.iter().map(|input| &*input.name).collect();
     let mut asked = Vec::new();
     for (name, _, value) in arguments.hashed_arguments() {

@@ -23,7 +23,12 @@ pub struct Progress<'a> {
 impl<'a> Progress<'a> {
     /// Reports the first estimate, and marks the job as started.
     pub fn start(control: &'a Control, model: &Model, extent: Extent) -> Self {
-        let progress = Self { control, extent, completed: Cell::new(0), read: Cell::new((0, 0)) };
+        let progress = Self {
+            control,
+            extent,
+            completed: Cell::new(0),
+            read: Cell::new((0, 0)),
+        };
         progress.report(extent.requests(Condenser::room(&model.budget).unwrap_or(usize::MAX)));
         control.set_started();
         progress
@@ -47,6 +52,10 @@ impl<'a> Progress<'a> {
     }
 
     fn report(&self, total: u64) {
-        self.control.progress.set_count(Count { completed: self.completed.get(), total, unit: "requests" });
+        self.control.progress.set_count(Count {
+            completed: self.completed.get(),
+            total,
+            unit: "requests",
+        });
     }
 }

@@ -28,9 +28,19 @@ use crate::{
 };
 
 pub async fn run(task: &Task<'_>, arguments: &Find) -> Outcome {
-    let support = Support { evidence: Some(Vec::new()), unverified: Some(Vec::new()) };
-    let mut result = FindResult { support, ..FindResult::default() };
-    match task.control.unless_stopped(work(task, arguments, &mut result)).await {
+    let support = Support {
+        evidence: Some(Vec::new()),
+        unverified: Some(Vec::new()),
+    };
+    let mut result = FindResult {
+        support,
+        ..FindResult::default()
+    };
+    match task
+        .control
+        .unless_stopped(work(task, arguments, &mut result))
+        .await
+    {
         Ok(()) => Report::Find(result).into(),
         Err(error) if error.is_stop() => {
             result.status = Ending::Cancelled;
@@ -45,9 +55,20 @@ async fn work(task: &Task<'_>, arguments: &Find, result: &mut FindResult) -> Res
     let question = &arguments.question;
     let read_tokens = arguments.read_tokens as usize;
     let selection = task.select_sources(&[])?;
-    let engine = task.engine(task.named_model(question).as_deref(), task.has_private(&selection)).await?;
-    let model =
-        task.model(&engine, task.model_options(question, &Handling::default(), &[QUESTION, INSTRUCTIONS].concat())?)?;
+    let engine = task
+        .engine(
+            task.named_model(question).as_deref(),
+            task.has_private(&selection),
+        )
+        .await?;
+    let model = task.model(
+        &engine,
+        task.model_options(
+            question,
+            &Handling::default(),
+            &[QUESTION, INSTRUCTIONS].concat(),
+        )?,
+    )?;
     let terms = arguments.terms.as_deref().unwrap_or_default();
     let query = Query::new(&question.prompt, terms);
     let (mut survey, ranked) = read_and_rank(task, selection, &query, read_tokens, true)?;
@@ -56,23 +77,50 @@ async fn work(task: &Task<'_>, arguments: &Find, result: &mut FindResult) -> Res
     result.coverage.total_bytes = ranked.total_bytes;
 
     let others = Others::new(&ranked.passages);
-    let passages = ranked.passages.into_iter().map(|ranked| ranked.passage).collect();
+    let passages = ranked
+        .passages
+        .into_iter()
+        .map(|ranked| ranked.passage)
+        .collect();
     let mut rounds = Rounds::new(passages, ranked.leaders, read_tokens);
-    let report = |completed, total| task.control.progress.set_count(Count { completed, total, unit: "requests" });
+    let report = |completed, total| {
+        task.control.progress.set_count(Count {
+            completed,
+            total,
+            unit: "requests",
+        })
+    };
     let pack = |rounds: &mut Rounds| {
         let room = model.budget.room_for_parts(0)?;
-        report(rounds.count(), rounds.count() + 1 + (rounds.tokens_to_read() / room) as u64);
+        report(
+            rounds.count(),
+            rounds.count() + 1 + (rounds.tokens_to_read() / room) as u64,
+        );
         task.control.set_started();
         Ok(rounds.next(model.ruler(), room))
     };
     let send = async |round: &Round| {
-        let reply = Reader { model: &model, round, terms }.read().await;
+        let reply = Reader {
+            model: &model,
+            round,
+            terms,
+        }
+        .read()
+        .await;
         result.requests = model.requests();
-        let Some(reply) = reply? else { return Ok(Sent::TooLong) };
-        result.coverage.read_bytes = ranked.total_bytes.min(result.coverage.read_bytes + round.new_bytes());
+        let Some(reply) = reply? else {
+            return Ok(Sent::TooLong);
+        };
+        result.coverage.read_bytes = ranked
+            .total_bytes
+            .min(result.coverage.read_bytes + round.new_bytes());
         let is_last = reply.is_found() || reply.is_settled;
         record(reply, result);
-        Ok(if is_last { Sent::Enough(()) } else { Sent::Done })
+        Ok(if is_last {
+            Sent::Enough(())
+        } else {
+            Sent::Done
+        })
     };
     send_in_parts(&mut rounds, pack, send).await?;
     report(rounds.count(), rounds.count());
@@ -96,12 +144,23 @@ fn record(reply: Reply, result: &mut FindResult) {
     } else if reply.is_denial || has_evidence(result) && !reply.is_settled {
         return;
     }
-    let Verdict { evidence, unverified, .. } = reply.verdict;
-    result.support = Support { evidence: Some(evidence), unverified: Some(unverified) };
+    let Verdict {
+        evidence,
+        unverified,
+        ..
+    } = reply.verdict;
+    result.support = Support {
+        evidence: Some(evidence),
+        unverified: Some(unverified),
+    };
 }
 
 fn has_evidence(result: &FindResult) -> bool {
-    result.support.evidence.as_ref().is_some_and(|evidence| !evidence.is_empty())
+    result
+        .support
+        .evidence
+        .as_ref()
+        .is_some_and(|evidence| !evidence.is_empty())
 }
 
 const UNVERIFIED: &str = "The model quoted the source, but also wrote what is in unverified, which those passages lack. \

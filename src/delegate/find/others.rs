@@ -23,10 +23,16 @@ impl Others {
     pub fn beside(&self, evidence: &[Evidence]) -> Vec<OtherPlace> {
         let is_quoted = |passage: &Passage| evidence.iter().any(|found| passage.holds(found));
         let best_quoted = self.0.iter().find(|ranked| is_quoted(&ranked.passage));
-        let least = best_quoted.or(self.0.last()).map_or(0.0, |ranked| ranked.least_rival);
+        let least = best_quoted
+            .or(self.0.last())
+            .map_or(0.0, |ranked| ranked.least_rival);
 
         let mut places = Vec::new();
-        for ranked in self.0.iter().filter(|ranked| ranked.score >= least && ranked.has_terms) {
+        for ranked in self
+            .0
+            .iter()
+            .filter(|ranked| ranked.score >= least && ranked.has_terms)
+        {
             if !is_quoted(&ranked.passage) {
                 add(&mut places, &ranked.passage.name, &ranked.passage.place);
             }
@@ -39,8 +45,15 @@ impl Others {
 }
 
 fn add(places: &mut Vec<OtherPlace>, name: &Arc<str>, place: &Place) {
-    let new = OtherPlace { path: (**name).into(), place: place.fields() };
-    if places.len() < MOST_PLACES && !places.iter().any(|old| old.path == new.path && old.place == new.place) {
+    let new = OtherPlace {
+        path: (**name).into(),
+        place: place.fields(),
+    };
+    if places.len() < MOST_PLACES
+        && !places
+            .iter()
+            .any(|old| old.path == new.path && old.place == new.place)
+    {
         places.push(new);
     }
 }

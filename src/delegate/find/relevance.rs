@@ -10,7 +10,17 @@ use crate::{
 };
 
 /// The words with which a model frames any quote.
-const FRAMING: [&str; 9] = ["answer", "text", "says", "states", "sentence", "quote", "passage", "according", "line"];
+const FRAMING: [&str; 9] = [
+    "answer",
+    "text",
+    "says",
+    "states",
+    "sentence",
+    "quote",
+    "passage",
+    "according",
+    "line",
+];
 
 /// Sets aside each quote that shares no word with the question, `terms` or the reply's own words.
 /// A reply that is only a quote claims nothing beside it, and stays as it is.
@@ -19,14 +29,19 @@ pub fn keep_relevant(quoted: &mut Quoted, question: &str, terms: &[String]) {
     if !own_words.contains(char::is_alphanumeric) {
         return;
     }
-    let asked = [question].into_iter().chain(terms.iter().map(String::as_str)).flat_map(telling_words);
-    let answered = telling_words(&own_words).filter(|word| !FRAMING.contains(&word.to_lowercase().as_str()));
+    let asked = [question]
+        .into_iter()
+        .chain(terms.iter().map(String::as_str))
+        .flat_map(telling_words);
+    let answered =
+        telling_words(&own_words).filter(|word| !FRAMING.contains(&word.to_lowercase().as_str()));
     let subject: Vec<&str> = asked.chain(answered).collect();
     // A query knows `RetryBackoff` only by its parts, so `retrybackoff` has to be compared whole.
     let whole_words: HashSet<String> = subject.iter().map(|word| word.to_lowercase()).collect();
     let query = Query::of_words(subject.into_iter());
     quoted.retain(|Evidence { quote, header, .. }| {
-        let mut words = telling_words(quote).chain(header.iter().flat_map(|header| telling_words(header)));
+        let mut words =
+            telling_words(quote).chain(header.iter().flat_map(|header| telling_words(header)));
         words.any(|word| query.found_in(word) > 0 || whole_words.contains(&word.to_lowercase()))
     });
 }

@@ -37,7 +37,10 @@ pub struct Round {
 impl Round {
     /// The size of the passages that no earlier round showed.
     pub fn new_bytes(&self) -> u64 {
-        self.passages[self.repeated..].iter().map(|passage| passage.text.len() as u64).sum()
+        self.passages[self.repeated..]
+            .iter()
+            .map(|passage| passage.text.len() as u64)
+            .sum()
     }
 
     /// False if it does not fit in `room`.
@@ -55,7 +58,10 @@ impl Round {
 
     /// Puts the new passages of each file together, so that its name is given once.
     fn group_by_file(&mut self) {
-        let names: Vec<_> = self.passages[self.repeated..].iter().map(|passage| passage.name.clone()).collect();
+        let names: Vec<_> = self.passages[self.repeated..]
+            .iter()
+            .map(|passage| passage.name.clone())
+            .collect();
         self.passages[self.repeated..]
             .sort_by_cached_key(|passage| names.iter().position(|name| *name == passage.name));
         self.part.passages = self.passages.iter().map(Passage::shortened).collect();
@@ -65,9 +71,19 @@ impl Round {
 impl Rounds {
     /// Each passage more costs time and distracts a small model, so the first round has only the `leaders`.
     pub fn new(passages: Vec<Passage>, leaders: usize, read_tokens: usize) -> Self {
-        let leading_bytes: usize = passages.iter().take(leaders).map(|passage| passage.text.len()).sum();
+        let leading_bytes: usize = passages
+            .iter()
+            .take(leaders)
+            .map(|passage| passage.text.len())
+            .sum();
         let first_step_bytes = leading_bytes.clamp(FIRST_STEP_BYTES.0, FIRST_STEP_BYTES.1);
-        Self { unread: passages.into(), read: Vec::new(), read_tokens, first_step_bytes, spent: Vec::new() }
+        Self {
+            unread: passages.into(),
+            read: Vec::new(),
+            read_tokens,
+            first_step_bytes,
+            spent: Vec::new(),
+        }
     }
 
     /// How many rounds have been dealt out.
@@ -82,7 +98,12 @@ impl Rounds {
 
     /// About how much more the model reads if it finds nothing.
     pub fn tokens_to_read(&self) -> usize {
-        let bytes: usize = self.unread.iter().take(1000).map(|passage| passage.text.len()).sum();
+        let bytes: usize = self
+            .unread
+            .iter()
+            .take(1000)
+            .map(|passage| passage.text.len())
+            .sum();
         self.tokens_left().min(bytes / 4)
     }
 
@@ -94,17 +115,25 @@ impl Rounds {
     pub fn next(&mut self, ruler: &Ruler, room: usize) -> Option<Round> {
         self.shorten_first(ruler, room);
         let first = self.unread.front()?.shortened();
-        let for_repeats =
-            (room / REPEATED_SHARE).min(room.saturating_sub(label_tokens(&first) + ruler.measure(&first.text)));
+        let for_repeats = (room / REPEATED_SHARE)
+            .min(room.saturating_sub(label_tokens(&first) + ruler.measure(&first.text)));
         let mut round = Round::default();
-        round.repeated = self.read.iter().take_while(|passage| round.add(passage, ruler, for_repeats)).count();
+        round.repeated = self
+            .read
+            .iter()
+            .take_while(|passage| round.add(passage, ruler, for_repeats))
+            .count();
 
-        let step_bytes = self.first_step_bytes.saturating_mul(STEP_GROWTH.saturating_pow(self.count() as u32));
+        let step_bytes = self
+            .first_step_bytes
+            .saturating_mul(STEP_GROWTH.saturating_pow(self.count() as u32));
         let mut bytes = 0;
         let mut tokens = 0;
         while let Some(passage) = self.unread.front() {
             let shown = passage.shortened();
-            let of_same_file = round.part.passages[round.repeated..].iter().find(|other| other.name == shown.name);
+            let of_same_file = round.part.passages[round.repeated..]
+                .iter()
+                .find(|other| other.name == shown.name);
             let cost = likely_tokens(&shown.label_after(of_same_file)) + likely_tokens(&shown.text);
             let is_wanted = bytes == 0 || bytes + shown.text.len() <= step_bytes;
             let is_affordable = tokens + cost <= self.tokens_left() || self.read.is_empty();
@@ -124,23 +153,34 @@ impl Rounds {
 
     /// A passage is split only if it fits in no request, or if nothing would be shown otherwise.
     fn shorten_first(&mut self, ruler: &Ruler, room: usize) {
-        let Some(first) = self.unread.front_mut() else { return };
+        let Some(first) = self.unread.front_mut() else {
+            return;
+        };
         if label_tokens(&first.shortened()) > room / 2 {
             first.label = Label::Heading;
         }
         let passage = first.shortened();
         let free = room.saturating_sub(label_tokens(&passage));
-        let mut fits =
-            if ruler.measure(&passage.text) <= free { first.text.len() } else { ruler.fit(&first.text, free).0 };
+        let mut fits = if ruler.measure(&passage.text) <= free {
+            first.text.len()
+        } else {
+            ruler.fit(&first.text, free).0
+        };
         if self.read.is_empty() {
             fits = fits.min(likely_prefix_within(&first.text, self.read_tokens));
         }
         if 0 < fits && fits < first.text.len() {
             let start = &first.text[..fits];
-            let end = cutting::last_line_end(start).max(cutting::last_word_end(start)).unwrap_or(fits);
+            let end = cutting::last_line_end(start)
+                .max(cutting::last_word_end(start))
+                .unwrap_or(fits);
             let text = first.text.split_off(end);
-            let mut rest =
-                Passage { place: first.place.after(&first.text), text, label: Label::Heading, ..first.clone() };
+            let mut rest = Passage {
+                place: first.place.after(&first.text),
+                text,
+                label: Label::Heading,
+                ..first.clone()
+            };
             rest.head.pass(&first.text);
             self.unread.insert(1, rest);
         }

@@ -68,28 +68,44 @@ impl Budget {
 
     /// Like `room`, but it fails if that is too little to split material into.
     pub fn room_for_parts(&self, instructions: usize) -> Result<usize> {
-        Some(self.room(instructions)).filter(|room| *room >= LEAST_ROOM).ok_or_else(|| self.too_small())
+        Some(self.room(instructions))
+            .filter(|room| *room >= LEAST_ROOM)
+            .ok_or_else(|| self.too_small())
     }
 
     /// The room for text that is to be rewritten. A translation may take half as many tokens again as its source.
     pub fn room_for_rewriting(&self) -> Result<usize> {
-        let free = self.context().saturating_sub(self.fixed + self.reasoning.get());
+        let free = self
+            .context()
+            .saturating_sub(self.fixed + self.reasoning.get());
         let room = match self.max_tokens {
             Some(limit) => free.saturating_sub(limit).min(limit * 2 / 3),
             None => (free * 2 / 5).min(self.longest_answer() * 2 / 3),
         };
-        if room > 0 { Ok(room) } else { Err(self.too_small()) }
+        if room > 0 {
+            Ok(room)
+        } else {
+            Err(self.too_small())
+        }
     }
 
     /// Checks the prompt alone. With no material to make way for, the answer may use any room that the model has.
     pub fn check_prompt(&self) -> Result<()> {
-        let answer = self.max_tokens.unwrap_or(usize::MAX).min(self.context() / 8);
-        if self.fixed + answer <= self.context() { Ok(()) } else { Err(self.too_small()) }
+        let answer = self
+            .max_tokens
+            .unwrap_or(usize::MAX)
+            .min(self.context() / 8);
+        if self.fixed + answer <= self.context() {
+            Ok(())
+        } else {
+            Err(self.too_small())
+        }
     }
 
     /// The caller's limit, or else what `sent` leaves.
     pub fn answer_tokens(&self, sent: usize) -> usize {
-        self.max_tokens.unwrap_or(self.left_after(sent).min(self.longest_answer()))
+        self.max_tokens
+            .unwrap_or(self.left_after(sent).min(self.longest_answer()))
     }
 
     /// Small enough that several notes fit where one part did, even by the cautious estimate.
@@ -149,12 +165,15 @@ impl Budget {
     }
 
     fn room_in(&self, context: usize, instructions: usize) -> usize {
-        context.saturating_sub(self.fixed + instructions + self.reserve(context) + self.reasoning.get())
+        context.saturating_sub(
+            self.fixed + instructions + self.reserve(context) + self.reasoning.get(),
+        )
     }
 
     /// Kept for the answer. Notes need some even when the answer is one word.
     fn reserve(&self, context: usize) -> usize {
-        self.max_tokens.map_or(context / 4, |limit| limit.max(context / 8))
+        self.max_tokens
+            .map_or(context / 4, |limit| limit.max(context / 8))
     }
 
     fn longest_answer(&self) -> usize {

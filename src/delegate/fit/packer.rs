@@ -20,7 +20,11 @@ pub struct Packer<'a> {
 
 impl<'a> Packer<'a> {
     pub fn new(source: Passages<'a>) -> Self {
-        Self { front: VecDeque::new(), source: Box::new(source.fuse()), position: 0 }
+        Self {
+            front: VecDeque::new(),
+            source: Box::new(source.fuse()),
+            position: 0,
+        }
     }
 
     pub fn of(passages: Vec<Passage>) -> Self {
@@ -30,7 +34,8 @@ impl<'a> Packer<'a> {
     /// It reads ahead to tell, which can fail.
     pub fn is_empty(&mut self) -> Result<bool> {
         if self.front.is_empty() {
-            self.front.extend(self.source.next().transpose()?.map(|passage| (passage, 0)));
+            self.front
+                .extend(self.source.next().transpose()?.map(|passage| (passage, 0)));
         }
         Ok(self.front.is_empty())
     }
@@ -38,9 +43,13 @@ impl<'a> Packer<'a> {
     /// Passes over the material up to `position`, where an earlier part ended.
     pub fn skip_to(&mut self, position: u64) -> Result<()> {
         while self.position < position && !self.is_empty()? {
-            let Some((passage, dealt)) = self.front.front() else { break };
+            let Some((passage, dealt)) = self.front.front() else {
+                break;
+            };
             let rest = &passage.text[*dealt..];
-            self.advance(rest.ceil_char_boundary((position - self.position).min(rest.len() as u64) as usize));
+            self.advance(
+                rest.ceil_char_boundary((position - self.position).min(rest.len() as u64) as usize),
+            );
         }
         Ok(())
     }
@@ -55,7 +64,9 @@ impl<'a> Packer<'a> {
         let mut part = Part::default();
         let mut next_place = None;
         while self.position < position && !self.is_empty()? {
-            let Some((passage, dealt)) = self.front.front() else { break };
+            let Some((passage, dealt)) = self.front.front() else {
+                break;
+            };
             let is_first = part.passages.is_empty();
             if passage.picture.is_some() {
                 if is_first {
@@ -73,22 +84,39 @@ impl<'a> Packer<'a> {
                         && passage.label == Label::Heading
                 });
             // This stands for the heading's last line number, which is not known yet.
-            let lead = if follows_on { 0 } else { estimate(&passage.lead(last, room as u64 * 2)) + 1 };
-            let Some(free) = room.checked_sub(part.tokens + lead) else { break };
+            let lead = if follows_on {
+                0
+            } else {
+                estimate(&passage.lead(last, room as u64 * 2)) + 1
+            };
+            let Some(free) = room.checked_sub(part.tokens + lead) else {
+                break;
+            };
             let rest = &passage.text[*dealt..];
-            let rest = &rest[..rest.ceil_char_boundary((position - self.position).min(rest.len() as u64) as usize)];
+            let rest = &rest[..rest
+                .ceil_char_boundary((position - self.position).min(rest.len() as u64) as usize)];
             let (fits, tokens) = ruler.fit(rest, free);
-            let taken = &rest[..cutting::whole_lines(rest, fits, is_first, passage.label == Label::Heading)];
+            let taken = &rest
+                [..cutting::whole_lines(rest, fits, is_first, passage.label == Label::Heading)];
             if taken.is_empty() {
                 break;
             }
-            part.tokens += lead + if taken.len() == fits { tokens } else { ruler.measure(taken).min(tokens) };
+            part.tokens += lead
+                + if taken.len() == fits {
+                    tokens
+                } else {
+                    ruler.measure(taken).min(tokens)
+                };
             match part.passages.last_mut() {
                 Some(last) if follows_on => last.text += taken,
                 _ => part.passages.push(Passage {
                     label: passage.label.clone(),
                     head: passage.head.clone(),
-                    ..Passage::new(passage.name.clone(), passage.place.clone(), taken.to_owned())
+                    ..Passage::new(
+                        passage.name.clone(),
+                        passage.place.clone(),
+                        taken.to_owned(),
+                    )
                 }),
             }
             next_place = Some(passage.place.after(taken));
@@ -103,7 +131,9 @@ impl<'a> Packer<'a> {
 
     /// Marks `bytes` more of the first passage as dealt out. A picture goes as a whole.
     fn advance(&mut self, bytes: usize) {
-        let Some((passage, dealt)) = self.front.front_mut() else { return };
+        let Some((passage, dealt)) = self.front.front_mut() else {
+            return;
+        };
         self.position += bytes.max(1) as u64;
         if *dealt + bytes == passage.text.len() {
             self.front.pop_front();

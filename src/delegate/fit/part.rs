@@ -40,7 +40,9 @@ impl Part {
 
     /// Whether its first passage has this label.
     pub fn has_label(&self, label: &Label) -> bool {
-        self.passages.first().is_some_and(|passage| passage.label == *label)
+        self.passages
+            .first()
+            .is_some_and(|passage| passage.label == *label)
     }
 
     /// How far it moves the position in the material.

@@ -11,8 +11,20 @@ use super::*;
 use crate::text::{Passage, Place, cutting};
 
 fn text() -> impl Strategy<Value = String> {
-    let fragments =
-        ["the river ", "Word", "12345", "日本語。", "é", "\n", "\n\n", ". ", " ", "```\n", "| a | b |\n", "😀"];
+    let fragments = [
+        "the river ",
+        "Word",
+        "12345",
+        "日本語。",
+        "é",
+        "\n",
+        "\n\n",
+        ". ",
+        " ",
+        "```\n",
+        "| a | b |\n",
+        "😀",
+    ];
     vec(select(fragments.to_vec()), 1..300).prop_map(|fragments| fragments.concat())
 }
 
@@ -99,7 +111,11 @@ fn what_is_learned_of_english_is_not_applied_to_numbers() {
     ruler.learn(&english, 1200);
     assert!((1200..1400).contains(&ruler.measure(&english)) && estimate(&english) > 1800);
     assert_eq!(ruler.measure(&numbers), numbers.len());
-    assert!(ruler.distrust(&english) && ruler.measure(&english) >= estimate(&english) && !ruler.distrust(&english));
+    assert!(
+        ruler.distrust(&english)
+            && ruler.measure(&english) >= estimate(&english)
+            && !ruler.distrust(&english)
+    );
 }
 
 #[test]

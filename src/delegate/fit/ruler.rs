@@ -47,17 +47,26 @@ impl Ruler {
     pub fn fit(&self, text: &str, budget: usize) -> (usize, usize) {
         let rates = self.rates.borrow();
         if rates.is_empty() {
-            let length = if budget < text.len() { prefix_within(text, budget) } else { text.len() };
+            let length = if budget < text.len() {
+                prefix_within(text, budget)
+            } else {
+                text.len()
+            };
             return (length, estimate(&text[..length]));
         }
         let mut length = 0;
         let mut tokens = 0;
         for (window, cautious) in windows(text) {
-            let rate = rates.get(&kind(window, cautious)).map_or(1.0, |rate| rate.high * MARGIN);
+            let rate = rates
+                .get(&kind(window, cautious))
+                .map_or(1.0, |rate| rate.high * MARGIN);
             let cost = |cautious: usize| (cautious as f64 * rate).ceil() as usize;
             if cost(cautious) > budget - tokens {
                 let last = prefix_within(window, ((budget - tokens) as f64 / rate) as usize);
-                return (length + last, budget.min(tokens + cost(estimate(&window[..last]))));
+                return (
+                    length + last,
+                    budget.min(tokens + cost(estimate(&window[..last]))),
+                );
             }
             length += window.len();
             tokens += cost(cautious);
@@ -72,13 +81,19 @@ impl Ruler {
         if count < LEAST_LESSON {
             return;
         }
-        let Some((main, share)) = main_kind(&shares) else { return };
+        let Some((main, share)) = main_kind(&shares) else {
+            return;
+        };
         let overall = count as f64 / shares.values().sum::<usize>() as f64;
         let others = shares.iter().filter(|(kind, _)| **kind != main);
-        let explained: f64 =
-            others.map(|(kind, share)| *share as f64 * rates.get(kind).map_or(overall, |rate| rate.low)).sum();
+        let explained: f64 = others
+            .map(|(kind, share)| *share as f64 * rates.get(kind).map_or(overall, |rate| rate.low))
+            .sum();
         let seen = ((count as f64 - explained) / share as f64).max(overall);
-        let rate = rates.entry(main).or_insert(Rate { low: seen, high: seen });
+        let rate = rates.entry(main).or_insert(Rate {
+            low: seen,
+            high: seen,
+        });
         rate.low = rate.low.min(overall);
         rate.high = rate.high.max(seen);
     }
@@ -87,13 +102,17 @@ impl Ruler {
     pub fn distrust(&self, text: &str) -> bool {
         let shares = shares(text);
         let mut rates = self.rates.borrow_mut();
-        let hopeful = rates.iter_mut().filter(|(kind, rate)| shares.contains_key(kind) && rate.high * MARGIN < 0.99);
+        let hopeful = rates
+            .iter_mut()
+            .filter(|(kind, rate)| shares.contains_key(kind) && rate.high * MARGIN < 0.99);
         hopeful.map(|(_, rate)| rate.high = 1.0 / MARGIN).count() > 0
     }
 
     /// The kind of most of `text`, if nothing is known of it yet.
     pub fn unknown_kind(&self, text: &str) -> Option<Kind> {
-        main_kind(&shares(text)).map(|(kind, _)| kind).filter(|kind| !self.rates.borrow().contains_key(kind))
+        main_kind(&shares(text))
+            .map(|(kind, _)| kind)
+            .filter(|kind| !self.rates.borrow().contains_key(kind))
     }
 
     /// The fewest tokens that `text` should have, going by what was learned. None if it is of a new kind.
@@ -101,14 +120,23 @@ impl Ruler {
         let shares = shares(text);
         let rates = self.rates.borrow();
         let main = rates.get(&main_kind(&shares)?.0)?;
-        Some(shares.iter().map(|(kind, share)| *share as f64 * rates.get(kind).unwrap_or(main).low).sum())
+        Some(
+            shares
+                .iter()
+                .map(|(kind, share)| *share as f64 * rates.get(kind).unwrap_or(main).low)
+                .sum(),
+        )
     }
 }
 
 /// Each stretch with its estimate. A short last one joins the one before, since its kind would be chance.
 fn windows(mut text: &str) -> impl Iterator<Item = (&str, usize)> {
     iter::from_fn(move || {
-        let end = if text.len() < WINDOW_BYTES * 3 / 2 { text.len() } else { text.ceil_char_boundary(WINDOW_BYTES) };
+        let end = if text.len() < WINDOW_BYTES * 3 / 2 {
+            text.len()
+        } else {
+            text.ceil_char_boundary(WINDOW_BYTES)
+        };
         let window;
         (window, text) = text.split_at(end);
         (end > 0).then(|| (window, estimate(window)))
@@ -125,12 +153,18 @@ fn shares(text: &str) -> HashMap<Kind, usize> {
 }
 
 fn main_kind(shares: &HashMap<Kind, usize>) -> Option<(Kind, usize)> {
-    shares.iter().map(|(kind, share)| (*kind, *share)).max_by_key(|(kind, share)| (*share, *kind))
+    shares
+        .iter()
+        .map(|(kind, share)| (*kind, *share))
+        .max_by_key(|(kind, share)| (*share, *kind))
 }
 
 fn kind(window: &str, cautious: usize) -> Kind {
-    let mut first_bytes: Vec<u8> =
-        if window.is_ascii() { Vec::new() } else { window.bytes().filter(|byte| *byte >= 0xC0).collect() };
+    let mut first_bytes: Vec<u8> = if window.is_ascii() {
+        Vec::new()
+    } else {
+        window.bytes().filter(|byte| *byte >= 0xC0).collect()
+    };
     if first_bytes.len() * 8 > window.len() {
         first_bytes.sort_unstable();
         return Kind::Script(match first_bytes[first_bytes.len() / 2] {
@@ -141,7 +175,12 @@ fn kind(window: &str, cautious: usize) -> Kind {
         });
     }
     match cautious * 100 / window.len() {
-        ..62 if [" the ", " and ", " of ", " to ", " that "].iter().any(|word| window.contains(word)) => Kind::English,
+        ..62 if [" the ", " and ", " of ", " to ", " that "]
+            .iter()
+            .any(|word| window.contains(word)) =>
+        {
+            Kind::English
+        }
         ..62 => Kind::Words,
         62..82 => Kind::Mixed,
         _ => Kind::Dense,

@@ -36,7 +36,10 @@ fn costs(text: &str) -> impl Iterator<Item = usize> {
 
 /// About what a usual tokenizer makes of `text`. It is for `read_tokens`, where too much is as wrong as too little.
 pub fn likely_tokens(text: &str) -> usize {
-    likely_costs(text).map(|(_, cost)| cost).sum::<usize>().div_ceil(PARTS_OF_TOKEN)
+    likely_costs(text)
+        .map(|(_, cost)| cost)
+        .sum::<usize>()
+        .div_ceil(PARTS_OF_TOKEN)
 }
 
 /// The length of the longest start of `text` that is likely to be within `budget`.
@@ -56,7 +59,8 @@ fn likely_costs(text: &str) -> impl Iterator<Item = (usize, usize)> {
     let mut previous = ' ';
     let mut letters = 0;
     text.char_indices().map(move |(at, character)| {
-        let starts_word = !previous.is_alphabetic() || character.is_uppercase() && previous.is_lowercase();
+        let starts_word =
+            !previous.is_alphabetic() || character.is_uppercase() && previous.is_lowercase();
         letters = if starts_word { 1 } else { letters + 1 };
         let cost = match character {
             ' ' => usize::from(previous == ' '),

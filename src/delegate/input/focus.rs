@@ -36,29 +36,58 @@ struct Size {
 impl Focus {
     /// None if the call reads everything.
     pub fn new(model: &Model, handling: &Handling) -> Option<Self> {
-        let of_schema = model.schema.as_ref().map(JsonSchema::words).unwrap_or_default();
-        let query = Query::new(&[model.prompt, &of_schema].join(" "), handling.terms.as_deref().unwrap_or_default());
+        let of_schema = model
+            .schema
+            .as_ref()
+            .map(JsonSchema::words)
+            .unwrap_or_default();
+        let query = Query::new(
+            &[model.prompt, &of_schema].join(" "),
+            handling.terms.as_deref().unwrap_or_default(),
+        );
         let read_tokens = handling.read_tokens.map(|tokens| tokens as usize);
         (handling.terms.is_some() || read_tokens.is_some()).then_some(Self { query, read_tokens })
     }
 
     /// About how much is read of material of this size. The cautious estimate is about twice the likely one.
     pub fn limit(&self, model: &Model, extent: Extent) -> Extent {
-        let most = self.read_tokens.map_or(model.budget.room(1), |tokens| tokens.saturating_mul(2));
+        let most = self
+            .read_tokens
+            .map_or(model.budget.room(1), |tokens| tokens.saturating_mul(2));
         if extent.tokens <= most {
             return extent;
         }
-        let likely_tokens = self.read_tokens.unwrap_or(most / 2).min(extent.likely_tokens);
-        Extent { tokens: most, likely_tokens, pictures: 0, ..extent }
+        let likely_tokens = self
+            .read_tokens
+            .unwrap_or(most / 2)
+            .min(extent.likely_tokens);
+        Extent {
+            tokens: most,
+            likely_tokens,
+            pictures: 0,
+            ..extent
+        }
     }
 
     /// `whole` is the material as it is read if it fits, and `plain` the same before any folding, which `folds` asks for.
-    pub fn choose(&self, model: &Model, whole: Passages, plain: Passages, folds: bool) -> Result<Excerpt> {
+    pub fn choose(
+        &self,
+        model: &Model,
+        whole: Passages,
+        plain: Passages,
+        folds: bool,
+    ) -> Result<Excerpt> {
         let budget = self.read_tokens.unwrap_or(model.budget.room(1));
         let size = self.measure(model, whole, budget)?;
         if size.tokens <= budget {
-            let coverage = Coverage { read_bytes: size.bytes, total_bytes: size.bytes };
-            return Ok(Excerpt { coverage: Some(coverage), ..Excerpt::default() });
+            let coverage = Coverage {
+                read_bytes: size.bytes,
+                total_bytes: size.bytes,
+            };
+            return Ok(Excerpt {
+                coverage: Some(coverage),
+                ..Excerpt::default()
+            });
         }
 
         let (ranked, has_pictures) = self.rank(plain, budget, folds)?;
@@ -69,7 +98,9 @@ impl Focus {
                 Some(rest) => left = rest,
                 None if chosen.is_empty() => {
                     let text = &mut best.passage.text;
-                    text.truncate(likely_prefix_within(text, budget).max(text.ceil_char_boundary(1)));
+                    text.truncate(
+                        likely_prefix_within(text, budget).max(text.ceil_char_boundary(1)),
+                    );
                     left = 0;
                 }
                 None => break,
@@ -79,10 +110,20 @@ impl Focus {
         chosen.sort_by_key(|ranked| ranked.position);
 
         let passages: Vec<Passage> = chosen.into_iter().map(|ranked| ranked.passage).collect();
-        let read_bytes = passages.iter().map(|passage| passage.text.len() as u64).sum();
-        let coverage = Coverage { read_bytes, total_bytes: ranked.total_bytes };
+        let read_bytes = passages
+            .iter()
+            .map(|passage| passage.text.len() as u64)
+            .sum();
+        let coverage = Coverage {
+            read_bytes,
+            total_bytes: ranked.total_bytes,
+        };
         let warning = (has_pictures || size.has_pictures).then_some(Warning::PicturesLeftOut);
-        Ok(Excerpt { passages: Some(passages), coverage: Some(coverage), warning })
+        Ok(Excerpt {
+            passages: Some(passages),
+            coverage: Some(coverage),
+            warning,
+        })
     }
 
     /// It stops counting once the material is over `budget`.
@@ -118,13 +159,26 @@ impl Focus {
         let mut has_pictures = false;
         while let Some(first) = material.next().transpose()? {
             let name = first.name.clone();
-            let of_same_file = |next: &Result<Passage>| next.as_ref().is_ok_and(|next| Arc::ptr_eq(&next.name, &name));
-            let passages = iter::once(first).chain(iter::from_fn(|| material.next_if(of_same_file)?.ok()));
-            let segments = passages.filter_map(|Passage { place, text, picture, .. }| {
-                has_pictures |= picture.is_some();
-                picture.is_none().then(|| Ok(Segment::text(place, text)))
-            });
-            ranking.add_file(&name, segments, folds).map_err(|fault| fault.of_file(&name))?;
+            let of_same_file = |next: &Result<Passage>| {
+                next.as_ref()
+                    .is_ok_and(|next| Arc::ptr_eq(&next.name, &name))
+            };
+            let passages =
+                iter::once(first).chain(iter::from_fn(|| material.next_if(of_same_file)?.ok()));
+            let segments = passages.filter_map(
+                |Passage {
+                     place,
+                     text,
+                     picture,
+                     ..
+                 }| {
+                    has_pictures |= picture.is_some();
+                    picture.is_none().then(|| Ok(Segment::text(place, text)))
+                },
+            );
+            ranking
+                .add_file(&name, segments, folds)
+                .map_err(|fault| fault.of_file(&name))?;
         }
         Ok((ranking.finish(), has_pictures))
     }
@@ -133,11 +187,15 @@ impl Focus {
 impl Excerpt {
     /// What the model is sent. `whole` gives all of the material.
     pub fn passages<'a>(&'a self, whole: impl FnOnce() -> Passages<'a>) -> Passages<'a> {
-        self.passages.as_ref().map_or_else(whole, |passages| Box::new(passages.iter().map(Passage::shortened).map(Ok)))
+        self.passages.as_ref().map_or_else(whole, |passages| {
+            Box::new(passages.iter().map(Passage::shortened).map(Ok))
+        })
     }
 
     /// The same with the source's own spacing, for quotes.
     pub fn source<'a>(&'a self, whole: impl FnOnce() -> Passages<'a>) -> Passages<'a> {
-        self.passages.as_ref().map_or_else(whole, |passages| Box::new(passages.iter().cloned().map(Ok)))
+        self.passages
+            .as_ref()
+            .map_or_else(whole, |passages| Box::new(passages.iter().cloned().map(Ok)))
     }
 }

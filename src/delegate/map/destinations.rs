@@ -26,11 +26,23 @@ pub struct Destinations {
 
 impl Destinations {
     pub fn new(task: &Task, arguments: &Map) -> Result<Self> {
-        let table = arguments.table.as_ref().map(|path| TableFile::new(task.output("table", path)?)).transpose()?;
-        let folder =
-            arguments.output_dir.as_ref().map(|path| task.workspace.writable("output_dir", path)).transpose()?;
-        if folder.as_ref().is_some_and(|folder| folder.path().is_file()) {
-            return Err(Error::invalid_arguments("output_dir: it is a file, and not a folder"));
+        let table = arguments
+            .table
+            .as_ref()
+            .map(|path| TableFile::new(task.output("table", path)?))
+            .transpose()?;
+        let folder = arguments
+            .output_dir
+            .as_ref()
+            .map(|path| task.workspace.writable("output_dir", path))
+            .transpose()?;
+        if folder
+            .as_ref()
+            .is_some_and(|folder| folder.path().is_file())
+        {
+            return Err(Error::invalid_arguments(
+                "output_dir: it is a file, and not a folder",
+            ));
         }
         let journal = match (&arguments.handling.output, &arguments.table, &folder) {
             (Some(path), ..) => Some(rows_output(task, path)?),
@@ -52,22 +64,39 @@ impl Destinations {
         {
             return Err(Error::invalid_arguments("table: it is also the output"));
         }
-        Ok(Self { journal, table, folder })
+        Ok(Self {
+            journal,
+            table,
+            folder,
+        })
     }
 
     /// Fails now if an output would be refused later, and opens the journal if there is one.
-    pub fn open(&self, request: Fingerprint, is_dry_run: bool, halt: &CancellationToken) -> Result<Option<Journal>> {
+    pub fn open(
+        &self,
+        request: Fingerprint,
+        is_dry_run: bool,
+        halt: &CancellationToken,
+    ) -> Result<Option<Journal>> {
         self.table.iter().try_for_each(TableFile::check)?;
         match self.journal.clone() {
             Some(output) if is_dry_run => Journal::look_at(output, request, halt.clone()),
-            output => output.map(|output| Journal::open(output, request, halt.clone())).transpose(),
+            output => output
+                .map(|output| Journal::open(output, request, halt.clone()))
+                .transpose(),
         }
     }
 
     /// All that the map writes, which is never its input.
     pub fn entries(&self) -> Vec<Entry> {
-        let files = self.journal.iter().chain(self.table.iter().map(|table| &table.output));
-        files.map(|file| file.entry.clone()).chain(self.folder.clone()).collect()
+        let files = self
+            .journal
+            .iter()
+            .chain(self.table.iter().map(|table| &table.output));
+        files
+            .map(|file| file.entry.clone())
+            .chain(self.folder.clone())
+            .collect()
     }
 }
 
@@ -78,9 +107,11 @@ fn rows_output(task: &Task, path: &str) -> Result<OutputFile> {
         return Ok(output);
     }
     if ["csv", "tsv", "xlsx"].contains(&output.extension().as_str()) {
-        let error =
-            Error::invalid_arguments(format!("output: it would hold JSON Lines, which {path:?} is no name for"));
-        return Err(error.with_hint("For a spreadsheet, pass table with a name that ends in .csv or .xlsx."));
+        let error = Error::invalid_arguments(format!(
+            "output: it would hold JSON Lines, which {path:?} is no name for"
+        ));
+        return Err(error
+            .with_hint("For a spreadsheet, pass table with a name that ends in .csv or .xlsx."));
     }
     output.check_text_name()?;
     Ok(output)

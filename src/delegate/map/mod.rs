@@ -28,8 +28,19 @@ pub async fn run(task: &Task<'_>, arguments: &Map) -> Outcome {
     match plan_and_run(task, arguments).await {
         Ok(outcome) => outcome,
         Err(error) if error.is_stop() => {
-            let job_report = JobReport { completed: Some(0), ..JobReport::default() };
-            Report::Map(MapResult { status: Ending::Cancelled, job_report, ..MapResult::default() }, None).into()
+            let job_report = JobReport {
+                completed: Some(0),
+                ..JobReport::default()
+            };
+            Report::Map(
+                MapResult {
+                    status: Ending::Cancelled,
+                    job_report,
+                    ..MapResult::default()
+                },
+                None,
+            )
+            .into()
         }
         Err(error) => error.into(),
     }
@@ -96,7 +107,11 @@ fn outcome(plan: &Plan, run: Run, ended: Result<()>) -> Outcome {
     }
     let rows = run.store.report(&mut result);
 
-    let error = if status == Ending::Failed { ended.err() } else { None };
+    let error = if status == Ending::Failed {
+        ended.err()
+    } else {
+        None
+    };
     let has_nothing = result.succeeded == 0 && rows.as_ref().is_none_or(Vec::is_empty);
     let report = (error.is_none() || !has_nothing).then_some(Report::Map(result, rows));
     Outcome { report, error }

@@ -14,7 +14,11 @@ use crate::{
 /// `model` is the one that will answer, which the settings or the server may have chosen.
 pub fn of(arguments: &Map, model: Option<&str>) -> Fingerprint {
     // With `models`, each row names its own.
-    let model = if arguments.models.is_none() { model } else { None };
+    let model = if arguments.models.is_none() {
+        model
+    } else {
+        None
+    };
     let mut always = BTreeMap::new();
     let mut given = serde_json::Map::new();
     for (name, how, value) in arguments.hashed_arguments() {
@@ -26,7 +30,13 @@ pub fn of(arguments: &Map, model: Option<&str>) -> Fingerprint {
             Hashed::Notes => continue,
             _ if value.is_null() => continue,
             Hashed::Value => value,
-            Hashed::Names => value.as_array().into_iter().flatten().filter_map(Value::as_str).map(folded).collect(),
+            Hashed::Names => value
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(Value::as_str)
+                .map(folded)
+                .collect(),
             Hashed::Presence => true.into(),
         };
         given.insert(name.to_owned(), value);

@@ -29,7 +29,13 @@ impl<'a> Run<'a> {
         consumers: Vec<Box<dyn Consumer + 'a>>,
         store: Box<dyn Store>,
     ) -> Self {
-        Self { plan, workers, store, consumers, completed: 0 }
+        Self {
+            plan,
+            workers,
+            store,
+            consumers,
+            completed: 0,
+        }
     }
 
     /// Resumes the stored rows, makes the others, and has the consumers finish.
@@ -41,15 +47,20 @@ impl<'a> Run<'a> {
             self.run_worker(index).await?;
         }
         self.store.finish(&self.plan.items.list)?;
-        self.consumers.iter_mut().try_for_each(|consumer| consumer.finish(&mut *self.store))
+        self.consumers
+            .iter_mut()
+            .try_for_each(|consumer| consumer.finish(&mut *self.store))
     }
 
     /// The slot's stored row, unless it is to be done again.
     pub fn standing_row(&mut self, slot: usize, cursor: &mut Cursor) -> Result<Option<Row>> {
         let list = &self.plan.items.list;
-        let Some(row) = self.store.row(list, slot)? else { return Ok(None) };
+        let Some(row) = self.store.row(list, slot)? else {
+            return Ok(None);
+        };
         let mut takers = self.workers.iter().filter(|worker| worker.takes(slot));
-        if list.listed(slot).is_selected && !takers.all(|worker| worker.stands(slot, &row, cursor)) {
+        if list.listed(slot).is_selected && !takers.all(|worker| worker.stands(slot, &row, cursor))
+        {
             self.store.forget(slot, &row);
             return Ok(None);
         }
@@ -66,7 +77,9 @@ impl<'a> Run<'a> {
         let mut cursor = self.plan.items.cursor();
         for slot in 0..list.slots() {
             self.plan.task.control.check_halt()?;
-            let Some(mut row) = self.standing_row(slot, &mut cursor)? else { continue };
+            let Some(mut row) = self.standing_row(slot, &mut cursor)? else {
+                continue;
+            };
             let is_changed = self.amend(slot, &mut row.result, Origin::Resumed);
             if list.listed(slot).is_selected {
                 self.feed(slot, &row.result, Origin::Resumed);
@@ -81,9 +94,14 @@ impl<'a> Run<'a> {
     async fn run_worker(&mut self, index: usize) -> Result<()> {
         let worker = &self.workers[index];
         let list = &self.plan.items.list;
-        let own_slots = || list.selected_slots().filter(|slot| self.worker_for(*slot) == Some(index));
+        let own_slots = || {
+            list.selected_slots()
+                .filter(|slot| self.worker_for(*slot) == Some(index))
+        };
         let has_resumed = own_slots().any(|slot| self.store.has_row(slot));
-        let pending: Vec<usize> = own_slots().filter(|slot| !self.store.has_row(*slot)).collect();
+        let pending: Vec<usize> = own_slots()
+            .filter(|slot| !self.store.has_row(*slot))
+            .collect();
         let mut pending = pending.into_iter();
 
         let mut streak = Streak::new(has_resumed, self.plan.arguments.expected.is_some());
@@ -101,7 +119,9 @@ impl<'a> Run<'a> {
                 let work = worker.start(slot, &mut cursor, &mut *self.store);
                 under_way.push(async move { (slot, Instant::now(), async { work?.await }.await) });
             }
-            let Some((slot, start, made)) = under_way.next().await else { return last_error.map_or(Ok(()), Err) };
+            let Some((slot, start, made)) = under_way.next().await else {
+                return last_error.map_or(Ok(()), Err);
+            };
             let mut row = match made {
                 Ok(row) => {
                     streak.succeed();
@@ -112,14 +132,18 @@ impl<'a> Run<'a> {
                     continue;
                 }
                 Err(error) => {
-                    let verdict = streak.fail(&error, self.store.has_failed_before(slot), worker.model()).await;
+                    let verdict = streak
+                        .fail(&error, self.store.has_failed_before(slot), worker.model())
+                        .await;
                     last_error = last_error.or(verdict.err());
                     let mut row = Row::blank(list, slot);
                     row.result.error = Some(*error.told().failure);
                     row
                 }
             };
-            let origin = worker.model().map_or(Origin::Reused, |_| Origin::Asked(start.elapsed()));
+            let origin = worker
+                .model()
+                .map_or(Origin::Reused, |_| Origin::Asked(start.elapsed()));
             self.amend(slot, &mut row.result, origin);
             self.feed(slot, &row.result, origin);
             self.store.put(list, slot, row)?;
@@ -128,7 +152,11 @@ impl<'a> Run<'a> {
     }
 
     fn amend(&self, slot: usize, row: &mut MapRow, origin: Origin) -> bool {
-        self.consumers.iter().filter(|consumer| consumer.amend(slot, row, origin)).count() > 0
+        self.consumers
+            .iter()
+            .filter(|consumer| consumer.amend(slot, row, origin))
+            .count()
+            > 0
     }
 
     fn feed(&mut self, slot: usize, row: &MapRow, origin: Origin) {
@@ -139,7 +167,11 @@ impl<'a> Run<'a> {
     }
 
     fn report_progress(&self) {
-        let count = Count { completed: self.completed, total: self.plan.total, unit: self.plan.items.cutter.unit() };
+        let count = Count {
+            completed: self.completed,
+            total: self.plan.total,
+            unit: self.plan.items.cutter.unit(),
+        };
         self.plan.task.control.progress.set_count(count);
     }
 }

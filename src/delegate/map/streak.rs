@@ -23,7 +23,11 @@ pub struct Streak {
 
 impl Streak {
     pub fn new(has_succeeded: bool, is_scored: bool) -> Self {
-        Self { has_succeeded, is_scored, ..Self::default() }
+        Self {
+            has_succeeded,
+            is_scored,
+            ..Self::default()
+        }
     }
 
     /// An item has succeeded, which ends the streak.
@@ -32,11 +36,20 @@ impl Streak {
     }
 
     /// Counts a failed item, and fails if the job should stop.
-    pub async fn fail(&mut self, error: &Error, has_failed_before: bool, model: Option<&Model<'_>>) -> Result<()> {
+    pub async fn fail(
+        &mut self,
+        error: &Error,
+        has_failed_before: bool,
+        model: Option<&Model<'_>>,
+    ) -> Result<()> {
         let Some(model) = model else { return Ok(()) };
         match error.kind() {
-            Some(ErrorKind::FileReadFailed | ErrorKind::OutputExists | ErrorKind::AccessDenied) => return Ok(()),
-            Some(ErrorKind::SchemaMismatch | ErrorKind::NoAnswer) if self.is_scored => return Ok(()),
+            Some(ErrorKind::FileReadFailed | ErrorKind::OutputExists | ErrorKind::AccessDenied) => {
+                return Ok(());
+            }
+            Some(ErrorKind::SchemaMismatch | ErrorKind::NoAnswer) if self.is_scored => {
+                return Ok(());
+            }
             _ => {}
         }
         let kind = error.failure.name();
@@ -50,13 +63,24 @@ impl Streak {
         if !self.length.is_multiple_of(SUSPICIOUS) || !self.is_hopeless(model).await {
             return Ok(());
         }
-        let advice = error.failure.hint().map(|hint| format!(" {hint}")).unwrap_or_default();
-        Err(error
-            .clone()
-            .with_hint(format!("{} items in a row failed like this, so the job stopped.{advice}", self.length)))
+        let advice = error
+            .failure
+            .hint()
+            .map(|hint| format!(" {hint}"))
+            .unwrap_or_default();
+        Err(error.clone().with_hint(format!(
+            "{} items in a row failed like this, so the job stopped.{advice}",
+            self.length
+        )))
     }
 
     async fn is_hopeless(&self, model: &Model<'_>) -> bool {
-        self.new >= if self.has_succeeded { HOPELESS } else { SUSPICIOUS } || !model.is_working().await
+        self.new
+            >= if self.has_succeeded {
+                HOPELESS
+            } else {
+                SUSPICIOUS
+            }
+            || !model.is_working().await
     }
 }

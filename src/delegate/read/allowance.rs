@@ -22,7 +22,11 @@ impl Allowance {
     pub fn new(tokens: usize, is_paged: bool) -> Self {
         Self {
             tokens,
-            bytes: if is_paged { limits::PAGE_CHARACTERS - FRAME_BYTES } else { usize::MAX },
+            bytes: if is_paged {
+                limits::PAGE_CHARACTERS - FRAME_BYTES
+            } else {
+                usize::MAX
+            },
             is_untouched: true,
         }
     }
@@ -34,14 +38,18 @@ impl Allowance {
 
     /// For what the result holds beside its entries or passages.
     pub fn make_room_for(&mut self, value: &impl Serialize) {
-        self.bytes = self.bytes.saturating_sub(json::to_text(value).len()).max(self.bytes / 4);
+        self.bytes = self
+            .bytes
+            .saturating_sub(json::to_text(value).len())
+            .max(self.bytes / 4);
     }
 
     /// False if `value` does not fit.
     pub fn take(&mut self, value: &impl Serialize) -> bool {
         let json = json::to_text(value);
         let tokens = likely_tokens(&json);
-        let fits = std::mem::take(&mut self.is_untouched) || tokens <= self.tokens && json.len() < self.bytes;
+        let fits = std::mem::take(&mut self.is_untouched)
+            || tokens <= self.tokens && json.len() < self.bytes;
         self.tokens = self.tokens.saturating_sub(tokens);
         self.bytes = self.bytes.saturating_sub(json.len() + 1);
         fits
@@ -57,7 +65,9 @@ impl Allowance {
         while fits > 0 && json::to_text(&&text[..fits]).len() > self.bytes {
             fits = text.floor_char_boundary(fits * 3 / 4);
         }
-        let length = match text[..fits].rfind('\n').or_else(|| text[..fits].rfind([' ', '"', ',']).filter(|_| is_first))
+        let length = match text[..fits]
+            .rfind('\n')
+            .or_else(|| text[..fits].rfind([' ', '"', ',']).filter(|_| is_first))
         {
             _ if fits == text.len() => fits,
             Some(end) => end + 1,
@@ -65,7 +75,9 @@ impl Allowance {
             None => 0,
         };
         self.tokens = self.tokens.saturating_sub(likely_tokens(&text[..length]));
-        self.bytes = self.bytes.saturating_sub(json::to_text(&&text[..length]).len());
+        self.bytes = self
+            .bytes
+            .saturating_sub(json::to_text(&&text[..length]).len());
         length
     }
 }

@@ -23,15 +23,18 @@ use crate::{
     workspace::{Selected, Selection, Via, Wanted},
 };
 
-const NO_HITS: &str = "No word of the query is in the files. Pass terms with the words that the text would use.";
+const NO_HITS: &str =
+    "No word of the query is in the files. Pass terms with the words that the text would use.";
 
 pub fn run(task: &Task, arguments: &Read) -> Outcome {
     match work(task, arguments) {
         Ok(result) => Report::Read(result).into(),
-        Err(error) if error.is_stop() => {
-            Report::Read(ReadResult { status: Ending::Cancelled, passages: Some(Vec::new()), ..ReadResult::default() })
-                .into()
-        }
+        Err(error) if error.is_stop() => Report::Read(ReadResult {
+            status: Ending::Cancelled,
+            passages: Some(Vec::new()),
+            ..ReadResult::default()
+        })
+        .into(),
         Err(error) => error.into(),
     }
 }
@@ -41,29 +44,59 @@ fn work(task: &Task, arguments: &Read) -> Result<ReadResult> {
     let terms = arguments.terms.as_deref().unwrap_or_default();
     let is_search = arguments.query.is_some() || !terms.is_empty();
     let selection = task.workspace.select(&Wanted {
-        patterns: if task.sources.files.is_empty() { &folders } else { task.sources.files },
+        patterns: if task.sources.files.is_empty() {
+            &folders
+        } else {
+            task.sources.files
+        },
         is_browsing: true,
-        most_files: if is_search { limits::FILES } else { limits::LISTED_FILES },
+        most_files: if is_search {
+            limits::FILES
+        } else {
+            limits::LISTED_FILES
+        },
         ..task.wanted()
     })?;
 
     let is_paged = matches!(task.environment.reach, Reach::Workspace);
     let allowance = Allowance::new(arguments.read_tokens as usize, is_paged);
-    let is_one_file = task.sources.files.len() == 1 && matches!(selection.files[..], [Selected { via: Via::Name, .. }]);
+    let is_one_file = task.sources.files.len() == 1
+        && matches!(selection.files[..], [Selected { via: Via::Name, .. }]);
     if is_one_file && !is_search {
         opening::open(task, arguments, selection, allowance)
     } else if arguments.at.is_some() {
-        Err(Error::invalid_arguments("at: it needs files to name one file, and no query or terms"))
+        Err(Error::invalid_arguments(
+            "at: it needs files to name one file, and no query or terms",
+        ))
     } else if is_search {
-        search(task, &Query::new(arguments.query.as_deref().unwrap_or_default(), terms), selection, allowance)
+        search(
+            task,
+            &Query::new(arguments.query.as_deref().unwrap_or_default(), terms),
+            selection,
+            allowance,
+        )
     } else {
-        listing::list(selection, folders, arguments.offset.unwrap_or(0) as usize, allowance)
+        listing::list(
+            selection,
+            folders,
+            arguments.offset.unwrap_or(0) as usize,
+            allowance,
+        )
     }
 }
 
-fn search(task: &Task, query: &Query, mut selection: Selection, mut allowance: Allowance) -> Result<ReadResult> {
+fn search(
+    task: &Task,
+    query: &Query,
+    mut selection: Selection,
+    mut allowance: Allowance,
+) -> Result<ReadResult> {
     for folder in &selection.private_folders {
-        selection.skips.add(&folder.entry, SkippedReason::Private, "pico_read gives nothing of a private folder");
+        selection.skips.add(
+            &folder.entry,
+            SkippedReason::Private,
+            "pico_read gives nothing of a private folder",
+        );
     }
     let (survey, ranked) = read_and_rank(task, selection, query, allowance.tokens(), false)?;
     let mut job_report = survey.report();
@@ -73,12 +106,26 @@ fn search(task: &Task, query: &Query, mut selection: Selection, mut allowance: A
     allowance.make_room_for(&job_report);
 
     let mut passages = Vec::new();
-    for ranked in ranked.passages.into_iter().take_while(|ranked| ranked.score > 0.0) {
+    for ranked in ranked
+        .passages
+        .into_iter()
+        .take_while(|ranked| ranked.score > 0.0)
+    {
         // A tag starts with the place, which has fields of its own here.
-        let context =
-            ranked.passage.tag().filter(|tag| *tag != ranked.passage.place.to_string().trim()).map(str::to_owned);
-        let Passage { name, place, text, .. } = ranked.passage;
-        let mut passage = ReadPassage { path: (*name).into(), text: String::new(), context, place: place.fields() };
+        let context = ranked
+            .passage
+            .tag()
+            .filter(|tag| *tag != ranked.passage.place.to_string().trim())
+            .map(str::to_owned);
+        let Passage {
+            name, place, text, ..
+        } = ranked.passage;
+        let mut passage = ReadPassage {
+            path: (*name).into(),
+            text: String::new(),
+            context,
+            place: place.fields(),
+        };
         let length = allowance.take_text(&passage, &text);
         if length < text.len() && !passages.is_empty() {
             break;
@@ -86,7 +133,18 @@ fn search(task: &Task, query: &Query, mut selection: Selection, mut allowance: A
         passage.text = text[..length].to_owned();
         passages.push(passage);
     }
-    let read_bytes = passages.iter().map(|passage| passage.text.len() as u64).sum();
-    let coverage = Coverage { read_bytes, total_bytes: ranked.total_bytes };
-    Ok(ReadResult { passages: Some(passages), coverage: Some(coverage), job_report, ..ReadResult::default() })
+    let read_bytes = passages
+        .iter()
+        .map(|passage| passage.text.len() as u64)
+        .sum();
+    let coverage = Coverage {
+        read_bytes,
+        total_bytes: ranked.total_bytes,
+    };
+    Ok(ReadResult {
+        passages: Some(passages),
+        coverage: Some(coverage),
+        job_report,
+        ..ReadResult::default()
+    })
 }

@@ -26,7 +26,12 @@ enum Start {
 }
 
 /// The next page of the one file in `selection`.
-pub fn open(task: &Task, arguments: &Read, selection: Selection, mut allowance: Allowance) -> Result<ReadResult> {
+pub fn open(
+    task: &Task,
+    arguments: &Read,
+    selection: Selection,
+    mut allowance: Allowance,
+) -> Result<ReadResult> {
     let mut start = match (arguments.offset, &arguments.at) {
         (None, Some(at)) => Start::Place(place_in(at)?, 0),
         (offset, _) => Start::Offset(offset.unwrap_or(0) as usize),
@@ -34,12 +39,33 @@ pub fn open(task: &Task, arguments: &Read, selection: Selection, mut allowance: 
     let mut passages = Vec::new();
     let mut next_offset = None;
     let vision = Vision::Off("pico_read gives only text");
-    let survey = Survey::take(&task.opener(Shape::Text)?, selection, vision, |_, input, segments| {
-        next_offset = take_passages(&input.name, segments, &mut start, &mut allowance, &mut passages)?;
-        Ok(Visited { tokens: 0, is_enough: true })
-    })?;
-    let job_report = results::JobReport { next_offset, ..survey.report() };
-    Ok(ReadResult { passages: Some(passages), job_report, ..ReadResult::default() })
+    let survey = Survey::take(
+        &task.opener(Shape::Text)?,
+        selection,
+        vision,
+        |_, input, segments| {
+            next_offset = take_passages(
+                &input.name,
+                segments,
+                &mut start,
+                &mut allowance,
+                &mut passages,
+            )?;
+            Ok(Visited {
+                tokens: 0,
+                is_enough: true,
+            })
+        },
+    )?;
+    let job_report = results::JobReport {
+        next_offset,
+        ..survey.report()
+    };
+    Ok(ReadResult {
+        passages: Some(passages),
+        job_report,
+        ..ReadResult::default()
+    })
 }
 
 /// It must name some place.
@@ -64,12 +90,28 @@ fn take_passages(
     let mut position = 0;
     let mut last_place = Place::File;
     for segment in segments {
-        let Segment { place, content: Content::Text(text), .. } = segment? else { continue };
-        let skipped = if passages.is_empty() { start.find(&place, &text, position) } else { Some(0) };
+        let Segment {
+            place,
+            content: Content::Text(text),
+            ..
+        } = segment?
+        else {
+            continue;
+        };
+        let skipped = if passages.is_empty() {
+            start.find(&place, &text, position)
+        } else {
+            Some(0)
+        };
         if let Some(skipped) = skipped {
             let rest = &text[skipped..];
             let place = place.after(&text[..skipped]).fields();
-            let mut passage = ReadPassage { path: name.into(), text: String::new(), context: None, place };
+            let mut passage = ReadPassage {
+                path: name.into(),
+                text: String::new(),
+                context: None,
+                place,
+            };
             let length = allowance.take_text(&passage, rest);
             passage.text = rest[..length].to_owned();
             if length > 0 {
@@ -85,7 +127,9 @@ fn take_passages(
     let message = match start {
         _ if !passages.is_empty() => return Ok(None),
         Start::Offset(0) => return Ok(None),
-        Start::Offset(_) => format!("offset: {name:?} has no such offset; give a next_offset from the same call"),
+        Start::Offset(_) => {
+            format!("offset: {name:?} has no such offset; give a next_offset from the same call")
+        }
         Start::Place(..) if last_place == Place::File => format!("at: {name:?} has no such place"),
         Start::Place(..) => format!("at: {name:?} has no such place; its text ends at{last_place}"),
     };
@@ -97,24 +141,43 @@ impl Start {
     fn find(&mut self, place: &Place, text: &str, position: usize) -> Option<usize> {
         let (wanted, passed_lines) = match self {
             Self::Offset(offset) => {
-                return offset.checked_sub(position).filter(|at| *at < text.len() && text.is_char_boundary(*at));
+                return offset
+                    .checked_sub(position)
+                    .filter(|at| *at < text.len() && text.is_char_boundary(*at));
             }
             Self::Place(wanted, passed_lines) => (wanted, passed_lines),
         };
         let here = place.fields();
-        let numbers = [(wanted.page, here.page), (wanted.slide, here.slide), (wanted.row, here.row)];
-        let names = [(&wanted.sheet, &here.sheet), (&wanted.section, &here.section)];
-        if numbers.iter().any(|(wanted, here)| wanted.is_some() && wanted != here)
-            || names.iter().any(|(wanted, here)| wanted.is_some() && wanted != here)
+        let numbers = [
+            (wanted.page, here.page),
+            (wanted.slide, here.slide),
+            (wanted.row, here.row),
+        ];
+        let names = [
+            (&wanted.sheet, &here.sheet),
+            (&wanted.section, &here.section),
+        ];
+        if numbers
+            .iter()
+            .any(|(wanted, here)| wanted.is_some() && wanted != here)
+            || names
+                .iter()
+                .any(|(wanted, here)| wanted.is_some() && wanted != here)
         {
             return None;
         }
-        let Some(line) = wanted.line else { return Some(0) };
+        let Some(line) = wanted.line else {
+            return Some(0);
+        };
         // In a document, lines count within their page or section.
         let first = here.line.unwrap_or(*passed_lines + 1);
         *passed_lines += text.lines().count() as u64;
-        let line_starts =
-            text.split_inclusive('\n').scan(0, |end, line| Some(std::mem::replace(end, *end + line.len())));
-        line_starts.zip(first..).find(|(_, number)| *number == line).map(|(at, _)| at)
+        let line_starts = text.split_inclusive('\n').scan(0, |end, line| {
+            Some(std::mem::replace(end, *end + line.len()))
+        });
+        line_starts
+            .zip(first..)
+            .find(|(_, number)| *number == line)
+            .map(|(at, _)| at)
     }
 }

@@ -33,8 +33,9 @@ const BATCH_TOKENS: usize = 600;
 const EXAMPLES: usize = 3;
 const EXAMPLE_BYTES: usize = 48;
 
-static NUMBER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^\s*([0-9]{1,2})[.)．、](?:\s+|([^0-9]))").expect("a valid pattern"));
+static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^\s*([0-9]{1,2})[.)．、](?:\s+|([^0-9]))").expect("a valid pattern")
+});
 
 /// The same text may be asked at several steps, with a different answer.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -54,7 +55,10 @@ type Answers = HashMap<(Step, Fingerprint), Option<Box<str>>>;
 fn by_fingerprint<T: AsRef<str>>(steps: Vec<(Step, T, Option<String>)>) -> Answers {
     let mut answers = Answers::new();
     for (step, text, answer) in steps {
-        answers.insert((step, fingerprint::of(text.as_ref())), answer.map(Into::into));
+        answers.insert(
+            (step, fingerprint::of(text.as_ref())),
+            answer.map(Into::into),
+        );
     }
     answers
 }
@@ -97,7 +101,14 @@ impl<'a> Batches<'a> {
     pub fn new(job: &'a Job<'a>, size: &'a BatchSize, is_unbounded: bool) -> Self {
         let stored = job.progress.steps::<(Step, String, Option<String>)>();
         let answers = RefCell::new(by_fingerprint(stored));
-        Self { job, budget: job.model.budget.clone(), answers, is_unbounded, size, examples: RefCell::default() }
+        Self {
+            job,
+            budget: job.model.budget.clone(),
+            answers,
+            is_unbounded,
+            size,
+            examples: RefCell::default(),
+        }
     }
 
     /// The most tokens that one text may have.
@@ -106,11 +117,18 @@ impl<'a> Batches<'a> {
     }
 
     /// An answer for each text, if it got one that `accepts` took. Equal texts are asked once.
-    pub async fn answers(&self, step: Step, texts: &[&str], accepts: Accepts<'_>) -> Result<Vec<Option<String>>> {
+    pub async fn answers(
+        &self,
+        step: Step,
+        texts: &[&str],
+        accepts: Accepts<'_>,
+    ) -> Result<Vec<Option<String>>> {
         let key = |text: &str| (step, fingerprint::of(text));
         let mut firsts = IndexMap::new();
-        for (index, text) in
-            texts.iter().enumerate().filter(|(_, text)| !self.answers.borrow().contains_key(&key(text)))
+        for (index, text) in texts
+            .iter()
+            .enumerate()
+            .filter(|(_, text)| !self.answers.borrow().contains_key(&key(text)))
         {
             firsts.entry(*text).or_insert(index);
         }
@@ -119,7 +137,8 @@ impl<'a> Batches<'a> {
         let failure = RefCell::new(None);
         let mut rest = 0..pending.len();
         let batches = std::iter::from_fn(|| {
-            (!rest.is_empty() && failure.borrow().is_none()).then(|| self.next_batch(step, &pending, &mut rest))
+            (!rest.is_empty() && failure.borrow().is_none())
+                .then(|| self.next_batch(step, &pending, &mut rest))
         });
         // After a failure, the batches that were already sent still finish and are kept.
         let asking = stream::iter(batches).map(async |batch| {
@@ -127,30 +146,54 @@ impl<'a> Batches<'a> {
                 failure.borrow_mut().get_or_insert(error);
             }
         });
-        asking.buffer_unordered(self.job.model.width).collect::<()>().await;
+        asking
+            .buffer_unordered(self.job.model.width)
+            .collect::<()>()
+            .await;
         failure.take().map_or(Ok(()), Err)?;
 
         let answers = self.answers.borrow();
         Ok(texts
             .iter()
-            .map(|text| answers.get(&key(text)).and_then(|answer| answer.as_deref().map(str::to_owned)))
+            .map(|text| {
+                answers
+                    .get(&key(text))
+                    .and_then(|answer| answer.as_deref().map(str::to_owned))
+            })
             .collect())
     }
 
-    fn next_batch(&self, step: Step, pending: &[(&str, usize)], rest: &mut Range<usize>) -> Range<usize> {
-        let most = if step == Step::Again { 1 } else { self.size.0.get() };
+    fn next_batch(
+        &self,
+        step: Step,
+        pending: &[(&str, usize)],
+        rest: &mut Range<usize>,
+    ) -> Range<usize> {
+        let most = if step == Step::Again {
+            1
+        } else {
+            self.size.0.get()
+        };
         let mut room = self.room().unwrap_or(0).min(BATCH_TOKENS);
-        let fitting = pending[rest.clone()].iter().take(most).map_while(|(text, _)| {
-            room = room.checked_sub(self.job.model.ruler().measure(text) + "\n10. ".len())?;
-            Some(())
-        });
+        let fitting = pending[rest.clone()]
+            .iter()
+            .take(most)
+            .map_while(|(text, _)| {
+                room = room.checked_sub(self.job.model.ruler().measure(text) + "\n10. ".len())?;
+                Some(())
+            });
         let start = rest.start;
         rest.start += fitting.count().max(1);
         start..rest.start
     }
 
     /// Asks until each text of the batch has an answer, or has failed alone.
-    async fn settle(&self, step: Step, batch: Vec<(&str, usize)>, accepts: Accepts<'_>) -> Result<()> {
+    async fn settle(
+        &self,
+        step: Step,
+        batch: Vec<(&str, usize)>,
+        accepts: Accepts<'_>,
+    ) -> Result<()> {
         let mut batches = vec![batch];
         while let Some(batch) = batches.pop() {
             let texts: Vec<&str> = batch.iter().map(|(text, _)| *text).collect();
@@ -161,7 +204,12 @@ impl<'a> Batches<'a> {
                 self.size.learn(batch.len(), answers.is_some());
             }
             let Some(answers) = answers.or_else(|| is_alone.then(|| vec![String::new()])) else {
-                batches.extend(batch.chunks(if batch.len() > 4 { 4 } else { 1 }).rev().map(<[_]>::to_vec));
+                batches.extend(
+                    batch
+                        .chunks(if batch.len() > 4 { 4 } else { 1 })
+                        .rev()
+                        .map(<[_]>::to_vec),
+                );
                 continue;
             };
             let mut settled = Vec::new();
@@ -184,30 +232,63 @@ impl<'a> Batches<'a> {
 
     fn offer_example(&self, text: &str, answer: &str) {
         let mut examples = self.examples.borrow_mut();
-        if examples.len() < EXAMPLES && answer != text && text.len().max(answer.len()) <= EXAMPLE_BYTES {
+        if examples.len() < EXAMPLES
+            && answer != text
+            && text.len().max(answer.len()) <= EXAMPLE_BYTES
+        {
             examples.push((text.to_owned(), answer.to_owned()));
         }
     }
 
     /// None if the reply is cut off, is blank, or has another number of lines.
     async fn ask(&self, texts: &[&str], is_numbered: bool) -> Result<Option<Vec<String>>> {
-        let lines: Vec<String> =
-            texts.iter().enumerate().map(|(index, text)| format!("{}. {text}", index + 1)).collect();
-        let text = if is_numbered { lines.join("\n") } else { texts.concat() };
+        let lines: Vec<String> = texts
+            .iter()
+            .enumerate()
+            .map(|(index, text)| format!("{}. {text}", index + 1))
+            .collect();
+        let text = if is_numbered {
+            lines.join("\n")
+        } else {
+            texts.concat()
+        };
         let tokens = self.job.model.ruler().measure(&text);
         if tokens > self.room()? + 8 {
             return Ok(None);
         }
         let number = if is_numbered { "1. " } else { "" };
         let has_room = texts.len() == 1 && tokens + 2 * EXAMPLES * EXAMPLE_BYTES <= self.room()?;
-        let numbered = |(text, answer): &(String, String)| (format!("{number}{text}"), format!("{number}{answer}"));
-        let examples: Vec<_> = self.examples.borrow().iter().filter(|_| has_room).map(numbered).collect();
-        let sent = tokens + if examples.is_empty() { 0 } else { 2 * EXAMPLES * EXAMPLE_BYTES };
-        let longest_answer = if self.is_unbounded { usize::MAX } else { 3 * tokens + 60 };
+        let numbered = |(text, answer): &(String, String)| {
+            (format!("{number}{text}"), format!("{number}{answer}"))
+        };
+        let examples: Vec<_> = self
+            .examples
+            .borrow()
+            .iter()
+            .filter(|_| has_room)
+            .map(numbered)
+            .collect();
+        let sent = tokens
+            + if examples.is_empty() {
+                0
+            } else {
+                2 * EXAMPLES * EXAMPLE_BYTES
+            };
+        let longest_answer = if self.is_unbounded {
+            usize::MAX
+        } else {
+            3 * tokens + 60
+        };
         let turn = Turn {
-            lead: Lead { task: &self.job.task, examples: &examples },
+            lead: Lead {
+                task: &self.job.task,
+                examples: &examples,
+            },
             text: &text,
-            part: &Part { passages: Vec::new(), tokens },
+            part: &Part {
+                passages: Vec::new(),
+                tokens,
+            },
             budget: &self.budget,
             max_tokens: self.budget.answer_tokens(sent).min(longest_answer),
             purpose: Purpose::Rewriting,
@@ -248,7 +329,8 @@ fn answers_in(reply: &str, texts: &[&str], is_numbered: bool) -> Option<Vec<Stri
     }
     let one_line = |(answer, text): (&String, &&str)| {
         let is_break = |character: char| {
-            character.is_control() && character != '\t' || matches!(character, '\u{2028}' | '\u{2029}')
+            character.is_control() && character != '\t'
+                || matches!(character, '\u{2028}' | '\u{2029}')
         };
         wrapper::unquoted(answer.replace(is_break, " ").trim(), text).to_owned()
     };

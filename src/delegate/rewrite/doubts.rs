@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::{contract::warning::Warning, delegate::answer::wrapper::paragraphs, text::words::alphabetic};
+use crate::{
+    contract::warning::Warning, delegate::answer::wrapper::paragraphs, text::words::alphabetic,
+};
 
 /// Below this, lengths vary too much to mean anything.
 const LEAST_BYTES: usize = 200;
@@ -31,7 +33,10 @@ pub fn is_essay(answer: &str, source: &str) -> bool {
 /// Whether `answer` still has the words of `source`. None if it has too few to tell, or has about half of them.
 pub fn is_copy(answer: &str, source: &str) -> Option<bool> {
     let words = |text: &'_ str| -> HashSet<String> {
-        alphabetic(text).filter(|word| word.len() > 1).map(str::to_owned).collect()
+        alphabetic(text)
+            .filter(|word| word.len() > 1)
+            .map(str::to_owned)
+            .collect()
     };
     let before = words(source);
     match before.intersection(&words(answer)).count() * 100 / before.len().max(1) {

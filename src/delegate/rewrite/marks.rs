@@ -8,7 +8,8 @@ use regex::Regex;
 use crate::editors::{Role, Span, without_variables};
 
 static SIGNS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)\{ ?var ?([0-9]{1,6}) ?\}|\] ?\(# ?([0-9]{1,6})\)|\[|\]").expect("a valid pattern")
+    Regex::new(r"(?i)\{ ?var ?([0-9]{1,6}) ?\}|\] ?\(# ?([0-9]{1,6})\)|\[|\]")
+        .expect("a valid pattern")
 });
 
 pub struct Marked<'a> {
@@ -44,12 +45,19 @@ impl<'a> Marked<'a> {
         let words_before = words_before(spans);
         // A pair with no words in it is one thing.
         let end_of_thing = |start: usize| match spans[start].role() {
-            Some(Role::Open) if words_before[partners[start]] == words_before[start] => Some(partners[start] + 1),
+            Some(Role::Open) if words_before[partners[start]] == words_before[start] => {
+                Some(partners[start] + 1)
+            }
             Some(Role::Word | Role::OrderedWord | Role::Anchor) => Some(start + 1),
             _ => None,
         };
-        let mut marked =
-            Self { spans, shown: shown(spans, &partners), margins: ["", ""], text: String::new(), marks: Vec::new() };
+        let mut marked = Self {
+            spans,
+            shown: shown(spans, &partners),
+            margins: ["", ""],
+            text: String::new(),
+            marks: Vec::new(),
+        };
         let mut open: Vec<usize> = Vec::new();
         let mut at = marked.shown.start;
         while at < marked.shown.end {
@@ -64,9 +72,15 @@ impl<'a> Marked<'a> {
                 while let Some(end) = (at < marked.shown.end).then(|| end_of_thing(at)).flatten() {
                     at = end;
                 }
-                let is_ordered =
-                    spans[start..at].iter().any(|span| matches!(span.role(), Some(Role::OrderedWord | Role::Anchor)));
-                marked.marks.push(Mark { opening: start..at, closing: None, parent, is_ordered });
+                let is_ordered = spans[start..at]
+                    .iter()
+                    .any(|span| matches!(span.role(), Some(Role::OrderedWord | Role::Anchor)));
+                marked.marks.push(Mark {
+                    opening: start..at,
+                    closing: None,
+                    parent,
+                    is_ordered,
+                });
                 marked.text += &format!("{{var{number}}}");
             } else if spans[start].role() == Some(Role::Open) {
                 while spans[at].role() == Some(Role::Open) && partners[at] + 1 == partners[at - 1] {
@@ -74,10 +88,18 @@ impl<'a> Marked<'a> {
                 }
                 let closing = Some(partners[at - 1]..partners[start] + 1);
                 open.push(number - 1);
-                marked.marks.push(Mark { opening: start..at, closing, parent, is_ordered: false });
+                marked.marks.push(Mark {
+                    opening: start..at,
+                    closing,
+                    parent,
+                    is_ordered: false,
+                });
                 marked.text.push('[');
             } else if let Some(index) = open.pop() {
-                at = marked.marks[index].closing.as_ref().map_or(at, |closing| closing.end);
+                at = marked.marks[index]
+                    .closing
+                    .as_ref()
+                    .map_or(at, |closing| closing.end);
                 marked.text += &format!("](#{})", index + 1);
             }
         }
@@ -129,7 +151,8 @@ impl<'a> Marked<'a> {
         spans.push(Span::Text(self.margins[1].to_owned()));
         spans.extend_from_slice(&self.spans[self.shown.end..]);
         let spans = crate::editors::joined(spans);
-        let has_gained = |span: &Span| matches!(span, Span::Text(text) if without_variables(text) != *text);
+        let has_gained =
+            |span: &Span| matches!(span, Span::Text(text) if without_variables(text) != *text);
         (texts > 0 && !is_seen.contains(&false) && !spans.iter().any(has_gained)).then_some(spans)
     }
 
@@ -169,7 +192,13 @@ impl<'a> Marked<'a> {
 
 /// For the answer to a text that had no marks.
 pub fn without_marks(answer: &str) -> String {
-    let keep_brackets = |found: &regex::Captures| if found[0].len() == 1 { found[0].to_owned() } else { String::new() };
+    let keep_brackets = |found: &regex::Captures| {
+        if found[0].len() == 1 {
+            found[0].to_owned()
+        } else {
+            String::new()
+        }
+    };
     let answer = SIGNS.replace_all(answer, keep_brackets);
     without_variables(&answer).trim().to_owned()
 }
@@ -194,8 +223,12 @@ fn partners(spans: &[Span]) -> Vec<usize> {
 
 /// For each span, how many of those before it have words.
 fn words_before(spans: &[Span]) -> Vec<usize> {
-    let count =
-        |before: &mut usize, span: &Span| Some(std::mem::replace(before, *before + usize::from(span.has_words())));
+    let count = |before: &mut usize, span: &Span| {
+        Some(std::mem::replace(
+            before,
+            *before + usize::from(span.has_words()),
+        ))
+    };
     spans.iter().scan(0, count).collect()
 }
 

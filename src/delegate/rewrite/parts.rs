@@ -55,14 +55,21 @@ pub async fn rewrite(job: &Job<'_>) -> Result<(String, Vec<Notice>)> {
     let (text, warning) = draft.join();
     if is_json(&draft.text) && !is_json(&text) {
         job.progress.remove();
-        let error =
-            Error::new(ErrorKind::SchemaMismatch, "The file was valid JSON, and what the model made of it is not.");
-        return Err(error.with_hint("Pass keep_format: true, so that the model gets only the strings."));
+        let error = Error::new(
+            ErrorKind::SchemaMismatch,
+            "The file was valid JSON, and what the model made of it is not.",
+        );
+        return Err(
+            error.with_hint("Pass keep_format: true, so that the model gets only the strings.")
+        );
     }
     let is_unchanged = text == draft.text && !text.trim().is_empty();
     let warning = warning.or(is_unchanged.then_some(Warning::Unchanged));
     let line_end = job.input.document.line_end().map_err(unreadable)?;
-    Ok((text.replace('\n', line_end), Vec::from_iter(warning.map(Notice::from))))
+    Ok((
+        text.replace('\n', line_end),
+        Vec::from_iter(warning.map(Notice::from)),
+    ))
 }
 
 /// A lone number or word is JSON too, but nobody means it as that.
@@ -72,7 +79,12 @@ fn is_json(text: &str) -> bool {
 
 impl<'a> Draft<'a> {
     fn open(job: &'a Job<'a>) -> Result<Self, Fault> {
-        let Job { model, input, surveyed, .. } = *job;
+        let Job {
+            model,
+            input,
+            surveyed,
+            ..
+        } = *job;
         let mut text = String::new();
         let mut pictures = BTreeMap::new();
         let mut last_place = None;
@@ -83,21 +95,38 @@ impl<'a> Draft<'a> {
                 (Place::Row { sheet, .. }, Some(Place::Row { sheet: last, .. })) => *sheet == last,
                 (place, last) => last.is_none() || matches!(place, Place::Line(_)),
             };
-            text += if runs_on || text.ends_with("\n\n") { "" } else { "\n" };
+            text += if runs_on || text.ends_with("\n\n") {
+                ""
+            } else {
+                "\n"
+            };
             if let Content::Text(more) = &segment.content {
                 text += more;
             } else {
-                pictures.extend(Passage::of(input.name.clone(), segment).map(|passage| (text.len(), passage)));
+                pictures.extend(
+                    Passage::of(input.name.clone(), segment).map(|passage| (text.len(), passage)),
+                );
                 text += PICTURE;
             }
             if text.len() > limits::REWRITE_BYTES {
-                return Err(Fault::too_large("for rewriting, its text", limits::REWRITE_BYTES));
+                return Err(Fault::too_large(
+                    "for rewriting, its text",
+                    limits::REWRITE_BYTES,
+                ));
             }
         }
-        let parts = job.progress.steps::<(Fingerprint, usize, usize, String)>().into_iter();
-        let parts = parts
-            .filter(|(source, start, end, _)| *source == surveyed && start < end && text.get(*start..*end).is_some());
-        let answers = RefCell::new(parts.map(|(_, start, end, answer)| (start, (end, answer))).collect());
+        let parts = job
+            .progress
+            .steps::<(Fingerprint, usize, usize, String)>()
+            .into_iter();
+        let parts = parts.filter(|(source, start, end, _)| {
+            *source == surveyed && start < end && text.get(*start..*end).is_some()
+        });
+        let answers = RefCell::new(
+            parts
+                .map(|(_, start, end, answer)| (start, (end, answer)))
+                .collect(),
+        );
         Ok(Self {
             longest: Cell::new(usize::MAX),
             cut_bytes: Cell::new(0),
@@ -118,10 +147,16 @@ impl<'a> Draft<'a> {
             while let Some((end, _)) = self.answers.borrow().get(&position) {
                 position = *end;
             }
-            let next_answered =
-                self.answers.borrow().range(position..).next().map_or(self.text.len(), |(start, _)| *start);
-            (position < self.text.len() && failure.borrow().is_none())
-                .then(|| self.next_part(position..next_answered).inspect(|part| position = part.end))
+            let next_answered = self
+                .answers
+                .borrow()
+                .range(position..)
+                .next()
+                .map_or(self.text.len(), |(start, _)| *start);
+            (position < self.text.len() && failure.borrow().is_none()).then(|| {
+                self.next_part(position..next_answered)
+                    .inspect(|part| position = part.end)
+            })
         });
         // After a failure, the parts that were already sent still finish and are kept.
         let rewriting = stream::iter(parts).map(async |part| {
@@ -129,8 +164,14 @@ impl<'a> Draft<'a> {
                 failure.borrow_mut().get_or_insert(error);
             }
         });
-        rewriting.buffer_unordered(self.model.width).collect::<()>().await;
-        failure.take().map_or(Ok(()), Err).inspect(|()| self.budget.confirm())
+        rewriting
+            .buffer_unordered(self.model.width)
+            .collect::<()>()
+            .await;
+        failure
+            .take()
+            .map_or(Ok(()), Err)
+            .inspect(|()| self.budget.confirm())
     }
 
     /// The first part of `rest`.
@@ -140,20 +181,32 @@ impl<'a> Draft<'a> {
             picture => picture.map_or(rest.end, |(at, _)| *at),
         };
         let text = &self.text[rest.start..end];
-        let room = self.budget.room_for_rewriting()?.min(LONGEST_PART).min(self.longest.get());
+        let room = self
+            .budget
+            .room_for_rewriting()?
+            .min(LONGEST_PART)
+            .min(self.longest.get());
         Ok(rest.start..rest.start + cutting::next_part(text, self.model.ruler().fit(text, room).0))
     }
 
     /// `range` is one part, unless that turns out to be too long.
     async fn rewrite_all(&self, mut range: Range<usize>) -> Result<()> {
         let pack = |rest: &mut Range<usize>| {
-            let part = (rest.start < rest.end).then(|| self.next_part(rest.clone())).transpose()?;
+            let part = (rest.start < rest.end)
+                .then(|| self.next_part(rest.clone()))
+                .transpose()?;
             Ok(part.inspect(|part| rest.start = part.end))
         };
         let send = async |part: &Range<usize>| {
-            let Some(answer) = self.ask(part.clone()).await? else { return Ok(Sent::<()>::TooLong) };
-            self.job.progress.add([(self.job.surveyed, part.start, part.end, &answer)])?;
-            self.answers.borrow_mut().insert(part.start, (part.end, answer));
+            let Some(answer) = self.ask(part.clone()).await? else {
+                return Ok(Sent::<()>::TooLong);
+            };
+            self.job
+                .progress
+                .add([(self.job.surveyed, part.start, part.end, &answer)])?;
+            self.answers
+                .borrow_mut()
+                .insert(part.start, (part.end, answer));
             Ok(Sent::Done)
         };
         send_in_parts(&mut range, pack, send).await.map(drop)
@@ -174,9 +227,16 @@ impl<'a> Draft<'a> {
             passages: vec![picture.cloned().unwrap_or_else(as_text)],
             tokens: self.model.ruler().measure(source),
         };
-        let text = if picture.is_some() { part.text() } else { source.to_owned() };
+        let text = if picture.is_some() {
+            part.text()
+        } else {
+            source.to_owned()
+        };
         let turn = Turn {
-            lead: Lead { task: &self.job.task, examples: &[] },
+            lead: Lead {
+                task: &self.job.task,
+                examples: &[],
+            },
             text: &text,
             part: &part,
             budget: &self.budget,
@@ -186,13 +246,20 @@ impl<'a> Draft<'a> {
         match self.model.generate(turn).await? {
             Some(written) if !written.is_cut => {
                 // A model that rambled once must not get ever smaller parts, since it invents text for those.
-                let would_fit = part.tokens.saturating_mul(self.cut_bytes.get()) / written.text.len().max(1) * 2 / 3;
+                let would_fit = part.tokens.saturating_mul(self.cut_bytes.get())
+                    / written.text.len().max(1)
+                    * 2
+                    / 3;
                 self.longest.set(self.longest.get().max(would_fit));
-                Ok(Some(wrapper::removed(written.text.trim(), source).replace("\r\n", "\n")))
+                Ok(Some(
+                    wrapper::removed(written.text.trim(), source).replace("\r\n", "\n"),
+                ))
             }
             Some(_) if part.tokens < SMALLEST_PART || picture.is_some() => {
-                let error =
-                    Error::new(ErrorKind::NoAnswer, "The token limit cut off the answer even for the smallest part.");
+                let error = Error::new(
+                    ErrorKind::NoAnswer,
+                    "The token limit cut off the answer even for the smallest part.",
+                );
                 Err(error.with_hint("Raise max_tokens, or use a model that does not run on."))
             }
             Some(written) => {

@@ -15,8 +15,9 @@ use super::marks::{Marked, without_marks};
 use crate::editors::{Kind, Span, joined};
 
 const SIGNS: [&str; 36] = [
-    "word", "é", "日本", " ", " ", "\"", "\\", "*", "**", "_", "`", "[", "]", "(", ")", "<b>", "<", ">", "&", "&amp;",
-    "|", "# ", "- ", "1. ", "---", "=", "~~", "$", "!", ":", "{x}", "%s", " --> ", "{var1}", "](#1)", "[^a]",
+    "word", "é", "日本", " ", " ", "\"", "\\", "*", "**", "_", "`", "[", "]", "(", ")", "<b>", "<",
+    ">", "&", "&amp;", "|", "# ", "- ", "1. ", "---", "=", "~~", "$", "!", ":", "{x}", "%s",
+    " --> ", "{var1}", "](#1)", "[^a]",
 ];
 
 fn strings(fragments: &[&'static str], most: usize) -> impl Strategy<Value = String> + use<> {
@@ -74,13 +75,32 @@ fn json() -> impl Strategy<Value = String> {
         ],
         6,
     );
-    vec(text, 1..6).prop_map(|texts| format!("{{\"k\": [1.0, \"{}\"], \"z\": null}}", texts.join("\",\r\n\"")))
+    vec(text, 1..6).prop_map(|texts| {
+        format!(
+            "{{\"k\": [1.0, \"{}\"], \"z\": null}}",
+            texts.join("\",\r\n\"")
+        )
+    })
 }
 
 fn cues() -> impl Strategy<Value = String> {
-    let text = strings(&["one two", " three", "\nfour", "\n- five", " <i>six</i>", " 7"], 5);
-    vec(text, 1..6)
-        .prop_map(|texts| texts.iter().map(|text| format!("1\n00:00:01.000 --> 00:00:02.000\nz{text}\n\n")).collect())
+    let text = strings(
+        &[
+            "one two",
+            " three",
+            "\nfour",
+            "\n- five",
+            " <i>six</i>",
+            " 7",
+        ],
+        5,
+    );
+    vec(text, 1..6).prop_map(|texts| {
+        texts
+            .iter()
+            .map(|text| format!("1\n00:00:01.000 --> 00:00:02.000\nz{text}\n\n"))
+            .collect()
+    })
 }
 
 fn word() -> impl Strategy<Value = Vec<u8>> {
@@ -120,7 +140,11 @@ fn files() -> impl Strategy<Value = (Kind, Vec<u8>)> {
 fn structure(kind: Kind, bytes: &[u8]) -> Vec<String> {
     let text = String::from_utf8_lossy(bytes);
     let all = |pattern: &str, text: &str| -> Vec<String> {
-        regex::Regex::new(pattern).unwrap().find_iter(text).map(|found| found.as_str().to_owned()).collect()
+        regex::Regex::new(pattern)
+            .unwrap()
+            .find_iter(text)
+            .map(|found| found.as_str().to_owned())
+            .collect()
     };
     let mut structure = match kind {
         Kind::Markdown => {
@@ -137,7 +161,11 @@ fn structure(kind: Kind, bytes: &[u8]) -> Vec<String> {
         }
         Kind::Json => {
             let value: serde_json::Value = serde_json::from_str(&text).unwrap();
-            [all(r"\{a\}|%s|plural", &text), vec![value["k"].as_array().unwrap().len().to_string()]].concat()
+            [
+                all(r"\{a\}|%s|plural", &text),
+                vec![value["k"].as_array().unwrap().len().to_string()],
+            ]
+            .concat()
         }
         Kind::Srt | Kind::WebVtt => all(r"(?m)^.*-->.*$|\n\n|</?[a-z]>", &text),
         Kind::Docx => {
@@ -150,7 +178,10 @@ fn structure(kind: Kind, bytes: &[u8]) -> Vec<String> {
                 .unwrap();
             let mut reader = quick_xml::Reader::from_str(&xml);
             while reader.read_event().unwrap() != quick_xml::events::Event::Eof {}
-            all(r"<(?:p|tab|hyperlink|bookmarkStart|fldChar|instrText|drawing)\b[^>]*>", &xml)
+            all(
+                r"<(?:p|tab|hyperlink|bookmarkStart|fldChar|instrText|drawing)\b[^>]*>",
+                &xml,
+            )
         }
     };
     structure.sort();

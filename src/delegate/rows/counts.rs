@@ -28,22 +28,44 @@ impl Counts {
             choices: schema.choices(&[Some(name)]),
             counts: IndexMap::new(),
         };
-        Self(schema.fields().into_iter().map(field).filter(|field| !field.choices.is_empty()).collect())
+        Self(
+            schema
+                .fields()
+                .into_iter()
+                .map(field)
+                .filter(|field| !field.choices.is_empty())
+                .collect(),
+        )
     }
 }
 
 impl Consumer for Counts {
     fn add(&mut self, _: usize, row: &MapRow, _: Origin) {
-        for Field { name, choices, counts } in &mut self.0 {
-            let Some(value) = row.json.as_ref().and_then(|json| json.get(&*name)) else { continue };
-            let label =
-                if value.is_null() || choices.contains(value) { json::as_words(value) } else { OTHER.to_owned() };
+        for Field {
+            name,
+            choices,
+            counts,
+        } in &mut self.0
+        {
+            let Some(value) = row.json.as_ref().and_then(|json| json.get(&*name)) else {
+                continue;
+            };
+            let label = if value.is_null() || choices.contains(value) {
+                json::as_words(value)
+            } else {
+                OTHER.to_owned()
+            };
             *counts.entry(label).or_default() += 1;
         }
     }
 
     fn report(self: Box<Self>, result: &mut MapResult) {
-        let sorted = |field: Field| (field.name, field.counts.sorted_by(|_, a, _, b| b.cmp(a)).collect());
+        let sorted = |field: Field| {
+            (
+                field.name,
+                field.counts.sorted_by(|_, a, _, b| b.cmp(a)).collect(),
+            )
+        };
         result.counts = (!self.0.is_empty()).then(|| self.0.into_iter().map(sorted).collect());
     }
 }

@@ -31,17 +31,26 @@ struct Rows {
 
 impl Remarks {
     pub fn new(names_files: bool) -> Self {
-        Self { names_files, rows: BTreeMap::new() }
+        Self {
+            names_files,
+            rows: BTreeMap::new(),
+        }
     }
 }
 
 impl Consumer for Remarks {
     fn add(&mut self, _: usize, row: &MapRow, _: Origin) {
-        let warnings = row
-            .warnings
+        let warnings = row.warnings.iter().map(|stored| {
+            Warning::of_stored(stored)
+                .map_or(OTHER_WARNING, Warning::sentence)
+                .to_owned()
+        });
+        for remark in row
+            .error
             .iter()
-            .map(|stored| Warning::of_stored(stored).map_or(OTHER_WARNING, Warning::sentence).to_owned());
-        for remark in row.error.iter().map(|error| format!("Failed with {}.", error.name())).chain(warnings) {
+            .map(|error| format!("Failed with {}.", error.name()))
+            .chain(warnings)
+        {
             let rows = self.rows.entry(remark).or_default();
             rows.count += 1;
             if self.names_files && rows.paths.len() < NAMED_FILES {
@@ -54,11 +63,21 @@ impl Consumer for Remarks {
     }
 
     fn report(self: Box<Self>, result: &mut MapResult) {
-        for (remark, Rows { count, mut paths, causes }) in self.rows.into_iter().take(MOST_REMARKS) {
+        for (
+            remark,
+            Rows {
+                count,
+                mut paths,
+                causes,
+            },
+        ) in self.rows.into_iter().take(MOST_REMARKS)
+        {
             paths.sort();
             let files = match paths.len() {
                 0 => String::new(),
-                named if named < count => format!(" ({} and {} more)", paths.join(", "), count - named),
+                named if named < count => {
+                    format!(" ({} and {} more)", paths.join(", "), count - named)
+                }
                 _ => format!(" ({})", paths.join(", ")),
             };
             let causes = String::from_iter(causes);
@@ -73,7 +92,20 @@ impl Consumer for Remarks {
 /// The message of a rewriting's failure, if it is of a kind that quotes neither the file nor the model.
 fn own_cause(failure: &Failure) -> Option<String> {
     use ErrorKind::{FileReadFailed, NoAnswer, OutputExists, SchemaMismatch};
-    let Failure::BridgeError(error) = failure else { return None };
-    matches!(error.kind, FileReadFailed | NoAnswer | OutputExists | SchemaMismatch)
-        .then(|| format!(" {} {}", error.message.0, failure.hint().unwrap_or_default()).trim_end().to_owned())
+    let Failure::BridgeError(error) = failure else {
+        return None;
+    };
+    matches!(
+        error.kind,
+        FileReadFailed | NoAnswer | OutputExists | SchemaMismatch
+    )
+    .then(|| {
+        format!(
+            " {} {}",
+            error.message.0,
+            failure.hint().unwrap_or_default()
+        )
+        .trim_end()
+        .to_owned()
+    })
 }

@@ -15,10 +15,8 @@ use crate::{
 };
 
 const TEXT_CHARACTERS: usize = 500;
-const NO_SOURCE: &str =
-    "Rows that have no confidence, because the engine gives no probabilities and the call has no examples";
-const NOT_STORED: &str =
-    "Stored rows that have no confidence, because they were made without review or without a way to tell it";
+const NO_SOURCE: &str = "Rows that have no confidence, because the engine gives no probabilities and the call has no examples";
+const NOT_STORED: &str = "Stored rows that have no confidence, because they were made without review or without a way to tell it";
 
 pub struct Review<'a> {
     items: &'a Items,
@@ -32,7 +30,14 @@ pub struct Review<'a> {
 
 impl<'a> Review<'a> {
     pub fn new(items: &'a Items, most: usize) -> Self {
-        Self { items, most, least_sure: BTreeMap::new(), is_finished: false, new_without: 0, stored_without: 0 }
+        Self {
+            items,
+            most,
+            least_sure: BTreeMap::new(),
+            is_finished: false,
+            new_without: 0,
+            stored_without: 0,
+        }
     }
 
     /// What a reviewer is shown of an item.
@@ -48,14 +53,39 @@ impl Consumer for Review<'_> {
             return;
         }
         let Some(confidence) = &row.confidence else {
-            *if origin == Origin::Resumed { &mut self.stored_without } else { &mut self.new_without } += 1;
+            *if origin == Origin::Resumed {
+                &mut self.stored_without
+            } else {
+                &mut self.new_without
+            } += 1;
             return;
         };
-        let key = (Number::as_f64(confidence).unwrap_or(0.0).abs().to_bits(), slot);
-        if self.least_sure.len() < self.most || self.least_sure.last_key_value().is_some_and(|(last, _)| key < *last) {
-            let MapRow { row_key, answer, json, .. } = row.clone();
-            self.least_sure
-                .insert(key, ReviewRow { row_key, text: String::new(), answer, json, confidence: confidence.clone() });
+        let key = (
+            Number::as_f64(confidence).unwrap_or(0.0).abs().to_bits(),
+            slot,
+        );
+        if self.least_sure.len() < self.most
+            || self
+                .least_sure
+                .last_key_value()
+                .is_some_and(|(last, _)| key < *last)
+        {
+            let MapRow {
+                row_key,
+                answer,
+                json,
+                ..
+            } = row.clone();
+            self.least_sure.insert(
+                key,
+                ReviewRow {
+                    row_key,
+                    text: String::new(),
+                    answer,
+                    json,
+                    confidence: confidence.clone(),
+                },
+            );
         }
         if self.least_sure.len() > self.most {
             self.least_sure.pop_last();
@@ -63,7 +93,11 @@ impl Consumer for Review<'_> {
     }
 
     fn finish(&mut self, _: &mut dyn Store) -> Result<()> {
-        let mut rows: Vec<_> = self.least_sure.iter_mut().map(|((_, slot), row)| (*slot, row)).collect();
+        let mut rows: Vec<_> = self
+            .least_sure
+            .iter_mut()
+            .map(|((_, slot), row)| (*slot, row))
+            .collect();
         rows.sort_by_key(|(slot, _)| *slot);
         let mut cursor = self.items.cursor();
         for (slot, row) in rows {
@@ -74,9 +108,14 @@ impl Consumer for Review<'_> {
     }
 
     fn report(self: Box<Self>, result: &mut MapResult) {
-        let lacking = [(self.new_without, NO_SOURCE), (self.stored_without, NOT_STORED)];
-        let warnings =
-            lacking.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!("{why}: {count}.").into());
+        let lacking = [
+            (self.new_without, NO_SOURCE),
+            (self.stored_without, NOT_STORED),
+        ];
+        let warnings = lacking
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, why)| format!("{why}: {count}.").into());
         result.job_report.warnings.extend(warnings);
         if !self.is_finished {
             return;

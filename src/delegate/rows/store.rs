@@ -30,7 +30,10 @@ impl Row {
     pub fn blank(list: &ItemList, slot: usize) -> Self {
         Self {
             input_hash: list.listed(slot).fingerprint,
-            result: MapRow { row_key: list.key(slot), ..MapRow::default() },
+            result: MapRow {
+                row_key: list.key(slot),
+                ..MapRow::default()
+            },
         }
     }
 }

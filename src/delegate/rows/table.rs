@@ -24,7 +24,8 @@ use crate::{
 /// The columns that follow an answer's own, if any row has something for them.
 const EXTRAS: [&str; 5] = ["correct", "confidence", "corrected", "unverified", "error"];
 
-const REPEAT: &str = "The table was not written. Repeat the call: the answers for unchanged rows are kept.";
+const REPEAT: &str =
+    "The table was not written. Repeat the call: the answers for unchanged rows are kept.";
 
 pub struct TableFile {
     pub output: OutputFile,
@@ -66,7 +67,11 @@ struct Layout {
 
 impl TableFile {
     pub fn new(output: OutputFile) -> Result<Self> {
-        Ok(Self { format: Format::of(&output.name())?, receipts: Receipts::open(output.entry.parent()), output })
+        Ok(Self {
+            format: Format::of(&output.name())?,
+            receipts: Receipts::open(output.entry.parent()),
+            output,
+        })
     }
 
     /// Fails now if writing would be refused, so that no generation is wasted.
@@ -80,15 +85,25 @@ impl Consumer for Table<'_> {
         let layout = self.layout(store)?;
         let mut cursor = self.items.cursor();
         let mut cut_cells = 0;
-        let lines =
-            self.lines(store).flat_map(|line| match line.and_then(|line| self.cells(&layout, &line, &mut cursor)) {
+        let lines = self.lines(store).flat_map(|line| {
+            match line.and_then(|line| self.cells(&layout, &line, &mut cursor)) {
                 Ok(lines) => lines.into_iter().map(Ok).collect(),
                 Err(error) => vec![Err(error)],
-            });
+            }
+        });
         let mut lines = iter::once(Ok(self.header(&layout))).chain(lines);
-        let TableFile { output, format, receipts } = self.file;
-        let stamp = Stamp { request: self.request, input: None };
-        receipts.write(output, stamp, |file| format.write(file, &mut lines).map(|cut| cut_cells = cut))?;
+        let TableFile {
+            output,
+            format,
+            receipts,
+        } = self.file;
+        let stamp = Stamp {
+            request: self.request,
+            input: None,
+        };
+        receipts.write(output, stamp, |file| {
+            format.write(file, &mut lines).map(|cut| cut_cells = cut)
+        })?;
         drop(lines);
         self.cut_cells = Some(cut_cells);
         Ok(())
@@ -116,7 +131,8 @@ impl<'a> Table<'a> {
     ) -> Result<Self> {
         let names = schema.map(JsonSchema::fields).unwrap_or_default();
         let is_array = |field: &str| {
-            names.contains(&field) && schema.is_some_and(|schema| schema.names_type(&[Some(field)], "array"))
+            names.contains(&field)
+                && schema.is_some_and(|schema| schema.names_type(&[Some(field)], "array"))
         };
         if let Some(field) = expanded.filter(|field| !is_array(field)) {
             return Err(Error::invalid_arguments(format!(
@@ -136,17 +152,35 @@ impl<'a> Table<'a> {
                 fields.push(element_column(field, name, names.contains(&name)));
             }
         }
-        let has_type = |field: &str, name: &str| schema.is_some_and(|schema| schema.names_type(&[Some(field)], name));
-        let integers = names.iter().filter(|field| has_type(field, "integer") && !has_type(field, "number"));
+        let has_type = |field: &str, name: &str| {
+            schema.is_some_and(|schema| schema.names_type(&[Some(field)], name))
+        };
+        let integers = names
+            .iter()
+            .filter(|field| has_type(field, "integer") && !has_type(field, "number"));
         let integers = integers.map(|field| (*field).to_owned()).collect();
-        Ok(Self { file, request, items, control, fields, expanded, integers, cut_cells: None })
+        Ok(Self {
+            file,
+            request,
+            items,
+            control,
+            fields,
+            expanded,
+            integers,
+            cut_cells: None,
+        })
     }
 
     /// The answer's columns, once for each line that the row takes. One with no elements still takes one.
     fn answers_of(&self, row: &MapRow) -> Vec<IndexMap<String, Value>> {
         let mut rest = answer_of(row);
-        let Some(field) = self.expanded else { return vec![rest] };
-        let Some(Value::Array(elements)) = rest.shift_remove(field).filter(|value| value.get(0).is_some()) else {
+        let Some(field) = self.expanded else {
+            return vec![rest];
+        };
+        let Some(Value::Array(elements)) = rest
+            .shift_remove(field)
+            .filter(|value| value.get(0).is_some())
+        else {
             return vec![rest];
         };
         let mut answers = Vec::new();
@@ -158,7 +192,8 @@ impl<'a> Table<'a> {
             }
             if let Value::Object(inner) = element {
                 for (name, value) in inner {
-                    let is_taken = rest.contains_key(&name) || self.fields.contains(&format!("{field}.{name}"));
+                    let is_taken = rest.contains_key(&name)
+                        || self.fields.contains(&format!("{field}.{name}"));
                     answer.insert(element_column(field, &name, is_taken), value);
                 }
             } else {
@@ -173,27 +208,47 @@ impl<'a> Table<'a> {
     fn lines(&self, store: &mut dyn Store) -> impl Iterator<Item = Result<Line>> {
         let read: HashSet<&str> = self.items.list.paths.iter().map(|path| &**path).collect();
         let lines = (0..).map_while(move |index| self.line_at(index, store, &read).transpose());
-        lines.filter(|line| line.as_ref().map_or(true, |line| line.rows.iter().any(Option::is_some)))
+        lines.filter(|line| {
+            line.as_ref()
+                .map_or(true, |line| line.rows.iter().any(Option::is_some))
+        })
     }
 
     /// None after the last. `read` are the paths of the files that the call read.
-    fn line_at(&self, index: usize, store: &mut dyn Store, read: &HashSet<&str>) -> Result<Option<Line>> {
+    fn line_at(
+        &self,
+        index: usize,
+        store: &mut dyn Store,
+        read: &HashSet<&str>,
+    ) -> Result<Option<Line>> {
         self.control.check_halt()?;
         let list = &self.items.list;
         let Some(kept) = index.checked_sub(list.items().len()) else {
             let mut rows = Vec::new();
             for model in 0..list.models.len() {
-                rows.push(store.row(list, list.slot(model, index))?.map(|row| row.result));
+                rows.push(
+                    store
+                        .row(list, list.slot(model, index))?
+                        .map(|row| row.result),
+                );
             }
-            return Ok(Some(Line { item: Some(index), rows }));
+            return Ok(Some(Line {
+                item: Some(index),
+                rows,
+            }));
         };
         if list.models != [None] {
             return Ok(None);
         }
-        let Some(row) = store.other_row(kept)? else { return Ok(None) };
+        let Some(row) = store.other_row(kept)? else {
+            return Ok(None);
+        };
         // A kept row of a file that was read is for text that is gone.
         let is_gone = read.contains(&*row.row_key.path.0);
-        Ok(Some(Line { item: None, rows: vec![if is_gone { None } else { Some(row) }] }))
+        Ok(Some(Line {
+            item: None,
+            rows: vec![if is_gone { None } else { Some(row) }],
+        }))
     }
 
     fn layout(&self, store: &mut dyn Store) -> Result<Layout> {
@@ -207,33 +262,57 @@ impl<'a> Table<'a> {
             let line = line?;
             has_kept |= line.item.is_none();
             if self.expanded.is_some() {
-                let cells = self.input_cells(&line, &mut cursor)?.into_iter().enumerate();
-                amounts.extend(cells.filter(|(_, cell)| cell.has_fraction()).map(|(column, _)| column));
+                let cells = self
+                    .input_cells(&line, &mut cursor)?
+                    .into_iter()
+                    .enumerate();
+                amounts.extend(
+                    cells
+                        .filter(|(_, cell)| cell.has_fraction())
+                        .map(|(column, _)| column),
+                );
             }
             for row in line.rows.iter().flatten() {
                 for (name, value) in place_of(row) {
                     let (first, varies) = places.entry(name).or_insert((value.clone(), false));
                     *varies |= *first != value;
                 }
-                answers.extend(self.answers_of(row).into_iter().flat_map(IndexMap::into_keys));
+                answers.extend(
+                    self.answers_of(row)
+                        .into_iter()
+                        .flat_map(IndexMap::into_keys),
+                );
                 for (is_used, cell) in extras.iter_mut().zip(extras_of(row)) {
                     *is_used |= cell.is_some();
                 }
             }
         }
         // A record shows its own columns, and its place only where it takes that to tell the records apart.
-        places.retain(|name, (_, varies)| self.items.columns.is_empty() || has_kept || *varies && name != "row");
-        Ok(Layout { places: places.into_keys().collect(), answers, extras, amounts })
+        places.retain(|name, (_, varies)| {
+            self.items.columns.is_empty() || has_kept || *varies && name != "row"
+        });
+        Ok(Layout {
+            places: places.into_keys().collect(),
+            answers,
+            extras,
+            amounts,
+        })
     }
 
     fn header(&self, layout: &Layout) -> Vec<Cell> {
         let own: Vec<&String> = layout.places.iter().chain(&self.items.columns).collect();
         let mut names: Vec<String> = own.iter().copied().cloned().collect();
         for model in &self.items.list.models {
-            let answer_names = layout.answers.iter().map(String::as_str).chain(layout.used(EXTRAS));
+            let answer_names = layout
+                .answers
+                .iter()
+                .map(String::as_str)
+                .chain(layout.used(EXTRAS));
             names.extend(answer_names.map(|name| match model {
                 Some(model) => format!("{name} ({model})"),
-                None if own.iter().any(|own| own.eq_ignore_ascii_case(name)) => format!("{name} (answer)"),
+                None if own.iter().any(|own| own.eq_ignore_ascii_case(name)) => {
+                    format!("{name} (answer)")
+                }
                 None => name.to_owned(),
             }));
         }
@@ -242,11 +321,24 @@ impl<'a> Table<'a> {
 
     /// The cells of each line that `line` expands to.
     fn cells(&self, layout: &Layout, line: &Line, cursor: &mut Cursor) -> Result<Vec<Vec<Cell>>> {
-        let place = line.rows.iter().flatten().next().map(place_of).unwrap_or_default();
-        let mut start: Vec<Cell> = layout.places.iter().map(|name| cell(place.get(name))).collect();
+        let place = line
+            .rows
+            .iter()
+            .flatten()
+            .next()
+            .map(place_of)
+            .unwrap_or_default();
+        let mut start: Vec<Cell> = layout
+            .places
+            .iter()
+            .map(|name| cell(place.get(name)))
+            .collect();
         start.extend(self.input_cells(line, cursor)?);
-        let answers: Vec<Vec<_>> =
-            line.rows.iter().map(|row| row.iter().flat_map(|row| self.answers_of(row)).collect()).collect();
+        let answers: Vec<Vec<_>> = line
+            .rows
+            .iter()
+            .map(|row| row.iter().flat_map(|row| self.answers_of(row)).collect())
+            .collect();
         let mut lines = vec![start; answers.iter().map(Vec::len).max().unwrap_or(1)];
         for (index, cells) in lines.iter_mut().enumerate() {
             if index > 0 {
@@ -263,7 +355,11 @@ impl<'a> Table<'a> {
                     }
                 }));
                 let extras = row.as_ref().map(extras_of).unwrap_or_default();
-                cells.extend(layout.used(extras).map(|text| text.map_or(cell(None), |text| Cell::guess(&text))));
+                cells.extend(
+                    layout
+                        .used(extras)
+                        .map(|text| text.map_or(cell(None), |text| Cell::guess(&text))),
+                );
             }
         }
         Ok(lines)
@@ -275,11 +371,15 @@ impl<'a> Table<'a> {
         let mut cells = vec![cell(None); columns.len()];
         if let Some(item) = line.item
             && !columns.is_empty()
-            && let ItemContent::Record(.., record) = cursor.read_whole(item).map_err(|error| error.with_hint(REPEAT))?
+            && let ItemContent::Record(.., record) = cursor
+                .read_whole(item)
+                .map_err(|error| error.with_hint(REPEAT))?
         {
             for (column, (name, shown)) in record.fields().enumerate() {
                 let cell = match record.row.stored_number(column) {
-                    Some(number) if column < record.header.names.len() => Cell::Number(number.to_string()),
+                    Some(number) if column < record.header.names.len() => {
+                        Cell::Number(number.to_string())
+                    }
                     _ => Cell::guess(shown),
                 };
                 if let Some(index) = columns.get_index_of(&*name) {
@@ -293,17 +393,30 @@ impl<'a> Table<'a> {
 
 impl Layout {
     fn used<T>(&self, extras: [T; EXTRAS.len()]) -> impl Iterator<Item = T> + use<T> {
-        extras.into_iter().zip(self.extras).filter_map(|(extra, is_used)| is_used.then_some(extra))
+        extras
+            .into_iter()
+            .zip(self.extras)
+            .filter_map(|(extra, is_used)| is_used.then_some(extra))
     }
 }
 
 fn element_column(field: &str, name: &str, is_taken: bool) -> String {
-    if is_taken { format!("{field}.{name}") } else { name.to_owned() }
+    if is_taken {
+        format!("{field}.{name}")
+    } else {
+        name.to_owned()
+    }
 }
 
 fn place_of(row: &MapRow) -> IndexMap<String, Value> {
-    let place = if let Value::Object(place) = json::value(&row.row_key.place) { place } else { Default::default() };
-    iter::once(("path".to_owned(), row.row_key.path.0.as_str().into())).chain(place).collect()
+    let place = if let Value::Object(place) = json::value(&row.row_key.place) {
+        place
+    } else {
+        Default::default()
+    };
+    iter::once(("path".to_owned(), row.row_key.path.0.as_str().into()))
+        .chain(place)
+        .collect()
 }
 
 fn answer_of(row: &MapRow) -> IndexMap<String, Value> {
@@ -318,8 +431,15 @@ fn answer_of(row: &MapRow) -> IndexMap<String, Value> {
 }
 
 fn extras_of(row: &MapRow) -> [Option<String>; EXTRAS.len()] {
-    let unverified = row.support.unverified.as_ref().filter(|unverified| !unverified.is_empty());
-    let error = row.error.as_ref().map(|error| format!("{}: {}", error.name(), error.cause()));
+    let unverified = row
+        .support
+        .unverified
+        .as_ref()
+        .filter(|unverified| !unverified.is_empty());
+    let error = row
+        .error
+        .as_ref()
+        .map(|error| format!("{}: {}", error.name(), error.cause()));
     [
         row.correct.map(|is_correct| is_correct.to_string()),
         row.confidence.as_ref().map(ToString::to_string),

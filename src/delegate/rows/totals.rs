@@ -15,13 +15,20 @@ pub struct Totals {
 
 impl Totals {
     pub fn new(has_evidence: bool) -> Self {
-        Self { unverified: has_evidence.then_some(0), ..Self::default() }
+        Self {
+            unverified: has_evidence.then_some(0),
+            ..Self::default()
+        }
     }
 }
 
 impl Consumer for Totals {
     fn add(&mut self, _: usize, row: &MapRow, origin: Origin) {
-        let is_unverified = row.support.unverified.as_ref().is_some_and(|unverified| !unverified.is_empty());
+        let is_unverified = row
+            .support
+            .unverified
+            .as_ref()
+            .is_some_and(|unverified| !unverified.is_empty());
         self.succeeded += u64::from(row.error.is_none());
         self.failed += u64::from(row.error.is_some());
         self.resumed += u64::from(origin == Origin::Resumed);

@@ -36,12 +36,22 @@ impl Extract {
                 Frame::Text(place, text) => (place, Content::Text(text)),
                 Frame::Unread(place, why) => (place, Content::Unread(why)),
                 Frame::Record(place, row) => {
-                    let Some(header) = header.clone() else { continue };
+                    let Some(header) = header.clone() else {
+                        continue;
+                    };
                     (place, Content::Record(Record { header, row }))
                 }
                 Frame::Image(place, name, bytes) => {
-                    let Some(media_type) = image_type(&name) else { continue };
-                    (place, Content::Picture(Picture::Attached { media_type, bytes: Arc::new(bytes.into_vec()) }))
+                    let Some(media_type) = image_type(&name) else {
+                        continue;
+                    };
+                    (
+                        place,
+                        Content::Picture(Picture::Attached {
+                            media_type,
+                            bytes: Arc::new(bytes.into_vec()),
+                        }),
+                    )
                 }
                 Frame::Page(place, index) => {
                     weight += if scan.is_none() { source.len() } else { 0 };
@@ -53,7 +63,9 @@ impl Extract {
                     continue;
                 }
                 Frame::Header(next) => {
-                    header = header.filter(|last| **last == next).or_else(|| Some(Arc::new(next)));
+                    header = header
+                        .filter(|last| **last == next)
+                        .or_else(|| Some(Arc::new(next)));
                     continue;
                 }
                 Frame::Source(bytes) => {
@@ -63,7 +75,11 @@ impl Extract {
                 }
                 Frame::Inner(_) | Frame::Drawing(_) => continue,
             };
-            segments.push(Segment { place: titles.numbered(place), content, heading_level: heading_level.take() });
+            segments.push(Segment {
+                place: titles.numbered(place),
+                content,
+                heading_level: heading_level.take(),
+            });
         }
         Self { segments, weight }
     }
@@ -71,9 +87,15 @@ impl Extract {
 
 impl Titles {
     fn numbered(&mut self, place: Place) -> Place {
-        let Place::Section(title) = &place else { return place };
+        let Place::Section(title) = &place else {
+            return place;
+        };
         let count = self.counts.entry(title.clone()).or_default();
         *count += usize::from(self.last.replace(title.clone()).as_ref() != Some(title));
-        if *count > 1 { Place::Section(format!("{title} ({count})").into()) } else { place }
+        if *count > 1 {
+            Place::Section(format!("{title} ({count})").into())
+        } else {
+            place
+        }
     }
 }

@@ -89,7 +89,13 @@ impl Converter {
     }
 
     /// `depth` counts the documents that enclose this one.
-    fn read(&self, order: &Order, bytes: &Arc<Vec<u8>>, shape: Shape, depth: usize) -> Result<Vec<Frame>, Fault> {
+    fn read(
+        &self,
+        order: &Order,
+        bytes: &Arc<Vec<u8>>,
+        shape: Shape,
+        depth: usize,
+    ) -> Result<Vec<Frame>, Fault> {
         let own = self.isolator.run(order, bytes)?;
         if !own.iter().any(|frame| matches!(frame, Frame::Inner(_))) {
             return Ok(own);
@@ -97,8 +103,11 @@ impl Converter {
         let mut frames = Vec::new();
         let mut weight = 0;
         for frame in own {
-            let more =
-                if let Frame::Inner(inner) = frame { self.read_inner(inner, shape, depth + 1)? } else { vec![frame] };
+            let more = if let Frame::Inner(inner) = frame {
+                self.read_inner(inner, shape, depth + 1)?
+            } else {
+                vec![frame]
+            };
             weight += more.iter().map(Frame::weight).sum::<usize>();
             if weight > limits::EXTRACT_BYTES {
                 return Err(Fault::too_large("its text", limits::EXTRACT_BYTES));
@@ -111,15 +120,23 @@ impl Converter {
     /// If it cannot be read it is named, and the rest goes on.
     fn read_inner(
         &self,
-        Inner { title, file_name, row, bytes }: Inner,
+        Inner {
+            title,
+            file_name,
+            row,
+            bytes,
+        }: Inner,
         shape: Shape,
         depth: usize,
     ) -> Result<Vec<Frame>, Fault> {
         let mut frames = match self.frames_of(&file_name, bytes.into_vec(), shape, depth) {
             Ok(frames) => frames,
-            Err(fault) if self.stop.is_cancelled() || fault.blame == Blame::Bridge => return Err(fault),
+            Err(fault) if self.stop.is_cancelled() || fault.blame == Blame::Bridge => {
+                return Err(fault);
+            }
             Err(fault) => {
-                self.has_had_mishap.fetch_or(fault.blame == Blame::Chance, Relaxed);
+                self.has_had_mishap
+                    .fetch_or(fault.blame == Blame::Chance, Relaxed);
                 vec![Frame::Unread(Place::File, why_unread(&fault).to_owned())]
             }
         };
@@ -130,7 +147,9 @@ impl Converter {
                     continue;
                 }
                 Place::File | Place::Row { sheet: None, .. } => title.clone(),
-                Place::Row { sheet: Some(sheet), .. } => format!("{title}, sheet {sheet}"),
+                Place::Row {
+                    sheet: Some(sheet), ..
+                } => format!("{title}, sheet {sheet}"),
                 Place::Section(section) => format!("{title}, {section}"),
                 other => format!("{title},{other}"),
             };
@@ -139,26 +158,44 @@ impl Converter {
         Ok(frames)
     }
 
-    fn frames_of(&self, file_name: &str, bytes: Vec<u8>, shape: Shape, depth: usize) -> Result<Vec<Frame>, Fault> {
+    fn frames_of(
+        &self,
+        file_name: &str,
+        bytes: Vec<u8>,
+        shape: Shape,
+        depth: usize,
+    ) -> Result<Vec<Frame>, Fault> {
         if depth > limits::ATTACHMENT_DEPTH {
             return Err(Fault::too_deep("an attachment", limits::ATTACHMENT_DEPTH));
         }
-        let options = Options { encoding: encoding_rs::UTF_8, conversion: Conversion::All, shape };
+        let options = Options {
+            encoding: encoding_rs::UTF_8,
+            conversion: Conversion::All,
+            shape,
+        };
         match format::choose(file_name, &bytes, options)? {
             Format::Converted(reader) => {
                 let bytes = Arc::new(bytes);
                 let mut frames = self.read(&order(reader, options), &bytes, shape, depth)?;
-                if reader.name == "pdf" && frames.iter().any(|frame| matches!(frame, Frame::Page(..))) {
+                if reader.name == "pdf"
+                    && frames.iter().any(|frame| matches!(frame, Frame::Page(..)))
+                {
                     frames.insert(0, Frame::Source(bytes.to_vec().into()));
                 }
                 Ok(frames)
             }
-            Format::Image(_) => Ok(vec![Frame::Image(Place::File, file_name.to_owned(), bytes.into())]),
+            Format::Image(_) => Ok(vec![Frame::Image(
+                Place::File,
+                file_name.to_owned(),
+                bytes.into(),
+            )]),
             Format::Text { .. } | Format::Edited => {
-                let text: String =
-                    plain::texts(plain::read(Cursor::new(bytes), options.encoding)).collect::<Result<_, _>>()?;
+                let text: String = plain::texts(plain::read(Cursor::new(bytes), options.encoding))
+                    .collect::<Result<_, _>>()?;
                 let text = text.trim_start_matches('\n').trim_end();
-                Ok(Vec::from_iter((!text.is_empty()).then(|| Frame::Text(Place::File, format!("{text}\n")))))
+                Ok(Vec::from_iter(
+                    (!text.is_empty()).then(|| Frame::Text(Place::File, format!("{text}\n"))),
+                ))
             }
         }
     }
@@ -166,7 +203,11 @@ impl Converter {
 
 fn order(reader: &Reader, options: Options) -> Order {
     let wants_records = options.shape == Shape::Records;
-    Order::Read { reader: reader.name.to_owned(), encoding: options.encoding.name().to_owned(), wants_records }
+    Order::Read {
+        reader: reader.name.to_owned(),
+        encoding: options.encoding.name().to_owned(),
+        wants_records,
+    }
 }
 
 fn why_unread(fault: &Fault) -> &'static str {

@@ -18,7 +18,10 @@ pub fn load(picture: &Picture) -> Result<Vec<u8>, Fault> {
         return Ok(bytes);
     };
     let isolator = Isolator::new(CancellationToken::new());
-    match isolator.run(&Order::Draw { page: scan.index }, &scan.file)?.pop() {
+    match isolator
+        .run(&Order::Draw { page: scan.index }, &scan.file)?
+        .pop()
+    {
         Some(Frame::Drawing(png)) => Ok(png.into_vec()),
         _ => Err(Fault::unreadable("a page cannot be drawn")),
     }

@@ -56,7 +56,9 @@ impl Docx {
         let package = Package::open(&bytes, KIND, limits::REWRITE_BYTES, &Heartbeat::default())?;
         let main = package.main_part()?;
         let related = package.related(&main)?;
-        let others = OTHER_PARTS.iter().flat_map(|(kind, place)| related.of_kind(kind).map(move |name| (name, *place)));
+        let others = OTHER_PARTS
+            .iter()
+            .flat_map(|(kind, place)| related.of_kind(kind).map(move |name| (name, *place)));
 
         let mut parts = HashMap::new();
         let mut prose = Vec::new();
@@ -66,15 +68,25 @@ impl Docx {
             if parts.contains_key(&index) {
                 continue;
             }
-            let source = Source::decode(&package.bytes(name)?, encoding_rs::UTF_8).map_err(|_| package.damaged())?;
-            let mut part = Part { source, prefix: String::new(), slots: Vec::new() };
+            let source = Source::decode(&package.bytes(name)?, encoding_rs::UTF_8)
+                .map_err(|_| package.damaged())?;
+            let mut part = Part {
+                source,
+                prefix: String::new(),
+                slots: Vec::new(),
+            };
             let root = part.read(place, &mut prose, &mut notes)?;
             if name == main && root != "document" {
                 return Err(package.damaged());
             }
             parts.insert(index, part);
         }
-        Ok(Self { bytes, parts, prose, notes })
+        Ok(Self {
+            bytes,
+            parts,
+            prose,
+            notes,
+        })
     }
 }
 
@@ -91,13 +103,21 @@ impl Editor for Docx {
             }
         }
         let bytes = repack::with_parts(&self.bytes, &changed).map_err(|_| Fault::damaged(KIND))?;
-        Ok(Written { bytes, notes: self.notes.iter().copied().collect() })
+        Ok(Written {
+            bytes,
+            notes: self.notes.iter().copied().collect(),
+        })
     }
 }
 
 impl Part {
     /// Adds its outermost paragraphs to `prose`, so not those of a text box. It gives the name of its root element.
-    fn read(&mut self, place: &str, prose: &mut Vec<Prose>, notes: &mut BTreeSet<Warning>) -> Result<String, Fault> {
+    fn read(
+        &mut self,
+        place: &str,
+        prose: &mut Vec<Prose>,
+        notes: &mut BTreeSet<Warning>,
+    ) -> Result<String, Fault> {
         let xml = &self.source.text;
         let mut root = None;
         let mut fields = Fields::default();
@@ -132,10 +152,17 @@ impl Part {
     /// None if nothing in it changes.
     fn edited(&self, replacements: &[Option<Vec<Span>>]) -> Option<Vec<u8>> {
         let edit = |(piece, bytes): &(usize, Range<usize>)| {
-            Some((bytes.clone(), runs::write(replacements.get(*piece)?.as_ref()?, &self.prefix)))
+            Some((
+                bytes.clone(),
+                runs::write(replacements.get(*piece)?.as_ref()?, &self.prefix),
+            ))
         };
         let mut edits = self.slots.iter().filter_map(edit).peekable();
         edits.peek()?;
-        Some(self.source.encode(&spliced(&self.source.text, edits), Vec::new()).bytes)
+        Some(
+            self.source
+                .encode(&spliced(&self.source.text, edits), Vec::new())
+                .bytes,
+        )
     }
 }

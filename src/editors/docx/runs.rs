@@ -11,8 +11,19 @@ use crate::{
 };
 
 /// Properties that make no difference that a reader would notice.
-const UNSEEN: [&str; 11] =
-    ["lang", "noProof", "kern", "spacing", "w", "bCs", "iCs", "szCs", "webHidden", "snapToGrid", "rPrChange"];
+const UNSEEN: [&str; 11] = [
+    "lang",
+    "noProof",
+    "kern",
+    "spacing",
+    "w",
+    "bCs",
+    "iCs",
+    "szCs",
+    "webHidden",
+    "snapToGrid",
+    "rPrChange",
+];
 
 pub enum Item<'a> {
     Text {
@@ -34,12 +45,21 @@ pub fn look(properties: &Element, xml: &str) -> String {
         "rFonts" => property.opening_tag(xml).contains("ascii"),
         name => !UNSEEN.contains(&name),
     };
-    properties.children().filter(is_seen).map(|property| property.raw(xml)).collect()
+    properties
+        .children()
+        .filter(is_seen)
+        .map(|property| property.raw(xml))
+        .collect()
 }
 
 /// A paragraph's items as spans, inside a pair for its usual look.
 pub fn spans(items: Vec<Item>) -> Vec<Span> {
-    let style = |role, properties: &str| Span::Mark(Mark { role, kept: Kept::Style(properties.to_owned()) });
+    let style = |role, properties: &str| {
+        Span::Mark(Mark {
+            role,
+            kept: Kept::Style(properties.to_owned()),
+        })
+    };
     let (usual_look, usual_properties) = usual(&items);
     let mut spans = vec![style(Role::Open, usual_properties)];
     let mut open_look: Option<String> = None;
@@ -53,7 +73,9 @@ pub fn spans(items: Vec<Item>) -> Vec<Span> {
             }
             Item::Text { text, .. } if text.is_empty() => continue,
             // A bold space between plain words is a slip that nobody sees.
-            Item::Text { text, look, .. } if text == " " && open_look.as_ref() != Some(look) => None,
+            Item::Text { text, look, .. } if text == " " && open_look.as_ref() != Some(look) => {
+                None
+            }
             Item::Text { look, .. } => Some(look.clone()).filter(|look| *look != usual_look),
             _ => None,
         };
@@ -62,10 +84,18 @@ pub fn spans(items: Vec<Item>) -> Vec<Span> {
             spans.push(style(Role::Close, ""));
         }
         open_look = look;
-        let mut waiting = || (!bookmarks.is_empty()).then(|| Span::markup(Role::Anchor, mem::take(&mut bookmarks)));
+        let mut waiting = || {
+            (!bookmarks.is_empty()).then(|| Span::markup(Role::Anchor, mem::take(&mut bookmarks)))
+        };
         match item {
-            Item::Text { text, properties, .. } => {
-                let word_end = if is_same_look { text.find(|letter: char| !letter.is_alphanumeric()) } else { Some(0) };
+            Item::Text {
+                text, properties, ..
+            } => {
+                let word_end = if is_same_look {
+                    text.find(|letter: char| !letter.is_alphanumeric())
+                } else {
+                    Some(0)
+                };
                 let (rest_of_word, after) = text.split_at(word_end.unwrap_or(text.len()));
                 spans.push(Span::Text(rest_of_word.to_owned()));
                 if !after.is_empty() {
@@ -76,8 +106,14 @@ pub fn spans(items: Vec<Item>) -> Vec<Span> {
                     spans.push(Span::Text(after.to_owned()));
                 }
             }
-            Item::Markup { role, raw } => spans.extend(waiting().into_iter().chain([Span::markup(role, raw)])),
-            Item::Bookmark(raw) => spans.extend(waiting().into_iter().chain([Span::markup(Role::Anchor, raw)])),
+            Item::Markup { role, raw } => {
+                spans.extend(waiting().into_iter().chain([Span::markup(role, raw)]))
+            }
+            Item::Bookmark(raw) => spans.extend(
+                waiting()
+                    .into_iter()
+                    .chain([Span::markup(Role::Anchor, raw)]),
+            ),
         }
     }
     spans.extend(open_look.map(|_| style(Role::Close, "")));
@@ -93,12 +129,19 @@ pub fn spans(items: Vec<Item>) -> Vec<Span> {
 fn usual<'a>(items: &[Item<'a>]) -> (String, &'a str) {
     let mut looks: HashMap<&str, (usize, &str)> = HashMap::new();
     for item in items {
-        if let Item::Text { text, properties, look } = item {
+        if let Item::Text {
+            text,
+            properties,
+            look,
+        } = item
+        {
             looks.entry(look).or_insert((0, properties)).0 += text.trim().len();
         }
     }
     let most = looks.values().map(|(length, _)| *length).max().unwrap_or(0);
-    let common = looks.into_iter().filter(|(_, (length, _))| length * 4 >= most);
+    let common = looks
+        .into_iter()
+        .filter(|(_, (length, _))| length * 4 >= most);
     common
         .min_by_key(|(look, _)| (look.len(), *look))
         .map(|(look, (_, properties))| (look.to_owned(), properties))
@@ -111,17 +154,32 @@ pub fn write(spans: &[Span], w: &str) -> String {
     let mut styles: Vec<&str> = Vec::new();
     for span in spans {
         match span {
-            Span::Mark(Mark { role: Role::Open, kept: Kept::Style(properties) }) => styles.push(properties),
-            Span::Mark(Mark { kept: Kept::Style(_), .. }) => drop(styles.pop()),
-            Span::Mark(Mark { kept: Kept::Markup(raw), .. }) => xml += raw,
-            Span::Text(text) | Span::Mark(Mark { kept: Kept::Placeholder(text), .. }) => {
+            Span::Mark(Mark {
+                role: Role::Open,
+                kept: Kept::Style(properties),
+            }) => styles.push(properties),
+            Span::Mark(Mark {
+                kept: Kept::Style(_),
+                ..
+            }) => drop(styles.pop()),
+            Span::Mark(Mark {
+                kept: Kept::Markup(raw),
+                ..
+            }) => xml += raw,
+            Span::Text(text)
+            | Span::Mark(Mark {
+                kept: Kept::Placeholder(text),
+                ..
+            }) => {
                 let properties = styles.last().copied().unwrap_or_default();
                 let text = text.replace(
                     |character| matches!(character, '\0'..='\u{8}' | '\u{B}'..='\u{1F}' | '\u{FFFE}' | '\u{FFFF}'),
                     "",
                 );
-                xml +=
-                    &format!("<{w}r>{properties}<{w}t xml:space=\"preserve\">{}</{w}t></{w}r>", partial_escape(text));
+                xml += &format!(
+                    "<{w}r>{properties}<{w}t xml:space=\"preserve\">{}</{w}t></{w}r>",
+                    partial_escape(text)
+                );
             }
         }
     }

@@ -40,12 +40,20 @@ enum Closing {
 
 /// Whether the tag encloses words within a line, as a link does.
 pub fn is_pair(end: TagEnd) -> bool {
-    matches!(end, TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link | TagEnd::Image)
+    matches!(
+        end,
+        TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link | TagEnd::Image
+    )
 }
 
 impl<'a> Inline<'a> {
     pub fn new(source: &'a str) -> Self {
-        Self { source, found: Found::default(), open: Vec::new(), pending_break: None }
+        Self {
+            source,
+            found: Found::default(),
+            open: Vec::new(),
+            pending_break: None,
+        }
     }
 
     /// False if the event is not inline content.
@@ -56,14 +64,22 @@ impl<'a> Inline<'a> {
             Event::End(end) if is_pair(*end) => self.close_pair(bytes),
             _ if is_in_whole_link => {}
             // An entity can stand for a line end, or for a space that the parser would strip.
-            Event::Text(text) if text.trim().is_empty() && self.source[bytes.clone()].starts_with('&') => {
+            Event::Text(text)
+                if text.trim().is_empty() && self.source[bytes.clone()].starts_with('&') =>
+            {
                 self.keep(Role::Anchor, bytes);
             }
             Event::Text(text) => {
-                let is_escaped = self.source[self.found.bytes.end.min(bytes.start)..bytes.start].ends_with('\\');
-                self.push(Span::Text(text.replace('\n', " ")), bytes.start - usize::from(is_escaped)..bytes.end);
+                let is_escaped =
+                    self.source[self.found.bytes.end.min(bytes.start)..bytes.start].ends_with('\\');
+                self.push(
+                    Span::Text(text.replace('\n', " ")),
+                    bytes.start - usize::from(is_escaped)..bytes.end,
+                );
             }
-            Event::Code(_) | Event::InlineMath(_) | Event::DisplayMath(_) => self.keep(Role::Word, bytes),
+            Event::Code(_) | Event::InlineMath(_) | Event::DisplayMath(_) => {
+                self.keep(Role::Word, bytes)
+            }
             Event::InlineHtml(_) | Event::FootnoteReference(_) => self.keep(Role::Anchor, bytes),
             Event::SoftBreak | Event::HardBreak if self.found.spans.is_empty() => {}
             Event::SoftBreak => drop(self.pending_break.get_or_insert(Break::Soft)),
@@ -84,7 +100,9 @@ impl<'a> Inline<'a> {
             Tag::Link { link_type, id, .. } => (1, closing_of_link(link_type, id)),
             Tag::Image { link_type, id, .. } => (2, closing_of_link(link_type, id)),
             Tag::Strong => (2, Some(Closing::Signs(2))),
-            Tag::Strikethrough if self.source[bytes.clone()].starts_with("~~") => (2, Some(Closing::Signs(2))),
+            Tag::Strikethrough if self.source[bytes.clone()].starts_with("~~") => {
+                (2, Some(Closing::Signs(2)))
+            }
             _ => (1, Some(Closing::Signs(1))),
         };
         match closing {
@@ -96,21 +114,39 @@ impl<'a> Inline<'a> {
 
     fn close_pair(&mut self, bytes: Range<usize>) {
         let words_end = self.found.bytes.end;
-        let bracket = || self.source.get(words_end..bytes.end)?.find(']').map(|at| words_end + at);
+        let bracket = || {
+            self.source
+                .get(words_end..bytes.end)?
+                .find(']')
+                .map(|at| words_end + at)
+        };
         match self.open.pop().flatten() {
-            Some(Closing::Signs(length)) => self.keep(Role::Close, bytes.end.saturating_sub(length)..bytes.end),
-            Some(Closing::Target) => self.keep(Role::Close, bracket().unwrap_or(words_end)..bytes.end),
-            Some(Closing::Label { label, is_collapsed }) => {
+            Some(Closing::Signs(length)) => {
+                self.keep(Role::Close, bytes.end.saturating_sub(length)..bytes.end)
+            }
+            Some(Closing::Target) => {
+                self.keep(Role::Close, bracket().unwrap_or(words_end)..bytes.end)
+            }
+            Some(Closing::Label {
+                label,
+                is_collapsed,
+            }) => {
                 let start = bracket().unwrap_or(words_end);
                 let length = if is_collapsed { "][]".len() } else { "]".len() };
-                self.push(Span::markup(Role::Close, format!("][{label}]")), start..start + length);
+                self.push(
+                    Span::markup(Role::Close, format!("][{label}]")),
+                    start..start + length,
+                );
             }
             None => {}
         }
     }
 
     fn keep(&mut self, role: Role, bytes: Range<usize>) {
-        self.push(Span::markup(role, self.source.get(bytes.clone()).unwrap_or_default()), bytes);
+        self.push(
+            Span::markup(role, self.source.get(bytes.clone()).unwrap_or_default()),
+            bytes,
+        );
     }
 
     fn push(&mut self, span: Span, bytes: Range<usize>) {
@@ -118,7 +154,10 @@ impl<'a> Inline<'a> {
         if found.spans.is_empty() {
             found.bytes = bytes.start..bytes.start;
         }
-        let between = self.source.get(found.bytes.end..bytes.start).unwrap_or_default();
+        let between = self
+            .source
+            .get(found.bytes.end..bytes.start)
+            .unwrap_or_default();
         match self.pending_break.take() {
             Some(Break::Soft) => {
                 found.spans.push(Span::Text("\n".to_owned()));
@@ -128,7 +167,9 @@ impl<'a> Inline<'a> {
             None => {}
         }
         found.spans.push(span);
-        found.bytes.end = self.source.ceil_char_boundary(bytes.end.max(found.bytes.end));
+        found.bytes.end = self
+            .source
+            .ceil_char_boundary(bytes.end.max(found.bytes.end));
     }
 }
 
@@ -136,9 +177,10 @@ impl<'a> Inline<'a> {
 fn closing_of_link(kind: &LinkType, label: &str) -> Option<Closing> {
     match kind {
         LinkType::Autolink | LinkType::Email => None,
-        LinkType::Shortcut | LinkType::Collapsed => {
-            Some(Closing::Label { label: label.to_owned(), is_collapsed: *kind == LinkType::Collapsed })
-        }
+        LinkType::Shortcut | LinkType::Collapsed => Some(Closing::Label {
+            label: label.to_owned(),
+            is_collapsed: *kind == LinkType::Collapsed,
+        }),
         _ => Some(Closing::Target),
     }
 }

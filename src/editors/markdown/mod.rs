@@ -48,8 +48,11 @@ impl Markdown {
         let mut prose = Vec::new();
         let mut slots = Vec::new();
         let events = Parser::new_ext(&source.text, OPTIONS).into_offset_iter();
-        let mut labels: HashSet<_> =
-            events.reference_definitions().iter().map(|(label, _)| label.to_lowercase()).collect();
+        let mut labels: HashSet<_> = events
+            .reference_definitions()
+            .iter()
+            .map(|(label, _)| label.to_lowercase())
+            .collect();
         let mut html = String::new();
         let mut inline = Inline::new(&source.text);
         // None in code and in front matter.
@@ -61,13 +64,19 @@ impl Markdown {
             if let Some((found, context)) = inline.finish().zip(context)
                 && let Some(mut piece) = Prose::new(source.place(found.bytes.start), found.spans)
             {
-                slots.push(Slot { bytes: found.bytes, wrapping: Wrapping::take(&mut piece, found.breaks), context });
+                slots.push(Slot {
+                    bytes: found.bytes,
+                    wrapping: Wrapping::take(&mut piece, found.breaks),
+                    context,
+                });
                 prose.push(piece);
             }
             context = match &event {
                 Event::Start(Tag::CodeBlock(_) | Tag::MetadataBlock(_) | Tag::HtmlBlock) => None,
                 // One that is underlined is written as a paragraph is.
-                Event::Start(Tag::Heading { .. }) if !source.text[bytes].trim_end().contains(['\n', '\r']) => {
+                Event::Start(Tag::Heading { .. })
+                    if !source.text[bytes].trim_end().contains(['\n', '\r']) =>
+                {
                     Some(Context::Heading)
                 }
                 Event::Start(Tag::TableCell) => Some(Context::Cell),
@@ -82,14 +91,26 @@ impl Markdown {
                 _ => {}
             }
         }
-        let has_html_words = placeholders::split(&html.replace(['\n', '\r'], " ")).iter().any(Span::has_words);
+        let has_html_words = placeholders::split(&html.replace(['\n', '\r'], " "))
+            .iter()
+            .any(Span::has_words);
         let notes = Vec::from_iter(has_html_words.then_some(Warning::HtmlBlocks));
-        Self { source, prose, slots, labels, notes }
+        Self {
+            source,
+            prose,
+            slots,
+            labels,
+            notes,
+        }
     }
 
     fn writer(&self, piece: usize) -> Writer<'_> {
         let slot = &self.slots[piece];
-        Writer { source: &self.source.text[slot.bytes.clone()], context: slot.context, labels: &self.labels }
+        Writer {
+            source: &self.source.text[slot.bytes.clone()],
+            context: slot.context,
+            labels: &self.labels,
+        }
     }
 }
 
@@ -100,17 +121,31 @@ impl Editor for Markdown {
 
     fn fits(&self, piece: usize, spans: &[Span]) -> bool {
         let wrapping = &self.slots[piece].wrapping;
-        self.writer(piece).has_same_structure(&wrapping.restore(spans), &wrapping.restore(&self.prose[piece].spans))
+        self.writer(piece).has_same_structure(
+            &wrapping.restore(spans),
+            &wrapping.restore(&self.prose[piece].spans),
+        )
     }
 
     fn write(&self, replacements: &[Option<Vec<Span>>]) -> Result<Written, Fault> {
-        let edits = self.slots.iter().zip(replacements).enumerate().filter_map(|(piece, (slot, spans))| {
-            Some((slot.bytes.clone(), self.writer(piece).write(&slot.wrapping.restore(spans.as_ref()?))))
-        });
+        let edits =
+            self.slots
+                .iter()
+                .zip(replacements)
+                .enumerate()
+                .filter_map(|(piece, (slot, spans))| {
+                    Some((
+                        slot.bytes.clone(),
+                        self.writer(piece)
+                            .write(&slot.wrapping.restore(spans.as_ref()?)),
+                    ))
+                });
         let text = spliced(&self.source.text, edits);
         // Each piece was checked alone. This catches what only its neighbours make of it.
         if !block_ends(&text).eq(block_ends(&self.source.text)) {
-            return Err(Fault::unreadable("the new text would change its headings, lists or tables"));
+            return Err(Fault::unreadable(
+                "the new text would change its headings, lists or tables",
+            ));
         }
         Ok(self.source.encode(&text, self.notes.clone()))
     }

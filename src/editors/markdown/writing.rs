@@ -12,7 +12,8 @@ use super::OPTIONS;
 use crate::editors::{Kept, Role, Span, placeholders, prose::joined};
 
 /// A line end, with what a quote or a list puts before the next line.
-static LINE_START: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?:\r\n?|\n)[ \t>]*").expect("a valid pattern"));
+static LINE_START: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?:\r\n?|\n)[ \t>]*").expect("a valid pattern"));
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Context {
@@ -48,9 +49,17 @@ impl Writer<'_> {
         let spans = with_tight_pairs(spans);
         // A reader that knows no tables, or lets more pass for HTML, must see these two as text as well.
         let is_risky = |span: &Span| matches!(span, Span::Text(text) if text.contains('<') && !text.contains("< ") || text.ends_with('\\'));
-        let is_safe =
-            !spans.iter().any(is_risky) && self.read(&spans, Escaping::None) == self.read(&spans, Escaping::All);
-        self.render(&spans, if is_safe { Escaping::None } else { Escaping::All }, str::to_owned)
+        let is_safe = !spans.iter().any(is_risky)
+            && self.read(&spans, Escaping::None) == self.read(&spans, Escaping::All);
+        self.render(
+            &spans,
+            if is_safe {
+                Escaping::None
+            } else {
+                Escaping::All
+            },
+            str::to_owned,
+        )
     }
 
     /// Whether the parser finds the same links, emphasis and code in both.
@@ -69,16 +78,25 @@ impl Writer<'_> {
             Context::Paragraph => format!("- {piece}"),
         };
         // A footnote's mark is one only if the footnote is defined.
-        let named = piece.split('[').filter_map(|rest| Some(rest.split_once(']')?.0.to_lowercase()));
-        for label in
-            named.filter(|label| label.starts_with('^') && self.labels.contains(label)).collect::<BTreeSet<_>>()
+        let named = piece
+            .split('[')
+            .filter_map(|rest| Some(rest.split_once(']')?.0.to_lowercase()));
+        for label in named
+            .filter(|label| label.starts_with('^') && self.labels.contains(label))
+            .collect::<BTreeSet<_>>()
         {
             block += &format!("\n\n[{label}]: a");
         }
-        let defined =
-            |link: BrokenLink| self.labels.contains(&link.reference.to_lowercase()).then(|| ("".into(), "".into()));
+        let defined = |link: BrokenLink| {
+            self.labels
+                .contains(&link.reference.to_lowercase())
+                .then(|| ("".into(), "".into()))
+        };
 
-        let mut reading = Reading { text: String::new(), structure: Vec::new() };
+        let mut reading = Reading {
+            text: String::new(),
+            structure: Vec::new(),
+        };
         for event in Parser::new_with_broken_link_callback(&block, OPTIONS, Some(defined)) {
             match event {
                 Event::Text(text) => reading.text += &text,
@@ -90,19 +108,27 @@ impl Writer<'_> {
         reading
     }
 
-    fn render(&self, spans: &[Span], escaping: Escaping, markup: impl Fn(&str) -> String) -> String {
+    fn render(
+        &self,
+        spans: &[Span],
+        escaping: Escaping,
+        markup: impl Fn(&str) -> String,
+    ) -> String {
         let mut written = String::new();
         let mut starts_line = true;
         // One that the file has only with escapes or entities must get them again. The set saves searching for the others.
         let unescaped: HashSet<&str> = placeholders::all_in(self.source).collect();
         for (index, span) in spans.iter().enumerate() {
             written += &match span {
-                Span::Text(text) if escaping == Escaping::None => apart_from_emphasis(text.clone(), spans, index),
+                Span::Text(text) if escaping == Escaping::None => {
+                    apart_from_emphasis(text.clone(), spans, index)
+                }
                 Span::Text(text) => apart_from_emphasis(escaped(text, starts_line), spans, index),
                 Span::Mark(mark) => match &mark.kept {
                     Kept::Placeholder(text)
                         if text.starts_with(['<', '&', ']'])
-                            || !unescaped.contains(text.as_str()) && !self.source.contains(text) =>
+                            || !unescaped.contains(text.as_str())
+                                && !self.source.contains(text) =>
                     {
                         escaped(text, starts_line)
                     }
@@ -117,7 +143,11 @@ impl Writer<'_> {
 
 fn escaped(text: &str, starts_line: bool) -> String {
     let indent = text.len() - text.trim_start().len();
-    let after_number = text.len() - text.trim_start().trim_start_matches(|digit: char| digit.is_ascii_digit()).len();
+    let after_number = text.len()
+        - text
+            .trim_start()
+            .trim_start_matches(|digit: char| digit.is_ascii_digit())
+            .len();
     let mut escaped = String::new();
     for (at, character) in text.char_indices() {
         let is_syntax = match character {
@@ -137,12 +167,21 @@ fn escaped(text: &str, starts_line: bool) -> String {
 /// Emphasis cannot begin or end with a space, so such a space moves outside.
 fn with_tight_pairs(spans: &[Span]) -> Vec<Span> {
     let mut spans = joined(spans.iter().cloned());
-    for _ in 0..spans.iter().filter(|span| span.role() == Some(Role::Open)).count().min(3) {
+    for _ in 0..spans
+        .iter()
+        .filter(|span| span.role() == Some(Role::Open))
+        .count()
+        .min(3)
+    {
         let mut tight: Vec<Span> = Vec::new();
         for span in spans {
-            let is_after_opening = tight.last().is_some_and(|last| is_emphasis(last, Role::Open));
+            let is_after_opening = tight
+                .last()
+                .is_some_and(|last| is_emphasis(last, Role::Open));
             match (tight.last_mut(), span) {
-                (_, Span::Text(text)) if is_after_opening && text.starts_with(char::is_whitespace) => {
+                (_, Span::Text(text))
+                    if is_after_opening && text.starts_with(char::is_whitespace) =>
+                {
                     tight.insert(tight.len() - 1, Span::Text(" ".to_owned()));
                     tight.push(Span::Text(text.trim_start().to_owned()));
                 }
@@ -168,7 +207,10 @@ fn is_emphasis(span: &Span, role: Role) -> bool {
 fn apart_from_emphasis(mut text: String, spans: &[Span], index: usize) -> String {
     let entity = |letter: char| format!("&#{};", u32::from(letter));
     let before = |distance: usize| spans.get(index.checked_sub(distance)?);
-    if let Some(last) = text.chars().next_back().filter(|last| last.is_alphanumeric())
+    if let Some(last) = text
+        .chars()
+        .next_back()
+        .filter(|last| last.is_alphanumeric())
         && is_hindered(spans.get(index + 1), Role::Open, spans.get(index + 2))
     {
         text.replace_range(text.len() - last.len_utf8().., &entity(last));
@@ -189,5 +231,6 @@ fn is_hindered(signs: Option<&Span>, role: Role, inner: Option<&Span>) -> bool {
         _ => None,
     };
     let is_underscore = matches!(signs, Some(Span::Mark(mark)) if mark.kept.raw().starts_with('_'));
-    signs.is_some_and(|signs| is_emphasis(signs, role)) && (is_underscore || !inner.is_some_and(char::is_alphanumeric))
+    signs.is_some_and(|signs| is_emphasis(signs, role))
+        && (is_underscore || !inner.is_some_and(char::is_alphanumeric))
 }

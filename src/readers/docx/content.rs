@@ -43,7 +43,13 @@ impl<'a> Content<'a> {
         numbering: &'a mut Numbering,
         notes: &'a mut Notes,
     ) -> Self {
-        Self { drawing, styles, numbering, notes, note: String::new() }
+        Self {
+            drawing,
+            styles,
+            numbering,
+            notes,
+            note: String::new(),
+        }
     }
 
     /// What a person sees of `element`.
@@ -54,11 +60,25 @@ impl<'a> Content<'a> {
             "tbl" => self.table(element),
             "oMathPara" => vec![Block::Paragraph(equation::linear(element).as_str().into())],
             "altChunk" => {
-                let part = self.drawing.related.by_id(element.get(":id")).unwrap_or_default();
-                let blocks = self.drawing.package.bytes(part).ok().and_then(|bytes| imported(part, &bytes));
-                blocks.unwrap_or_else(|| vec![Block::Unread("has imported content that cannot be read")])
+                let part = self
+                    .drawing
+                    .related
+                    .by_id(element.get(":id"))
+                    .unwrap_or_default();
+                let blocks = self
+                    .drawing
+                    .package
+                    .bytes(part)
+                    .ok()
+                    .and_then(|bytes| imported(part, &bytes));
+                blocks.unwrap_or_else(|| {
+                    vec![Block::Unread("has imported content that cannot be read")]
+                })
             }
-            "comment" => led_by(&format!("{}: ", element.get("author").unwrap_or_default()), self.inside(element)),
+            "comment" => led_by(
+                &format!("{}: ", element.get("author").unwrap_or_default()),
+                self.inside(element),
+            ),
             "footnote" | "endnote" => {
                 self.note = element.get("id").unwrap_or_default().to_owned();
                 self.inside(element)
@@ -68,7 +88,10 @@ impl<'a> Content<'a> {
     }
 
     fn inside(&mut self, element: &Element) -> Vec<Block> {
-        element.children().flat_map(|child| self.blocks(child)).collect()
+        element
+            .children()
+            .flat_map(|child| self.blocks(child))
+            .collect()
     }
 
     fn paragraph(&mut self, element: &Element) -> Vec<Block> {
@@ -76,7 +99,8 @@ impl<'a> Content<'a> {
         let role = self.styles.role(properties);
         let mark = properties.and_then(|properties| properties.child("rPr"));
         // A paragraph whose own mark is deleted or hidden has no number.
-        let is_gone = mark.is_some_and(|mark| mark.child("del").or(mark.child("moveFrom")).is_some())
+        let is_gone = mark
+            .is_some_and(|mark| mark.child("del").or(mark.child("moveFrom")).is_some())
             || self.styles.look(role.look, mark).is_hidden;
 
         let mut paragraph = Paragraph::default();
@@ -85,9 +109,15 @@ impl<'a> Content<'a> {
         }
         self.add_inline(element, role.look, &mut paragraph);
         let Paragraph { mut blocks, text } = paragraph;
-        let unread: Vec<_> = blocks.extract_if(.., |block| matches!(block, Block::Unread(_))).collect();
+        let unread: Vec<_> = blocks
+            .extract_if(.., |block| matches!(block, Block::Unread(_)))
+            .collect();
         blocks.push(match role.heading_level {
-            Some(level) => Block::Heading { text, level, is_marked: false },
+            Some(level) => Block::Heading {
+                text,
+                level,
+                is_marked: false,
+            },
             None => Block::Paragraph(text),
         });
         blocks.extend(unread);
@@ -97,10 +127,17 @@ impl<'a> Content<'a> {
     fn add_inline(&mut self, parent: &Element, look: Look, paragraph: &mut Paragraph) {
         for element in parent.children() {
             let text = &mut paragraph.text;
-            let shown = Look { font: Font::Text, ..look };
+            let shown = Look {
+                font: Font::Text,
+                ..look
+            };
             match element.name.as_str() {
                 name if UNSEEN.contains(&name) => {}
-                "r" => self.add_inline(element, self.styles.look(look, element.child("rPr")), paragraph),
+                "r" => self.add_inline(
+                    element,
+                    self.styles.look(look, element.child("rPr")),
+                    paragraph,
+                ),
                 _ if look.is_hidden && parent.name == "r" => {}
                 "t" => text.push(&element.text(), look),
                 "tab" | "ptab" => text.push("\t", shown),
@@ -111,8 +148,12 @@ impl<'a> Content<'a> {
                 "ffData" => text.push_plain(&form_field(element)),
                 "textpath" => text.push_plain(element.get("string").unwrap_or_default()),
                 "ruby" => self.add_ruby(element, look, paragraph),
-                "footnoteReference" | "footnoteRef" => text.push_plain(&self.note_mark("note", element)),
-                "endnoteReference" | "endnoteRef" => text.push_plain(&self.note_mark("endnote", element)),
+                "footnoteReference" | "footnoteRef" => {
+                    text.push_plain(&self.note_mark("note", element))
+                }
+                "endnoteReference" | "endnoteRef" => {
+                    text.push_plain(&self.note_mark("endnote", element))
+                }
                 "txbxContent" => paragraph.interrupt(self.inside(element)),
                 "chart" | "relIds" | "pic" | "txBody" => {
                     let mut blocks = Vec::new();
@@ -142,7 +183,12 @@ impl<'a> Content<'a> {
     fn note_mark(&mut self, kind: &'static str, mark: &Element) -> String {
         let numbers = self.notes.entry(kind).or_default();
         let next = numbers.len() + 1;
-        format!("[{kind} {}]", numbers.entry(mark.get("id").unwrap_or(&self.note).to_owned()).or_insert(next))
+        format!(
+            "[{kind} {}]",
+            numbers
+                .entry(mark.get("id").unwrap_or(&self.note).to_owned())
+                .or_insert(next)
+        )
     }
 
     fn table(&mut self, table: &Element) -> Vec<Block> {
@@ -155,19 +201,31 @@ impl<'a> Content<'a> {
             if properties.is_some_and(|properties| properties.child("del").is_some()) {
                 continue;
             }
-            let mut column: u32 =
-                properties.and_then(|properties| properties.child("gridBefore")?.number("val")).unwrap_or(0);
+            let mut column: u32 = properties
+                .and_then(|properties| properties.child("gridBefore")?.number("val"))
+                .unwrap_or(0);
             let mut cells = Vec::new();
             for cell in row.find_all("tc") {
                 let property = |name: &str| cell.child("tcPr")?.child(name);
-                let width = property("gridSpan").and_then(|span| span.number("val")).unwrap_or(1_u32).max(1);
-                let goes_on = property("vMerge").is_some_and(|merge| merge.get("val") != Some("restart"));
+                let width = property("gridSpan")
+                    .and_then(|span| span.number("val"))
+                    .unwrap_or(1_u32)
+                    .max(1);
+                let goes_on =
+                    property("vMerge").is_some_and(|merge| merge.get("val") != Some("restart"));
                 let text = model::flatten(self.inside(cell), &mut unread);
-                match merging.get(&column).filter(|_| goes_on).and_then(|top| grid.cell_mut(*top, column)) {
+                match merging
+                    .get(&column)
+                    .filter(|_| goes_on)
+                    .and_then(|top| grid.cell_mut(*top, column))
+                {
                     Some(above) => above.height += 1,
                     None => {
                         merging.insert(column, grid.rows.len() as u64);
-                        cells.push(Cell { width, ..Cell::new(column, text) });
+                        cells.push(Cell {
+                            width,
+                            ..Cell::new(column, text)
+                        });
                     }
                 }
                 column = column.saturating_add(width);
@@ -180,15 +238,21 @@ impl<'a> Content<'a> {
 
 impl Paragraph {
     fn interrupt(&mut self, blocks: Vec<Block>) {
-        if blocks.iter().any(|block| !matches!(block, Block::Unread(_))) {
-            self.blocks.push(Block::Paragraph(mem::take(&mut self.text)));
+        if blocks
+            .iter()
+            .any(|block| !matches!(block, Block::Unread(_)))
+        {
+            self.blocks
+                .push(Block::Paragraph(mem::take(&mut self.text)));
         }
         self.blocks.extend(blocks);
     }
 }
 
 fn add_symbol(symbol: &Element, look: Look, text: &mut Text) {
-    let code = symbol.get("char").and_then(|code| char::from_u32(u32::from_str_radix(code, 16).ok()?));
+    let code = symbol
+        .get("char")
+        .and_then(|code| char::from_u32(u32::from_str_radix(code, 16).ok()?));
     let font = symbol.get("font").map_or(Font::Text, Font::named);
     text.push(&String::from_iter(code), Look { font, ..look });
 }
@@ -196,18 +260,38 @@ fn add_symbol(symbol: &Element, look: Look, text: &mut Text) {
 /// What one of Word's older check boxes or drop-down lists shows. A text field's value is ordinary text.
 fn form_field(data: &Element) -> String {
     if let Some(state) = data.child("checkBox") {
-        return check_box(state.child("checked").or(state.child("default")).is_some_and(Element::is_on)).to_owned();
+        return check_box(
+            state
+                .child("checked")
+                .or(state.child("default"))
+                .is_some_and(Element::is_on),
+        )
+        .to_owned();
     }
     let chosen = |list: &Element| {
-        let index = list.child("result").or(list.child("default")).and_then(|index| index.number("val")).unwrap_or(0);
-        list.all("listEntry").nth(index)?.get("val").map(str::to_owned)
+        let index = list
+            .child("result")
+            .or(list.child("default"))
+            .and_then(|index| index.number("val"))
+            .unwrap_or(0);
+        list.all("listEntry")
+            .nth(index)?
+            .get("val")
+            .map(str::to_owned)
     };
     data.child("ddList").and_then(chosen).unwrap_or_default()
 }
 
 /// An older kind of picture has its size in its style, such as `height:120pt`.
 fn is_large(shape: &Element) -> bool {
-    let height =
-        shape.get("style").and_then(|style| style.split_once("height:")?.1.split_once("pt")?.0.parse::<f64>().ok());
+    let height = shape.get("style").and_then(|style| {
+        style
+            .split_once("height:")?
+            .1
+            .split_once("pt")?
+            .0
+            .parse::<f64>()
+            .ok()
+    });
     height.is_none_or(|points| points > 100.0)
 }

@@ -25,11 +25,26 @@ const OTHER_PARTS: [(&str, &str); 5] = [
     ("comments", "Comments"),
 ];
 /// The elements that are read whole, one at a time. Deleted rows and paragraphs are inside the last two.
-const UNITS: [&str; 10] =
-    ["p", "tbl", "altChunk", "footnote", "endnote", "comment", "oMathPara", "Fallback", "del", "moveFrom"];
+const UNITS: [&str; 10] = [
+    "p",
+    "tbl",
+    "altChunk",
+    "footnote",
+    "endnote",
+    "comment",
+    "oMathPara",
+    "Fallback",
+    "del",
+    "moveFrom",
+];
 
 pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
-    let package = Package::open(bytes, "a Word document", limits::EXPANDED_BYTES, &out.heartbeat)?;
+    let package = Package::open(
+        bytes,
+        "a Word document",
+        limits::EXPANDED_BYTES,
+        &out.heartbeat,
+    )?;
     let main = package.main_part()?;
     let related = package.related(&main)?;
     let tree = |kind: &str| package.tree(related.of_kind(kind).next().unwrap_or_default());
@@ -38,16 +53,27 @@ pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
     let mut numbering = Numbering::new(&tree("numbering")?);
     let mut notes = HashMap::new();
 
-    let others = OTHER_PARTS
-        .iter()
-        .flat_map(|(kind, title)| related.of_kind(kind).map(|part| (part, Place::Section((*title).into()))));
-    for (part, place) in [(main.as_str(), Place::File)].into_iter().chain(others.filter(|(part, _)| package.has(part)))
+    let others = OTHER_PARTS.iter().flat_map(|(kind, title)| {
+        related
+            .of_kind(kind)
+            .map(|part| (part, Place::Section((*title).into())))
+    });
+    for (part, place) in [(main.as_str(), Place::File)]
+        .into_iter()
+        .chain(others.filter(|(part, _)| package.has(part)))
     {
         let related = package.related(part)?;
-        let drawing = Drawing { package: &package, related: &related };
+        let drawing = Drawing {
+            package: &package,
+            related: &related,
+        };
         let mut content = Content::new(drawing, &styles, &mut numbering, &mut notes);
         out.go_to(place)?;
-        package.walk(part, |name| UNITS.contains(&name), |unit| out.add_all(content.blocks(&unit)))?;
+        package.walk(
+            part,
+            |name| UNITS.contains(&name),
+            |unit| out.add_all(content.blocks(&unit)),
+        )?;
     }
     Ok(())
 }

@@ -37,10 +37,15 @@ struct Level {
 
 impl Numbering {
     pub fn new(part: &Element) -> Self {
-        let definitions: HashMap<usize, &Element> =
-            part.all("abstractNum").filter_map(|found| Some((found.number("abstractNumId")?, found))).collect();
+        let definitions: HashMap<usize, &Element> = part
+            .all("abstractNum")
+            .filter_map(|found| Some((found.number("abstractNumId")?, found)))
+            .collect();
         Self {
-            lists: part.all("num").filter_map(|listed| list(part, &definitions, listed)).collect(),
+            lists: part
+                .all("num")
+                .filter_map(|listed| list(part, &definitions, listed))
+                .collect(),
             counts: HashMap::new(),
         }
     }
@@ -48,7 +53,11 @@ impl Numbering {
     /// What stands before the next paragraph of a list, such as `4.2` or `-`.
     pub fn next_label(&mut self, role: &Role) -> Option<String> {
         let List { definition, levels } = self.lists.get_mut(&role.list?)?;
-        let of_style = || levels.iter().position(|level| level.style.is_some() && level.style == role.list_style);
+        let of_style = || {
+            levels
+                .iter()
+                .position(|level| level.style.is_some() && level.style == role.list_style)
+        };
         let index = role.level.or_else(of_style).unwrap_or(0).min(LEVELS - 1);
         let counts = self.counts.entry(*definition).or_default();
         for (other, (count, level)) in counts.iter_mut().zip(levels.iter_mut()).enumerate() {
@@ -56,8 +65,14 @@ impl Numbering {
             let last = if restarts { None } else { *count };
             *count = match other.cmp(&index) {
                 std::cmp::Ordering::Less => last.or(Some(level.start)),
-                std::cmp::Ordering::Equal => Some(last.map_or(level.start, |number| number.saturating_add(1))),
-                std::cmp::Ordering::Greater if level.restarted_by.is_some_and(|outer| index >= outer) => last,
+                std::cmp::Ordering::Equal => {
+                    Some(last.map_or(level.start, |number| number.saturating_add(1)))
+                }
+                std::cmp::Ordering::Greater
+                    if level.restarted_by.is_some_and(|outer| index >= outer) =>
+                {
+                    last
+                }
                 std::cmp::Ordering::Greater => None,
             };
         }
@@ -67,11 +82,22 @@ impl Numbering {
             return Some("-".to_owned());
         }
         let fill = |label: String, (other, level): (usize, &Level)| {
-            let numerals =
-                if own.is_legal && level.numerals != Numerals::Padded { Numerals::Arabic } else { level.numerals };
-            label.replace(&format!("%{}", other + 1), &numerals.write(counts[other].unwrap_or(level.start)))
+            let numerals = if own.is_legal && level.numerals != Numerals::Padded {
+                Numerals::Arabic
+            } else {
+                level.numerals
+            };
+            label.replace(
+                &format!("%{}", other + 1),
+                &numerals.write(counts[other].unwrap_or(level.start)),
+            )
         };
-        Some(levels.iter().enumerate().fold(own.pattern.chars().take(LONGEST_LABEL).collect(), fill))
+        Some(
+            levels
+                .iter()
+                .enumerate()
+                .fold(own.pattern.chars().take(LONGEST_LABEL).collect(), fill),
+        )
     }
 }
 
@@ -80,20 +106,29 @@ impl Level {
     fn new(definition: &Element, list: &Element, index: usize) -> Self {
         let is_own = |level: &&Element| level.number("ilvl") == Some(index);
         let overriding = list.all("lvlOverride").find(is_own);
-        let Some(level) =
-            overriding.and_then(|found| found.child("lvl")).or_else(|| definition.all("lvl").find(is_own))
+        let Some(level) = overriding
+            .and_then(|found| found.child("lvl"))
+            .or_else(|| definition.all("lvl").find(is_own))
         else {
             return Self::default();
         };
         let restart = overriding.and_then(|found| found.child("startOverride")?.number("val"));
-        let format = level.find("Fallback").unwrap_or(level).value_of("numFmt").unwrap_or_default();
+        let format = level
+            .find("Fallback")
+            .unwrap_or(level)
+            .value_of("numFmt")
+            .unwrap_or_default();
         Self {
             numerals: numerals(format),
             is_bullet: format == "bullet",
             pattern: level.value_of("lvlText").unwrap_or_default().to_owned(),
-            start: restart.or_else(|| level.child("start")?.number("val")).unwrap_or(0),
+            start: restart
+                .or_else(|| level.child("start")?.number("val"))
+                .unwrap_or(0),
             restarts: restart.is_some(),
-            restarted_by: level.child("lvlRestart").and_then(|outer| outer.number("val")),
+            restarted_by: level
+                .child("lvlRestart")
+                .and_then(|outer| outer.number("val")),
             is_legal: level.child("isLgl").is_some_and(Element::is_on),
             style: level.value_of("pStyle").map(str::to_owned),
         }
@@ -120,13 +155,24 @@ fn numerals(format: &str) -> Numerals {
 }
 
 /// One of the `part`'s lists, with its number.
-fn list(part: &Element, definitions: &HashMap<usize, &Element>, listed: &Element) -> Option<(usize, List)> {
+fn list(
+    part: &Element,
+    definitions: &HashMap<usize, &Element>,
+    listed: &Element,
+) -> Option<(usize, List)> {
     let named = *definitions.get(&listed.child("abstractNumId")?.number("val")?)?;
     // A definition may only point to the one that a list style has.
-    let linked = named
-        .value_of("numStyleLink")
-        .and_then(|style| part.all("abstractNum").find(|other| other.value_of("styleLink") == Some(style)));
+    let linked = named.value_of("numStyleLink").and_then(|style| {
+        part.all("abstractNum")
+            .find(|other| other.value_of("styleLink") == Some(style))
+    });
     let definition = linked.unwrap_or(named);
     let levels = std::array::from_fn(|index| Level::new(definition, listed, index));
-    Some((listed.number("numId")?, List { definition: definition.number("abstractNumId")?, levels }))
+    Some((
+        listed.number("numId")?,
+        List {
+            definition: definition.number("abstractNumId")?,
+            levels,
+        },
+    ))
 }

@@ -29,7 +29,11 @@ pub struct Role {
 
 impl<'a> Styles<'a> {
     pub fn new(part: &'a Element) -> Self {
-        Self(part.all("style").filter_map(|style| Some((style.get("styleId")?, style))).collect())
+        Self(
+            part.all("style")
+                .filter_map(|style| Some((style.get("styleId")?, style)))
+                .collect(),
+        )
     }
 
     /// Of a paragraph with these properties, its style included.
@@ -53,13 +57,17 @@ impl<'a> Styles<'a> {
     /// `base` is the look of the run's paragraph.
     pub fn look(&self, base: Look, properties: Option<&Element>) -> Look {
         let styles = self.chain(properties.and_then(|properties| properties.value_of("rStyle")));
-        with(styles.fold(base, |look, style| with(look, style.child("rPr"))), properties)
+        with(
+            styles.fold(base, |look, style| with(look, style.child("rPr"))),
+            properties,
+        )
     }
 
     /// The style that all the others are based on comes first.
     fn chain(&self, id: Option<&str>) -> impl Iterator<Item = &'a Element> + use<'a> {
         let by_id = |id: Option<&str>| self.0.get(id?).copied();
-        let chain = std::iter::successors(by_id(id), |style| by_id(style.value_of("basedOn"))).take(LONGEST_CHAIN);
+        let chain = std::iter::successors(by_id(id), |style| by_id(style.value_of("basedOn")))
+            .take(LONGEST_CHAIN);
         chain.collect::<Vec<_>>().into_iter().rev()
     }
 }
@@ -67,9 +75,14 @@ impl<'a> Styles<'a> {
 impl Role {
     fn take_in(&mut self, properties: Option<&Element>, style: Option<&str>) {
         if let Some(level) = properties.and_then(|properties| properties.child("outlineLvl")) {
-            self.heading_level = level.number::<u8>("val").filter(|level| *level < 9).map(|level| level + 1);
+            self.heading_level = level
+                .number::<u8>("val")
+                .filter(|level| *level < 9)
+                .map(|level| level + 1);
         }
-        let Some(numbering) = properties.and_then(|properties| properties.child("numPr")) else { return };
+        let Some(numbering) = properties.and_then(|properties| properties.child("numPr")) else {
+            return;
+        };
         let number = |name: &str| numbering.child(name)?.number("val");
         self.list = number("numId").or(self.list);
         self.level = number("ilvl").or(self.level.filter(|_| style.is_none()));
@@ -80,10 +93,17 @@ impl Role {
 fn with(mut look: Look, properties: Option<&Element>) -> Look {
     let switch = |name: &str| Some(properties?.child(name)?.is_on());
     let strikes = [switch("strike"), switch("dstrike")];
-    look.is_struck = strikes.into_iter().flatten().max().unwrap_or(look.is_struck);
+    look.is_struck = strikes
+        .into_iter()
+        .flatten()
+        .max()
+        .unwrap_or(look.is_struck);
     look.is_hidden = switch("vanish").unwrap_or(look.is_hidden);
-    look.shift = properties.and_then(|properties| properties.value_of("vertAlign")).map_or(look.shift, Shift::named);
-    look.font =
-        properties.and_then(|properties| properties.child("rFonts")?.get("ascii")).map_or(look.font, Font::named);
+    look.shift = properties
+        .and_then(|properties| properties.value_of("vertAlign"))
+        .map_or(look.shift, Shift::named);
+    look.font = properties
+        .and_then(|properties| properties.child("rFonts")?.get("ascii"))
+        .map_or(look.font, Font::named);
     look
 }

@@ -51,7 +51,9 @@ impl Drawing<'_> {
                 }
             }
             "oleObj" => blocks.push(Block::Unread(OBJECT)),
-            _ if element.child("p").is_some() => blocks.extend(paragraphs(element).map(Block::Paragraph)),
+            _ if element.child("p").is_some() => {
+                blocks.extend(paragraphs(element).map(Block::Paragraph))
+            }
             _ => {
                 for child in element.children() {
                     self.read(child, blocks);
@@ -67,24 +69,42 @@ impl Drawing<'_> {
     }
 
     fn diagram(self, reference: &Element) -> Vec<Block> {
-        let data = self.package.tree(self.related.by_id(reference.get("dm")).unwrap_or_default()).unwrap_or_default();
-        let bodies = data.find_all("pt").into_iter().filter_map(|point| point.child("t"));
-        let blocks = led_by("Diagram: ", bodies.flat_map(paragraphs).map(Block::Paragraph).collect());
-        if data.name.is_empty() { vec![Block::Unread("has a diagram that cannot be read")] } else { blocks }
+        let data = self
+            .package
+            .tree(self.related.by_id(reference.get("dm")).unwrap_or_default())
+            .unwrap_or_default();
+        let bodies = data
+            .find_all("pt")
+            .into_iter()
+            .filter_map(|point| point.child("t"));
+        let blocks = led_by(
+            "Diagram: ",
+            bodies.flat_map(paragraphs).map(Block::Paragraph).collect(),
+        );
+        if data.name.is_empty() {
+            vec![Block::Unread("has a diagram that cannot be read")]
+        } else {
+            blocks
+        }
     }
 
     fn table(self, table: &Element, unread: &mut Vec<Block>) -> Grid {
         let mut grid = Grid::default();
         for row in table.all("tr") {
             let mut cells = Vec::new();
-            for (column, cell) in
-                (0..).zip(row.all("tc")).filter(|(_, cell)| !cell.is_true("hMerge") && !cell.is_true("vMerge"))
+            for (column, cell) in (0..)
+                .zip(row.all("tc"))
+                .filter(|(_, cell)| !cell.is_true("hMerge") && !cell.is_true("vMerge"))
             {
                 let mut blocks = Vec::new();
                 self.read(cell, &mut blocks);
                 let width = cell.number("gridSpan").unwrap_or(1);
                 let height = cell.number("rowSpan").unwrap_or(1);
-                cells.push(Cell { width, height, ..Cell::new(column, model::flatten(blocks, unread)) });
+                cells.push(Cell {
+                    width,
+                    height,
+                    ..Cell::new(column, model::flatten(blocks, unread))
+                });
             }
             grid.add_row(cells);
         }
@@ -94,8 +114,13 @@ impl Drawing<'_> {
 
 /// Writes `lead` before the first text of `blocks`.
 pub fn led_by(lead: &str, mut blocks: Vec<Block>) -> Vec<Block> {
-    let texts =
-        blocks.iter_mut().filter_map(|block| if let Block::Paragraph(text) = block { Some(text) } else { None });
+    let texts = blocks.iter_mut().filter_map(|block| {
+        if let Block::Paragraph(text) = block {
+            Some(text)
+        } else {
+            None
+        }
+    });
     for text in texts.filter(|text| !text.is_blank()).take(1) {
         let rest = std::mem::replace(text, lead.into());
         text.append(&rest);
@@ -105,8 +130,12 @@ pub fn led_by(lead: &str, mut blocks: Vec<Block>) -> Vec<Block> {
 
 /// One with no size of its own fills a placeholder.
 fn is_large(picture: &Element) -> bool {
-    let side = |name: &str| Some(picture.find("xfrm")?.child("ext")?.number::<f64>(name)? / UNITS_A_CENTIMETRE);
-    side("cx").zip(side("cy")).is_none_or(|(width, height)| width * height >= LARGE_PICTURE)
+    let side = |name: &str| {
+        Some(picture.find("xfrm")?.child("ext")?.number::<f64>(name)? / UNITS_A_CENTIMETRE)
+    };
+    side("cx")
+        .zip(side("cy"))
+        .is_none_or(|(width, height)| width * height >= LARGE_PICTURE)
 }
 
 fn paragraphs(body: &Element) -> impl Iterator<Item = Text> {
@@ -116,16 +145,34 @@ fn paragraphs(body: &Element) -> impl Iterator<Item = Text> {
         let mut own = Text::default();
         add_runs(paragraph, &mut own);
         let properties = paragraph.child("pPr");
-        let level = properties.and_then(|properties| properties.number("lvl")).unwrap_or(0).min(8);
+        let level = properties
+            .and_then(|properties| properties.number("lvl"))
+            .unwrap_or(0)
+            .min(8);
         let numbering = properties.and_then(|properties| properties.child("buAutoNum"));
         if own.is_blank() {
             return own;
         }
         counts.resize(level + 1, ("", 0));
-        let scheme = numbering.and_then(|numbering| numbering.get("type")).unwrap_or_default();
-        let start = numbering.and_then(|numbering| numbering.number::<usize>("startAt")).unwrap_or(1);
-        counts[level] = (scheme, if counts[level].0 == scheme { counts[level].1.saturating_add(1) } else { start });
-        let mut text = if scheme.is_empty() { Text::default() } else { label(scheme, counts[level].1).as_str().into() };
+        let scheme = numbering
+            .and_then(|numbering| numbering.get("type"))
+            .unwrap_or_default();
+        let start = numbering
+            .and_then(|numbering| numbering.number::<usize>("startAt"))
+            .unwrap_or(1);
+        counts[level] = (
+            scheme,
+            if counts[level].0 == scheme {
+                counts[level].1.saturating_add(1)
+            } else {
+                start
+            },
+        );
+        let mut text = if scheme.is_empty() {
+            Text::default()
+        } else {
+            label(scheme, counts[level].1).as_str().into()
+        };
         text.append(&own);
         text
     })
@@ -166,8 +213,10 @@ fn add_runs(parent: &Element, text: &mut Text) {
 fn add_run(run: &Element, text: &mut Text) {
     let blank = Element::default();
     let properties = run.child("rPr").unwrap_or(&blank);
-    let baseline =
-        properties.get("baseline").and_then(|share| share.trim_end_matches('%').parse::<f64>().ok()).unwrap_or(0.0);
+    let baseline = properties
+        .get("baseline")
+        .and_then(|share| share.trim_end_matches('%').parse::<f64>().ok())
+        .unwrap_or(0.0);
     let shift = if baseline > 0.0 {
         Shift::Raised
     } else if baseline < 0.0 {
@@ -175,11 +224,34 @@ fn add_run(run: &Element, text: &mut Text) {
     } else {
         Shift::None
     };
-    let is_struck = properties.get("strike").is_some_and(|strike| strike != "noStrike");
-    let font_of =
-        |name: &str| properties.child(name).and_then(|font| font.get("typeface")).map_or(Font::Text, Font::named);
-    for letter in run.child("t").map(Element::text).unwrap_or_default().chars() {
-        let font = font_of(if ('\u{F020}'..='\u{F0FF}').contains(&letter) { "sym" } else { "latin" });
-        text.push(letter.encode_utf8(&mut [0; 4]), Look { shift, is_struck, font, is_hidden: false });
+    let is_struck = properties
+        .get("strike")
+        .is_some_and(|strike| strike != "noStrike");
+    let font_of = |name: &str| {
+        properties
+            .child(name)
+            .and_then(|font| font.get("typeface"))
+            .map_or(Font::Text, Font::named)
+    };
+    for letter in run
+        .child("t")
+        .map(Element::text)
+        .unwrap_or_default()
+        .chars()
+    {
+        let font = font_of(if ('\u{F020}'..='\u{F0FF}').contains(&letter) {
+            "sym"
+        } else {
+            "latin"
+        });
+        text.push(
+            letter.encode_utf8(&mut [0; 4]),
+            Look {
+                shift,
+                is_struck,
+                font,
+                is_hidden: false,
+            },
+        );
     }
 }

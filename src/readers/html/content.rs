@@ -13,8 +13,18 @@ use crate::readers::{
     symbols::check_box,
 };
 
-const UNSEEN: [&str; 10] =
-    ["head", "script", "style", "template", "svg", "rp", "annotation", "annotation-xml", "datalist", "noscript"];
+const UNSEEN: [&str; 10] = [
+    "head",
+    "script",
+    "style",
+    "template",
+    "svg",
+    "rp",
+    "annotation",
+    "annotation-xml",
+    "datalist",
+    "noscript",
+];
 /// These end a line. The others that stand apart end a paragraph.
 const LINES: &str = "div dt dd tr td th caption figcaption summary legend option section article header footer nav aside main address center";
 const PARAGRAPHS: &str = "p blockquote dl figure form fieldset details hr table";
@@ -68,11 +78,18 @@ impl<'a> Content<'a> {
             "br" => self.text.push_plain("\n"),
             "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => {
                 let text = self.flattened(element, look);
-                self.add_block(Block::Heading { text, level: name[1..].parse().unwrap_or(1), is_marked: true });
+                self.add_block(Block::Heading {
+                    text,
+                    level: name[1..].parse().unwrap_or(1),
+                    is_marked: true,
+                });
             }
             "ul" | "ol" => self.add_list(element, look),
             "table" if !is_for_layout(element) => {
-                for caption in element.child_elements().filter(|child| child.value().name() == "caption") {
+                for caption in element
+                    .child_elements()
+                    .filter(|child| child.value().name() == "caption")
+                {
                     self.add(caption, look);
                 }
                 let grid = self.grid(element, look);
@@ -143,10 +160,17 @@ impl<'a> Content<'a> {
     }
 
     fn add_list(&mut self, list: ElementRef, look: Look) {
-        let number_in = |element: ElementRef, name: &str| element.attr(name)?.trim().parse::<usize>().ok();
-        let numerals = list.attr("type").map_or(Numerals::Arabic, Numerals::starting_with);
+        let number_in =
+            |element: ElementRef, name: &str| element.attr(name)?.trim().parse::<usize>().ok();
+        let numerals = list
+            .attr("type")
+            .map_or(Numerals::Arabic, Numerals::starting_with);
         let is_reversed = list.attr("reversed").is_some();
-        let mut next = number_in(list, "start").unwrap_or(if is_reversed { list.child_elements().count() } else { 1 });
+        let mut next = number_in(list, "start").unwrap_or(if is_reversed {
+            list.child_elements().count()
+        } else {
+            1
+        });
         if self.list_depth == 0 {
             self.end_paragraph()
         } else {
@@ -156,8 +180,16 @@ impl<'a> Content<'a> {
         for item in list.child_elements() {
             if item.value().name() == "li" && !self.styles.look(look, item).is_hidden {
                 let number = number_in(item, "value").unwrap_or(next);
-                next = if is_reversed { number.saturating_sub(1) } else { number.saturating_add(1) };
-                let mark = if list.value().name() == "ol" { numerals.write(number) + "." } else { "*".to_owned() };
+                next = if is_reversed {
+                    number.saturating_sub(1)
+                } else {
+                    number.saturating_add(1)
+                };
+                let mark = if list.value().name() == "ol" {
+                    numerals.write(number) + "."
+                } else {
+                    "*".to_owned()
+                };
                 self.label = format!("{}{mark} ", "  ".repeat(self.list_depth - 1));
             }
             self.add(item, look);
@@ -176,17 +208,26 @@ impl<'a> Content<'a> {
             let index = grid.rows.len();
             let mut cells = Vec::new();
             let mut column = 0;
-            for element in
-                row.child_elements().filter(|cell| !look.is_hidden && ["td", "th"].contains(&cell.value().name()))
+            for element in row
+                .child_elements()
+                .filter(|cell| !look.is_hidden && ["td", "th"].contains(&cell.value().name()))
             {
                 let look = self.styles.look(look, element);
                 if look.is_hidden {
                     continue;
                 }
                 let span = |name: &str| {
-                    element.attr(name).and_then(|span| span.trim().parse::<u32>().ok()).unwrap_or(1).clamp(1, MOST_SPAN)
+                    element
+                        .attr(name)
+                        .and_then(|span| span.trim().parse::<u32>().ok())
+                        .unwrap_or(1)
+                        .clamp(1, MOST_SPAN)
                 };
-                column += free_from.iter().skip(column).take_while(|free| **free > index).count();
+                column += free_from
+                    .iter()
+                    .skip(column)
+                    .take_while(|free| **free > index)
+                    .count();
                 let cell = Cell {
                     width: span("colspan"),
                     height: span("rowspan"),
@@ -205,23 +246,41 @@ impl<'a> Content<'a> {
 }
 
 fn rows(table: ElementRef) -> impl Iterator<Item = ElementRef> {
-    table.child_elements().flat_map(|group| group.child_elements()).filter(|row| row.value().name() == "tr")
+    table
+        .child_elements()
+        .flat_map(|group| group.child_elements())
+        .filter(|row| row.value().name() == "tr")
 }
 
 /// Mail and old pages are laid out with tables, which then hold other tables or headings, or have one column.
 fn is_for_layout(table: ElementRef) -> bool {
-    let holds_page =
-        || table.descendent_elements().skip(1).any(|inner| ["table", "h1", "h2", "h3"].contains(&inner.value().name()));
-    let has_header = rows(table).flat_map(|row| row.child_elements()).any(|cell| cell.value().name() == "th");
-    !has_header && (holds_page() || rows(table).all(|row| row.child_elements().count() < 2) && rows(table).count() < 2)
+    let holds_page = || {
+        table
+            .descendent_elements()
+            .skip(1)
+            .any(|inner| ["table", "h1", "h2", "h3"].contains(&inner.value().name()))
+    };
+    let has_header = rows(table)
+        .flat_map(|row| row.child_elements())
+        .any(|cell| cell.value().name() == "th");
+    !has_header
+        && (holds_page()
+            || rows(table).all(|row| row.child_elements().count() < 2) && rows(table).count() < 2)
 }
 
 /// What a picture or a form's field shows.
 fn shown_value(element: ElementRef) -> String {
-    match (element.value().name(), element.attr("type").map(str::to_ascii_lowercase).as_deref()) {
+    match (
+        element.value().name(),
+        element.attr("type").map(str::to_ascii_lowercase).as_deref(),
+    ) {
         ("img", _) => element.attr("alt").unwrap_or_default().to_owned(),
         ("select", _) => {
-            let options = || element.descendent_elements().filter(|option| option.value().name() == "option");
+            let options = || {
+                element
+                    .descendent_elements()
+                    .filter(|option| option.value().name() == "option")
+            };
             options()
                 .find(|option| option.attr("selected").is_some())
                 .or(options().next())
@@ -244,7 +303,9 @@ fn formula(element: ElementRef) -> String {
         ("mfrac", [top, bottom]) => format!(" {}/{} ", operand(top), operand(bottom)),
         ("msup" | "mover", [base, top]) => format!("{base}^{} ", operand(top)),
         ("msub" | "munder", [base, bottom]) => format!("{base}_{} ", operand(bottom)),
-        ("msubsup" | "munderover", [base, bottom, top]) => format!("{base}_{}^{} ", operand(bottom), operand(top)),
+        ("msubsup" | "munderover", [base, bottom, top]) => {
+            format!("{base}_{}^{} ", operand(bottom), operand(top))
+        }
         ("mroot", [base, degree]) => format!("({base})^(1/{})", operand(degree)),
         ("msqrt", _) => format!("√({})", parts.concat()),
         ("mtable", _) => parts.join("; "),

@@ -15,11 +15,16 @@ pub struct Styles(Vec<(Selector, String)>);
 
 impl Styles {
     pub fn new(page: &Html) -> Self {
-        let sheets = page.root_element().descendent_elements().filter(|element| element.value().name() == "style");
+        let sheets = page
+            .root_element()
+            .descendent_elements()
+            .filter(|element| element.value().name() == "style");
         let sheets: String = sheets.flat_map(|sheet| sheet.text()).collect();
         let mut rules = Vec::new();
         for (selector, declarations) in outermost_rules(&sheets) {
-            let matters = ["line-through", "display", "vertical-align"].iter().any(|word| declarations.contains(word));
+            let matters = ["line-through", "display", "vertical-align"]
+                .iter()
+                .any(|word| declarations.contains(word));
             if matters
                 && rules.len() < MOST_RULES
                 && let Ok(selector) = Selector::parse(selector)
@@ -44,15 +49,23 @@ impl Styles {
             .iter()
             .filter(|(selector, _)| selector.matches(&element))
             .map(|(_, declarations)| declarations.as_str());
-        for declaration in rules.chain(element.attr("style")).flat_map(|declarations| declarations.split(';')) {
+        for declaration in rules
+            .chain(element.attr("style"))
+            .flat_map(|declarations| declarations.split(';'))
+        {
             let declaration = declaration.to_ascii_lowercase();
-            match declaration.split_once(':').map(|(name, value)| (name.trim(), value.trim())) {
+            match declaration
+                .split_once(':')
+                .map(|(name, value)| (name.trim(), value.trim()))
+            {
                 Some(("display", value)) => look.is_hidden = value.starts_with("none"),
                 Some(("visibility", value)) => look.is_hidden |= value.starts_with("hidden"),
                 Some(("text-decoration" | "text-decoration-line", value)) => {
                     look.is_struck |= value.contains("line-through")
                 }
-                Some(("vertical-align", value @ ("super" | "sub"))) => look.shift = Shift::named(value),
+                Some(("vertical-align", value @ ("super" | "sub"))) => {
+                    look.shift = Shift::named(value)
+                }
                 Some(("font-family", value)) => look.font = Font::named(value),
                 _ => {}
             }

@@ -25,7 +25,12 @@ const STYLE_GROUPS: [&str; 2] = ["styles", "automatic-styles"];
 const OUTER: [&str; 4] = ["document-content", "body", "text", "presentation"];
 
 pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
-    let package = Package::open(bytes, "an OpenDocument file", limits::EXPANDED_BYTES, &out.heartbeat)?;
+    let package = Package::open(
+        bytes,
+        "an OpenDocument file",
+        limits::EXPANDED_BYTES,
+        &out.heartbeat,
+    )?;
     let (styles, pages) = shared_styles(&package)?;
     let mut content = Content::new(&package, styles);
     let mut slides = 0;

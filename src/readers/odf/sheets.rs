@@ -23,16 +23,24 @@ pub fn read_sheets(package: &Package, out: &mut Renderer) -> Result<(), Fault> {
     let mut sheet = None::<Sheet>;
     let mut next_row = 0_u64;
     let mut next_column = 0_u32;
-    let is_unit =
-        |name: &str| STYLE_GROUPS.contains(&name) || ["table-row", "shapes", "tracked-changes"].contains(&name);
+    let is_unit = |name: &str| {
+        STYLE_GROUPS.contains(&name) || ["table-row", "shapes", "tracked-changes"].contains(&name)
+    };
     package.walk("content.xml", is_unit, |element| {
         let repeats = |name: &str| element.number::<u32>(name).unwrap_or(1).max(1);
-        let is_hidden = element.get("visibility").is_some_and(|visibility| visibility != "visible");
+        let is_hidden = element
+            .get("visibility")
+            .is_some_and(|visibility| visibility != "visible");
         match (element.name.as_str(), &mut sheet) {
             (name, _) if STYLE_GROUPS.contains(&name) => content.styles.add(element),
             ("table", _) => {
-                let next = Sheet::new(element.get("name").unwrap_or_default(), content.styles.is_hidden(&element));
-                sheet.replace(next).map_or(Ok(()), |last| last.finish(out))?;
+                let next = Sheet::new(
+                    element.get("name").unwrap_or_default(),
+                    content.styles.is_hidden(&element),
+                );
+                sheet
+                    .replace(next)
+                    .map_or(Ok(()), |last| last.finish(out))?;
                 next_row = 0;
                 next_column = 0;
             }
@@ -48,10 +56,16 @@ pub fn read_sheets(package: &Package, out: &mut Renderer) -> Result<(), Fault> {
                 next_row += u64::from(repeats("number-rows-repeated"));
                 let cells = cells(&element, first, &mut content, sheet);
                 for index in (first..next_row).take_while(|_| !cells.is_empty()) {
-                    sheet.add_row(GridRow { index, is_hidden, cells: cells.clone() })?;
+                    sheet.add_row(GridRow {
+                        index,
+                        is_hidden,
+                        cells: cells.clone(),
+                    })?;
                 }
             }
-            ("shapes", Some(sheet)) => sheet.beside.extend(content.inside(&element, Look::default())),
+            ("shapes", Some(sheet)) => sheet
+                .beside
+                .extend(content.inside(&element, Look::default())),
             _ => {}
         }
         Ok(())
@@ -64,7 +78,8 @@ fn cells(row: &Element, index: u64, content: &mut Content, sheet: &mut Sheet) ->
     let mut column = 0_u32;
     for element in row.children() {
         let first = column;
-        column = COLUMNS.min(first.saturating_add(element.number("number-columns-repeated").unwrap_or(1)));
+        column = COLUMNS
+            .min(first.saturating_add(element.number("number-columns-repeated").unwrap_or(1)));
         if element.name != "table-cell" {
             continue;
         }
@@ -74,7 +89,8 @@ fn cells(row: &Element, index: u64, content: &mut Content, sheet: &mut Sheet) ->
             match child.name.as_str() {
                 "p" => own.extend(content.blocks(child, look)),
                 "annotation" => {
-                    let comment = model::flatten(content.inside(child, Look::default()), &mut Vec::new());
+                    let comment =
+                        model::flatten(content.inside(child, Look::default()), &mut Vec::new());
                     sheet.add_comment(&reference(index, first), &comment);
                 }
                 _ => sheet.beside.extend(content.blocks(child, Look::default())),
@@ -82,7 +98,10 @@ fn cells(row: &Element, index: u64, content: &mut Content, sheet: &mut Sheet) ->
         }
         let cell = shown(element, own, &mut sheet.beside);
         if !cell.text.is_blank() {
-            cells.extend((first..column).map(|column| Cell { column, ..cell.clone() }));
+            cells.extend((first..column).map(|column| Cell {
+                column,
+                ..cell.clone()
+            }));
         }
     }
     cells
@@ -92,25 +111,50 @@ fn cells(row: &Element, index: u64, content: &mut Content, sheet: &mut Sheet) ->
 fn shown(element: &Element, paragraphs: Vec<Block>, beside: &mut Vec<Block>) -> Cell {
     let mut text = model::flatten(paragraphs, beside);
     let is_struck = text.runs().any(|(_, look)| look.is_struck);
-    let stored = match (element.get("date-value"), element.get("value"), element.get("formula")) {
+    let stored = match (
+        element.get("date-value"),
+        element.get("value"),
+        element.get("formula"),
+    ) {
         (Some(date), ..) => Some(date.trim_end_matches("T00:00:00").replace('T', " ")),
         _ if !text.is_blank() => None,
         (_, Some(value), _) => Some(value.to_owned()),
-        (.., Some(formula)) if element.get("value-type").is_none() && element.child("p").is_none() => {
+        (.., Some(formula))
+            if element.get("value-type").is_none() && element.child("p").is_none() =>
+        {
             Some(formula.trim_start_matches("of:").to_owned())
         }
         _ => None,
     };
     if let Some(stored) = stored {
         text = Default::default();
-        text.push(&stored, Look { is_struck, ..Look::default() });
+        text.push(
+            &stored,
+            Look {
+                is_struck,
+                ..Look::default()
+            },
+        );
     }
-    Cell { number: element.number::<f64>("value").filter(|number| number.is_finite()), ..spanning(element, text) }
+    Cell {
+        number: element
+            .number::<f64>("value")
+            .filter(|number| number.is_finite()),
+        ..spanning(element, text)
+    }
 }
 
 /// Row 2 and column 1 are `B3`.
 fn reference(row: u64, column: u32) -> String {
     let letters = std::iter::successors(Some(column), |column| (column / 26).checked_sub(1))
         .map(|column| char::from(b'A' + (column % 26) as u8));
-    format!("{}{}", letters.collect::<String>().chars().rev().collect::<String>(), row + 1)
+    format!(
+        "{}{}",
+        letters
+            .collect::<String>()
+            .chars()
+            .rev()
+            .collect::<String>(),
+        row + 1
+    )
 }

@@ -38,8 +38,14 @@ impl Styles {
 
     /// Of `element`, which stands in text that has the look `base`.
     pub fn look(&self, base: Look, element: &Element) -> Look {
-        let property = |name: &str| self.chain(element).find_map(|style| style.child("text-properties")?.get(name));
-        let shift = |position: &str| match position.split(['%', ' ']).next().and_then(|share| share.parse::<f64>().ok())
+        let property = |name: &str| {
+            self.chain(element)
+                .find_map(|style| style.child("text-properties")?.get(name))
+        };
+        let shift = |position: &str| match position
+            .split(['%', ' '])
+            .next()
+            .and_then(|share| share.parse::<f64>().ok())
         {
             Some(share) if share > 0.0 => Shift::Raised,
             Some(share) if share < 0.0 => Shift::Lowered,
@@ -47,49 +53,84 @@ impl Styles {
         };
         Look {
             shift: property("text-position").map_or(base.shift, shift),
-            is_struck: property("text-line-through-style").map_or(base.is_struck, |line| line != "none"),
+            is_struck: property("text-line-through-style")
+                .map_or(base.is_struck, |line| line != "none"),
             is_hidden: property("display").map_or(base.is_hidden, |display| display == "none"),
-            font: property("font-name").or(property("font-family")).map_or(base.font, Font::named),
+            font: property("font-name")
+                .or(property("font-family"))
+                .map_or(base.font, Font::named),
         }
     }
 
     /// For a sheet or a slide.
     pub fn is_hidden(&self, element: &Element) -> bool {
         let hides = |properties: &Element| {
-            properties.get("display") == Some("false") || properties.get("visibility") == Some("hidden")
+            properties.get("display") == Some("false")
+                || properties.get("visibility") == Some("hidden")
         };
         self.chain(element).flat_map(Element::children).any(hides)
     }
 
     /// The list style that a paragraph's own style names.
     pub fn list_of(&self, paragraph: &Element) -> Option<&str> {
-        self.chain(paragraph).find_map(|style| style.get("list-style-name"))
+        self.chain(paragraph)
+            .find_map(|style| style.get("list-style-name"))
     }
 
     /// Counts one more item at the last of `counts`, and gives what stands before it. None for a bullet.
-    pub fn next_label(&self, list: &str, counts: &mut [Option<usize>], start: Option<usize>) -> Option<String> {
-        let level =
-            |index: usize| self.lists.get(list)?.children().find(|level| level.number("level") == Some(index + 1));
-        let first = |index: usize| level(index).and_then(|level| level.number("start-value")).unwrap_or(1);
+    pub fn next_label(
+        &self,
+        list: &str,
+        counts: &mut [Option<usize>],
+        start: Option<usize>,
+    ) -> Option<String> {
+        let level = |index: usize| {
+            self.lists
+                .get(list)?
+                .children()
+                .find(|level| level.number("level") == Some(index + 1))
+        };
+        let first = |index: usize| {
+            level(index)
+                .and_then(|level| level.number("start-value"))
+                .unwrap_or(1)
+        };
         let index = counts.len().checked_sub(1)?;
-        counts[index] = start.or(counts[index].map(|last| last.saturating_add(1))).or(Some(first(index)));
+        counts[index] = start
+            .or(counts[index].map(|last| last.saturating_add(1)))
+            .or(Some(first(index)));
 
         let own = level(index).filter(|level| level.get("num-format").is_some())?;
         let number = |index: usize| {
-            Some(Numerals::starting_with(level(index)?.get("num-format")?).write(counts[index].unwrap_or(first(index))))
+            Some(
+                Numerals::starting_with(level(index)?.get("num-format")?)
+                    .write(counts[index].unwrap_or(first(index))),
+            )
         };
-        let shown = counts.len().saturating_sub(own.number("display-levels").unwrap_or(1))..counts.len();
-        let numbers: Vec<String> = shown.filter_map(number).filter(|number| !number.is_empty()).collect();
+        let shown = counts
+            .len()
+            .saturating_sub(own.number("display-levels").unwrap_or(1))
+            ..counts.len();
+        let numbers: Vec<String> = shown
+            .filter_map(number)
+            .filter(|number| !number.is_empty())
+            .collect();
         Some(
-            [own.get("num-prefix").unwrap_or_default(), &numbers.join("."), own.get("num-suffix").unwrap_or_default()]
-                .concat(),
+            [
+                own.get("num-prefix").unwrap_or_default(),
+                &numbers.join("."),
+                own.get("num-suffix").unwrap_or_default(),
+            ]
+            .concat(),
         )
     }
 
     /// The element's own style comes first.
     fn chain(&self, element: &Element) -> impl Iterator<Item = &Element> {
         let named = |name: Option<&str>| self.styles.get(name?);
-        std::iter::successors(named(element.get("style-name")), move |style| named(style.get("parent-style-name")))
-            .take(LONGEST_CHAIN)
+        std::iter::successors(named(element.get("style-name")), move |style| {
+            named(style.get("parent-style-name"))
+        })
+        .take(LONGEST_CHAIN)
     }
 }

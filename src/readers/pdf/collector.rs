@@ -70,19 +70,32 @@ impl Collector {
     /// Takes out the glyphs that nobody sees, and says whether there were any.
     pub fn drop_unseen(&mut self) -> bool {
         let count = self.glyphs.len();
-        self.glyphs.retain(|glyph| glyph.mark.is_none_or(|mark| self.paints.shows(&mark, glyph.size)));
+        self.glyphs.retain(|glyph| {
+            glyph
+                .mark
+                .is_none_or(|mark| self.paints.shows(&mark, glyph.size))
+        });
         self.glyphs.len() < count
     }
 
     /// Whether the page shows something, and its text gives nothing of that.
     pub fn is_picture(&self) -> bool {
-        let unknown = self.glyphs.iter().filter(|glyph| glyph.is_unknown()).count();
-        2 * unknown > self.glyphs.len() || self.glyphs.is_empty() && (self.pictured > 0.0 || self.shapes > BLANK_SHAPES)
+        let unknown = self
+            .glyphs
+            .iter()
+            .filter(|glyph| glyph.is_unknown())
+            .count();
+        2 * unknown > self.glyphs.len()
+            || self.glyphs.is_empty() && (self.pictured > 0.0 || self.shapes > BLANK_SHAPES)
     }
 
     /// Whether the page is an image with only a few words on it, such as a scanner's stamp or a court's header.
     pub fn is_stamped_scan(&self) -> bool {
-        let most_letters = if self.has_invisible_text { STAMP_LETTERS / 5 } else { STAMP_LETTERS };
+        let most_letters = if self.has_invisible_text {
+            STAMP_LETTERS / 5
+        } else {
+            STAMP_LETTERS
+        };
         self.glyphs.len() < most_letters && self.pictured > self.page.area() / 2.0
     }
 
@@ -93,12 +106,20 @@ impl Collector {
 
     fn add(&mut self, letters: Letters, transform: Affine, advance: f64, mark: Mark) {
         let is_space = letters.is_blank();
-        let glyph =
-            Glyph { after_space: self.after_space, mark: Some(mark), ..Glyph::new(letters, transform, advance) };
+        let glyph = Glyph {
+            after_space: self.after_space,
+            mark: Some(mark),
+            ..Glyph::new(letters, transform, advance)
+        };
         self.after_space = is_space;
         // What lies outside the page has been cropped away.
         let margin = glyph.size / 2.0;
-        if !is_space && self.page.inflate(margin, margin).contains(transform * Point::ZERO) {
+        if !is_space
+            && self
+                .page
+                .inflate(margin, margin)
+                .contains(transform * Point::ZERO)
+        {
             self.glyphs.push(glyph);
         }
     }
@@ -107,7 +128,10 @@ impl Collector {
     fn replace_from(&mut self, start: usize, text: &str) {
         let drawn = self.glyphs.get(start..).unwrap_or_default();
         let Some(first) = drawn.first() else { return };
-        let written: String = drawn.iter().map(|glyph| glyph.text(&mut [0; 4]).to_owned()).collect();
+        let written: String = drawn
+            .iter()
+            .map(|glyph| glyph.text(&mut [0; 4]).to_owned())
+            .collect();
         let words: Vec<&str> = text.split_whitespace().collect();
         if words.concat() == written {
             return;
@@ -115,7 +139,9 @@ impl Collector {
         let on_line = || drawn.iter().filter(|glyph| glyph.is_level_with(first));
         let glyph = Glyph {
             letters: Letters::Several(unjoined(&words.join(" "))),
-            start: on_line().map(|glyph| glyph.start).fold(first.start, f64::min),
+            start: on_line()
+                .map(|glyph| glyph.start)
+                .fold(first.start, f64::min),
             end: on_line().map(|glyph| glyph.end).fold(first.end, f64::max),
             ..*first
         };
@@ -142,8 +168,12 @@ fn look_up(glyph: &font::Glyph) -> (Letters, f64) {
     let width = advance.map_or(UNITS / 2.0, f64::from);
     let is_blank = || matches!(glyph, font::Glyph::Outline(drawn) if drawn.outline().is_empty());
     let letters = match glyph.as_unicode() {
-        Some(BfString::Char(joined @ '\u{FB00}'..='\u{FEFC}')) => Letters::Several(unjoined(&joined.to_string())),
-        Some(BfString::Char(letter)) if letter.is_whitespace() || !letter.is_control() => Letters::One(letter),
+        Some(BfString::Char(joined @ '\u{FB00}'..='\u{FEFC}')) => {
+            Letters::Several(unjoined(&joined.to_string()))
+        }
+        Some(BfString::Char(letter)) if letter.is_whitespace() || !letter.is_control() => {
+            Letters::One(letter)
+        }
         Some(BfString::String(letters)) => Letters::Several(letters),
         // A space draws nothing, and is narrower than a digit whose font is missing.
         _ if width < 0.45 * UNITS && is_blank() => Letters::One(' '),
@@ -172,14 +202,28 @@ impl Device<'_> for Collector {
         self.has_invisible_text |= ink == Ink::Invisible;
         self.looked_up.clear();
         for glyph in run.glyphs() {
-            let (letters, width) = self.looked_up.entry(glyph.char_code()).or_insert_with(|| look_up(glyph)).clone();
+            let (letters, width) = self
+                .looked_up
+                .entry(glyph.char_code())
+                .or_insert_with(|| look_up(glyph))
+                .clone();
             let transform = props.transform * glyph.transform();
             // A glyph that is a drawing may bring its own colours.
-            let ink = if ink != Ink::Invisible && matches!(**glyph, font::Glyph::Type3(_)) { Ink::Other } else { ink };
-            let mark = Mark { at: transform * Point::new(width / 2.0, 0.3 * UNITS), ink, layer: self.paints.layer() };
+            let ink = if ink != Ink::Invisible && matches!(**glyph, font::Glyph::Type3(_)) {
+                Ink::Other
+            } else {
+                ink
+            };
+            let mark = Mark {
+                at: transform * Point::new(width / 2.0, 0.3 * UNITS),
+                ink,
+                layer: self.paints.layer(),
+            };
             if run.writing_mode() == WritingMode::Vertical {
                 // A column is read as a line that is turned to run down the page.
-                let turned = transform * Affine::translate((0.0, VERTICAL_ORIGIN)) * Affine::rotate(-FRAC_PI_2);
+                let turned = transform
+                    * Affine::translate((0.0, VERTICAL_ORIGIN))
+                    * Affine::rotate(-FRAC_PI_2);
                 self.add(letters, turned, UNITS, mark);
             } else {
                 self.add(letters, transform, width, mark);
@@ -202,7 +246,8 @@ impl Device<'_> for Collector {
     fn draw_image(&mut self, image: Image<'_, '_>, props: ImageDrawProps<'_>) {
         let pixels = Rect::new(0.0, 0.0, image.width().into(), image.height().into());
         self.pictured += props.transform.determinant().abs() * pixels.area();
-        self.paints.add_image(props.transform.transform_rect_bbox(pixels));
+        self.paints
+            .add_image(props.transform.transform_rect_bbox(pixels));
     }
 
     fn push_clip_path(&mut self, clip: &ClipPath) {
@@ -214,8 +259,14 @@ impl Device<'_> for Collector {
         self.paints.pop_clip();
     }
 
-    fn push_transparency_group(&mut self, opacity: f32, mask: Option<SoftMask<'_>>, blend: BlendMode) {
-        self.paints.push_group(opacity < 1.0 || mask.is_some() || blend != BlendMode::Normal);
+    fn push_transparency_group(
+        &mut self,
+        opacity: f32,
+        mask: Option<SoftMask<'_>>,
+        blend: BlendMode,
+    ) {
+        self.paints
+            .push_group(opacity < 1.0 || mask.is_some() || blend != BlendMode::Normal);
     }
 
     fn pop_transparency_group(&mut self) {
@@ -223,7 +274,9 @@ impl Device<'_> for Collector {
     }
 
     fn begin_marked_content(&mut self, _: &[u8], properties: Option<&Dict<'_>>) {
-        let text = properties.and_then(|properties| properties.get("ActualText")).map(decoded);
+        let text = properties
+            .and_then(|properties| properties.get("ActualText"))
+            .map(decoded);
         self.marked.push(text.map(|text| (text, self.glyphs.len())));
     }
 

@@ -60,15 +60,26 @@ impl Fragment {
             && self.gaps.len() <= MOST_WORDS
         {
             passed += 1;
-            let Some((at, _)) =
-                rest.text.match_indices(GAP).nth(passed - 1).filter(|_| right - left >= width * self.size)
+            let Some((at, _)) = rest
+                .text
+                .match_indices(GAP)
+                .nth(passed - 1)
+                .filter(|_| right - left >= width * self.size)
             else {
                 continue;
             };
-            let before =
-                Self { text: rest.text[..at].to_owned(), gaps: rest.gaps[..passed - 1].to_vec(), right: left, ..rest };
-            let after =
-                Self { text: rest.text[at + 1..].to_owned(), gaps: rest.gaps[passed..].to_vec(), left: right, ..rest };
+            let before = Self {
+                text: rest.text[..at].to_owned(),
+                gaps: rest.gaps[..passed - 1].to_vec(),
+                right: left,
+                ..rest
+            };
+            let after = Self {
+                text: rest.text[at + 1..].to_owned(),
+                gaps: rest.gaps[passed..].to_vec(),
+                left: right,
+                ..rest
+            };
             if parts_cells(&before, &after) {
                 cells.push(before);
                 (rest, passed) = (after, 0);
@@ -87,7 +98,8 @@ pub fn join(glyphs: &[Glyph], mut rules: Vec<Rect>) -> Vec<Fragment> {
     let mut line_start = 0;
     for (index, glyph) in glyphs.iter().enumerate() {
         let on_line = fragments.last_mut().filter(|(last, _)| {
-            last.turn == glyph.turn && (glyph.baseline - last.baseline).abs() < 0.5 * last.size.max(glyph.size)
+            last.turn == glyph.turn
+                && (glyph.baseline - last.baseline).abs() < 0.5 * last.size.max(glyph.size)
         });
         match &on_line {
             Some((last, _))
@@ -99,7 +111,10 @@ pub fn join(glyphs: &[Glyph], mut rules: Vec<Rect>) -> Vec<Fragment> {
             Some(_) => {}
             None => line_start = index,
         }
-        let mut look = Look { is_struck: is_struck(glyph, &rules), ..Look::default() };
+        let mut look = Look {
+            is_struck: is_struck(glyph, &rules),
+            ..Look::default()
+        };
         let mut buffer = [0; 4];
         if let Some((last, text)) = on_line
             && let em = last.size.max(glyph.size)
@@ -108,28 +123,56 @@ pub fn join(glyphs: &[Glyph], mut rules: Vec<Rect>) -> Vec<Fragment> {
         {
             look.shift = shift(glyph, last);
             if glyph.after_space || gap > SPACE * em {
-                text.push(GAP.encode_utf8(&mut buffer), Look { is_struck: look.is_struck, ..Look::default() });
+                text.push(
+                    GAP.encode_utf8(&mut buffer),
+                    Look {
+                        is_struck: look.is_struck,
+                        ..Look::default()
+                    },
+                );
                 last.gaps.push((last.right, glyph.start));
             }
             text.push(glyph.text(&mut buffer), look);
             last.right = last.right.max(glyph.end);
         } else {
-            let Glyph { turn, start: left, end: right, baseline, size, .. } = *glyph;
+            let Glyph {
+                turn,
+                start: left,
+                end: right,
+                baseline,
+                size,
+                ..
+            } = *glyph;
             let mut text = Text::default();
             text.push(glyph.text(&mut buffer), look);
-            fragments
-                .push((Fragment { text: String::new(), gaps: Vec::new(), turn, left, right, baseline, size }, text));
+            fragments.push((
+                Fragment {
+                    text: String::new(),
+                    gaps: Vec::new(),
+                    turn,
+                    left,
+                    right,
+                    baseline,
+                    size,
+                },
+                text,
+            ));
         }
     }
-    fragments.into_iter().map(|(fragment, text)| Fragment { text: inline(&text), ..fragment }).collect()
+    fragments
+        .into_iter()
+        .map(|(fragment, text)| Fragment {
+            text: inline(&text),
+            ..fragment
+        })
+        .collect()
 }
 
 /// Some writers make bold by drawing glyphs again in nearly the same spot.
 fn is_drawn_again(glyph: &Glyph, line: &[Glyph]) -> bool {
-    line.iter()
-        .rev()
-        .take(256)
-        .any(|drawn| drawn.first() == glyph.first() && (drawn.start - glyph.start).abs() < SAME_SPOT * glyph.size)
+    line.iter().rev().take(256).any(|drawn| {
+        drawn.first() == glyph.first() && (drawn.start - glyph.start).abs() < SAME_SPOT * glyph.size
+    })
 }
 
 /// A footnote mark or an exponent must not become one more digit of a number.
@@ -146,7 +189,11 @@ fn shift(glyph: &Glyph, line: &Fragment) -> Shift {
 fn is_struck(glyph: &Glyph, rules: &[Rect]) -> bool {
     let height = |rule: &Rect| (glyph.baseline - rule.center().y) / glyph.size;
     let first = rules.partition_point(|rule| height(rule) >= STRIKE.end);
-    let mut level = rules[first..].iter().take_while(|rule| height(rule) >= STRIKE.start);
+    let mut level = rules[first..]
+        .iter()
+        .take_while(|rule| height(rule) >= STRIKE.start);
     glyph.turn == 0
-        && level.any(|rule| (rule.x0..rule.x1).contains(&glyph.middle().x) && rule.height() < 0.2 * glyph.size)
+        && level.any(|rule| {
+            (rule.x0..rule.x1).contains(&glyph.middle().x) && rule.height() < 0.2 * glyph.size
+        })
 }

@@ -48,9 +48,11 @@ impl Glyph {
         let [a, b, c, d, x, y] = transform.as_coeffs();
         let along = Vec2::new(a, b);
         let (turn, start, baseline) = match (a.abs() >= b.abs(), a >= 0.0, b >= 0.0) {
-            _ if a.abs().min(b.abs()) > SLANT * a.abs().max(b.abs()) => {
-                (SLANTED, (x * a + y * b) / along.length(), (y * a - x * b) / along.length())
-            }
+            _ if a.abs().min(b.abs()) > SLANT * a.abs().max(b.abs()) => (
+                SLANTED,
+                (x * a + y * b) / along.length(),
+                (y * a - x * b) / along.length(),
+            ),
             (true, true, _) => (0, x, y),
             (true, false, _) => (2, -x, -y),
             (false, _, true) => (1, y, -x),
@@ -58,7 +60,16 @@ impl Glyph {
         };
         let size = Vec2::new(c, d).length() * UNITS;
         let end = start + along.length() * advance;
-        Self { letters, turn, start, end, baseline, size, after_space: false, mark: None }
+        Self {
+            letters,
+            turn,
+            start,
+            end,
+            baseline,
+            size,
+            after_space: false,
+            mark: None,
+        }
     }
 
     /// Whether its font does not say which letter it is.
@@ -83,11 +94,15 @@ impl Glyph {
     }
 
     pub fn middle(&self) -> Point {
-        Point::new((self.start + self.end) / 2.0, self.baseline - 0.3 * self.size)
+        Point::new(
+            (self.start + self.end) / 2.0,
+            self.baseline - 0.3 * self.size,
+        )
     }
 
     /// Whether the two stand on one line.
     pub fn is_level_with(&self, other: &Self) -> bool {
-        self.turn == other.turn && (self.baseline - other.baseline).abs() < 0.5 * self.size.max(other.size)
+        self.turn == other.turn
+            && (self.baseline - other.baseline).abs() < 0.5 * self.size.max(other.size)
     }
 }

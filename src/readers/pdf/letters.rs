@@ -32,13 +32,35 @@ pub fn join_accents(glyphs: &mut Vec<Glyph>) {
         if sign.is_ascii_alphanumeric() {
             continue;
         }
-        let Some(mark) = ACCENTS.iter().find(|(alone, _)| *alone == sign).map(|(_, mark)| *mark) else { continue };
+        let Some(mark) = ACCENTS
+            .iter()
+            .find(|(alone, _)| *alone == sign)
+            .map(|(_, mark)| *mark)
+        else {
+            continue;
+        };
         let accent = &glyphs[index];
-        let is_under = |other: &usize| glyphs.get(*other).is_some_and(|base| is_base_of(base, accent));
-        let Some(under) = [index + 1, index.wrapping_sub(1)].into_iter().find(is_under) else { continue };
+        let is_under = |other: &usize| {
+            glyphs
+                .get(*other)
+                .is_some_and(|base| is_base_of(base, accent))
+        };
+        let Some(under) = [index + 1, index.wrapping_sub(1)]
+            .into_iter()
+            .find(is_under)
+        else {
+            continue;
+        };
         let after_space = accent.after_space && under > index;
         let base = &mut glyphs[under];
-        base.letters = Letters::Several(base.text(&mut [0; 4]).replace('ı', "i").chars().chain([mark]).nfc().collect());
+        base.letters = Letters::Several(
+            base.text(&mut [0; 4])
+                .replace('ı', "i")
+                .chars()
+                .chain([mark])
+                .nfc()
+                .collect(),
+        );
         base.after_space |= after_space;
         joined.push(index);
     }
@@ -52,7 +74,10 @@ pub fn join_accents(glyphs: &mut Vec<Glyph>) {
 /// Takes out the unknown glyphs that are bullets: each stands alone at the start of its line.
 /// Says whether others are left, which may be letters or digits.
 pub fn drop_bullets(glyphs: &mut Vec<Glyph>) -> bool {
-    let mut bullets = (0..glyphs.len()).map(|index| is_bullet(glyphs, index)).collect::<Vec<_>>().into_iter();
+    let mut bullets = (0..glyphs.len())
+        .map(|index| is_bullet(glyphs, index))
+        .collect::<Vec<_>>()
+        .into_iter();
     glyphs.retain(|_| bullets.next() == Some(false));
     glyphs.iter().any(Glyph::is_unknown)
 }
@@ -61,10 +86,17 @@ pub fn drop_bullets(glyphs: &mut Vec<Glyph>) -> bool {
 pub fn join_stacked(glyphs: &mut [Glyph]) {
     let is_stacked = |above: &Glyph, below: &Glyph| {
         let drop = (below.baseline - above.baseline) / above.size;
-        let are_wide = [above, below].iter().all(|glyph| glyph.turn == 0 && glyph.first() >= '\u{3000}');
-        are_wide && (0.3..1.3).contains(&drop) && (below.start - above.start).abs() < 0.7 * above.size
+        let are_wide = [above, below]
+            .iter()
+            .all(|glyph| glyph.turn == 0 && glyph.first() >= '\u{3000}');
+        are_wide
+            && (0.3..1.3).contains(&drop)
+            && (below.start - above.start).abs() < 0.7 * above.size
     };
-    for column in glyphs.chunk_by_mut(is_stacked).filter(|column| column.len() > 2) {
+    for column in glyphs
+        .chunk_by_mut(is_stacked)
+        .filter(|column| column.len() > 2)
+    {
         let baseline = -column[0].start;
         let mut start = column[0].baseline - column[0].size;
         for glyph in column {
@@ -79,7 +111,10 @@ pub fn join_stacked(glyphs: &mut [Glyph]) {
 /// This makes all of it run from left to right, down to the letters of one glyph.
 pub fn put_in_drawn_order(glyphs: &mut [Glyph]) {
     let is_own = |glyph: &Glyph| is_leftward(glyph.first());
-    for run in glyphs.chunk_by_mut(|a, b| is_own(a) && is_own(b) && a.is_level_with(b)).filter(|run| is_own(&run[0])) {
+    for run in glyphs
+        .chunk_by_mut(|a, b| is_own(a) && is_own(b) && a.is_level_with(b))
+        .filter(|run| is_own(&run[0]))
+    {
         if run[0].start > run[run.len() - 1].start {
             run.sort_by(|a, b| a.start.total_cmp(&b.start));
             // The gaps still tell where the spaces are.
@@ -98,9 +133,12 @@ pub fn put_in_drawn_order(glyphs: &mut [Glyph]) {
 fn is_bullet(glyphs: &[Glyph], index: usize) -> bool {
     let glyph = &glyphs[index];
     let starts_line = index == 0 || !glyphs[index - 1].is_level_with(glyph);
-    let next = glyphs.get(index + 1).filter(|next| next.is_level_with(glyph));
-    let stands_apart =
-        |next: &Glyph| !next.is_unknown() && (next.after_space || next.start - glyph.end > 0.2 * glyph.size);
+    let next = glyphs
+        .get(index + 1)
+        .filter(|next| next.is_level_with(glyph));
+    let stands_apart = |next: &Glyph| {
+        !next.is_unknown() && (next.after_space || next.start - glyph.end > 0.2 * glyph.size)
+    };
     glyph.is_unknown() && starts_line && next.is_some_and(stands_apart)
 }
 

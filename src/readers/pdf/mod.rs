@@ -20,7 +20,9 @@ use columns::Columns;
 use fragments::Fragment;
 use hayro::{
     PixmapSettings, RenderCache, RenderSettings,
-    hayro_interpret::{Context, InterpreterCache, InterpreterSettings, RenderContent, TransformExt, interpret_page},
+    hayro_interpret::{
+        Context, InterpreterCache, InterpreterSettings, RenderContent, TransformExt, interpret_page,
+    },
     hayro_syntax::{
         LoadPdfError, Pdf,
         object::{Array, Dict, Stream},
@@ -59,7 +61,9 @@ pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
     let pages = pdf.pages();
     let heartbeat = &out.heartbeat.clone();
     let cores = thread::available_parallelism().map_or(1, usize::from);
-    let threads = cores.min(MOST_THREADS).min(pages.len().div_ceil(PAGES_FOR_A_THREAD));
+    let threads = cores
+        .min(MOST_THREADS)
+        .min(pages.len().div_ceil(PAGES_FOR_A_THREAD));
     thread::scope(|scope| {
         let mut receivers = Vec::new();
         for first in 0..threads {
@@ -95,7 +99,10 @@ fn send_contents<'a>(
     let cache = InterpreterCache::new();
     for page in pages {
         let read = panic::catch_unwind(AssertUnwindSafe(|| contents(page, &cache, heartbeat)));
-        let damaged = Contents { blocks: vec![Block::Unread(DAMAGED)], ..Contents::default() };
+        let damaged = Contents {
+            blocks: vec![Block::Unread(DAMAGED)],
+            ..Contents::default()
+        };
         if sender.send(read.unwrap_or(damaged)).is_err() {
             return;
         }
@@ -108,8 +115,15 @@ fn contents<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>, heartbeat: &Heart
     let area = Rect::new(0.0, 0.0, width.into(), height.into());
     let mut collector = Collector::new(area, heartbeat.clone());
     let mut interpret = |render_content| {
-        let settings = InterpreterSettings { render_content, ..InterpreterSettings::default() };
-        interpret_page(page, &mut Context::new(transform, area, cache, page.xref(), settings), &mut collector);
+        let settings = InterpreterSettings {
+            render_content,
+            ..InterpreterSettings::default()
+        };
+        interpret_page(
+            page,
+            &mut Context::new(transform, area, cache, page.xref(), settings),
+            &mut collector,
+        );
         collector.glyphs.len()
     };
     let own_glyphs = interpret(RenderContent::PAGE);
@@ -129,35 +143,64 @@ fn contents<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>, heartbeat: &Heart
         (has_unseen, UNSEEN),
         (!needs_looking_at && collector.has_large_picture(), PICTURE),
     ];
-    blocks.extend(unread.into_iter().filter(|(is_so, _)| *is_so).map(|(_, why)| Block::Unread(why)));
+    blocks.extend(
+        unread
+            .into_iter()
+            .filter(|(is_so, _)| *is_so)
+            .map(|(_, why)| Block::Unread(why)),
+    );
     if is_picture {
-        return Contents { fragments: Vec::new(), blocks, needs_looking_at };
+        return Contents {
+            fragments: Vec::new(),
+            blocks,
+            needs_looking_at,
+        };
     }
-    let Collector { mut glyphs, rules, .. } = collector;
+    let Collector {
+        mut glyphs, rules, ..
+    } = collector;
     letters::join_accents(&mut glyphs);
     letters::join_stacked(&mut glyphs);
     letters::put_in_drawn_order(&mut glyphs);
-    Contents { fragments: fragments::join(&glyphs, rules), blocks, needs_looking_at }
+    Contents {
+        fragments: fragments::join(&glyphs, rules),
+        blocks,
+        needs_looking_at,
+    }
 }
 
 /// Whether some of the page's content cannot be unpacked. A blank page's content is short before that too.
 fn is_damaged(page: &Page) -> bool {
     const EMPTY_BYTES: usize = 32;
     let is_lost = |stream: &Stream| {
-        stream.raw_data().len() > EMPTY_BYTES && stream.decoded().map_or(true, |content| content.is_empty())
+        stream.raw_data().len() > EMPTY_BYTES
+            && stream.decoded().map_or(true, |content| content.is_empty())
     };
-    match (page.raw().get::<Stream>("Contents"), page.raw().get::<Array>("Contents")) {
+    match (
+        page.raw().get::<Stream>("Contents"),
+        page.raw().get::<Array>("Contents"),
+    ) {
         (Some(stream), _) => page.page_stream().is_none_or(<[u8]>::is_empty) && is_lost(&stream),
         (_, Some(streams)) => {
-            streams.iter::<Stream>().filter(|stream| !is_lost(stream)).count() < streams.raw_iter().count()
+            streams
+                .iter::<Stream>()
+                .filter(|stream| !is_lost(stream))
+                .count()
+                < streams.raw_iter().count()
         }
         _ => page.raw().get_ref("Contents").is_some(),
     }
 }
 
 fn beside_the_pages(pdf: &Pdf) -> Vec<Block> {
-    let root = pdf.xref().get::<Dict>(pdf.xref().root_id()).unwrap_or_default();
-    let has = |owner: &str, key: &str| root.get::<Dict>(owner).is_some_and(|owner| owner.contains_key(key));
+    let root = pdf
+        .xref()
+        .get::<Dict>(pdf.xref().root_id())
+        .unwrap_or_default();
+    let has = |owner: &str, key: &str| {
+        root.get::<Dict>(owner)
+            .is_some_and(|owner| owner.contains_key(key))
+    };
     let unread = [
         (has("Names", "EmbeddedFiles"), "has attached files"),
         (
@@ -165,7 +208,11 @@ fn beside_the_pages(pdf: &Pdf) -> Vec<Block> {
             "is a form that only Adobe's reader shows; print it to a PDF",
         ),
     ];
-    unread.into_iter().filter(|(is_so, _)| *is_so).map(|(_, why)| Block::Unread(why)).collect()
+    unread
+        .into_iter()
+        .filter(|(is_so, _)| *is_so)
+        .map(|(_, why)| Block::Unread(why))
+        .collect()
 }
 
 fn open(bytes: &Arc<Vec<u8>>) -> Result<Pdf, Fault> {
@@ -179,11 +226,25 @@ fn open(bytes: &Arc<Vec<u8>>) -> Result<Pdf, Fault> {
 /// The page with this index, as a PNG.
 pub fn draw(bytes: &Arc<Vec<u8>>, index: usize) -> Result<Vec<u8>, Fault> {
     let pdf = open(bytes)?;
-    let page = pdf.pages().get(index).ok_or_else(|| Fault::damaged("a PDF"))?;
+    let page = pdf
+        .pages()
+        .get(index)
+        .ok_or_else(|| Fault::damaged("a PDF"))?;
     let (width, height) = page.render_dimensions();
     let scale = SCAN_PIXELS / width.max(height).max(1.0);
-    let size = PixmapSettings { x_scale: scale, y_scale: scale, bg_color: WHITE };
-    let image =
-        hayro::render(page, &RenderCache::new(), &InterpreterSettings::default(), &RenderSettings::default(), &size);
-    image.into_png().map_err(|_| Fault::unreadable("a page cannot be drawn"))
+    let size = PixmapSettings {
+        x_scale: scale,
+        y_scale: scale,
+        bg_color: WHITE,
+    };
+    let image = hayro::render(
+        page,
+        &RenderCache::new(),
+        &InterpreterSettings::default(),
+        &RenderSettings::default(),
+        &size,
+    );
+    image
+        .into_png()
+        .map_err(|_| Fault::unreadable("a page cannot be drawn"))
 }

@@ -56,7 +56,13 @@ pub struct Paints {
 
 impl Paints {
     pub fn new(page: Rect) -> Self {
-        Self { page, patches: Vec::new(), bands: vec![Vec::new(); BANDS], clips: Vec::new(), groups: Vec::new() }
+        Self {
+            page,
+            patches: Vec::new(),
+            bands: vec![Vec::new(); BANDS],
+            clips: Vec::new(),
+            groups: Vec::new(),
+        }
     }
 
     /// How many patches have been painted so far.
@@ -66,10 +72,13 @@ impl Paints {
 
     /// How something that is drawn in this way shows.
     pub fn ink(&self, props: &DrawProps, mode: &DrawMode) -> Ink {
-        let Paint::Color(colour) = &props.paint else { return Ink::Other };
+        let Paint::Color(colour) = &props.paint else {
+            return Ink::Other;
+        };
         let [red, green, blue, alpha] = colour.to_rgba().to_rgba8();
-        let is_blended =
-            props.soft_mask.is_some() || props.blend_mode != BlendMode::Normal || self.groups.last() == Some(&true);
+        let is_blended = props.soft_mask.is_some()
+            || props.blend_mode != BlendMode::Normal
+            || self.groups.last() == Some(&true);
         match mode {
             DrawMode::Invisible => Ink::Invisible,
             DrawMode::Fill(_) if alpha == 0 => Ink::Invisible,
@@ -92,7 +101,11 @@ impl Paints {
             return;
         }
         // A box with a border is filled like any other.
-        let filled = if let DrawMode::FillAndStroke(rule, _) = mode { &DrawMode::Fill(*rule) } else { mode };
+        let filled = if let DrawMode::FillAndStroke(rule, _) = mode {
+            &DrawMode::Fill(*rule)
+        } else {
+            mode
+        };
         let boxes = rectangles(path, props.transform);
         match (self.ink(props, filled), boxes) {
             (Ink::Invisible, _) => {}
@@ -118,13 +131,20 @@ impl Paints {
         for band in self.band(area.y0)..=self.band(area.y1) {
             self.bands[band].push(self.patches.len() as u32);
         }
-        self.patches.push(Patch { area, solid: solid.filter(|_| is_exact) });
+        self.patches.push(Patch {
+            area,
+            solid: solid.filter(|_| is_exact),
+        });
     }
 
     pub fn push_clip(&mut self, clip: &ClipPath) {
         let (outer, is_exact) = self.clips.last().copied().unwrap_or((self.page, true));
-        let is_rectangle = rectangles(&clip.path, Affine::IDENTITY).is_some_and(|boxes| boxes.len() == 1);
-        self.clips.push((outer.intersect(clip.path.bounding_box()), is_exact && is_rectangle));
+        let is_rectangle =
+            rectangles(&clip.path, Affine::IDENTITY).is_some_and(|boxes| boxes.len() == 1);
+        self.clips.push((
+            outer.intersect(clip.path.bounding_box()),
+            is_exact && is_rectangle,
+        ));
     }
 
     pub fn pop_clip(&mut self) {
@@ -132,7 +152,8 @@ impl Paints {
     }
 
     pub fn push_group(&mut self, is_blended: bool) {
-        self.groups.push(is_blended || self.groups.last() == Some(&true));
+        self.groups
+            .push(is_blended || self.groups.last() == Some(&true));
     }
 
     pub fn pop_group(&mut self) {
@@ -155,14 +176,20 @@ impl Paints {
             }
             // A scan may paint its whole page white between its text and its picture.
             let is_page = mark.ink == Ink::Invisible && patch.area.area() > self.page.area() / 2.0;
-            if patch.solid.is_some() && patch.area.width().min(patch.area.height()) > size / 2.0 && !is_page {
+            if patch.solid.is_some()
+                && patch.area.width().min(patch.area.height()) > size / 2.0
+                && !is_page
+            {
                 return false;
             }
         }
         match (mark.ink, ground) {
             _ if self.patches.len() == MOST_PATCHES => true,
             (Ink::Invisible, _) => is_in_picture,
-            (Ink::Solid(ink), Some(ground)) => ink.iter().zip(ground).any(|(a, b)| a.abs_diff(b) > SAME_COLOUR),
+            (Ink::Solid(ink), Some(ground)) => ink
+                .iter()
+                .zip(ground)
+                .any(|(a, b)| a.abs_diff(b) > SAME_COLOUR),
             _ => true,
         }
     }
@@ -176,20 +203,31 @@ impl Paints {
 fn rectangles(path: &BezPath, transform: Affine) -> Option<Vec<Rect>> {
     const MOST: usize = 64;
     let mut boxes = Vec::<Rect>::new();
-    for outline in path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))) {
+    for outline in path
+        .elements()
+        .chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)))
+    {
         let mut corners = Vec::new();
         for element in outline {
             match element {
-                PathEl::MoveTo(corner) | PathEl::LineTo(corner) => corners.push(transform * *corner),
+                PathEl::MoveTo(corner) | PathEl::LineTo(corner) => {
+                    corners.push(transform * *corner)
+                }
                 PathEl::ClosePath => {}
                 _ => return None,
             }
         }
         let (first, third) = (*corners.first()?, *corners.get(2)?);
         let area = Rect::from_points(first, third);
-        let is_upright =
-            corners.windows(2).all(|side| (side[0].x - side[1].x).abs().min((side[0].y - side[1].y).abs()) < 0.1);
-        let overlaps = boxes.iter().any(|other| other.intersect(area).area() > area.area().min(other.area()) / 2.0);
+        let is_upright = corners.windows(2).all(|side| {
+            (side[0].x - side[1].x)
+                .abs()
+                .min((side[0].y - side[1].y).abs())
+                < 0.1
+        });
+        let overlaps = boxes
+            .iter()
+            .any(|other| other.intersect(area).area() > area.area().min(other.area()) / 2.0);
         if !(4..=5).contains(&corners.len()) || !is_upright || overlaps || boxes.len() == MOST {
             return None;
         }

@@ -9,7 +9,9 @@ use crate::{readers::model::DrawnLine, text::words::is_leftward};
 pub fn drawn(lines: Vec<DrawnLine>) -> String {
     let mut text = String::new();
     for line in lines {
-        let is_hyphenated = text.strip_suffix("-\n").is_some_and(|before| before.ends_with(char::is_lowercase));
+        let is_hyphenated = text
+            .strip_suffix("-\n")
+            .is_some_and(|before| before.ends_with(char::is_lowercase));
         if is_hyphenated && line.may_end_word {
             text.truncate(text.len() - "-\n".len());
         }
@@ -43,15 +45,32 @@ fn in_reading_order(line: String) -> String {
     if line.is_ascii() || !line.contains(is_leftward) {
         return line;
     }
-    let is_mostly_leftward = 2 * line.matches(is_leftward).count() > line.matches(char::is_alphabetic).count();
-    let level = if is_mostly_leftward { Level::rtl() } else { Level::ltr() };
-    let reordered = ParagraphBidiInfo::new(&line, Some(level)).reorder_line(0..line.len()).into_owned();
+    let is_mostly_leftward =
+        2 * line.matches(is_leftward).count() > line.matches(char::is_alphabetic).count();
+    let level = if is_mostly_leftward {
+        Level::rtl()
+    } else {
+        Level::ltr()
+    };
+    let reordered = ParagraphBidiInfo::new(&line, Some(level))
+        .reorder_line(0..line.len())
+        .into_owned();
     // A vowel mark that was drawn after its letter has now come before it.
-    let mut words: Vec<Vec<char>> = reordered.split(' ').map(|word| word.chars().collect()).collect();
-    for word in words.iter_mut().filter(|word| word.first().is_some_and(|first| is_combining_mark(*first))) {
+    let mut words: Vec<Vec<char>> = reordered
+        .split(' ')
+        .map(|word| word.chars().collect())
+        .collect();
+    for word in words
+        .iter_mut()
+        .filter(|word| word.first().is_some_and(|first| is_combining_mark(*first)))
+    {
         for cluster in word.split_inclusive_mut(|letter| !is_combining_mark(*letter)) {
             cluster.reverse();
         }
     }
-    words.into_iter().map(String::from_iter).collect::<Vec<_>>().join(" ")
+    words
+        .into_iter()
+        .map(String::from_iter)
+        .collect::<Vec<_>>()
+        .join(" ")
 }

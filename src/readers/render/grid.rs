@@ -33,7 +33,8 @@ impl ShownRows {
     /// For records, the rows of a header that has several become one.
     pub fn new(mut grid: Grid, is_for_records: bool) -> Self {
         for row in &mut grid.rows {
-            row.cells.retain(|cell| !cell.text.is_blank() && cell.column < MOST_COLUMNS);
+            row.cells
+                .retain(|cell| !cell.text.is_blank() && cell.column < MOST_COLUMNS);
         }
         grid.rows.retain(|row| !row.cells.is_empty());
         let last_cells = grid.rows.iter().filter_map(|row| row.cells.last());
@@ -50,18 +51,31 @@ impl ShownRows {
 
     /// The next row, and whether it is hidden.
     fn lay_out_next(&mut self) -> Option<(Row, bool)> {
-        let GridRow { index, is_hidden, cells } = self.rows.next()?;
+        let GridRow {
+            index,
+            is_hidden,
+            cells,
+        } = self.rows.next()?;
         let mut texts = Vec::new();
         let mut numbers = Vec::new();
         self.reaching.retain(|(end, _)| index < *end);
         for (_, cell) in &self.reaching {
             let text = inline(&cell.text);
-            let is_short_text = text.len() <= LONGEST_REPEATED && text.contains(char::is_alphabetic);
-            let shown = if self.is_for_records || is_short_text { &text } else { SAME_AS_ABOVE };
+            let is_short_text =
+                text.len() <= LONGEST_REPEATED && text.contains(char::is_alphabetic);
+            let shown = if self.is_for_records || is_short_text {
+                &text
+            } else {
+                SAME_AS_ABOVE
+            };
             put(&mut texts, &mut numbers, cell, cell.column, shown);
         }
         for cell in cells {
-            let columns = if self.header.contains(&self.position) { cell.width.max(1) } else { 1 };
+            let columns = if self.header.contains(&self.position) {
+                cell.width.max(1)
+            } else {
+                1
+            };
             let text = inline(&cell.text);
             for column in cell.column..self.width.min(cell.column.saturating_add(columns)) {
                 put(&mut texts, &mut numbers, &cell, column, &text);
@@ -96,11 +110,23 @@ impl Iterator for ShownRows {
 }
 
 fn spans(row: &GridRow) -> Spans {
-    let cells = row.cells.iter().map(|cell| cell.column..cell.column.saturating_add(cell.width));
-    Spans { index: row.index, cells: cells.collect() }
+    let cells = row
+        .cells
+        .iter()
+        .map(|cell| cell.column..cell.column.saturating_add(cell.width));
+    Spans {
+        index: row.index,
+        cells: cells.collect(),
+    }
 }
 
-fn put(texts: &mut Vec<String>, numbers: &mut Vec<(u32, f64)>, cell: &Cell, column: u32, text: &str) {
+fn put(
+    texts: &mut Vec<String>,
+    numbers: &mut Vec<(u32, f64)>,
+    cell: &Cell,
+    column: u32,
+    text: &str,
+) {
     // Leading zeros mark an id, which stays text.
     let is_shown_otherwise = text.parse::<f64>().is_err() && !text.contains("~~");
     if is_shown_otherwise && let Some(number) = cell.number {

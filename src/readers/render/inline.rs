@@ -3,7 +3,9 @@
 use crate::readers::model::{Shift, Text};
 
 /// Raised, these say the same as they do on the line.
-const PLAIN_WHEN_RAISED: [&str; 14] = ["st", "nd", "rd", "th", "er", "re", "e", "ème", "º", "ª", "®", "™", "©", "*"];
+const PLAIN_WHEN_RAISED: [&str; 14] = [
+    "st", "nd", "rd", "th", "er", "re", "e", "ème", "º", "ª", "®", "™", "©", "*",
+];
 
 /// The runs as one string.
 pub fn inline(text: &Text) -> String {
@@ -21,9 +23,13 @@ pub fn inline(text: &Text) -> String {
             written += "~~";
             is_struck = true;
         }
-        let runs_on = after.is_empty() && next.is_some_and(|(next, _)| next.starts_with(char::is_alphanumeric));
+        let runs_on = after.is_empty()
+            && next.is_some_and(|(next, _)| next.starts_with(char::is_alphanumeric));
         let mark = mark_for(look.shift, core, &written);
-        let is_one_word = core.trim_start_matches(['-', '−', '+']).chars().all(char::is_alphanumeric);
+        let is_one_word = core
+            .trim_start_matches(['-', '−', '+'])
+            .chars()
+            .all(char::is_alphanumeric);
         match mark {
             Some(mark) if is_one_word && !runs_on => written.extend([mark, core]),
             Some(mark) => written.extend([mark, "(", core, ")"]),
@@ -42,13 +48,18 @@ pub fn inline(text: &Text) -> String {
 pub fn operand(part: &str) -> String {
     let part = part.trim();
     let is_single = part.chars().count() == 1 || part.bytes().all(|byte| byte.is_ascii_digit());
-    if is_single { part.to_owned() } else { format!("({part})") }
+    if is_single {
+        part.to_owned()
+    } else {
+        format!("({part})")
+    }
 }
 
 /// None where the shift changes nothing: `1st`, a mark in brackets, and `H2O`.
 fn mark_for(shift: Shift, core: &str, before: &str) -> Option<&'static str> {
     let is_digits = core.bytes().all(|byte| byte.is_ascii_digit());
-    let is_ordinal = PLAIN_WHEN_RAISED.contains(&core) && (!core.is_ascii() || !before.ends_with(char::is_alphabetic));
+    let is_ordinal = PLAIN_WHEN_RAISED.contains(&core)
+        && (!core.is_ascii() || !before.ends_with(char::is_alphabetic));
     match shift {
         _ if !core.contains(char::is_alphanumeric) => None,
         Shift::Raised if !is_ordinal && !core.starts_with('[') => Some("^"),
@@ -65,7 +76,14 @@ mod tests {
     fn written(runs: &[(&str, Shift, bool)]) -> String {
         let mut text = Text::default();
         for &(run, shift, is_struck) in runs.iter() {
-            text.push(run, Look { shift, is_struck, ..Look::default() });
+            text.push(
+                run,
+                Look {
+                    shift,
+                    is_struck,
+                    ..Look::default()
+                },
+            );
         }
         inline(&text)
     }
@@ -81,7 +99,11 @@ mod tests {
             ("101", "2", Shift::Lowered, "", "101_2"),
         ] {
             assert_eq!(
-                written(&[(base, Shift::None, false), (shifted, shift, false), (next, Shift::None, false)]),
+                written(&[
+                    (base, Shift::None, false),
+                    (shifted, shift, false),
+                    (next, Shift::None, false)
+                ]),
                 expected
             );
         }
@@ -90,7 +112,11 @@ mod tests {
     #[test]
     fn struck_runs_share_one_pair_of_marks() {
         assert_eq!(
-            written(&[(" 10", Shift::None, true), ("6 ", Shift::Raised, true), ("5", Shift::None, false)]),
+            written(&[
+                (" 10", Shift::None, true),
+                ("6 ", Shift::Raised, true),
+                ("5", Shift::None, false)
+            ]),
             " ~~10^6~~ 5"
         );
     }

@@ -46,7 +46,15 @@ impl<'a> Renderer<'a> {
         heartbeat: Heartbeat,
         send: &'a mut dyn FnMut(Frame) -> Result<(), Fault>,
     ) -> Self {
-        Self { encoding, wants_records, heartbeat, send, place: Place::File, text: String::new(), unread: Vec::new() }
+        Self {
+            encoding,
+            wants_records,
+            heartbeat,
+            send,
+            place: Place::File,
+            text: String::new(),
+            unread: Vec::new(),
+        }
     }
 
     /// The next blocks are at `place`.
@@ -70,10 +78,12 @@ impl<'a> Renderer<'a> {
             }
             Block::Sheet(name, grid) => self.add_sheet(name, grid)?,
             // A slide or a sheet stays one place, whatever headings it has.
-            Block::Heading { ref text, level, .. }
-                if !text.is_blank() && matches!(self.place, Place::File | Place::Section(_)) =>
-            {
-                self.go_to(Place::Section(strings::clip(&one_line(&inline(text)), TITLE_BYTES).into()))?;
+            Block::Heading {
+                ref text, level, ..
+            } if !text.is_blank() && matches!(self.place, Place::File | Place::Section(_)) => {
+                self.go_to(Place::Section(
+                    strings::clip(&one_line(&inline(text)), TITLE_BYTES).into(),
+                ))?;
                 self.send(Frame::Heading(level))?;
                 write(block, &mut self.text);
             }
@@ -94,9 +104,13 @@ impl<'a> Renderer<'a> {
         let text = text.trim_start_matches(['\r', '\n']).trim_end();
         // Only a table has records.
         if !text.is_empty() && !self.wants_records {
-            (self.send)(Frame::Text(self.place.clone(), text.replace("\r\n", "\n") + "\n"))?;
+            (self.send)(Frame::Text(
+                self.place.clone(),
+                text.replace("\r\n", "\n") + "\n",
+            ))?;
         }
-        let beside = (!text.is_empty() && self.wants_records).then_some("has comments or other text beside its rows");
+        let beside = (!text.is_empty() && self.wants_records)
+            .then_some("has comments or other text beside its rows");
         for why in mem::take(&mut self.unread).into_iter().chain(beside) {
             (self.send)(Frame::Unread(self.place.clone(), why.to_owned()))?;
         }
@@ -110,11 +124,17 @@ impl<'a> Renderer<'a> {
             self.send_records(&mut rows, &name)?;
         } else {
             for row in &mut rows {
-                self.send(Frame::Text(Place::in_sheet(&name, row.number), sheet_line(&row)))?;
+                self.send(Frame::Text(
+                    Place::in_sheet(&name, row.number),
+                    sheet_line(&row),
+                ))?;
             }
         }
         for row in rows.hidden {
-            self.send(Frame::Unread(Place::in_sheet(&name, row), HIDDEN.to_owned()))?;
+            self.send(Frame::Unread(
+                Place::in_sheet(&name, row),
+                HIDDEN.to_owned(),
+            ))?;
         }
         Ok(())
     }
@@ -142,7 +162,9 @@ pub fn plain(blocks: Vec<Block>) -> String {
 
 /// A line for each row, with `|` between its cells.
 pub fn table(grid: Grid) -> Vec<String> {
-    ShownRows::new(grid, false).map(|row| table_line(&row)).collect()
+    ShownRows::new(grid, false)
+        .map(|row| table_line(&row))
+        .collect()
 }
 
 fn table_line(row: &Row) -> String {
@@ -160,8 +182,14 @@ fn write(block: Block, text: &mut String) {
     let is_item = matches!(block, Block::Item(_));
     let written = match block {
         Block::Heading { text, .. } if text.is_blank() => return,
-        Block::Heading { text, is_marked: false, .. } => one_line(&inline(&text)),
-        Block::Heading { text, level, .. } => format!("{} {}", "#".repeat(level.into()), one_line(&inline(&text))),
+        Block::Heading {
+            text,
+            is_marked: false,
+            ..
+        } => one_line(&inline(&text)),
+        Block::Heading { text, level, .. } => {
+            format!("{} {}", "#".repeat(level.into()), one_line(&inline(&text)))
+        }
         Block::Paragraph(text) | Block::Item(text) => inline(&text),
         Block::Lines(lines) => lines.trim_end().to_owned(),
         Block::Drawn(lines) => drawn(lines).trim_end().to_owned(),

@@ -16,11 +16,17 @@ use super::{
 use crate::{base::limits, text::Fault};
 
 /// Groups that hold nothing to read.
-const UNSEEN: &str =
-    "colortbl stylesheet info listtable listoverridetable fldinst nonshppict nonesttables pn xe tc shprslt objdata";
+const UNSEEN: &str = "colortbl stylesheet info listtable listoverridetable fldinst nonshppict nonesttables pn xe tc shprslt objdata";
 /// Groups that are marked as optional, and that a person does see.
-const SEEN_THOUGH_OPTIONAL: [&str; 7] =
-    ["footnote", "annotation", "shpinst", "shppict", "ud", "listtext", "NeXTGraphic"];
+const SEEN_THOUGH_OPTIONAL: [&str; 7] = [
+    "footnote",
+    "annotation",
+    "shpinst",
+    "shppict",
+    "ud",
+    "listtext",
+    "NeXTGraphic",
+];
 const SIGNS: [(&str, &str); 14] = [
     ("line", "\n"),
     ("tab", "\t"),
@@ -112,7 +118,9 @@ impl Reader {
                 }
                 self.to_skip = self.group.stand_ins.unwrap_or(1);
             }
-            Token::Control("uc", count) => self.group.stand_ins = Some(count.unwrap_or(1).clamp(0, 8) as usize),
+            Token::Control("uc", count) => {
+                self.group.stand_ins = Some(count.unwrap_or(1).clamp(0, 8) as usize)
+            }
             Token::Open => {
                 self.decode();
                 self.outer.push(self.group);
@@ -120,7 +128,12 @@ impl Reader {
             Token::Close => {
                 self.decode();
                 let inner = mem::replace(&mut self.group, self.outer.pop().unwrap_or_default());
-                self.text.push_plain(if inner.is_aside && !self.group.is_aside { "] " } else { "" });
+                self.text
+                    .push_plain(if inner.is_aside && !self.group.is_aside {
+                        "] "
+                    } else {
+                        ""
+                    });
             }
             Token::Control(word, number) => {
                 self.decode();
@@ -135,7 +148,9 @@ impl Reader {
         let is_on = number != Some(0);
         match word {
             _ if group.is_unseen => {}
-            _ if is_optional && !SEEN_THOUGH_OPTIONAL.contains(&word) || UNSEEN.split(' ').any(|name| name == word) => {
+            _ if is_optional && !SEEN_THOUGH_OPTIONAL.contains(&word)
+                || UNSEEN.split(' ').any(|name| name == word) =>
+            {
                 group.is_unseen = true
             }
             "sn" | "sv" => group.is_unseen = true,
@@ -147,23 +162,38 @@ impl Reader {
             "ansicpg" => self.code_page = number.and_then(code_page),
             "mac" => self.code_page = Some(encoding_rs::MACINTOSH),
             "f" => group.font = number.unwrap_or(0),
-            "fcharset" => self.fonts.entry(group.font).or_default().1 = number.and_then(character_set),
+            "fcharset" => {
+                self.fonts.entry(group.font).or_default().1 = number.and_then(character_set)
+            }
             "plain" => group.look = Look::default(),
             "super" | "sub" | "nosupersub" => group.look.shift = Shift::named(word),
-            "up" | "dn" if is_on => group.look.shift = if word == "up" { Shift::Raised } else { Shift::Lowered },
+            "up" | "dn" if is_on => {
+                group.look.shift = if word == "up" {
+                    Shift::Raised
+                } else {
+                    Shift::Lowered
+                }
+            }
             "up" | "dn" => group.look.shift = Shift::None,
             "strike" | "striked" => group.look.is_struck = is_on,
             "v" | "deleted" => group.look.is_hidden = is_on,
             "footnote" | "annotation" => {
                 group.is_aside = true;
                 group.look = Look::default();
-                self.text.push_plain(if word == "footnote" { " [note: " } else { " [comment: " });
+                self.text.push_plain(if word == "footnote" {
+                    " [note: "
+                } else {
+                    " [comment: "
+                });
             }
             "par" | "pard" | "cell" | "row" if group.is_aside => self.text.push_plain(" "),
             "pard" => self.in_table = false,
             "intbl" => self.in_table = true,
             "par" | "sect" | "page" => self.end_paragraph(),
-            "cell" => self.cells.push(Cell::new(self.cells.len() as u32, mem::take(&mut self.text))),
+            "cell" => self.cells.push(Cell::new(
+                self.cells.len() as u32,
+                mem::take(&mut self.text),
+            )),
             "row" => self.grid.add_row(mem::take(&mut self.cells)),
             _ => {
                 for (_, sign) in SIGNS.iter().filter(|(name, _)| *name == word) {
@@ -192,7 +222,17 @@ impl Reader {
             }
             _ => text.extend(bytes.into_iter().map(char::from)),
         }
-        if self.group.is_font_table { *name += &text } else { self.text.push(&text, Look { font, ..self.group.look }) }
+        if self.group.is_font_table {
+            *name += &text
+        } else {
+            self.text.push(
+                &text,
+                Look {
+                    font,
+                    ..self.group.look
+                },
+            )
+        }
     }
 
     fn end_paragraph(&mut self) {
@@ -202,13 +242,15 @@ impl Reader {
         if !self.grid.rows.is_empty() {
             self.blocks.push(Block::Table(mem::take(&mut self.grid)));
         }
-        self.blocks.push(Block::Paragraph(mem::take(&mut self.text)));
+        self.blocks
+            .push(Block::Paragraph(mem::take(&mut self.text)));
     }
 }
 
 fn code_page(number: i32) -> Option<&'static Encoding> {
     // Rich text is bytes, so a code page such as UTF-16's cannot be meant.
-    codepage::to_encoding_no_replacement(number.try_into().ok()?).filter(|encoding| encoding.is_ascii_compatible())
+    codepage::to_encoding_no_replacement(number.try_into().ok()?)
+        .filter(|encoding| encoding.is_ascii_compatible())
 }
 
 fn character_set(number: i32) -> Option<&'static Encoding> {

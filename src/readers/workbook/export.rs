@@ -15,11 +15,15 @@ use crate::{
 
 pub fn read(bytes: &[u8], out: &mut Renderer) -> Result<(), Fault> {
     let text = io::read_to_string(plain::decode(bytes, out.encoding))?;
-    let start = text[..text.floor_char_boundary(1 << 16)].trim_start().to_ascii_lowercase();
+    let start = text[..text.floor_char_boundary(1 << 16)]
+        .trim_start()
+        .to_ascii_lowercase();
     let blocks = if start.starts_with("mime-version") {
         mail::web_archive(bytes).ok_or_else(|| Fault::damaged(KIND))?
     } else if start.starts_with('<') && start.contains("<workbook") {
-        return Err(Fault::unreadable("it is in the XML format of Excel 2003; save it as XLSX"));
+        return Err(Fault::unreadable(
+            "it is in the XML format of Excel 2003; save it as XLSX",
+        ));
     } else if start.starts_with('<') || start.contains("<table") {
         html::blocks(&text)?
     } else {
@@ -39,16 +43,35 @@ pub fn read(bytes: &[u8], out: &mut Renderer) -> Result<(), Fault> {
 }
 
 fn read_delimited(text: &str, out: &mut Renderer) -> Result<(), Fault> {
-    let is_used = |mark: &u8| text.lines().take(20).any(|line| line.as_bytes().contains(mark));
+    let is_used = |mark: &u8| {
+        text.lines()
+            .take(20)
+            .any(|line| line.as_bytes().contains(mark))
+    };
     if text.contains('\0') {
         return Err(Fault::damaged(KIND));
     }
-    let delimiter = b"\t;,".iter().copied().find(is_used).ok_or_else(|| Fault::damaged(KIND))?;
-    let dialect = Dialect { delimiter, is_quoted: true, line_end: csv::Terminator::CRLF };
+    let delimiter = b"\t;,"
+        .iter()
+        .copied()
+        .find(is_used)
+        .ok_or_else(|| Fault::damaged(KIND))?;
+    let dialect = Dialect {
+        delimiter,
+        is_quoted: true,
+        line_end: csv::Terminator::CRLF,
+    };
     let mut sheet = Sheet::new("Sheet1", false);
     for (index, row) in (0..).zip(delimited::rows([Ok(text.to_owned())].into_iter(), dialect)) {
-        let cells = (0..).zip(row?.cells()).map(|(column, text)| Cell::new(column, text.into())).collect();
-        sheet.add_row(GridRow { index, is_hidden: false, cells })?;
+        let cells = (0..)
+            .zip(row?.cells())
+            .map(|(column, text)| Cell::new(column, text.into()))
+            .collect();
+        sheet.add_row(GridRow {
+            index,
+            is_hidden: false,
+            cells,
+        })?;
     }
     sheet.finish(out)
 }

@@ -28,5 +28,9 @@ pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
         return export::read(bytes, out);
     }
     let package = Package::open(bytes, KIND, limits::EXPANDED_WORKBOOK_BYTES, &out.heartbeat)?;
-    if package.has("content.xml") { odf::read_sheets(&package, out) } else { xlsx::read(&package, out) }
+    if package.has("content.xml") {
+        odf::read_sheets(&package, out)
+    } else {
+        xlsx::read(&package, out)
+    }
 }

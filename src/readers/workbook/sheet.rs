@@ -28,7 +28,11 @@ pub struct Sheet {
 
 impl Sheet {
     pub fn new(name: &str, is_hidden: bool) -> Self {
-        Self { name: name.to_owned(), is_hidden, ..Self::default() }
+        Self {
+            name: name.to_owned(),
+            is_hidden,
+            ..Self::default()
+        }
     }
 
     /// Keeps its filled cells. It fails past the limit on cells.
@@ -37,7 +41,10 @@ impl Sheet {
         row.cells.shrink_to_fit();
         self.cells += row.cells.len();
         if self.cells > limits::SHEET_CELLS {
-            let detail = format!("a sheet has more filled cells than the limit of {}", limits::SHEET_CELLS);
+            let detail = format!(
+                "a sheet has more filled cells than the limit of {}",
+                limits::SHEET_CELLS
+            );
             return Err(Fault::new(SkippedReason::TooLarge, detail));
         }
         if !row.cells.is_empty() {
@@ -77,13 +84,23 @@ impl Sheet {
     /// A file may keep old values under a merged cell, which nobody sees.
     fn apply_merges(&mut self) {
         for [(top, left), (bottom, right)] in std::mem::take(&mut self.merges) {
-            let Some(cell) = self.grid.cell_mut(top, left) else { continue };
+            let Some(cell) = self.grid.cell_mut(top, left) else {
+                continue;
+            };
             cell.width = right.saturating_sub(left).saturating_add(1);
-            cell.height = bottom.saturating_sub(top).saturating_add(1).min(u32::MAX.into()) as u32;
+            cell.height = bottom
+                .saturating_sub(top)
+                .saturating_add(1)
+                .min(u32::MAX.into()) as u32;
             let first = self.grid.rows.partition_point(|row| row.index < top);
-            for row in self.grid.rows[first..].iter_mut().take_while(|row| row.index <= bottom) {
-                row.cells
-                    .retain(|cell| !(left..=right).contains(&cell.column) || (row.index, cell.column) == (top, left));
+            for row in self.grid.rows[first..]
+                .iter_mut()
+                .take_while(|row| row.index <= bottom)
+            {
+                row.cells.retain(|cell| {
+                    !(left..=right).contains(&cell.column)
+                        || (row.index, cell.column) == (top, left)
+                });
             }
         }
     }
@@ -94,7 +111,12 @@ impl Sheet {
         if self.hidden_columns.is_empty() {
             return;
         }
-        let is_shown = |column: &u32| !self.hidden_columns.iter().any(|hidden| hidden.contains(column));
+        let is_shown = |column: &u32| {
+            !self
+                .hidden_columns
+                .iter()
+                .any(|hidden| hidden.contains(column))
+        };
         let shown: Vec<u32> = (0..COLUMNS).filter(is_shown).collect();
         let shown_before = |column: u32| shown.partition_point(|other| *other < column) as u32;
         let mut has_dropped = false;
@@ -116,6 +138,15 @@ impl Sheet {
 /// It shows `number` in this `format`, and keeps its value.
 pub fn number_cell(column: u32, number: f64, format: &NumberFormat, look: Look) -> Cell {
     let mut text = Text::default();
-    text.push(&format.show(number), Look { is_struck: look.is_struck, ..Look::default() });
-    Cell { number: Some(number).filter(|number| number.is_finite() && !format.is_moment()), ..Cell::new(column, text) }
+    text.push(
+        &format.show(number),
+        Look {
+            is_struck: look.is_struck,
+            ..Look::default()
+        },
+    );
+    Cell {
+        number: Some(number).filter(|number| number.is_finite() && !format.is_moment()),
+        ..Cell::new(column, text)
+    }
 }

@@ -71,22 +71,45 @@ pub fn read(bytes: &[u8], out: &mut Renderer) -> Result<(), Fault> {
             sheet.finish(out)?;
             continue;
         }
-        let layout = Layout::new(book.sheets.get(index).and_then(|start| stream.get(*start..)).unwrap_or_default());
-        let range = values.worksheet_range(&listed.name).map_err(|_| Fault::damaged(KIND))?;
+        let layout = Layout::new(
+            book.sheets
+                .get(index)
+                .and_then(|start| stream.get(*start..))
+                .unwrap_or_default(),
+        );
+        let range = values
+            .worksheet_range(&listed.name)
+            .map_err(|_| Fault::damaged(KIND))?;
         let (top, left) = range.start().unwrap_or_default();
         for (row, cells) in (top..).zip(range.rows()) {
-            let filled = (left..).zip(cells).filter(|(_, value)| **value != Data::Empty);
+            let filled = (left..)
+                .zip(cells)
+                .filter(|(_, value)| **value != Data::Empty);
             let cells = filled
-                .map(|(column, value)| book.cell(column, value, layout.styles.get(&(row, column)).copied()))
+                .map(|(column, value)| {
+                    book.cell(column, value, layout.styles.get(&(row, column)).copied())
+                })
                 .collect();
-            sheet.add_row(GridRow { index: row.into(), is_hidden: layout.hidden_rows.contains(&row), cells })?;
+            sheet.add_row(GridRow {
+                index: row.into(),
+                is_hidden: layout.hidden_rows.contains(&row),
+                cells,
+            })?;
         }
-        for area in values.merge_cells_by_sheet_name(&listed.name).unwrap_or_default() {
-            sheet.merge((area.start.0.into(), area.start.1), (area.end.0.into(), area.end.1));
+        for area in values
+            .merge_cells_by_sheet_name(&listed.name)
+            .unwrap_or_default()
+        {
+            sheet.merge(
+                (area.start.0.into(), area.start.1),
+                (area.end.0.into(), area.end.1),
+            );
         }
         sheet.hidden_columns = layout.hidden_columns;
         if layout.has_objects {
-            sheet.beside.push(Block::Unread("has comments, text boxes, charts or pictures; save it as XLSX"));
+            sheet.beside.push(Block::Unread(
+                "has comments, text boxes, charts or pictures; save it as XLSX",
+            ));
         }
         sheet.finish(out)?;
     }
@@ -97,7 +120,9 @@ fn stream(bytes: &[u8]) -> Option<Vec<u8>> {
     let mut stream = Vec::new();
     let mut file = cfb::CompoundFile::open(Cursor::new(bytes)).ok()?;
     // Before Excel 97 it had the shorter name.
-    let name = ["Workbook", "Book"].into_iter().find(|name| file.is_stream(name))?;
+    let name = ["Workbook", "Book"]
+        .into_iter()
+        .find(|name| file.is_stream(name))?;
     file.open_stream(name).ok()?.read_to_end(&mut stream).ok()?;
     Some(stream)
 }
@@ -113,7 +138,9 @@ fn records(mut stream: &[u8]) -> impl Iterator<Item = (u16, &[u8])> {
         depth += i32::from(kind == BOF) - i32::from(kind == EOF);
         (depth > 0).then_some((depth, kind, content))
     };
-    iter::from_fn(next).filter(|(depth, ..)| *depth == 1).map(|(_, kind, content)| (kind, content))
+    iter::from_fn(next)
+        .filter(|(depth, ..)| *depth == 1)
+        .map(|(_, kind, content)| (kind, content))
 }
 
 fn word(bytes: &[u8], at: usize) -> Option<u16> {
@@ -125,8 +152,18 @@ fn string(bytes: &[u8]) -> Option<String> {
     let length = word(bytes, 0)?.into();
     let letters = bytes.get(3..)?;
     let units: Vec<u16> = match bytes[2] & 1 {
-        0 => letters.iter().take(length).map(|byte| u16::from(*byte)).collect(),
-        _ => letters.as_chunks().0.iter().take(length).map(|pair| u16::from_le_bytes(*pair)).collect(),
+        0 => letters
+            .iter()
+            .take(length)
+            .map(|byte| u16::from(*byte))
+            .collect(),
+        _ => letters
+            .as_chunks()
+            .0
+            .iter()
+            .take(length)
+            .map(|pair| u16::from_le_bytes(*pair))
+            .collect(),
     };
     Some(String::from_utf16_lossy(&units))
 }
@@ -134,7 +171,12 @@ fn string(bytes: &[u8]) -> Option<String> {
 /// As Excel 5 and 95 write it: one byte for its length, and one for each letter.
 fn old_string(bytes: &[u8]) -> Option<String> {
     let (length, letters) = bytes.split_first()?;
-    Some(encoding_rs::WINDOWS_1252.decode(letters.get(..usize::from(*length))?).0.into_owned())
+    Some(
+        encoding_rs::WINDOWS_1252
+            .decode(letters.get(..usize::from(*length))?)
+            .0
+            .into_owned(),
+    )
 }
 
 impl Book {
@@ -142,13 +184,22 @@ impl Book {
         let mut book = Self::default();
         let mut codes = HashMap::new();
         let mut are_struck = Vec::new();
-        let string = if word(stream, 4) == Some(BIFF_5) { old_string } else { string };
+        let string = if word(stream, 4) == Some(BIFF_5) {
+            old_string
+        } else {
+            string
+        };
         for (kind, content) in records(stream) {
             let word = |at: usize| word(content, at).unwrap_or(0);
             match kind {
                 FONT => are_struck.push(word(2) & 8 != 0),
-                FORMAT => drop(codes.insert(word(0), content.get(2..).and_then(string).unwrap_or_default())),
-                BOUND_SHEET => book.sheets.push(usize::from(word(0)) | usize::from(word(2)) << 16),
+                FORMAT => drop(codes.insert(
+                    word(0),
+                    content.get(2..).and_then(string).unwrap_or_default(),
+                )),
+                BOUND_SHEET => book
+                    .sheets
+                    .push(usize::from(word(0)) | usize::from(word(2)) << 16),
                 XF => {
                     let format = codes.get(&word(2)).map_or_else(
                         || NumberFormat::built_in(word(2).into(), is_1904),
@@ -156,8 +207,13 @@ impl Book {
                     );
                     // There is no font number 4.
                     let font = usize::from(word(0)) - usize::from(word(0) > 4);
-                    book.styles
-                        .push((format, Look { is_struck: are_struck.get(font) == Some(&true), ..Look::default() }));
+                    book.styles.push((
+                        format,
+                        Look {
+                            is_struck: are_struck.get(font) == Some(&true),
+                            ..Look::default()
+                        },
+                    ));
                 }
                 _ => {}
             }
@@ -172,11 +228,17 @@ impl Book {
         let shown = match value {
             Data::Int(number) => return number_cell(column, *number as f64, format, look),
             Data::Float(number) => return number_cell(column, *number, format, look),
-            Data::DateTime(moment) if style.is_some() => return number_cell(column, moment.as_f64(), format, look),
+            Data::DateTime(moment) if style.is_some() => {
+                return number_cell(column, moment.as_f64(), format, look);
+            }
             Data::DateTime(moment) if moment.is_duration() => {
                 NumberFormat::Duration { places: 0 }.show(moment.as_f64())
             }
-            Data::DateTime(moment) => NumberFormat::Date { is_1904: false, places: 0 }.show(moment.as_f64()),
+            Data::DateTime(moment) => NumberFormat::Date {
+                is_1904: false,
+                places: 0,
+            }
+            .show(moment.as_f64()),
             Data::Bool(truth) => truth.to_string().to_uppercase(),
             other => other.to_string().replace("\r\n", "\n"),
         };
@@ -193,10 +255,16 @@ impl Layout {
             let word = |at: usize| word(content, at).unwrap_or(0);
             let [first, second] = [0, 2].map(|at| u32::from(word(at)));
             match kind {
-                FORMULA | LABEL_SST | NUMBER | RK => drop(layout.styles.insert((first, second), word(4))),
+                FORMULA | LABEL_SST | NUMBER | RK => {
+                    drop(layout.styles.insert((first, second), word(4)))
+                }
                 MUL_RK => {
                     let styles = (4..content.len().saturating_sub(2)).step_by(6).map(word);
-                    layout.styles.extend((second..).zip(styles).map(|(column, style)| ((first, column), style)));
+                    layout.styles.extend(
+                        (second..)
+                            .zip(styles)
+                            .map(|(column, style)| ((first, column), style)),
+                    );
                 }
                 ROW if word(12) & 0x20 != 0 => drop(layout.hidden_rows.insert(first)),
                 COL_INFO if word(8) & 1 != 0 => layout.hidden_columns.push(first..=second),

@@ -19,10 +19,10 @@ use crate::{
     text::Fault,
 };
 
-const NO_VALUE: &str =
-    "has formulas with no stored value, which are given as formulas; save it in a spreadsheet program";
+const NO_VALUE: &str = "has formulas with no stored value, which are given as formulas; save it in a spreadsheet program";
 /// How a control character is written in a string.
-static ESCAPE: LazyLock<Regex> = LazyLock::new(|| Regex::new("_x([0-9A-F]{4})_").expect("a valid pattern"));
+static ESCAPE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("_x([0-9A-F]{4})_").expect("a valid pattern"));
 
 struct Workbook<'a> {
     package: &'a Package<'a>,
@@ -34,14 +34,30 @@ pub fn read(package: &Package, out: &mut Renderer) -> Result<(), Fault> {
     let main = package.main_part()?;
     let related = package.related(&main)?;
     let index = package.tree(&main)?;
-    let is_1904 = index.child("workbookPr").is_some_and(|properties| properties.is_true("date1904"));
-    let styles = styles(&package.tree(related.of_kind("styles").next().unwrap_or_default())?, is_1904);
-    let workbook = Workbook { package, strings: strings(package, &related)?, styles };
+    let is_1904 = index
+        .child("workbookPr")
+        .is_some_and(|properties| properties.is_true("date1904"));
+    let styles = styles(
+        &package.tree(related.of_kind("styles").next().unwrap_or_default())?,
+        is_1904,
+    );
+    let workbook = Workbook {
+        package,
+        strings: strings(package, &related)?,
+        styles,
+    };
 
-    for listed in index.child("sheets").ok_or_else(|| package.damaged())?.all("sheet") {
+    for listed in index
+        .child("sheets")
+        .ok_or_else(|| package.damaged())?
+        .all("sheet")
+    {
         let is_hidden = listed.get("state").is_some_and(|state| state != "visible");
         let mut sheet = Sheet::new(listed.get("name").unwrap_or_default(), is_hidden);
-        match related.by_id(listed.get(":id")).filter(|part| package.has(part)) {
+        match related
+            .by_id(listed.get(":id"))
+            .filter(|part| package.has(part))
+        {
             _ if is_hidden => {}
             Some(part) => workbook.fill(&mut sheet, part)?,
             None => sheet.beside.push(Block::Unread("is damaged")),
@@ -53,7 +69,10 @@ pub fn read(package: &Package, out: &mut Renderer) -> Result<(), Fault> {
 
 fn strings(package: &Package, related: &Related) -> Result<Vec<Text>, Fault> {
     let mut strings = Vec::new();
-    let part = related.of_kind("sharedStrings").next().unwrap_or("xl/sharedStrings.xml");
+    let part = related
+        .of_kind("sharedStrings")
+        .next()
+        .unwrap_or("xl/sharedStrings.xml");
     if package.has(part) {
         package.walk(
             part,
@@ -71,14 +90,23 @@ fn strings(package: &Package, related: &Related) -> Result<Vec<Text>, Fault> {
 
 fn styles(part: &Element, is_1904: bool) -> Vec<(NumberFormat, Look)> {
     let listed = |name: &str| part.child(name).into_iter().flat_map(Element::children);
-    let codes: HashMap<u32, &str> =
-        listed("numFmts").filter_map(|format| Some((format.number("numFmtId")?, format.get("formatCode")?))).collect();
+    let codes: HashMap<u32, &str> = listed("numFmts")
+        .filter_map(|format| Some((format.number("numFmtId")?, format.get("formatCode")?)))
+        .collect();
     let fonts: Vec<Look> = listed("fonts").map(look).collect();
     let style = |style: &Element| {
         let id = style.number("numFmtId").unwrap_or(0);
-        let format =
-            codes.get(&id).map_or_else(|| NumberFormat::built_in(id, is_1904), |code| NumberFormat::new(code, is_1904));
-        (format, style.number("fontId").and_then(|index: usize| fonts.get(index).copied()).unwrap_or_default())
+        let format = codes.get(&id).map_or_else(
+            || NumberFormat::built_in(id, is_1904),
+            |code| NumberFormat::new(code, is_1904),
+        );
+        (
+            format,
+            style
+                .number("fontId")
+                .and_then(|index: usize| fonts.get(index).copied())
+                .unwrap_or_default(),
+        )
     };
     listed("cellXfs").map(style).collect()
 }
@@ -87,7 +115,10 @@ fn look(font: &Element) -> Look {
     Look {
         shift: font.value_of("vertAlign").map_or(Shift::None, Shift::named),
         is_struck: font.child("strike").is_some_and(Element::is_on),
-        font: font.value_of("name").or(font.value_of("rFont")).map_or(Font::Text, Font::named),
+        font: font
+            .value_of("name")
+            .or(font.value_of("rFont"))
+            .map_or(Font::Text, Font::named),
         is_hidden: false,
     }
 }
@@ -105,17 +136,35 @@ fn rich_text(string: &Element) -> Text {
 }
 
 fn unescaped(stored: &str) -> String {
-    let letter = |found: &Captures| String::from_iter(u32::from_str_radix(&found[1], 16).ok().and_then(char::from_u32));
-    let text = if stored.contains("_x") { ESCAPE.replace_all(stored, letter) } else { stored.into() };
+    let letter = |found: &Captures| {
+        String::from_iter(
+            u32::from_str_radix(&found[1], 16)
+                .ok()
+                .and_then(char::from_u32),
+        )
+    };
+    let text = if stored.contains("_x") {
+        ESCAPE.replace_all(stored, letter)
+    } else {
+        stored.into()
+    };
     text.replace("\r\n", "\n")
 }
 
 /// `B3` is row 2 and column 1.
 fn position(reference: &str) -> Option<(u64, u32)> {
-    let (letters, digits) =
-        reference.split_at(reference.find(|letter: char| letter.is_ascii_digit()).filter(|at| (1..=3).contains(at))?);
-    let column = letters.bytes().fold(0, |column, letter| column * 26 + u32::from(letter & 31));
-    Some((u64::from(digits.parse::<u32>().ok()?.checked_sub(1)?), column.checked_sub(1)?))
+    let (letters, digits) = reference.split_at(
+        reference
+            .find(|letter: char| letter.is_ascii_digit())
+            .filter(|at| (1..=3).contains(at))?,
+    );
+    let column = letters
+        .bytes()
+        .fold(0, |column, letter| column * 26 + u32::from(letter & 31));
+    Some((
+        u64::from(digits.parse::<u32>().ok()?.checked_sub(1)?),
+        column.checked_sub(1)?,
+    ))
 }
 
 impl Workbook<'_> {
@@ -128,8 +177,9 @@ impl Workbook<'_> {
             |element| {
                 match element.name.as_str() {
                     "row" => {
-                        let index =
-                            element.number::<u32>("r").map_or(next_row, |number| number.saturating_sub(1).into());
+                        let index = element
+                            .number::<u32>("r")
+                            .map_or(next_row, |number| number.saturating_sub(1).into());
                         next_row = index + 1;
                         sheet.add_row(GridRow {
                             index,
@@ -138,8 +188,8 @@ impl Workbook<'_> {
                         })?;
                     }
                     "col" if element.is_true("hidden") => {
-                        let [first, last] =
-                            ["min", "max"].map(|end| element.number::<u32>(end).unwrap_or(1).saturating_sub(1));
+                        let [first, last] = ["min", "max"]
+                            .map(|end| element.number::<u32>(end).unwrap_or(1).saturating_sub(1));
                         sheet.hidden_columns.push(first..=last);
                     }
                     "mergeCell" => {
@@ -166,13 +216,21 @@ impl Workbook<'_> {
         let mut cells = Vec::new();
         let mut next_column = 0;
         for cell in row.all("c") {
-            let column = cell.get("r").and_then(position).map_or(next_column, |(_, column)| column);
+            let column = cell
+                .get("r")
+                .and_then(position)
+                .map_or(next_column, |(_, column)| column);
             next_column = column + 1;
-            let (format, look) = self.styles.get(cell.number("s").unwrap_or(0)).unwrap_or(&plain);
+            let (format, look) = self
+                .styles
+                .get(cell.number("s").unwrap_or(0))
+                .unwrap_or(&plain);
             let value = cell.child("v").map(Element::text).unwrap_or_default();
             let text = match (cell.get("t").unwrap_or("n"), cell.child("f")) {
                 ("inlineStr", _) if let Some(string) = cell.child("is") => rich_text(string),
-                (kind, Some(formula)) if value.is_empty() && (kind != "str" || cell.child("v").is_none()) => {
+                (kind, Some(formula))
+                    if value.is_empty() && (kind != "str" || cell.child("v").is_none()) =>
+                {
                     *lacks_values = true;
                     format!("={}", formula.text()).as_str().into()
                 }
@@ -182,8 +240,18 @@ impl Workbook<'_> {
                     .ok()
                     .and_then(|index: usize| self.strings.get(index).cloned())
                     .unwrap_or_default(),
-                ("b", _) if !value.is_empty() => if value == "0" || value == "false" { "FALSE" } else { "TRUE" }.into(),
-                ("d", _) => value.trim_end_matches('Z').trim_end_matches("T00:00:00").replace('T', " ").as_str().into(),
+                ("b", _) if !value.is_empty() => if value == "0" || value == "false" {
+                    "FALSE"
+                } else {
+                    "TRUE"
+                }
+                .into(),
+                ("d", _) => value
+                    .trim_end_matches('Z')
+                    .trim_end_matches("T00:00:00")
+                    .replace('T', " ")
+                    .as_str()
+                    .into(),
                 ("n", _) if let Ok(number) = value.trim().parse() => {
                     cells.push(number_cell(column, number, format, *look));
                     continue;
@@ -200,8 +268,10 @@ impl Workbook<'_> {
         for part in related.of_kind("comments") {
             for comment in self.package.tree(part)?.find_all("comment") {
                 let text = comment.child("text").map(rich_text).unwrap_or_default();
-                let threaded =
-                    text.as_str().strip_prefix("[Threaded comment]").and_then(|rest| rest.split_once("Comment:"));
+                let threaded = text
+                    .as_str()
+                    .strip_prefix("[Threaded comment]")
+                    .and_then(|rest| rest.split_once("Comment:"));
                 sheet.add_comment(
                     comment.get("ref").unwrap_or_default(),
                     &threaded.map_or(text.clone(), |(_, own)| own.trim().into()),
@@ -209,8 +279,11 @@ impl Workbook<'_> {
             }
         }
         for part in related.of_kind("drawing") {
-            Drawing { package: self.package, related: &self.package.related(part)? }
-                .read(&self.package.tree(part)?, &mut sheet.beside);
+            Drawing {
+                package: self.package,
+                related: &self.package.related(part)?,
+            }
+            .read(&self.package.tree(part)?, &mut sheet.beside);
         }
         Ok(())
     }

@@ -41,13 +41,21 @@ pub fn folded(
                 Err(fault) => return Some(vec![Err(fault)]),
             };
             let mut totals = totals.borrow_mut();
-            fold.add(&line.text, &line.place, iter::empty(), counts.then_some(&mut totals), || ());
+            fold.add(
+                &line.text,
+                &line.place,
+                iter::empty(),
+                counts.then_some(&mut totals),
+                || (),
+            );
             if fold.is_full() {
                 break;
             }
         }
-        let passages: Vec<_> =
-            fold.take().map(|group| Ok(group.into_passage(name.clone(), &totals.borrow(), "all files"))).collect();
+        let passages: Vec<_> = fold
+            .take()
+            .map(|group| Ok(group.into_passage(name.clone(), &totals.borrow(), "all files")))
+            .collect();
         (!passages.is_empty()).then_some(passages)
     });
     batches.flatten()
@@ -72,7 +80,10 @@ pub struct Group<T> {
 
 impl<T> Default for Fold<T> {
     fn default() -> Self {
-        Self { groups: IndexMap::default(), bytes: 0 }
+        Self {
+            groups: IndexMap::default(),
+            bytes: 0,
+        }
     }
 }
 
@@ -106,8 +117,11 @@ impl<T> Fold<T> {
             }
         };
         if group.count == 1 {
-            group.values =
-                parts::kind_of(&group.text).parts.into_iter().map(|part| Values::new(&group.text[part])).collect();
+            group.values = parts::kind_of(&group.text)
+                .parts
+                .into_iter()
+                .map(|part| Values::new(&group.text[part]))
+                .collect();
             self.bytes += 3 * (line.len() + size_of_val(&group.values[..]));
         }
         group.count += 1;
@@ -122,7 +136,12 @@ impl<T> Fold<T> {
         if self.bytes <= FOLD_BYTES {
             return false;
         }
-        let freed: usize = self.groups.values_mut().flat_map(|group| &mut group.values).map(Values::shed).sum();
+        let freed: usize = self
+            .groups
+            .values_mut()
+            .flat_map(|group| &mut group.values)
+            .map(Values::shed)
+            .sum();
         self.bytes = self.bytes.saturating_sub(freed);
         self.bytes > FOLD_BYTES * 3 / 4
     }
@@ -145,7 +164,10 @@ impl<T> Group<T> {
         let mut tag = match self.summary() {
             _ if self.count == 1 => places.to_owned(),
             summary if summary.is_empty() => format!("{places}: {} equal lines", self.count),
-            summary => format!("{places}: {} similar lines. They vary in: {summary}", self.count),
+            summary => format!(
+                "{places}: {} similar lines. They vary in: {summary}",
+                self.count
+            ),
         };
         let elsewhere = self.totals_elsewhere(totals);
         if !elsewhere.is_empty() {
@@ -154,7 +176,10 @@ impl<T> Group<T> {
         if self.values.iter().any(Values::varies) {
             tag += ". One example";
         }
-        Passage { label: Label::Tag(tag), ..Passage::new(name, self.first, self.text + "\n") }
+        Passage {
+            label: Label::Tag(tag),
+            ..Passage::new(name, self.first, self.text + "\n")
+        }
     }
 
     /// The whole count of each value that this group has many times, and that other groups have too.
@@ -185,8 +210,9 @@ impl<T> Group<T> {
         let mut told = Vec::new();
         let mut room = SUMMARY_BYTES;
         let mut untold = 0;
-        for description in
-            varying.into_iter().filter_map(|(values, part)| values.describe(parts::name_of(&self.text, part.start)))
+        for description in varying
+            .into_iter()
+            .filter_map(|(values, part)| values.describe(parts::name_of(&self.text, part.start)))
         {
             match room.checked_sub(description.len()) {
                 Some(left) => {

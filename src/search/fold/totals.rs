@@ -38,6 +38,13 @@ impl Totals {
 
 /// An address or an id is the same wherever it stands. A plain number is the same only under the same name.
 fn key(name: &str, value: &str) -> QuickHash {
-    let name = if parts::number_in(value).is_some() { name } else { "" };
-    name.bytes().chain([b' ']).chain(value.bytes()).fold(QuickHash::EMPTY, QuickHash::with)
+    let name = if parts::number_in(value).is_some() {
+        name
+    } else {
+        ""
+    };
+    name.bytes()
+        .chain([b' '])
+        .chain(value.bytes())
+        .fold(QuickHash::EMPTY, QuickHash::with)
 }

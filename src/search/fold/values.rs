@@ -25,12 +25,21 @@ impl Values {
     pub fn new(first: &str) -> Self {
         let is_time = is_time(first);
         let counts = (!is_time).then(|| FxHashMap::from_iter([(first.into(), 1)]));
-        Self { low: first.to_owned(), high: first.to_owned(), is_time, counts }
+        Self {
+            low: first.to_owned(),
+            high: first.to_owned(),
+            is_time,
+            counts,
+        }
     }
 
     /// Gives how much more memory it takes now.
     pub fn add(&mut self, value: &str) -> usize {
-        if let Some(count) = self.counts.as_mut().and_then(|counts| counts.get_mut(value)) {
+        if let Some(count) = self
+            .counts
+            .as_mut()
+            .and_then(|counts| counts.get_mut(value))
+        {
             *count += 1;
             return 0;
         }
@@ -39,20 +48,30 @@ impl Values {
         } else if is_less(value, &self.low) {
             value.clone_into(&mut self.low);
         }
-        let Some(counts) = &mut self.counts else { return 0 };
+        let Some(counts) = &mut self.counts else {
+            return 0;
+        };
         counts.insert(value.into(), 1);
         value.len() + ENTRY_BYTES
     }
 
     /// Stops counting if the values hardly repeat. Gives the memory that this frees.
     pub fn shed(&mut self) -> usize {
-        let counts = self.counts.take_if(|counts| counts.len() > 100 * FEW && hardly_repeat(counts));
-        counts.iter().flat_map(|counts| counts.keys()).map(|value| value.len() + ENTRY_BYTES).sum()
+        let counts = self
+            .counts
+            .take_if(|counts| counts.len() > 100 * FEW && hardly_repeat(counts));
+        counts
+            .iter()
+            .flat_map(|counts| counts.keys())
+            .map(|value| value.len() + ENTRY_BYTES)
+            .sum()
     }
 
     /// Whether `describe` gives counts, and not only a range.
     pub fn has_counts(&self) -> bool {
-        self.counts.as_ref().is_some_and(|counts| counts.len() <= COMMONEST || !hardly_repeat(counts))
+        self.counts
+            .as_ref()
+            .is_some_and(|counts| counts.len() <= COMMONEST || !hardly_repeat(counts))
     }
 
     /// Whether it has had more than one value.
@@ -65,8 +84,13 @@ impl Values {
         if !self.has_counts() {
             return Vec::new();
         }
-        let Some(counts) = self.counts.as_ref() else { return Vec::new() };
-        let mut ranked: Vec<(&str, u64)> = counts.iter().map(|(value, count)| (&**value, *count)).collect();
+        let Some(counts) = self.counts.as_ref() else {
+            return Vec::new();
+        };
+        let mut ranked: Vec<(&str, u64)> = counts
+            .iter()
+            .map(|(value, count)| (&**value, *count))
+            .collect();
         ranked.sort_unstable_by_key(|(value, count)| (u64::MAX - *count, *value));
         if ranked.len() > FEW {
             ranked.truncate(COMMONEST);
@@ -89,7 +113,11 @@ impl Values {
         let mut told = Vec::new();
         for (value, count) in &named {
             let value = strings::clip(value, VALUE_BYTES);
-            told.push(if *count == 1 { format!("{value} once") } else { format!("{value} ({count} times)") });
+            told.push(if *count == 1 {
+                format!("{value} once")
+            } else {
+                format!("{value} ({count} times)")
+            });
         }
         let unnamed = self.counts.as_ref().map_or(0, |counts| counts.len()) - named.len();
         if unnamed > 0 {

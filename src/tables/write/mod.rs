@@ -29,13 +29,18 @@ pub type Rows<'a> = &'a mut dyn Iterator<Item = Result<Vec<Cell>>>;
 impl Format {
     /// By the extension of `path`.
     pub fn of(path: &str) -> Result<Self> {
-        match path.rsplit('.').next().map(str::to_ascii_lowercase).as_deref() {
+        match path
+            .rsplit('.')
+            .next()
+            .map(str::to_ascii_lowercase)
+            .as_deref()
+        {
             Some("csv") => Ok(Self::Csv),
             #[cfg(feature = "documents")]
             Some("xlsx") => Ok(Self::Xlsx),
-            _ if cfg!(feature = "documents") => {
-                Err(Error::invalid_arguments("table: the name must end in .csv or .xlsx"))
-            }
+            _ if cfg!(feature = "documents") => Err(Error::invalid_arguments(
+                "table: the name must end in .csv or .xlsx",
+            )),
             _ => Err(Error::invalid_arguments(
                 "table: the name must end in .csv, since this build lacks the documents feature",
             )),
@@ -61,21 +66,31 @@ impl Cell {
 
     /// A number if a spreadsheet would give it back unchanged, and otherwise text.
     pub fn guess(text: &str) -> Self {
-        if numbers::is_plain(text) { Self::Number(text.to_owned()) } else { Self::Text(text.to_owned()) }
+        if numbers::is_plain(text) {
+            Self::Number(text.to_owned())
+        } else {
+            Self::Text(text.to_owned())
+        }
     }
 }
 
 fn write_csv(file: &mut dyn Write, rows: Rows) -> io::Result<()> {
     // Without a BOM, Excel does not read it as UTF-8.
     file.write_all("\u{FEFF}".as_bytes())?;
-    let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(file);
+    let mut writer = csv::WriterBuilder::new()
+        .terminator(csv::Terminator::CRLF)
+        .from_writer(file);
     let is_signed_amount = |text: &str| {
         text.len() > 1
             && text.starts_with('-')
-            && text[1..].bytes().all(|byte| byte.is_ascii_digit() || b".,".contains(&byte))
+            && text[1..]
+                .bytes()
+                .all(|byte| byte.is_ascii_digit() || b".,".contains(&byte))
     };
     let written = |cell| match cell {
-        Cell::Text(text) if text.trim_start().starts_with(['=', '+', '-', '@']) && !is_signed_amount(&text) => {
+        Cell::Text(text)
+            if text.trim_start().starts_with(['=', '+', '-', '@']) && !is_signed_amount(&text) =>
+        {
             format!("'{text}")
         }
         Cell::Text(text) | Cell::Number(text) => text,

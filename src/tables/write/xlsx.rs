@@ -79,7 +79,9 @@ fn write_sheet(out: &mut impl Write, rows: Rows) -> io::Result<usize> {
     for (number, cells) in (1..).zip(rows) {
         let cells = cells.map_err(io::Error::other)?;
         if number > MOST_ROWS || cells.len() > MOST_COLUMNS {
-            return Err(io::Error::other("a sheet holds at most 1,048,576 rows and 16,384 columns; write a .csv"));
+            return Err(io::Error::other(
+                "a sheet holds at most 1,048,576 rows and 16,384 columns; write a .csv",
+            ));
         }
         if number == 1 {
             write_start(out, &cells)?;
@@ -121,7 +123,10 @@ fn write_start(out: &mut impl Write, header: &[Cell]) -> io::Result<()> {
     )?;
     for (column, Cell::Text(name) | Cell::Number(name)) in (1..).zip(header) {
         let width = name.chars().count().clamp(18, 40);
-        write!(out, r#"<col min="{column}" max="{column}" width="{width}" customWidth="1"/>"#)?;
+        write!(
+            out,
+            r#"<col min="{column}" max="{column}" width="{width}" customWidth="1"/>"#
+        )?;
     }
     write!(out, "</cols><sheetData>")
 }
@@ -129,7 +134,11 @@ fn write_start(out: &mut impl Write, header: &[Cell]) -> io::Result<()> {
 /// `A` for 0, and `AA` for 26.
 fn column_name(column: usize) -> String {
     let letter = char::from(b'A' + (column % 26) as u8);
-    if column < 26 { letter.into() } else { format!("{}{letter}", column_name(column / 26 - 1)) }
+    if column < 26 {
+        letter.into()
+    } else {
+        format!("{}{letter}", column_name(column / 26 - 1))
+    }
 }
 
 /// Excel counts a letter outside the basic plane as two.
@@ -149,8 +158,12 @@ fn escaped(text: &str) -> String {
     let text = partial_escape(text);
     let mut escaped = String::with_capacity(text.len());
     for (at, letter) in text.char_indices() {
-        let is_like_escape = text[at..].starts_with("_x") && text.as_bytes().get(at + 6) == Some(&b'_');
-        if is_like_escape || letter < ' ' && !"\t\n".contains(letter) || "\u{FFFE}\u{FFFF}".contains(letter) {
+        let is_like_escape =
+            text[at..].starts_with("_x") && text.as_bytes().get(at + 6) == Some(&b'_');
+        if is_like_escape
+            || letter < ' ' && !"\t\n".contains(letter)
+            || "\u{FFFE}\u{FFFF}".contains(letter)
+        {
             escaped += &format!("_x{:04X}_", u32::from(letter));
         } else {
             escaped.push(letter);

@@ -27,8 +27,13 @@ pub struct Charge {
 
 impl Buffers {
     pub async fn read(&self, body: Body) -> Result<(Vec<u8>, Charge), Box<Refusal>> {
-        let too_large =
-            || Box::new(Refusal { status: StatusCode::PAYLOAD_TOO_LARGE, id: Value::Null, fault: Fault::too_large() });
+        let too_large = || {
+            Box::new(Refusal {
+                status: StatusCode::PAYLOAD_TOO_LARGE,
+                id: Value::Null,
+                fault: Fault::too_large(),
+            })
+        };
         if body.size_hint().lower() > limits::REQUEST_BYTES as u64 {
             return Err(too_large());
         }
@@ -37,11 +42,26 @@ impl Buffers {
         let mut charge = self.count(0);
         let deadline = Instant::now() + limits::HTTP_BODY_TIME;
         loop {
-            let chunk = match timeout_at(deadline.min(Instant::now() + limits::HTTP_SILENCE), chunks.next()).await {
+            let chunk = match timeout_at(
+                deadline.min(Instant::now() + limits::HTTP_SILENCE),
+                chunks.next(),
+            )
+            .await
+            {
                 Ok(Some(Ok(chunk))) => chunk,
                 Ok(None) => return Ok((bytes, charge)),
-                Ok(Some(Err(_))) => return Err(Refusal::new(StatusCode::BAD_REQUEST, "The body is broken off.")),
-                Err(_) => return Err(Refusal::new(StatusCode::REQUEST_TIMEOUT, "The body came too slowly.")),
+                Ok(Some(Err(_))) => {
+                    return Err(Refusal::new(
+                        StatusCode::BAD_REQUEST,
+                        "The body is broken off.",
+                    ));
+                }
+                Err(_) => {
+                    return Err(Refusal::new(
+                        StatusCode::REQUEST_TIMEOUT,
+                        "The body came too slowly.",
+                    ));
+                }
             };
             if bytes.len() + chunk.len() > limits::REQUEST_BYTES {
                 return Err(too_large());
@@ -59,7 +79,10 @@ impl Buffers {
 
     /// A reply is never refused, but until it is written it counts against new requests.
     pub fn hold(&self, reply: String) -> Bytes {
-        struct Held(String, #[expect(dead_code, reason = "held for its drop")] Charge);
+        struct Held(
+            String,
+            #[expect(dead_code, reason = "held for its drop")] Charge,
+        );
         impl AsRef<[u8]> for Held {
             fn as_ref(&self) -> &[u8] {
                 self.0.as_bytes()
@@ -70,7 +93,10 @@ impl Buffers {
     }
 
     pub fn count(&self, bytes: usize) -> Charge {
-        let mut charge = Charge { buffers: self.clone(), bytes: 0 };
+        let mut charge = Charge {
+            buffers: self.clone(),
+            bytes: 0,
+        };
         charge.add(bytes);
         charge
     }

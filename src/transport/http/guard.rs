@@ -31,7 +31,10 @@ impl HttpOptions {
     /// Requires this Bearer token on every POST.
     #[must_use]
     pub fn token(self, token: impl Into<String>) -> Self {
-        Self { token: Some(token.into()), ..self }
+        Self {
+            token: Some(token.into()),
+            ..self
+        }
     }
 
     /// Lets browser pages from an origin such as `https://app.example` call. `*` means any, and needs a token.
@@ -76,31 +79,56 @@ impl Guard {
         let any_origin = options.origins.iter().any(|origin| origin == "*");
         match &options.token {
             None if any_origin => return Err(SetupError::needs_token("Allowing every origin")),
-            None if !options.hosts.is_empty() => return Err(SetupError::needs_token("Allowing another host")),
-            Some(token) if token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()) => {
-                return Err(SetupError::new("The token must be printable ASCII, with no spaces."));
+            None if !options.hosts.is_empty() => {
+                return Err(SetupError::needs_token("Allowing another host"));
+            }
+            Some(token)
+                if token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()) =>
+            {
+                return Err(SetupError::new(
+                    "The token must be printable ASCII, with no spaces.",
+                ));
             }
             _ => {}
         }
         let origin = |given: &String| {
-            let url = Url::parse(given).ok().filter(|url| url.has_host() && matches!(url.path(), "" | "/"));
-            let url = url
-                .ok_or_else(|| SetupError::new(format!("{given:?} is not an origin, such as https://app.example.")))?;
+            let url = Url::parse(given)
+                .ok()
+                .filter(|url| url.has_host() && matches!(url.path(), "" | "/"));
+            let url = url.ok_or_else(|| {
+                SetupError::new(format!(
+                    "{given:?} is not an origin, such as https://app.example."
+                ))
+            })?;
             Ok(url.as_str().trim_end_matches('/').to_owned())
         };
-        let host =
-            |given: &String| parse_host(given).ok_or_else(|| SetupError::new(format!("{given:?} is not a host name.")));
+        let host = |given: &String| {
+            parse_host(given)
+                .ok_or_else(|| SetupError::new(format!("{given:?} is not a host name.")))
+        };
         Ok(Self {
-            token_hash: options.token.as_ref().map(|token| Sha256::digest(token).to_vec()),
+            token_hash: options
+                .token
+                .as_ref()
+                .map(|token| Sha256::digest(token).to_vec()),
             any_origin,
-            origins: options.origins.iter().filter(|origin| *origin != "*").map(origin).collect::<Result<_, _>>()?,
+            origins: options
+                .origins
+                .iter()
+                .filter(|origin| *origin != "*")
+                .map(origin)
+                .collect::<Result<_, _>>()?,
             hosts: options.hosts.iter().map(host).collect::<Result<_, _>>()?,
         })
     }
 
     fn allows_origin(&self, origin: &HeaderValue) -> bool {
-        let url = origin.to_str().ok().and_then(|origin| Url::parse(origin).ok());
-        let is_local = url.is_some_and(|url| matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")));
+        let url = origin
+            .to_str()
+            .ok()
+            .and_then(|origin| Url::parse(origin).ok());
+        let is_local = url
+            .is_some_and(|url| matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")));
         is_local || self.any_origin || self.origins.iter().any(|allowed| allowed == origin)
     }
 
@@ -115,10 +143,13 @@ impl Guard {
     }
 
     fn accepts(&self, authorization: Option<&HeaderValue>) -> bool {
-        let Some(expected) = &self.token_hash else { return true };
+        let Some(expected) = &self.token_hash else {
+            return true;
+        };
         let given = authorization.and_then(|value| value.to_str().ok()?.split_once(' '));
         given.is_some_and(|(scheme, token)| {
-            scheme.eq_ignore_ascii_case("bearer") && Sha256::digest(token.trim())[..].ct_eq(expected).into()
+            scheme.eq_ignore_ascii_case("bearer")
+                && Sha256::digest(token.trim())[..].ct_eq(expected).into()
         })
     }
 }
@@ -130,26 +161,48 @@ fn parse_host(authority: &str) -> Option<Host> {
     Host::parse(authority.parse::<Authority>().ok()?.host()).ok()
 }
 
-pub async fn check_origin_and_host(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
+pub async fn check_origin_and_host(
+    State(guard): State<Arc<Guard>>,
+    request: Request,
+    next: Next,
+) -> Response {
     // HTTP/2, which an embedding app may speak, has the host in the URI.
-    let host = request.headers().get(HOST).and_then(|host| host.to_str().ok()).or(request.uri().host());
+    let host = request
+        .headers()
+        .get(HOST)
+        .and_then(|host| host.to_str().ok())
+        .or(request.uri().host());
     let refuse = |why| Refusal::new(StatusCode::FORBIDDEN, why).into_response();
-    if !request.headers().get_all(ORIGIN).iter().all(|origin| guard.allows_origin(origin)) {
+    if !request
+        .headers()
+        .get_all(ORIGIN)
+        .iter()
+        .all(|origin| guard.allows_origin(origin))
+    {
         refuse("This Origin is not allowed. See --allow-origin.")
-    } else if host.map_or(request.headers().contains_key(HOST), |host| !guard.allows_host(host)) {
+    } else if host.map_or(request.headers().contains_key(HOST), |host| {
+        !guard.allows_host(host)
+    }) {
         refuse("This Host is not allowed. See --allow-host.")
     } else {
         next.run(request).await
     }
 }
 
-pub async fn check_token(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
+pub async fn check_token(
+    State(guard): State<Arc<Guard>>,
+    request: Request,
+    next: Next,
+) -> Response {
     if request.method() != Method::POST || guard.accepts(request.headers().get(AUTHORIZATION)) {
         return next.run(request).await;
     }
     (
         [(WWW_AUTHENTICATE, "Bearer")],
-        Refusal::new(StatusCode::UNAUTHORIZED, "Send the bridge's token as a Bearer token."),
+        Refusal::new(
+            StatusCode::UNAUTHORIZED,
+            "Send the bridge's token as a Bearer token.",
+        ),
     )
         .into_response()
 }

@@ -26,13 +26,21 @@ struct Refusal {
 
 impl Refusal {
     fn new(status: StatusCode, why: impl Into<String>) -> Box<Self> {
-        Box::new(Self { status, id: Value::Null, fault: Fault::invalid_request(why) })
+        Box::new(Self {
+            status,
+            id: Value::Null,
+            fault: Fault::invalid_request(why),
+        })
     }
 }
 
 impl IntoResponse for Box<Refusal> {
     fn into_response(self) -> Response {
-        (self.status, [(CONTENT_TYPE, "application/json")], json::to_text(&self.fault.into_response(self.id)))
+        (
+            self.status,
+            [(CONTENT_TYPE, "application/json")],
+            json::to_text(&self.fault.into_response(self.id)),
+        )
             .into_response()
     }
 }

@@ -59,24 +59,44 @@ pub fn listen(
         return Err(SetupError::needs_token("Listening beyond loopback"));
     }
     let endpoint = router(toolbox, Caller::REMOTE, closing.clone(), options)?;
-    let app = Router::new().nest("/mcp", endpoint).route("/healthz", get(async || "ok\n"));
+    let app = Router::new()
+        .nest("/mcp", endpoint)
+        .route("/healthz", get(async || "ok\n"));
     let bound = bind(address).and_then(|listener| Ok((listener.local_addr()?, listener)));
     let (address, listener) =
         bound.map_err(|error| SetupError::new(format!("Cannot listen on {address}: {error}.")))?;
     let tasks = TaskTracker::new();
-    tasks.spawn(closing.clone().run_until_cancelled_owned(accept(listener, app, closing.clone(), tasks.clone())));
-    Ok(Server { url: format!("http://{address}/mcp"), closing: closing.drop_guard(), tasks })
+    tasks.spawn(closing.clone().run_until_cancelled_owned(accept(
+        listener,
+        app,
+        closing.clone(),
+        tasks.clone(),
+    )));
+    Ok(Server {
+        url: format!("http://{address}/mcp"),
+        closing: closing.drop_guard(),
+        tasks,
+    })
 }
 
 /// The default backlog of 128 would drop part of a burst of clients.
 fn bind(address: SocketAddr) -> std::io::Result<TcpListener> {
-    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    let socket = if address.is_ipv4() {
+        TcpSocket::new_v4()
+    } else {
+        TcpSocket::new_v6()
+    }?;
     socket.set_reuseaddr(cfg!(unix))?;
     socket.bind(address)?;
     socket.listen(limits::HTTP_CONNECTIONS as u32)
 }
 
-async fn accept(listener: TcpListener, app: Router, closing: CancellationToken, tasks: TaskTracker) {
+async fn accept(
+    listener: TcpListener,
+    app: Router,
+    closing: CancellationToken,
+    tasks: TaskTracker,
+) {
     let places = Arc::new(Semaphore::new(limits::HTTP_CONNECTIONS));
     while let Ok(place) = places.clone().acquire_owned().await {
         match listener.accept().await {
@@ -99,11 +119,18 @@ async fn converse(stream: TcpStream, app: Router, closing: CancellationToken) {
     stream.set_write_timeout(Some(limits::HTTP_SILENCE));
     let mut builder = http1::Builder::new();
     // The header timeout also ends a connection that idles between requests.
-    builder.timer(TokioTimer::new()).header_read_timeout(limits::HTTP_SILENCE);
-    builder.max_header_size(limits::HTTP_HEADER_BYTES).max_buf_size(limits::HTTP_HEADER_BYTES);
+    builder
+        .timer(TokioTimer::new())
+        .header_read_timeout(limits::HTTP_SILENCE);
+    builder
+        .max_header_size(limits::HTTP_HEADER_BYTES)
+        .max_buf_size(limits::HTTP_HEADER_BYTES);
     // Queued, not copied, so that a reply counts as buffered until it is written.
     builder.writev(true);
-    let mut connection = pin!(builder.serve_connection(TokioIo::new(Box::pin(stream)), TowerToHyperService::new(app)));
+    let mut connection = pin!(builder.serve_connection(
+        TokioIo::new(Box::pin(stream)),
+        TowerToHyperService::new(app)
+    ));
     select! {
         _ = &mut connection => return,
         () = closing.cancelled() => connection.as_mut().graceful_shutdown(),

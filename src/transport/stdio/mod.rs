@@ -32,7 +32,12 @@ pub struct Position {
 ///
 /// With `yields`, it stops short of the first request that takes time, and gives the position. It does so only
 /// when stdin is a pipe or a socket, as a host's is.
-pub async fn serve(toolbox: Arc<Toolbox>, stop: CancellationToken, start: Position, yields: bool) -> Option<Position> {
+pub async fn serve(
+    toolbox: Arc<Toolbox>,
+    stop: CancellationToken,
+    start: Position,
+    yields: bool,
+) -> Option<Position> {
     let streams = streams::open();
     let (outbox, _writer) = Outbox::start(streams.output, toolbox.clone(), stop.clone());
     let ending = CancellationToken::new();
@@ -48,13 +53,20 @@ pub async fn serve(toolbox: Arc<Toolbox>, stop: CancellationToken, start: Positi
         outbox.written().await;
     };
     let serve = async {
-        let input = BufReader::with_capacity(1 << 16, io::Cursor::new(start.unread).chain(streams.input));
-        let mut reader = MessageReader { input, is_inside_long_line: false };
+        let input =
+            BufReader::with_capacity(1 << 16, io::Cursor::new(start.unread).chain(streams.input));
+        let mut reader = MessageReader {
+            input,
+            is_inside_long_line: false,
+        };
         while let Ok(Some((incoming, mut line))) = reader.next().await {
             if yields && streams.is_piped && incoming.requests().any(Request::takes_time) {
                 outbox.written().await;
                 line.extend_from_slice(reader.input.buffer());
-                return Some(Position { revision: session.revision, unread: line });
+                return Some(Position {
+                    revision: session.revision,
+                    unread: line,
+                });
             }
             drop(line);
             deliver(session.receive(incoming), &outbox, &calls);
@@ -99,13 +111,25 @@ impl<R: AsyncBufRead + Unpin> MessageReader<R> {
     /// The next message, and its bytes. A line that is too long is reported at the limit, since it may never end.
     async fn next(&mut self) -> io::Result<Option<(Incoming, Vec<u8>)>> {
         loop {
-            let limit = if self.is_inside_long_line { 1 << 16 } else { limits::REQUEST_BYTES + 1 };
+            let limit = if self.is_inside_long_line {
+                1 << 16
+            } else {
+                limits::REQUEST_BYTES + 1
+            };
             let mut line = Vec::new();
-            if (&mut self.input).take(limit as u64).read_until(b'\n', &mut line).await? == 0 {
+            if (&mut self.input)
+                .take(limit as u64)
+                .read_until(b'\n', &mut line)
+                .await?
+                == 0
+            {
                 return Ok(None);
             }
             let is_unfinished = line.len() == limit && !line.ends_with(b"\n");
-            match (std::mem::replace(&mut self.is_inside_long_line, is_unfinished), is_unfinished) {
+            match (
+                std::mem::replace(&mut self.is_inside_long_line, is_unfinished),
+                is_unfinished,
+            ) {
                 (false, true) => return Ok(Some((Incoming::too_large(), Vec::new()))),
                 (false, false) if !strings::decode(&line).trim().is_empty() => {
                     return Ok(Some((Incoming::parse(&line), line)));

@@ -44,11 +44,18 @@ impl Outbox {
         stop: CancellationToken,
     ) -> (Self, AbortOnDropHandle<()>) {
         let (lines, mut unwritten) = mpsc::unbounded_channel::<String>();
-        let backlog = Arc::new(Backlog { bytes: watch::Sender::new(0), toolbox });
-        let outbox = Self { lines, backlog: backlog.clone() };
+        let backlog = Arc::new(Backlog {
+            bytes: watch::Sender::new(0),
+            toolbox,
+        });
+        let outbox = Self {
+            lines,
+            backlog: backlog.clone(),
+        };
         let writer = tokio::spawn(async move {
             while let Some(line) = unwritten.recv().await {
-                if output.write_all(line.as_bytes()).await.is_err() || output.flush().await.is_err() {
+                if output.write_all(line.as_bytes()).await.is_err() || output.flush().await.is_err()
+                {
                     stop.cancel();
                 }
                 backlog.update(|bytes| bytes - line.len());
@@ -77,7 +84,12 @@ impl Outbox {
     }
 
     async fn backlog_at_most(&self, limit: usize) {
-        let _ = self.backlog.bytes.subscribe().wait_for(|bytes| *bytes <= limit).await;
+        let _ = self
+            .backlog
+            .bytes
+            .subscribe()
+            .wait_for(|bytes| *bytes <= limit)
+            .await;
     }
 
     fn send(&self, message: &Value) {

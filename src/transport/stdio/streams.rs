@@ -54,7 +54,8 @@ mod unix {
             let file = File::from(stream.as_fd().try_clone_to_owned().ok()?);
             let kind = file.metadata().ok()?.file_type();
             let stream = UnixStream::from(OwnedFd::from(file));
-            ((kind.is_fifo() || kind.is_socket()) && stream.set_nonblocking(true).is_ok()).then(|| Self(stream))
+            ((kind.is_fifo() || kind.is_socket()) && stream.set_nonblocking(true).is_ok())
+                .then(|| Self(stream))
         }
 
         fn register<T>(&self, with: impl FnOnce(OwnedFd) -> io::Result<T>) -> Option<T> {
@@ -88,7 +89,11 @@ mod unix {
     }
 
     async fn closed(stdout: pipe::Sender) {
-        while stdout.ready(Interest::WRITABLE).await.is_ok_and(|ready| !ready.is_write_closed()) {
+        while stdout
+            .ready(Interest::WRITABLE)
+            .await
+            .is_ok_and(|ready| !ready.is_write_closed())
+        {
             // Forgets this event, to wait for the next.
             let _ = stdout.try_io(|| Err::<(), _>(io::ErrorKind::WouldBlock.into()));
         }

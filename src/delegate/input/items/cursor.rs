@@ -26,7 +26,9 @@ impl<'a> Cursor<'a> {
     /// As `read`, but a record must also be unchanged in the columns that the model does not see.
     pub fn read_whole(&mut self, item: usize) -> Result<ItemContent> {
         let content = self.read(item)?;
-        if content.record_hash() == Some(self.items.list.listed(item).record) && !self.is_at_cut_end(item) {
+        if content.record_hash() == Some(self.items.list.listed(item).record)
+            && !self.is_at_cut_end(item)
+        {
             return Ok(content);
         }
         Err(self.items.input(item).unreadable(&Fault::changed()))
@@ -48,7 +50,8 @@ impl<'a> Cursor<'a> {
         let file = list.file(slot);
         let listed = list.listed(slot);
         let input = self.items.input(slot);
-        self.open.take_if(|open| open.file != file || open.next_ordinal > listed.ordinal);
+        self.open
+            .take_if(|open| open.file != file || open.next_ordinal > listed.ordinal);
         let open = self.open.get_or_insert_with(|| OpenFile {
             file,
             next_ordinal: 0,

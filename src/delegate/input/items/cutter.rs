@@ -54,7 +54,10 @@ pub fn folded(name: &str) -> String {
 
 impl Cutter {
     pub fn new(arguments: &Map, pattern: Option<Regex>) -> Self {
-        let columns = arguments.columns.as_ref().map(|names| names.iter().map(|name| folded(name)).collect());
+        let columns = arguments
+            .columns
+            .as_ref()
+            .map(|names| names.iter().map(|name| folded(name)).collect());
         Self {
             each: arguments.each,
             columns,
@@ -92,31 +95,56 @@ impl Cutter {
     /// The item's right answer, if the call names a column of them.
     pub fn expected_in<'r>(&self, content: &'r ItemContent) -> Option<&'r str> {
         let column = self.expected.as_ref()?;
-        let ItemContent::Record(.., record) = content else { return None };
-        Some(record.fields().find(|(name, _)| folded(name) == *column).map_or("", |(_, value)| value))
+        let ItemContent::Record(.., record) = content else {
+            return None;
+        };
+        Some(
+            record
+                .fields()
+                .find(|(name, _)| folded(name) == *column)
+                .map_or("", |(_, value)| value),
+        )
     }
 
     /// The items in these segments of a file, in order.
     pub fn cut<'s>(&'s self, input: &'s Input, segments: Segments) -> Cut<'s> {
         let mut segments = segments.peekable();
-        let has_pages = segments
-            .peek()
-            .is_some_and(|first| !first.as_ref().is_ok_and(|first| matches!(first.place, Place::Line(_))));
+        let has_pages = segments.peek().is_some_and(|first| {
+            !first
+                .as_ref()
+                .is_ok_and(|first| matches!(first.place, Place::Line(_)))
+        });
         match self.each {
             MapEach::Line => Box::new(lines::read(Box::new(segments)).map(|line| {
                 let line = line?;
-                let place = results::Place { line: Some(line.number), ..line.place.fields() };
-                Ok(Item { place, extent: self.extent(&line.text), content: ItemContent::Line(line.place, line.text) })
+                let place = results::Place {
+                    line: Some(line.number),
+                    ..line.place.fields()
+                };
+                Ok(Item {
+                    place,
+                    extent: self.extent(&line.text),
+                    content: ItemContent::Line(line.place, line.text),
+                })
             })),
             MapEach::Row => Box::new(segments.filter_map(|segment| match segment {
-                Ok(Segment { place, content: Content::Record(record), .. }) => Some(Ok(self.record(place, record))),
+                Ok(Segment {
+                    place,
+                    content: Content::Record(record),
+                    ..
+                }) => Some(Ok(self.record(place, record))),
                 other => other.err().map(Err),
             })),
             MapEach::Page if has_pages => Box::new(iter::from_fn(move || {
                 Some(segments.next()?.and_then(|first| {
                     let place = first.place.clone();
                     let rest = iter::from_fn(|| {
-                        segments.next_if(|next| next.as_ref().is_ok_and(|next| is_same_page(&place, &next.place)))?.ok()
+                        segments
+                            .next_if(|next| {
+                                next.as_ref()
+                                    .is_ok_and(|next| is_same_page(&place, &next.place))
+                            })?
+                            .ok()
                     });
                     let page: Vec<Segment> = iter::once(first).chain(rest).collect();
                     let extent = survey::measure(
@@ -126,14 +154,22 @@ impl Cutter {
                         self.is_dry_run,
                     )?;
                     Ok(Item {
-                        place: results::Place { row: None, ..place.fields() },
+                        place: results::Place {
+                            row: None,
+                            ..place.fields()
+                        },
                         extent,
                         content: ItemContent::Page(page),
                     })
                 }))
             })),
             MapEach::File | MapEach::Page => {
-                let extent = survey::measure(&input.document, segments, self.pattern.as_ref(), self.is_dry_run);
+                let extent = survey::measure(
+                    &input.document,
+                    segments,
+                    self.pattern.as_ref(),
+                    self.is_dry_run,
+                );
                 Box::new(iter::once(extent.map(|extent| Item {
                     place: results::Place::default(),
                     extent,
@@ -147,7 +183,11 @@ impl Cutter {
     pub fn shows(&self, column: &str) -> bool {
         self.columns.is_none() && self.expected.is_none() || {
             let name = folded(column);
-            self.expected.as_ref() != Some(&name) && self.columns.as_ref().is_none_or(|columns| columns.contains(&name))
+            self.expected.as_ref() != Some(&name)
+                && self
+                    .columns
+                    .as_ref()
+                    .is_none_or(|columns| columns.contains(&name))
         }
     }
 
@@ -158,12 +198,23 @@ impl Cutter {
             .filter(|(name, _)| self.shows(name))
             .map(|(name, value)| format!("{name}: {}", value.trim()));
         let text = lines.collect::<Vec<_>>().join("\n");
-        Item { place: place.fields(), extent: self.extent(&text), content: ItemContent::Record(place, text, record) }
+        Item {
+            place: place.fields(),
+            extent: self.extent(&text),
+            content: ItemContent::Record(place, text, record),
+        }
     }
 
     fn extent(&self, text: &str) -> Extent {
-        let is_match = self.pattern.as_ref().is_none_or(|pattern| pattern.is_match(text));
-        let mut extent = Extent { fingerprint: fingerprint::of(text), is_match, ..Extent::default() };
+        let is_match = self
+            .pattern
+            .as_ref()
+            .is_none_or(|pattern| pattern.is_match(text));
+        let mut extent = Extent {
+            fingerprint: fingerprint::of(text),
+            is_match,
+            ..Extent::default()
+        };
         extent.add_text(text, self.is_dry_run);
         extent
     }
@@ -181,9 +232,14 @@ fn is_same_page(a: &Place, b: &Place) -> bool {
 impl ItemContent {
     /// Stored rows hold it, so it must never change. The order of the columns and the empty ones do not count.
     pub fn record_hash(&self) -> Option<u64> {
-        let Self::Record(.., record) = self else { return None };
+        let Self::Record(.., record) = self else {
+            return None;
+        };
         let mut sum = 1_u64;
-        for (name, value) in record.fields().filter(|(_, value)| !value.trim().is_empty()) {
+        for (name, value) in record
+            .fields()
+            .filter(|(_, value)| !value.trim().is_empty())
+        {
             let bytes = name.bytes().chain([0]).chain(value.trim().bytes());
             let QuickHash(hash) = bytes.fold(QuickHash::EMPTY, QuickHash::with);
             // Without this mixing, two columns that change in opposite ways could cancel out.
@@ -204,17 +260,27 @@ impl ItemContent {
         let name = input.name.clone();
         let segments: Segments = match self {
             Self::Line(place, text) | Self::Record(place, text, _) => {
-                let label = if estimate(text) + 2 <= room { Label::Bare } else { Label::Heading };
-                return Box::new(iter::once(Ok(Passage { label, ..Passage::new(name, place.clone(), text.clone()) })));
+                let label = if estimate(text) + 2 <= room {
+                    Label::Bare
+                } else {
+                    Label::Heading
+                };
+                return Box::new(iter::once(Ok(Passage {
+                    label,
+                    ..Passage::new(name, place.clone(), text.clone())
+                })));
             }
             Self::Page(segments) => Box::new(segments.clone().into_iter().map(Ok)),
             Self::File if is_for_evidence => input.shown(input.unchanged_segments(surveyed)),
             Self::File => input.unchanged_segments(surveyed),
         };
         let mut segments = segments.peekable();
-        let empty = segments.peek().is_none().then(|| Ok(Passage::new(name.clone(), Place::Line(1), String::new())));
-        let passages =
-            Passage::of_file(name, segments).map(|passage| passage.map_err(|fault| input.unreadable(&fault)));
+        let empty = segments
+            .peek()
+            .is_none()
+            .then(|| Ok(Passage::new(name.clone(), Place::Line(1), String::new())));
+        let passages = Passage::of_file(name, segments)
+            .map(|passage| passage.map_err(|fault| input.unreadable(&fault)));
         Box::new(passages.chain(empty))
     }
 }

@@ -55,7 +55,11 @@ impl ItemList {
         is_selected: bool,
     ) {
         let number = varying(&mut place).map_or(0, std::mem::take) as u32;
-        if self.frames.last().is_none_or(|(last_file, last)| *last_file != file || *last != place) {
+        if self
+            .frames
+            .last()
+            .is_none_or(|(last_file, last)| *last_file != file || *last != place)
+        {
             self.frames.push((file, place));
         }
         self.items.push(Listed {
@@ -78,11 +82,18 @@ impl ItemList {
     pub fn sample(&mut self, size: usize) -> u64 {
         let lot = |item: usize| {
             let drawn = fingerprint::of(
-                [self.paths[self.file(item)].as_bytes(), &self.items[item].ordinal.to_le_bytes()].concat(),
+                [
+                    self.paths[self.file(item)].as_bytes(),
+                    &self.items[item].ordinal.to_le_bytes(),
+                ]
+                .concat(),
             );
             (u128::from_le_bytes(drawn) as u64, item)
         };
-        let mut lots: Vec<_> = (0..self.items.len()).filter(|item| self.items[*item].is_selected).map(lot).collect();
+        let mut lots: Vec<_> = (0..self.items.len())
+            .filter(|item| self.items[*item].is_selected)
+            .map(lot)
+            .collect();
         lots.sort_unstable();
         for (_, item) in lots.iter().skip(size) {
             self.items[*item].is_selected = false;
@@ -131,14 +142,22 @@ impl ItemList {
 
     /// The items of its file that the model sees as it sees this one, which is among them.
     pub fn with_same_text(&self, slot: usize) -> &[u32] {
-        let text = |item: &u32| (self.file(*item as usize), self.items[*item as usize].fingerprint);
+        let text = |item: &u32| {
+            (
+                self.file(*item as usize),
+                self.items[*item as usize].fingerprint,
+            )
+        };
         let sorted = self.by_content.get_or_init(|| {
             let mut items: Vec<u32> = (0..self.items.len() as u32).collect();
-            items.sort_unstable_by_key(|item| (text(item), self.items[*item as usize].record, *item));
+            items.sort_unstable_by_key(|item| {
+                (text(item), self.items[*item as usize].record, *item)
+            });
             items
         });
         let own = text(&(self.item_of(slot) as u32));
-        &sorted[sorted.partition_point(|item| text(item) < own)..sorted.partition_point(|item| text(item) <= own)]
+        &sorted[sorted.partition_point(|item| text(item) < own)
+            ..sorted.partition_point(|item| text(item) <= own)]
     }
 
     /// What tells the item from others with the same text, for a stored correction.
@@ -146,7 +165,9 @@ impl ItemList {
         let same_text = self.with_same_text(slot);
         let record = self.listed(slot).record;
         let before = |item: u32| {
-            same_text.partition_point(|other| (self.items[*other as usize].record, *other) < (record, item))
+            same_text.partition_point(|other| {
+                (self.items[*other as usize].record, *other) < (record, item)
+            })
         };
         AmongEquals {
             position: (before(self.item_of(slot) as u32) - before(0)) as u64,

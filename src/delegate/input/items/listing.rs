@@ -36,7 +36,14 @@ pub struct Listing<'a> {
 impl<'a> Listing<'a> {
     pub fn new(choice: Choice<'a>) -> Self {
         let list = ItemList::default();
-        Self { choice, list, selected: 0, columns: IndexSet::new(), expected: Vec::new(), extents: Vec::new() }
+        Self {
+            choice,
+            list,
+            selected: 0,
+            columns: IndexSet::new(),
+            expected: Vec::new(),
+            extents: Vec::new(),
+        }
     }
 
     /// A file that turns out to be unreadable leaves no item behind.
@@ -49,20 +56,38 @@ impl<'a> Listing<'a> {
     ) -> Result<Visited, VisitError> {
         let count = self.list.items().len();
         let selected = self.selected;
-        self.add_file(cutter, file, input, segments).inspect_err(|_| {
-            self.list.truncate(count);
-            self.expected.truncate(count);
-            self.extents.truncate(count);
-            self.selected = selected;
-        })
+        self.add_file(cutter, file, input, segments)
+            .inspect_err(|_| {
+                self.list.truncate(count);
+                self.expected.truncate(count);
+                self.extents.truncate(count);
+                self.selected = selected;
+            })
     }
 
     /// `models` are the names that rows carry.
     pub fn finish(self, cutter: Cutter, survey: Survey, models: Vec<Option<String>>) -> Items {
-        let Self { mut list, columns, expected, extents, .. } = self;
-        list.paths = survey.inputs.iter().map(|input| input.name.clone()).collect();
+        let Self {
+            mut list,
+            columns,
+            expected,
+            extents,
+            ..
+        } = self;
+        list.paths = survey
+            .inputs
+            .iter()
+            .map(|input| input.name.clone())
+            .collect();
         list.models = models;
-        Items { cutter, survey, list, columns, expected, extents }
+        Items {
+            cutter,
+            survey,
+            list,
+            columns,
+            expected,
+            extents,
+        }
     }
 
     fn add_file(
@@ -75,7 +100,11 @@ impl<'a> Listing<'a> {
         let mut tokens = 0;
         let mut columns = IndexSet::<String>::new();
         for (ordinal, item) in cutter.cut(input, segments).enumerate() {
-            let Item { place, extent, content } = item?;
+            let Item {
+                place,
+                extent,
+                content,
+            } = item?;
             if let ItemContent::Record(.., record) = &content {
                 for (name, _) in record.fields() {
                     if !columns.contains(&*name) {
@@ -84,12 +113,25 @@ impl<'a> Listing<'a> {
                 }
             }
             let is_selected = extent.is_match && !self.has_reached_limit();
-            if !is_selected && !self.choice.is_stored.is_some_and(|is_stored| is_stored(extent.fingerprint)) {
+            if !is_selected
+                && !self
+                    .choice
+                    .is_stored
+                    .is_some_and(|is_stored| is_stored(extent.fingerprint))
+            {
                 continue;
             }
 
-            self.list.add(file, place, ordinal, extent.fingerprint, content.record_hash(), is_selected);
-            self.expected.extend(cutter.expected_in(&content).map(Into::into));
+            self.list.add(
+                file,
+                place,
+                ordinal,
+                extent.fingerprint,
+                content.record_hash(),
+                is_selected,
+            );
+            self.expected
+                .extend(cutter.expected_in(&content).map(Into::into));
             if self.choice.keeps_extents {
                 self.extents.push(extent);
             }
@@ -104,7 +146,10 @@ impl<'a> Listing<'a> {
         }
         check_columns(cutter, input, &columns).map_err(VisitError::Fatal)?;
         self.columns.extend(columns);
-        Ok(Visited { tokens, is_enough: self.is_enough() })
+        Ok(Visited {
+            tokens,
+            is_enough: self.is_enough(),
+        })
     }
 
     fn has_reached_limit(&self) -> bool {
@@ -121,16 +166,27 @@ impl<'a> Listing<'a> {
         if self.selected <= most as u64 {
             return Ok(());
         }
-        let error = Error::invalid_arguments(format!("files: there are more items than the limit of {most}"));
-        Err(error.with_hint(format!("With output or table, the limit is {}.", limits::ITEMS_WITH_OUTPUT)))
+        let error = Error::invalid_arguments(format!(
+            "files: there are more items than the limit of {most}"
+        ));
+        Err(error.with_hint(format!(
+            "With output or table, the limit is {}.",
+            limits::ITEMS_WITH_OUTPUT
+        )))
     }
 }
 
 fn check_columns(cutter: &Cutter, input: &Input, found: &IndexSet<String>) -> Result<()> {
-    let is_missing =
-        |(_, wanted): &(&str, &String)| !found.is_empty() && !found.iter().any(|name| folded(name) == **wanted);
-    let Some((argument, name)) = cutter.required_columns().find(is_missing) else { return Ok(()) };
-    let error =
-        Error::invalid_arguments(format!("{argument}: {} has no column {:?}.", input.name, strings::clip(name, 100)));
+    let is_missing = |(_, wanted): &(&str, &String)| {
+        !found.is_empty() && !found.iter().any(|name| folded(name) == **wanted)
+    };
+    let Some((argument, name)) = cutter.required_columns().find(is_missing) else {
+        return Ok(());
+    };
+    let error = Error::invalid_arguments(format!(
+        "{argument}: {} has no column {:?}.",
+        input.name,
+        strings::clip(name, 100)
+    ));
     Err(error.quoting(format!("Its columns are {}.", strings::list(found, 50))))
 }

@@ -35,7 +35,12 @@ impl Items {
     /// The item's text, or at least `bytes` of its start.
     pub fn start_of(&self, slot: usize, content: &ItemContent, bytes: usize) -> Result<String> {
         let mut text = String::new();
-        for passage in content.passages(self.input(slot), self.list.listed(slot).fingerprint, usize::MAX, false) {
+        for passage in content.passages(
+            self.input(slot),
+            self.list.listed(slot).fingerprint,
+            usize::MAX,
+            false,
+        ) {
             text += &passage?.text;
             if text.len() >= bytes {
                 break;

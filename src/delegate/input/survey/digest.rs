@@ -59,10 +59,17 @@ pub fn measure(
     is_dry_run: bool,
 ) -> Result<Extent, Fault> {
     let mut digest = Digest::new(document);
-    let mut extent = Extent { is_match: pattern.is_none(), ..Extent::default() };
+    let mut extent = Extent {
+        is_match: pattern.is_none(),
+        ..Extent::default()
+    };
     if document.is_for_editing() {
         // A file that cannot be edited still has its row, which then fails with the reason.
-        let prose = document.editor().map(|editor| editor.text()).unwrap_or_default() + "\n";
+        let prose = document
+            .editor()
+            .map(|editor| editor.text())
+            .unwrap_or_default()
+            + "\n";
         digest.add_text(&prose);
         extent.add_text(&prose, is_dry_run);
         extent.is_match |= pattern.is_some_and(|pattern| pattern.is_match(&prose));
@@ -73,10 +80,14 @@ pub fn measure(
         match &segment.content {
             Content::Text(text) => {
                 extent.add_text(text, is_dry_run);
-                extent.is_match = extent.is_match || pattern.is_some_and(|pattern| pattern.is_match(text));
+                extent.is_match =
+                    extent.is_match || pattern.is_some_and(|pattern| pattern.is_match(text));
             }
             _ => extent.pictures += 1,
         }
     }
-    Ok(Extent { fingerprint: digest.finish(), ..extent })
+    Ok(Extent {
+        fingerprint: digest.finish(),
+        ..extent
+    })
 }

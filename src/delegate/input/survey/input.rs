@@ -38,9 +38,9 @@ impl Vision {
         let why = match (content, self) {
             (Content::Unread(why), _) => return Some(why.clone()),
             (Content::Picture(_), Self::Off(why)) => why,
-            (Content::Picture(picture), Self::Of(engines)) => {
-                engines.iter().find_map(|engine| engine.objection_to(picture.media_type()))?
-            }
+            (Content::Picture(picture), Self::Of(engines)) => engines
+                .iter()
+                .find_map(|engine| engine.objection_to(picture.media_type()))?,
             _ => return None,
         };
         Some(format!("holds a picture, and {why}"))
@@ -52,7 +52,9 @@ impl Input {
     pub fn segments(&self) -> Segments {
         let vision = self.vision.clone();
         Box::new(self.document.segments().filter(move |segment| {
-            segment.as_ref().map_or(true, |segment| vision.objection_to(&segment.content).is_none())
+            segment.as_ref().map_or(true, |segment| {
+                vision.objection_to(&segment.content).is_none()
+            })
         }))
     }
 
@@ -61,18 +63,23 @@ impl Input {
         let mut segments = self.segments();
         let mut digest = Some(Digest::new(&self.document));
         Box::new(iter::from_fn(move || match segments.next() {
-            Some(segment) => {
-                Some(segment.and_then(|segment| {
-                    digest.iter_mut().try_for_each(|digest| digest.add(&segment)).map(|()| segment)
-                }))
-            }
+            Some(segment) => Some(segment.and_then(|segment| {
+                digest
+                    .iter_mut()
+                    .try_for_each(|digest| digest.add(&segment))
+                    .map(|()| segment)
+            })),
             None => (digest.take()?.finish() != surveyed).then(|| Err(Fault::changed())),
         }))
     }
 
     /// These segments of it, without what no reader sees. With `convert: "none"`, its source is what is shown.
     pub fn shown(&self, segments: Segments) -> Segments {
-        if self.document.is_raw() { segments } else { comments::removed(&self.name, segments) }
+        if self.document.is_raw() {
+            segments
+        } else {
+            comments::removed(&self.name, segments)
+        }
     }
 
     /// The error for a fault in this file.

@@ -94,13 +94,18 @@ impl Survey {
                 Err(VisitError::Skip(fault)) if fault.blame == Blame::Bridge => {
                     return Err(fault.of_file(&entry.name()));
                 }
-                Err(VisitError::Skip(fault)) => survey.skips.add(&entry, fault.reason, &fault.detail),
+                Err(VisitError::Skip(fault)) => {
+                    survey.skips.add(&entry, fault.reason, &fault.detail)
+                }
                 Ok((mut input, visited)) => {
                     kept_bytes += input.document.weight();
                     if kept_bytes > limits::JOB_TEXT_BYTES && !survey.inputs.is_empty() {
                         input.document.forget_text();
                     }
-                    survey.inputs.push(Input { tokens: visited.tokens, ..input });
+                    survey.inputs.push(Input {
+                        tokens: visited.tokens,
+                        ..input
+                    });
                     if visited.is_enough {
                         break;
                     }
@@ -121,32 +126,59 @@ impl Survey {
     /// What a result says of the files.
     pub fn report(&self) -> JobReport {
         let naming = |names: &[String], before: &str, after: &str| {
-            (!names.is_empty()).then(|| format!("{before}{}{after}", strings::list(names, NAMED_FILES)))
+            (!names.is_empty())
+                .then(|| format!("{before}{}{after}", strings::list(names, NAMED_FILES)))
         };
         let warnings = [
-            self.is_remote.then(|| "This model runs in the cloud, so the text leaves your machine.".to_owned()),
+            self.is_remote.then(|| {
+                "This model runs in the cloud, so the text leaves your machine.".to_owned()
+            }),
             naming(&self.gaps, "Not read: ", "."),
             naming(
                 &self.undecodable,
                 "Some bytes of ",
                 " could not be decoded, and were sent as U+FFFD. Pass encoding, or save the text as UTF-8.",
             ),
-            naming(&self.ignored, "A .gitignore left out ", ". Name a file itself to read it."),
-            naming(&self.in_other_case, "A glob left out ", ", which it would match in another letter case."),
-            naming(&self.titled, "Rows above the header were taken for a title, in ", "."),
+            naming(
+                &self.ignored,
+                "A .gitignore left out ",
+                ". Name a file itself to read it.",
+            ),
+            naming(
+                &self.in_other_case,
+                "A glob left out ",
+                ", which it would match in another letter case.",
+            ),
+            naming(
+                &self.titled,
+                "Rows above the header were taken for a title, in ",
+                ".",
+            ),
         ];
         let skipped = self.skips.listed();
         let skipped_total = Some(self.skips.total()).filter(|total| *total > skipped.len() as u64);
         let warnings = warnings.into_iter().flatten().map(Notice).collect();
-        JobReport { skipped, skipped_total, warnings, ..JobReport::default() }
+        JobReport {
+            skipped,
+            skipped_total,
+            warnings,
+            ..JobReport::default()
+        }
     }
 
     /// The five files with the most to send, apart from those whose names are private.
     pub fn largest(&self) -> Vec<Verbatim> {
-        let mut inputs: Vec<&Input> =
-            self.inputs.iter().filter(|input| input.entry.private_folder().is_none()).collect();
+        let mut inputs: Vec<&Input> = self
+            .inputs
+            .iter()
+            .filter(|input| input.entry.private_folder().is_none())
+            .collect();
         inputs.sort_by_key(|input| std::cmp::Reverse(input.tokens));
-        inputs.iter().take(5).map(|input| (*input.name).into()).collect()
+        inputs
+            .iter()
+            .take(5)
+            .map(|input| (*input.name).into())
+            .collect()
     }
 
     fn read(
@@ -157,18 +189,40 @@ impl Survey {
         visit: &mut impl FnMut(usize, &Input, Segments) -> Result<Visited, VisitError>,
     ) -> Result<(Input, Visited), VisitError> {
         let name = entry.name().into();
-        let input = Input { name, document: opener.open(&entry)?, entry, short, tokens: 0, vision: vision.clone() };
+        let input = Input {
+            name,
+            document: opener.open(&entry)?,
+            entry,
+            short,
+            tokens: 0,
+            vision: vision.clone(),
+        };
         let findings = Rc::new(RefCell::new(Findings::default()));
         let notes = findings.clone();
         let vision = input.vision.clone();
         let segments = input.document.segments();
         let mut segments = segments
-            .filter(move |segment| segment.as_ref().map_or(true, |segment| notes.borrow_mut().admit(segment, &vision)))
+            .filter(move |segment| {
+                segment
+                    .as_ref()
+                    .map_or(true, |segment| notes.borrow_mut().admit(segment, &vision))
+            })
             .peekable();
-        if segments.peek().is_none() && input.document.is_converted() && !input.document.is_for_editing() {
-            let why = findings.borrow().gaps.first().map(|(_, why)| format!("it {why}"));
+        if segments.peek().is_none()
+            && input.document.is_converted()
+            && !input.document.is_for_editing()
+        {
+            let why = findings
+                .borrow()
+                .gaps
+                .first()
+                .map(|(_, why)| format!("it {why}"));
             let is_unseen = input.document.is_image() && matches!(input.vision, Vision::Of(_));
-            let reason = if is_unseen { SkippedReason::NoVision } else { SkippedReason::NoText };
+            let reason = if is_unseen {
+                SkippedReason::NoVision
+            } else {
+                SkippedReason::NoText
+            };
             return Err(Fault::new(reason, why.unwrap_or_else(|| "it is empty".to_owned())).into());
         }
         let visited = visit(self.inputs.len(), &input, Box::new(segments))?;
@@ -179,26 +233,44 @@ impl Survey {
             by_cause.entry(why).or_default().push(place);
         }
         for (why, places) in by_cause {
-            let places = strings::list(places.into_iter().map(|place| words_for(place, !opener.may_quote)), 12);
-            self.gaps.push(format!("{} ({why})", format!("{name} {places}").trim_end()));
+            let places = strings::list(
+                places
+                    .into_iter()
+                    .map(|place| words_for(place, !opener.may_quote)),
+                12,
+            );
+            self.gaps
+                .push(format!("{} ({why})", format!("{name} {places}").trim_end()));
         }
         if findings.has_bad_bytes && !input.document.is_converted() {
             self.undecodable.push(name.to_string());
         }
-        self.titled.extend(findings.header_row.map(|row| format!("{name} (the header is row {row})")));
+        self.titled.extend(
+            findings
+                .header_row
+                .map(|row| format!("{name} (the header is row {row})")),
+        );
         Ok((input, visited))
     }
 
     /// An answer made without any of the files would only mislead.
     fn nothing_to_read(&self) -> Error {
         let skips = self.skips.listed().into_iter().take(5).map(|skip| {
-            let files =
-                skip.files.map(|files| format!(", {}", strings::count(files as usize, "file"))).unwrap_or_default();
+            let files = skip
+                .files
+                .map(|files| format!(", {}", strings::count(files as usize, "file")))
+                .unwrap_or_default();
             let detail = skip.detail.as_ref().map_or("", |detail| &detail.0);
-            format!("{}{files} ({}): {detail}", skip.path.0, json::name(skip.reason))
+            format!(
+                "{}{files} ({}): {detail}",
+                skip.path.0,
+                json::name(skip.reason)
+            )
         });
         match skips.collect::<Vec<_>>().join("; ") {
-            skips if skips.is_empty() => Error::invalid_arguments("files: exclude leaves no file to read"),
+            skips if skips.is_empty() => {
+                Error::invalid_arguments("files: exclude leaves no file to read")
+            }
             skips => Error::invalid_arguments(format!("files: every file was skipped. {skips}")),
         }
     }
@@ -216,7 +288,8 @@ fn words_for(place: &Place, is_sealed: bool) -> String {
 
 impl Findings {
     fn admit(&mut self, segment: &Segment, vision: &Vision) -> bool {
-        let has_bad_bytes = |text: &str| memchr::memmem::find(text.as_bytes(), "\u{FFFD}".as_bytes()).is_some();
+        let has_bad_bytes =
+            |text: &str| memchr::memmem::find(text.as_bytes(), "\u{FFFD}".as_bytes()).is_some();
         match &segment.content {
             Content::Text(text) => self.has_bad_bytes |= has_bad_bytes(text),
             Content::Record(record) => {
@@ -225,7 +298,9 @@ impl Findings {
             }
             Content::Picture(_) | Content::Unread(_) => {}
         }
-        let gap = vision.objection_to(&segment.content).map(|why| (segment.place.clone(), why));
+        let gap = vision
+            .objection_to(&segment.content)
+            .map(|why| (segment.place.clone(), why));
         gap.map(|gap| self.gaps.push(gap)).is_none()
     }
 }

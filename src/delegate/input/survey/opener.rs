@@ -23,6 +23,12 @@ impl Opener<'_> {
     /// Finds the file's format, and converts it if it is a document.
     pub fn open(&self, entry: &Entry) -> Result<Document, Fault> {
         let may_cache = Privacy::may_cache(self.workspace, entry);
-        Document::open(entry.path(), entry.location(), self.options, self.converter.clone(), may_cache)
+        Document::open(
+            entry.path(),
+            entry.location(),
+            self.options,
+            self.converter.clone(),
+            may_cache,
+        )
     }
 }

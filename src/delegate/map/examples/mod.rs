@@ -72,7 +72,11 @@ impl Examples {
     fn new(form: Form, all: Vec<Example>) -> Self {
         Self {
             similar: Similar::new(all.iter().map(|example| example.text.as_str())),
-            by_text: all.iter().enumerate().map(|(index, example)| (example.fingerprint, index)).collect(),
+            by_text: all
+                .iter()
+                .enumerate()
+                .map(|(index, example)| (example.fingerprint, index))
+                .collect(),
             is_scored: form.expected.is_some(),
             all,
         }
@@ -90,7 +94,8 @@ impl Examples {
     pub fn usual_tokens(&self) -> usize {
         let some = self.all.iter().step_by(self.all.len().div_ceil(1000));
         let of_example = |example: &Example| {
-            likely_tokens(&strings::clip(&example.text, SHOWN_BYTES)) + likely_tokens(&example.answer.words())
+            likely_tokens(&strings::clip(&example.text, SHOWN_BYTES))
+                + likely_tokens(&example.answer.words())
         };
         some.clone().map(of_example).sum::<usize>() * SHOWN / some.count().max(SHOWN)
     }
@@ -104,11 +109,22 @@ impl Examples {
         let is_own = |example: &Example| {
             example.fingerprint == item || example.text.lines().all(|line| own_lines.contains(line))
         };
-        let nearest = self.similar.nearest(&text, SHOWN, |index| !(self.is_scored && is_own(&self.all[index])));
+        let nearest = self.similar.nearest(&text, SHOWN, |index| {
+            !(self.is_scored && is_own(&self.all[index]))
+        });
         let shown = nearest.iter().rev().map(|index| &self.all[*index]);
-        let shown: Vec<_> =
-            shown.map(|example| (strings::clip(&example.text, SHOWN_BYTES), example.answer.words())).collect();
-        Ok(Nearest { input_hash: fingerprint::of(json::to_text(&(item, &shown))), shown })
+        let shown: Vec<_> = shown
+            .map(|example| {
+                (
+                    strings::clip(&example.text, SHOWN_BYTES),
+                    example.answer.words(),
+                )
+            })
+            .collect();
+        Ok(Nearest {
+            input_hash: fingerprint::of(json::to_text(&(item, &shown))),
+            shown,
+        })
     }
 }
 
@@ -117,9 +133,15 @@ impl Nearest {
     pub fn vote_for(&self, value: &AnswerValue) -> Option<f64> {
         let agrees = |answer: &str| match value {
             AnswerValue::Text(text) => evidence::are_equal(text, answer),
-            AnswerValue::Json(value) => json::parse_exact(answer).is_ok_and(|answer| answer == *value),
+            AnswerValue::Json(value) => {
+                json::parse_exact(answer).is_ok_and(|answer| answer == *value)
+            }
         };
-        let agreeing = self.shown.iter().filter(|(_, answer)| agrees(answer)).count();
+        let agreeing = self
+            .shown
+            .iter()
+            .filter(|(_, answer)| agrees(answer))
+            .count();
         (!self.shown.is_empty()).then(|| agreeing as f64 / self.shown.len() as f64)
     }
 }

@@ -28,7 +28,9 @@ struct Reader<'a> {
 
 /// The examples in the one file of `selection`.
 pub fn read(form: Form, opener: &Opener, selection: Selection) -> Result<Vec<Example>> {
-    let [file] = &selection.files[..] else { return Err(Error::invalid_arguments("examples: it must name one file")) };
+    let [file] = &selection.files[..] else {
+        return Err(Error::invalid_arguments("examples: it must name one file"));
+    };
     let name = file.entry.name();
     let unreadable = |fault: Fault| match fault.blame {
         Blame::Stop => Error::shutting_down(),
@@ -37,9 +39,16 @@ pub fn read(form: Form, opener: &Opener, selection: Selection) -> Result<Vec<Exa
     let mut reader = Reader::new(form);
     for segment in opener.open(&file.entry).map_err(unreadable)?.segments() {
         let segment = segment.map_err(unreadable)?;
-        let Content::Record(record) = segment.content else { continue };
-        reader
-            .add(&record, &format!("examples: row {} of {name:?}", segment.place.fields().row.unwrap_or_default()))?;
+        let Content::Record(record) = segment.content else {
+            continue;
+        };
+        reader.add(
+            &record,
+            &format!(
+                "examples: row {} of {name:?}",
+                segment.place.fields().row.unwrap_or_default()
+            ),
+        )?;
     }
     reader.finish(&format!("{name:?} has no rows below its header"))
 }
@@ -48,21 +57,38 @@ pub fn read(form: Form, opener: &Opener, selection: Selection) -> Result<Vec<Exa
 pub fn of_list(form: Form, list: &[Map<String, Value>]) -> Result<Vec<Example>> {
     let mut reader = Reader::new(form);
     for (index, object) in list.iter().enumerate() {
-        reader.add(&tables::json::record_of(index as u64 + 1, object.clone().into()), &format!("examples.{index}"))?;
+        reader.add(
+            &tables::json::record_of(index as u64 + 1, object.clone().into()),
+            &format!("examples.{index}"),
+        )?;
     }
     reader.finish("the list is empty")
 }
 
 impl<'a> Reader<'a> {
     fn new(form: Form<'a>) -> Self {
-        let shown = form.items.columns.iter().filter(|column| form.items.cutter.shows(column));
-        let shown = shown.map(|column| (column.as_str(), folded(column))).collect();
-        Self { form, fields: form.schema.map(JsonSchema::fields).unwrap_or_default(), shown, examples: Vec::new() }
+        let shown = form
+            .items
+            .columns
+            .iter()
+            .filter(|column| form.items.cutter.shows(column));
+        let shown = shown
+            .map(|column| (column.as_str(), folded(column)))
+            .collect();
+        Self {
+            form,
+            fields: form.schema.map(JsonSchema::fields).unwrap_or_default(),
+            shown,
+            examples: Vec::new(),
+        }
     }
 
     fn add(&mut self, record: &Record, row: &str) -> Result<()> {
         if self.examples.len() == limits::EXAMPLES {
-            let message = format!("examples: there are more than the limit of {}", limits::EXAMPLES);
+            let message = format!(
+                "examples: there are more than the limit of {}",
+                limits::EXAMPLES
+            );
             return Err(Error::invalid_arguments(message));
         }
         self.examples.push(example(self, record, row)?);
@@ -78,27 +104,44 @@ impl<'a> Reader<'a> {
 }
 
 /// `row` names it in messages.
-fn example(Reader { form, fields, shown, .. }: &Reader, record: &Record, row: &str) -> Result<Example> {
+fn example(
+    Reader {
+        form,
+        fields,
+        shown,
+        ..
+    }: &Reader,
+    record: &Record,
+    row: &str,
+) -> Result<Example> {
     let mut cells = HashMap::new();
     for (column, text) in record.fields() {
-        cells.entry(folded(&column)).or_insert(without_formula_mark(text.trim()));
+        cells
+            .entry(folded(&column))
+            .or_insert(without_formula_mark(text.trim()));
     }
     let cell = |name: &str| cells.get(&folded(name)).copied();
     // Beside an input column of the same name, a table calls it "kind (answer)".
     let answer_cell = |name: &str| cell(&format!("{name} (answer)")).or_else(|| cell(name));
     let only_answer = || answer_cell("answer").or_else(|| cell(form.expected?));
     let lacks = |what: &str| {
-        Error::invalid_arguments(format!("{row} has no {what}."))
-            .quoting(format!("Its columns are {}.", strings::list(&record.header.names, 50)))
+        Error::invalid_arguments(format!("{row} has no {what}.")).quoting(format!(
+            "Its columns are {}.",
+            strings::list(&record.header.names, 50)
+        ))
     };
 
     let answer = match form.schema {
         None => AnswerValue::Text(
-            only_answer().filter(|answer| !answer.is_empty()).ok_or_else(|| lacks("answer"))?.to_owned(),
+            only_answer()
+                .filter(|answer| !answer.is_empty())
+                .ok_or_else(|| lacks("answer"))?
+                .to_owned(),
         ),
         Some(schema) => {
             let of_field = |field: &&str| {
-                let text = answer_cell(field).or_else(|| only_answer().filter(|_| fields.len() == 1))?;
+                let text =
+                    answer_cell(field).or_else(|| only_answer().filter(|_| fields.len() == 1))?;
                 Some(((*field).to_owned(), typed(text, schema, &[Some(field)])?))
             };
             let value = match &fields[..] {
@@ -108,37 +151,62 @@ fn example(Reader { form, fields, shown, .. }: &Reader, record: &Record, row: &s
                     .map(Value::from),
             };
             let value = value.ok_or_else(|| lacks("answer in the schema's fields"))?;
-            AnswerValue::Json(schema.validate(value).map_err(|mismatch| mismatch.into_refusal(row))?)
+            AnswerValue::Json(
+                schema
+                    .validate(value)
+                    .map_err(|mismatch| mismatch.into_refusal(row))?,
+            )
         }
     };
 
-    let answer_names = if fields.is_empty() { &["answer"][..] } else { fields };
+    let answer_names = if fields.is_empty() {
+        &["answer"][..]
+    } else {
+        fields
+    };
     let answer_names: HashSet<String> = answer_names.iter().map(|name| folded(name)).collect();
-    let is_answer = |column: &String| answer_names.contains(column) && cell(&format!("{column} (answer)")).is_none();
+    let is_answer = |column: &String| {
+        answer_names.contains(column) && cell(&format!("{column} (answer)")).is_none()
+    };
     let shown: Vec<_> = shown.iter().filter(|(_, key)| !is_answer(key)).collect();
-    let lines: Vec<String> =
-        shown.iter().filter_map(|(name, key)| Some(format!("{name}: {}", cells.get(key)?))).collect();
+    let lines: Vec<String> = shown
+        .iter()
+        .filter_map(|(name, key)| Some(format!("{name}: {}", cells.get(key)?)))
+        .collect();
     let text = match (cell("text"), &shown[..]) {
         _ if !lines.is_empty() => lines.join("\n"),
         (Some(text), [(only, _)]) => format!("{only}: {text}"),
         (Some(text), _) => text.to_owned(),
         (None, _) => return Err(lacks("column of the input, and no column named text")),
     };
-    Ok(Example { fingerprint: fingerprint::of(&text), text, answer })
+    Ok(Example {
+        fingerprint: fingerprint::of(&text),
+        text,
+        answer,
+    })
 }
 
 /// Without the mark that keeps a spreadsheet from running it as a formula.
 fn without_formula_mark(text: &str) -> &str {
-    text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(text)
+    text.strip_prefix('\'')
+        .filter(|rest| rest.starts_with(['=', '+', '-', '@']))
+        .unwrap_or(text)
 }
 
 /// The value that a cell stands for at `path` of the schema. None if it is blank, and that is no value there.
 fn typed(text: &str, schema: &JsonSchema, path: &[Option<&str>]) -> Option<Value> {
-    let listed = schema.choices(path).into_iter().find(|choice| json::as_words(choice).eq_ignore_ascii_case(text));
+    let listed = schema
+        .choices(path)
+        .into_iter()
+        .find(|choice| json::as_words(choice).eq_ignore_ascii_case(text));
     match listed {
         Some(listed) => Some(listed),
         None if text.is_empty() && schema.allows_null(path) => Some(Value::Null),
-        None if schema.names_type(path, "string") && !(text.is_empty() && schema.is_choice(path)) => Some(text.into()),
+        None if schema.names_type(path, "string")
+            && !(text.is_empty() && schema.is_choice(path)) =>
+        {
+            Some(text.into())
+        }
         None if text.is_empty() => None,
         None => Some(json::parse_exact(text).unwrap_or_else(|_| text.into())),
     }

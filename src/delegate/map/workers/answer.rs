@@ -43,7 +43,15 @@ impl<'a> Answerer<'a> {
     ) -> Self {
         let focus = Focus::new(model, &arguments.handling);
         let example_tokens = examples.map_or(0, Examples::usual_tokens);
-        Self { arguments, items, examples, model, index, focus, example_tokens }
+        Self {
+            arguments,
+            items,
+            examples,
+            model,
+            index,
+            focus,
+            example_tokens,
+        }
     }
 
     async fn answer(&self, slot: usize, content: ItemContent) -> Result<Row> {
@@ -58,17 +66,29 @@ impl<'a> Answerer<'a> {
         };
         let source = || excerpt.passages(whole);
         let notebook = RefCell::default();
-        let nearest = self.examples.map(|examples| examples.nearest(items, slot, &content)).transpose()?;
+        let nearest = self
+            .examples
+            .map(|examples| examples.nearest(items, slot, &content))
+            .transpose()?;
         let examples = nearest.as_ref().map_or(&[][..], |nearest| &nearest.shown);
-        let answer = Condenser::new(model, handling, &source, &notebook, None).with_examples(examples).answer().await?;
+        let answer = Condenser::new(model, handling, &source, &notebook, None)
+            .with_examples(examples)
+            .answer()
+            .await?;
 
         let mut row = Row::blank(&items.list, slot);
         if handling.evidence {
-            row.result.support = support::of(model, &answer.value, &notebook.borrow(), &|| excerpt.source(whole))?;
+            row.result.support = support::of(model, &answer.value, &notebook.borrow(), &|| {
+                excerpt.source(whole)
+            })?;
         }
-        row.input_hash = nearest.as_ref().map_or(row.input_hash, |nearest| nearest.input_hash);
+        row.input_hash = nearest
+            .as_ref()
+            .map_or(row.input_hash, |nearest| nearest.input_hash);
         if self.arguments.review.is_some() {
-            let confidence = answer.confidence.or_else(|| nearest.as_ref()?.vote_for(&answer.value));
+            let confidence = answer
+                .confidence
+                .or_else(|| nearest.as_ref()?.vote_for(&answer.value));
             row.result.confidence = confidence.map(|confidence| json::rounded(confidence, 4));
         }
         row.set_answer(answer.value);
@@ -94,17 +114,29 @@ impl Worker for Answerer<'_> {
 
     fn cost(&self, extent: Extent) -> Result<Cost> {
         let model = self.model;
-        let extent = self.focus.as_ref().map_or(extent, |focus| focus.limit(model, extent));
-        Ok(model.cost(extent.likely_tokens + self.example_tokens, Condenser::requests_for(&model.budget, extent)?))
+        let extent = self
+            .focus
+            .as_ref()
+            .map_or(extent, |focus| focus.limit(model, extent));
+        Ok(model.cost(
+            extent.likely_tokens + self.example_tokens,
+            Condenser::requests_for(&model.budget, extent)?,
+        ))
     }
 
     /// A correction stays whatever becomes of the examples, while it fits the schema. A stored answer that was cut off is asked again.
     fn stands(&self, slot: usize, row: &Row, cursor: &mut Cursor) -> bool {
         let items = self.items;
         let input_hash = |examples: &Examples, cursor: &mut Cursor| {
-            examples.nearest(items, slot, &cursor.read(slot)?).map(|nearest| nearest.input_hash)
+            examples
+                .nearest(items, slot, &cursor.read(slot)?)
+                .map(|nearest| nearest.input_hash)
         };
-        let is_cut = row.result.warnings.iter().any(|warning| [CUT, ABORTED].contains(&warning.0.as_str()));
+        let is_cut = row
+            .result
+            .warnings
+            .iter()
+            .any(|warning| [CUT, ABORTED].contains(&warning.0.as_str()));
         if row.result.corrected == Some(true) {
             return match (&self.model.schema, &row.result.json) {
                 (Some(schema), Some(value)) => schema.validate(value.clone()).is_ok(),
@@ -113,7 +145,9 @@ impl Worker for Answerer<'_> {
         }
         !is_cut
             && match self.examples {
-                Some(examples) => input_hash(examples, cursor).is_ok_and(|hash| hash == row.input_hash),
+                Some(examples) => {
+                    input_hash(examples, cursor).is_ok_and(|hash| hash == row.input_hash)
+                }
                 None => row.input_hash == items.list.listed(slot).fingerprint,
             }
     }

@@ -22,11 +22,15 @@ impl<'a> Copier<'a> {
         let items = list.items();
         let mut originals: Vec<u32> = (0..items.len() as u32).collect();
         // A person made a correction for one record, so it is not copied.
-        let is_corrected = |item: usize| (0..list.models.len()).any(|model| store.is_corrected(list.slot(model, item)));
+        let is_corrected = |item: usize| {
+            (0..list.models.len()).any(|model| store.is_corrected(list.slot(model, item)))
+        };
         let mut by_text = originals.clone();
         by_text.retain(|item| items[*item as usize].is_selected && !is_corrected(*item as usize));
         by_text.sort_unstable_by_key(|item| (items[*item as usize].fingerprint, *item));
-        for equal in by_text.chunk_by(|a, b| items[*a as usize].fingerprint == items[*b as usize].fingerprint) {
+        for equal in by_text
+            .chunk_by(|a, b| items[*a as usize].fingerprint == items[*b as usize].fingerprint)
+        {
             for item in equal {
                 originals[*item as usize] = equal[0];
             }
@@ -35,7 +39,10 @@ impl<'a> Copier<'a> {
     }
 
     fn original_of(&self, slot: usize) -> usize {
-        self.list.slot(self.list.model_of(slot), self.originals[self.list.item_of(slot)] as usize)
+        self.list.slot(
+            self.list.model_of(slot),
+            self.originals[self.list.item_of(slot)] as usize,
+        )
     }
 }
 
@@ -46,8 +53,12 @@ impl Worker for Copier<'_> {
 
     /// It runs after the models, so the original has its row.
     fn start(&self, slot: usize, _: &mut Cursor, store: &mut dyn Store) -> Result<Work<'_>> {
-        let Row { input_hash, mut result } =
-            store.row(self.list, self.original_of(slot))?.ok_or_else(Error::internal)?;
+        let Row {
+            input_hash,
+            mut result,
+        } = store
+            .row(self.list, self.original_of(slot))?
+            .ok_or_else(Error::internal)?;
         result.row_key = self.list.key(slot);
         result.seconds = None;
         for found in result.support.evidence.iter_mut().flatten() {

@@ -22,14 +22,22 @@ pub struct ExampleTaker<'a> {
 
 impl Worker for ExampleTaker<'_> {
     fn takes(&self, slot: usize) -> bool {
-        self.examples.equal_to(self.items.list.listed(slot).fingerprint).is_some()
+        self.examples
+            .equal_to(self.items.list.listed(slot).fingerprint)
+            .is_some()
     }
 
     fn start(&self, slot: usize, cursor: &mut Cursor, _: &mut dyn Store) -> Result<Work<'_>> {
         let items = self.items;
-        let example = self.examples.equal_to(items.list.listed(slot).fingerprint).ok_or_else(Error::internal)?;
+        let example = self
+            .examples
+            .equal_to(items.list.listed(slot).fingerprint)
+            .ok_or_else(Error::internal)?;
         let mut row = Row::blank(&items.list, slot);
-        row.input_hash = self.examples.nearest(items, slot, &cursor.read(slot)?)?.input_hash;
+        row.input_hash = self
+            .examples
+            .nearest(items, slot, &cursor.read(slot)?)?
+            .input_hash;
         row.set_answer(example.answer.clone());
         if self.gives_confidence {
             row.result.confidence = Number::from_f64(1.0);

@@ -19,7 +19,9 @@ use crate::{
             items::{Cursor, Items},
             survey::Input,
         },
-        rewrite::{BatchSize, INSTRUCTIONS, Job, LONGEST_PART, Progress, USUAL_BATCH_TOKENS, parts, pieces},
+        rewrite::{
+            BatchSize, INSTRUCTIONS, Job, LONGEST_PART, Progress, USUAL_BATCH_TOKENS, parts, pieces,
+        },
         rows::{Row, Store},
         task::Task,
     },
@@ -53,15 +55,24 @@ impl<'a> Rewriter<'a> {
         let inputs = &items.survey.inputs;
         let mut targets = Vec::new();
         for input in inputs {
-            let suffix = if input.document.is_converted() && !arguments.keep_format { ".md" } else { "" };
-            targets.push(task.output("output_dir", &folder.path_below(&format!("{}{suffix}", input.short.display()))));
+            let suffix = if input.document.is_converted() && !arguments.keep_format {
+                ".md"
+            } else {
+                ""
+            };
+            targets.push(task.output(
+                "output_dir",
+                &folder.path_below(&format!("{}{suffix}", input.short.display())),
+            ));
         }
         let sources: HashSet<_> = inputs.iter().map(|input| input.entry.path()).collect();
         let mut taken = HashSet::new();
         for target in targets.iter().flatten() {
             let name = target.name();
             if sources.contains(&target.entry.path()) {
-                let message = format!("output_dir: it would replace the input {name:?}; choose another folder");
+                let message = format!(
+                    "output_dir: it would replace the input {name:?}; choose another folder"
+                );
                 return Err(Error::invalid_arguments(message));
             } else if !taken.insert(target.entry.path()) {
                 return Err(Error::invalid_arguments(format!(
@@ -85,7 +96,9 @@ impl<'a> Rewriter<'a> {
     async fn rewrite(&self, slot: usize) -> Result<Row> {
         let items = self.items;
         let input = items.input(slot);
-        let target = self.targets[items.list.file(slot)].as_ref().map_err(Error::clone)?;
+        let target = self.targets[items.list.file(slot)]
+            .as_ref()
+            .map_err(Error::clone)?;
         let stamp = self.stamp(input);
         self.receipts.check(target, stamp.input)?;
 
@@ -96,13 +109,16 @@ impl<'a> Rewriter<'a> {
             task: format!("{INSTRUCTIONS}{}", model.prompt),
             input,
             surveyed: items.list.listed(slot).fingerprint,
-            progress: Progress(
-                self.task.own_file(&self.folder, &format!(".pico-parts-{}", hex::encode(progress_name))),
-            ),
+            progress: Progress(self.task.own_file(
+                &self.folder,
+                &format!(".pico-parts-{}", hex::encode(progress_name)),
+            )),
         };
         let warnings = if input.document.is_for_editing() {
-            let (bytes, warnings) = pieces::rewrite(&job, &self.arguments.question, &self.batch_size).await?;
-            self.receipts.write(target, stamp, |file| file.write_all(&bytes))?;
+            let (bytes, warnings) =
+                pieces::rewrite(&job, &self.arguments.question, &self.batch_size).await?;
+            self.receipts
+                .write(target, stamp, |file| file.write_all(&bytes))?;
             warnings
         } else {
             let (text, warnings) = parts::rewrite(&job).await?;
@@ -133,18 +149,31 @@ impl Worker for Rewriter<'_> {
 
     fn cost(&self, extent: Extent) -> Result<Cost> {
         let model = self.model;
-        let longest = if self.arguments.keep_format { USUAL_BATCH_TOKENS } else { LONGEST_PART };
-        let requests = extent.pictures + extent.tokens.div_ceil(model.budget.room_for_rewriting()?.min(longest));
+        let longest = if self.arguments.keep_format {
+            USUAL_BATCH_TOKENS
+        } else {
+            LONGEST_PART
+        };
+        let requests = extent.pictures
+            + extent
+                .tokens
+                .div_ceil(model.budget.room_for_rewriting()?.min(longest));
         Ok(model.cost(extent.likely_tokens, requests as u64))
     }
 
     /// The file that the row promises must be there, and be this input's. The user may have corrected it since.
     fn stands(&self, slot: usize, row: &Row, _: &mut Cursor) -> bool {
         let stamp = self.stamp(self.items.input(slot));
-        self.targets[self.items.list.file(slot)].as_ref().is_ok_and(|target| {
-            row.result.written.as_ref().is_some_and(|written| written.0 == target.name())
-                && [Author::Request(stamp.request), Author::User].contains(&self.receipts.author(target, stamp.input))
-        })
+        self.targets[self.items.list.file(slot)]
+            .as_ref()
+            .is_ok_and(|target| {
+                row.result
+                    .written
+                    .as_ref()
+                    .is_some_and(|written| written.0 == target.name())
+                    && [Author::Request(stamp.request), Author::User]
+                        .contains(&self.receipts.author(target, stamp.input))
+            })
     }
 
     fn start(&self, slot: usize, _: &mut Cursor, _: &mut dyn Store) -> Result<Work<'_>> {
@@ -156,12 +185,18 @@ impl Worker for Rewriter<'_> {
 pub fn advice(inputs: &[Input], keeps_format: bool) -> Option<String> {
     let has_editor = |input: &Input| Kind::of(Path::new(&*input.name)).is_some();
     if keeps_format {
-        let others = inputs.iter().filter(|input| input.document.is_for_editing() && !has_editor(input));
+        let others = inputs
+            .iter()
+            .filter(|input| input.document.is_for_editing() && !has_editor(input));
         let names = strings::list(others.map(|input| &*input.name), 10);
-        return (!names.is_empty()).then(|| format!("{}. It cannot keep {names}.", editors::FORMATS));
+        return (!names.is_empty())
+            .then(|| format!("{}. It cannot keep {names}.", editors::FORMATS));
     }
     let count = inputs.iter().filter(|input| has_editor(input)).count();
     (count > 0).then(|| {
-        format!("With keep_format: true, the model could not break the format of {}.", strings::count(count, "file"))
+        format!(
+            "With keep_format: true, the model could not break the format of {}.",
+            strings::count(count, "file")
+        )
     })
 }

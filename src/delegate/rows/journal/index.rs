@@ -80,8 +80,13 @@ type Key = (Fingerprint, u32, u64, u64);
 impl Index {
     /// Notes the row whose line starts at `offset`.
     pub fn add(&mut self, row: StoredRow, offset: u64) {
-        let fingerprint = if row.map_row.error.is_none() { super::item_fingerprint(&row) } else { None };
-        let is_record = row.map_row.row_key.place.row.is_some() && row.map_row.row_key.place.line.is_none();
+        let fingerprint = if row.map_row.error.is_none() {
+            super::item_fingerprint(&row)
+        } else {
+            None
+        };
+        let is_record =
+            row.map_row.row_key.place.row.is_some() && row.map_row.row_key.place.line.is_none();
         let record = match &row.record_hash {
             Some(hash) => u64::from_str_radix(&hash.0, 16).unwrap_or(UNKNOWN_RECORD),
             None if is_record => UNKNOWN_RECORD,
@@ -90,7 +95,10 @@ impl Index {
         let RowKey { path, model, place } = row.map_row.row_key;
         let entry = Entry {
             fingerprint: fingerprint.unwrap_or_default(),
-            owner: self.owners.insert_full((path.0, model.map(|model| model.0))).0 as u32,
+            owner: self
+                .owners
+                .insert_full((path.0, model.map(|model| model.0)))
+                .0 as u32,
             place: hash(&place),
             record,
             offset,
@@ -98,7 +106,10 @@ impl Index {
         };
         if entry.is_answer && row.map_row.corrected == Some(true) {
             self.corrected_texts.insert(entry.fingerprint);
-            self.corrections.push(Correction { entry, among_equals: row.among_equals });
+            self.corrections.push(Correction {
+                entry,
+                among_equals: row.among_equals,
+            });
         } else {
             self.entries.push(entry);
         }
@@ -107,12 +118,20 @@ impl Index {
     /// To be called once, after the last `add`. A row outranks the earlier ones for its item.
     pub fn sort(&mut self) {
         let item = |entry: &Entry| (entry.fingerprint, entry.owner, entry.place);
-        let corrected: HashMap<_, _> =
-            self.corrections.iter().map(|Correction { entry, .. }| (item(entry), entry.offset)).collect();
-        self.entries.retain(|entry| corrected.get(&item(entry)).is_none_or(|offset| *offset < entry.offset));
+        let corrected: HashMap<_, _> = self
+            .corrections
+            .iter()
+            .map(|Correction { entry, .. }| (item(entry), entry.offset))
+            .collect();
+        self.entries.retain(|entry| {
+            corrected
+                .get(&item(entry))
+                .is_none_or(|offset| *offset < entry.offset)
+        });
         self.entries.sort_unstable();
         self.entries.dedup_by(|later, earlier| {
-            let is_same = item(later) == item(earlier) && [later.record, UNKNOWN_RECORD].contains(&earlier.record);
+            let is_same = item(later) == item(earlier)
+                && [later.record, UNKNOWN_RECORD].contains(&earlier.record);
             if is_same {
                 *earlier = *later;
             }
@@ -132,25 +151,44 @@ impl Index {
     /// Whether some stored answer is for this content.
     pub fn knows(&self, fingerprint: Fingerprint) -> bool {
         self.corrected_texts.contains(&fingerprint)
-            || self.entries.binary_search_by_key(&fingerprint, |entry| entry.fingerprint).is_ok()
+            || self
+                .entries
+                .binary_search_by_key(&fingerprint, |entry| entry.fingerprint)
+                .is_ok()
     }
 
     /// Gives each slot its stored row. A correction goes first, and only to its own record.
     /// Any other answer goes to its record if it can, and otherwise to any item with the same text.
     pub fn assign(mut self, list: &ItemList, coverage: Coverage) -> Assigned {
         let owner_of = |model: &Option<String>, path: &str| {
-            Some(self.owners.get_index_of(&(path.to_owned(), model.clone()))? as u32)
+            Some(
+                self.owners
+                    .get_index_of(&(path.to_owned(), model.clone()))? as u32,
+            )
         };
-        let owners = list.models.iter().map(|model| list.paths.iter().map(|path| owner_of(model, path)).collect());
-        let slots = Slots { list, owners: owners.collect() };
-        let mut assigned = Assigned { offsets: vec![NO_ROW; list.slots()], ..Assigned::default() };
+        let owners = list.models.iter().map(|model| {
+            list.paths
+                .iter()
+                .map(|path| owner_of(model, path))
+                .collect()
+        });
+        let slots = Slots {
+            list,
+            owners: owners.collect(),
+        };
+        let mut assigned = Assigned {
+            offsets: vec![NO_ROW; list.slots()],
+            ..Assigned::default()
+        };
         if coverage.has_corrections {
             assigned.displaced = self.displaced(&slots);
         }
 
         let corrections = std::mem::take(&mut self.corrections);
         let homeless = corrected::assign(corrections, &self.entries, &slots, &mut assigned.offsets);
-        assigned.corrected = (0..list.slots()).filter(|slot| assigned.offsets[*slot] != NO_ROW).collect();
+        assigned.corrected = (0..list.slots())
+            .filter(|slot| assigned.offsets[*slot] != NO_ROW)
+            .collect();
         let ways: [fn(Key) -> Key; 4] = [
             |key| key,
             |(text, owner, _, record)| (text, owner, 0, record),
@@ -184,8 +222,10 @@ impl Index {
 
     /// Gives each slot with no row the earliest entry that is like it in this `way`.
     fn take(&mut self, way: fn(Key) -> Key, slots: &Slots, offsets: &mut [u64]) {
-        let key_of = |entry: &Entry| way((entry.fingerprint, entry.owner, entry.place, entry.record));
-        self.entries.sort_unstable_by_key(|entry| (key_of(entry), entry.offset));
+        let key_of =
+            |entry: &Entry| way((entry.fingerprint, entry.owner, entry.place, entry.record));
+        self.entries
+            .sort_unstable_by_key(|entry| (key_of(entry), entry.offset));
         let mut is_taken = vec![false; self.entries.len()];
         // Many lines may have the same text. Each search for it goes on where the last one stopped.
         let mut taken_counts = HashMap::<usize, usize>::new();
@@ -197,8 +237,11 @@ impl Index {
             let key = way((item.fingerprint, owner, slots.place(slot), item.record));
             let first = self.entries.partition_point(|entry| key_of(entry) < key);
             let next = first + taken_counts.get(&first).copied().unwrap_or(0);
-            let is_match =
-                |index: usize| self.entries.get(index).is_some_and(|entry| entry.is_answer && key_of(entry) == key);
+            let is_match = |index: usize| {
+                self.entries
+                    .get(index)
+                    .is_some_and(|entry| entry.is_answer && key_of(entry) == key)
+            };
             if is_match(first) && is_match(next) && !is_taken[next] {
                 is_taken[next] = true;
                 offsets[slot] = self.entries[next].offset;
@@ -212,14 +255,25 @@ impl Index {
     }
 
     /// The latest entry for each place that has no item now. Those of the other places are counted.
-    fn left_over(&mut self, slots: &Slots, assigned: &mut Assigned) -> impl Iterator<Item = Entry> + use<> {
+    fn left_over(
+        &mut self,
+        slots: &Slots,
+        assigned: &mut Assigned,
+    ) -> impl Iterator<Item = Entry> + use<> {
         self.entries.sort_unstable_by_key(|entry| entry.offset);
-        let mut left: HashMap<_, _> = self.entries.drain(..).map(|entry| ((entry.owner, entry.place), entry)).collect();
+        let mut left: HashMap<_, _> = self
+            .entries
+            .drain(..)
+            .map(|entry| ((entry.owner, entry.place), entry))
+            .collect();
         for (slot, owner) in slots.iter() {
             if left.is_empty() {
                 break;
             }
-            match left.remove(&(owner, slots.place(slot))).filter(|_| assigned.offsets[slot] == NO_ROW) {
+            match left
+                .remove(&(owner, slots.place(slot)))
+                .filter(|_| assigned.offsets[slot] == NO_ROW)
+            {
                 Some(entry) if entry.is_answer => assigned.changed += 1,
                 Some(_) => drop(assigned.failed_before.insert(slot)),
                 None => {}
@@ -229,22 +283,34 @@ impl Index {
     }
 
     fn displaced(&self, slots: &Slots) -> HashSet<usize> {
-        let all = self.entries.iter().chain(self.corrections.iter().map(|correction| &correction.entry));
+        let all = self
+            .entries
+            .iter()
+            .chain(self.corrections.iter().map(|correction| &correction.entry));
         let mut by_place: Vec<&Entry> = all.filter(|entry| entry.is_answer).collect();
         by_place.sort_unstable_by_key(|entry| (entry.owner, entry.place, entry.offset));
-        let known: HashSet<_> = by_place.iter().map(|entry| (entry.owner, entry.record)).collect();
+        let known: HashSet<_> = by_place
+            .iter()
+            .map(|entry| (entry.owner, entry.record))
+            .collect();
         let mut displaced = HashSet::new();
         for (slot, owner) in slots.iter() {
             let place = (owner, slots.place(slot));
             let end = by_place.partition_point(|entry| (entry.owner, entry.place) <= place);
-            let Some(stored) = by_place[..end].last().filter(|entry| (entry.owner, entry.place) == place) else {
+            let Some(stored) = by_place[..end]
+                .last()
+                .filter(|entry| (entry.owner, entry.place) == place)
+            else {
                 continue;
             };
             let item = slots.list.listed(slot);
             // A record whose other columns were edited is still the same, unless it may be another with its text.
             let is_other_record = ![item.record, UNKNOWN_RECORD].contains(&stored.record);
-            let is_other_text = stored.fingerprint != item.fingerprint && stored.record != item.record;
-            let may_be_another = || known.contains(&(owner, item.record)) || slots.list.with_same_text(slot).len() > 1;
+            let is_other_text =
+                stored.fingerprint != item.fingerprint && stored.record != item.record;
+            let may_be_another = || {
+                known.contains(&(owner, item.record)) || slots.list.with_same_text(slot).len() > 1
+            };
             if is_other_text || is_other_record && may_be_another() {
                 displaced.insert(slot);
             }
@@ -257,7 +323,8 @@ impl Slots<'_> {
     /// Those whose file has stored rows.
     pub fn iter(&self) -> impl Iterator<Item = (usize, u32)> {
         let list = self.list;
-        (0..list.slots()).filter_map(|slot| Some((slot, self.owners[list.model_of(slot)][list.file(slot)]?)))
+        (0..list.slots())
+            .filter_map(|slot| Some((slot, self.owners[list.model_of(slot)][list.file(slot)]?)))
     }
 
     /// A hash of the place of the slot's item.
@@ -268,6 +335,14 @@ impl Slots<'_> {
 
 fn hash(place: &Place) -> u64 {
     let mut hasher = DefaultHasher::new();
-    (place.line, place.page, place.slide, place.row, &place.sheet, &place.section).hash(&mut hasher);
+    (
+        place.line,
+        place.page,
+        place.slide,
+        place.row,
+        &place.sheet,
+        &place.section,
+    )
+        .hash(&mut hasher);
     hasher.finish()
 }

@@ -67,8 +67,16 @@ impl Journal {
     }
 
     /// For a dry run, which creates and locks nothing. None if there is no such file.
-    pub fn look_at(output: OutputFile, request: Fingerprint, halt: CancellationToken) -> Result<Option<Self>> {
-        output.read().ok().map(|file| Self::load(output, file, request, false, halt)).transpose()
+    pub fn look_at(
+        output: OutputFile,
+        request: Fingerprint,
+        halt: CancellationToken,
+    ) -> Result<Option<Self>> {
+        output
+            .read()
+            .ok()
+            .map(|file| Self::load(output, file, request, false, halt))
+            .transpose()
     }
 
     fn load(
@@ -79,7 +87,10 @@ impl Journal {
         halt: CancellationToken,
     ) -> Result<Self> {
         let mut journal = Self {
-            length: file.metadata().map_err(|error| output.write_failed(&error))?.len(),
+            length: file
+                .metadata()
+                .map_err(|error| output.write_failed(&error))?
+                .len(),
             output,
             file: BufReader::new(file),
             position: None,
@@ -95,7 +106,9 @@ impl Journal {
             index: Index::default(),
             assigned: Assigned::default(),
         };
-        let objection = journal.read_all().map_err(|error| journal.output.write_failed(&error))?;
+        let objection = journal
+            .read_all()
+            .map_err(|error| journal.output.write_failed(&error))?;
         journal.check_halt()?;
         match objection {
             None if journal.is_superseded => {
@@ -124,15 +137,21 @@ impl Journal {
             let is_whole = line.ends_with(b"\n");
             let starts_as_row = line.iter().zip(ROW_START).all(|(a, b)| a == b);
             let value = line::parse(&line);
-            let version = value.as_ref().and_then(|value| RowOfAnyVersion::deserialize(value).ok());
+            let version = value
+                .as_ref()
+                .and_then(|value| RowOfAnyVersion::deserialize(value).ok());
             match value.and_then(|value| StoredRow::decode(value).ok()) {
-                Some(row) if row.request_hash.0 == self.request_hash => self.index.add(row, self.end),
+                Some(row) if row.request_hash.0 == self.request_hash => {
+                    self.index.add(row, self.end)
+                }
                 Some(row) if self.output.overwrite => {
                     self.is_superseded = true;
                     self.index.add(row, self.end);
                 }
                 Some(_) => return Ok(Some("holds the rows of a different request")),
-                None if version.is_some_and(|row| row.format_version > FORMAT_VERSION) => return Ok(Some(FOREIGN)),
+                None if version.is_some_and(|row| row.format_version > FORMAT_VERSION) => {
+                    return Ok(Some(FOREIGN));
+                }
                 // This is the end, or a row that a crash left half written.
                 None if !is_whole && starts_as_row => break,
                 None if strings::decode(&line).trim().is_empty() => {}
@@ -161,7 +180,11 @@ impl Journal {
 
     /// Matches the stored rows with today's items. `is_partial` says that the call left items out.
     pub fn assign(&mut self, list: &ItemList, is_partial: bool, has_corrections: bool) {
-        let coverage = Coverage { is_partial, overwrite: self.output.overwrite, has_corrections };
+        let coverage = Coverage {
+            is_partial,
+            overwrite: self.output.overwrite,
+            has_corrections,
+        };
         self.assigned = mem::take(&mut self.index).assign(list, coverage);
     }
 
@@ -192,13 +215,30 @@ impl Journal {
         if !is_its_own || old_key.path != key.path || old_key.model != key.model {
             return Err(self.touched());
         }
-        let is_as_stored = has_its_text && old_key.place == key.place && old.record_hash == record_hash(list, slot);
+        let is_as_stored = has_its_text
+            && old_key.place == key.place
+            && old.record_hash == record_hash(list, slot);
         if is_as_stored && old.map_row.corrected.is_none() {
             return Ok(Some((value, old)));
         }
-        let input_hash = decode_hash(&old.input_hash).filter(|_| has_its_text).unwrap_or(list.listed(slot).fingerprint);
-        let row = self.to_stored(list, slot, Row { input_hash, result: MapRow { row_key: key, ..old.map_row } });
-        Ok(Some((json::value(Line::replacing(value, row.clone())), row)))
+        let input_hash = decode_hash(&old.input_hash)
+            .filter(|_| has_its_text)
+            .unwrap_or(list.listed(slot).fingerprint);
+        let row = self.to_stored(
+            list,
+            slot,
+            Row {
+                input_hash,
+                result: MapRow {
+                    row_key: key,
+                    ..old.map_row
+                },
+            },
+        );
+        Ok(Some((
+            json::value(Line::replacing(value, row.clone())),
+            row,
+        )))
     }
 
     fn to_stored(&self, list: &ItemList, slot: usize, row: Row) -> StoredRow {
@@ -226,12 +266,16 @@ impl Journal {
         let mut write = |offset: u64, line: Value| {
             let line = json::to_text(&line) + "\n";
             note(offset, line.len() as u64);
-            compacted.write_all(line.as_bytes()).map_err(|error| output.write_failed(&error))
+            compacted
+                .write_all(line.as_bytes())
+                .map_err(|error| output.write_failed(&error))
         };
         let mut others = self.assigned.others.clone().into_iter().peekable();
         for slot in 0..list.slots() {
             self.check_halt()?;
-            let Some((line, _)) = self.stored(list, slot)? else { continue };
+            let Some((line, _)) = self.stored(list, slot)? else {
+                continue;
+            };
             let offset = self.assigned.offsets[slot];
             while let Some(other) = others.next_if(|other| *other < offset) {
                 write(other, self.row_at(other)?.0)?;
@@ -250,9 +294,17 @@ impl Journal {
             moved.insert(old, end);
             end += length;
         };
-        self.output.clone().replace(|new| self.write_in_order(list, new, &mut note).map_err(io::Error::other))?;
+        self.output.clone().replace(|new| {
+            self.write_in_order(list, new, &mut note)
+                .map_err(io::Error::other)
+        })?;
         self.file = BufReader::new(self.output.lock_for_rows()?);
-        for offset in self.assigned.offsets.iter_mut().chain(&mut self.assigned.others) {
+        for offset in self
+            .assigned
+            .offsets
+            .iter_mut()
+            .chain(&mut self.assigned.others)
+        {
             *offset = moved.get(offset).copied().unwrap_or(NO_ROW);
         }
         (self.end, self.length, self.position) = (end, end, None);
@@ -261,12 +313,20 @@ impl Journal {
     }
 
     fn check_halt(&self) -> Result<()> {
-        if self.halt.is_cancelled() { Err(Error::shutting_down()) } else { Ok(()) }
+        if self.halt.is_cancelled() {
+            Err(Error::shutting_down())
+        } else {
+            Ok(())
+        }
     }
 
     fn read_at(&mut self, offset: u64) -> Result<Value> {
-        let line = self.line_at(offset).map_err(|error| self.output.write_failed(&error))?;
-        line::parse(&line).filter(Value::is_object).ok_or_else(|| self.touched())
+        let line = self
+            .line_at(offset)
+            .map_err(|error| self.output.write_failed(&error))?;
+        line::parse(&line)
+            .filter(Value::is_object)
+            .ok_or_else(|| self.touched())
     }
 
     fn line_at(&mut self, offset: u64) -> io::Result<Vec<u8>> {
@@ -300,7 +360,10 @@ impl Journal {
     fn touched(&self) -> Error {
         Error::new(
             ErrorKind::OutputWriteFailed,
-            format!("Another program changed {:?} while the job ran.", self.output.name()),
+            format!(
+                "Another program changed {:?} while the job ran.",
+                self.output.name()
+            ),
         )
         .with_hint("Repeat the call. It resumes from the rows that the file holds now.")
         .ending_job()
@@ -314,7 +377,10 @@ impl Store for Journal {
 
     fn row(&mut self, list: &ItemList, slot: usize) -> Result<Option<Row>> {
         let row = self.stored(list, slot)?.map(|(_, row)| row);
-        Ok(row.map(|row| Row { input_hash: decode_hash(&row.input_hash).unwrap_or_default(), result: row.map_row }))
+        Ok(row.map(|row| Row {
+            input_hash: decode_hash(&row.input_hash).unwrap_or_default(),
+            result: row.map_row,
+        }))
     }
 
     fn put(&mut self, list: &ItemList, slot: usize, row: Row) -> Result<()> {
@@ -330,9 +396,14 @@ impl Store for Journal {
             Some((old, _)) => self.output.json_line(Line::replacing(old, row)),
             None => self.output.json_line(row),
         };
-        let separator = if mem::take(&mut self.lacks_newline) { "\n" } else { "" };
+        let separator = if mem::take(&mut self.lacks_newline) {
+            "\n"
+        } else {
+            ""
+        };
         let line = format!("{separator}{line}\n");
-        self.write_at_end(line.as_bytes()).map_err(|error| self.output.write_failed(&error))?;
+        self.write_at_end(line.as_bytes())
+            .map_err(|error| self.output.write_failed(&error))?;
         self.assigned.offsets[slot] = self.end + separator.len() as u64;
         self.end += line.len() as u64;
         self.length = self.end;
@@ -361,39 +432,67 @@ impl Store for Journal {
     }
 
     fn other_row(&mut self, index: usize) -> Result<Option<MapRow>> {
-        let Some(&offset) = self.assigned.others.get(index) else { return Ok(None) };
-        MapRow::deserialize(self.read_at(offset)?).map(Some).map_err(|_| self.touched())
+        let Some(&offset) = self.assigned.others.get(index) else {
+            return Ok(None);
+        };
+        MapRow::deserialize(self.read_at(offset)?)
+            .map(Some)
+            .map_err(|_| self.touched())
     }
 
     /// Rows can still be read afterwards, from the file as it was.
     fn finish(&mut self, list: &ItemList) -> Result<()> {
         self.check_untouched()?;
-        self.output
-            .clone()
-            .replace(|compacted| self.write_in_order(list, compacted, &mut |_, _| {}).map_err(io::Error::other))?;
+        self.output.clone().replace(|compacted| {
+            self.write_in_order(list, compacted, &mut |_, _| {})
+                .map_err(io::Error::other)
+        })?;
         self.is_new = false;
         Ok(())
     }
 
     fn report(self: Box<Self>, result: &mut MapResult) -> Option<Vec<MapRow>> {
-        let Assigned { changed, kept, dropped, dropped_corrections, .. } = self.assigned;
+        let Assigned {
+            changed,
+            kept,
+            dropped,
+            dropped_corrections,
+            ..
+        } = self.assigned;
         let fates = [
-            (self.damaged_lines, "Damaged lines in the output, which are dropped and whose items are done again"),
+            (
+                self.damaged_lines,
+                "Damaged lines in the output, which are dropped and whose items are done again",
+            ),
             (
                 self.forgotten,
                 "Stored rows that are done again because their examples changed, their answer was cut off or their rewritten file is gone",
             ),
-            (changed, "Stored rows that are done again because their input changed"),
+            (
+                changed,
+                "Stored rows that are done again because their input changed",
+            ),
             (
                 kept,
                 "Stored rows that are kept though this call did not cover their file or model (overwrite drops them)",
             ),
-            (dropped, "Stored rows that are dropped because their item is gone or was not covered"),
-            (dropped_corrections, "Corrections that are dropped because their item has changed or is gone"),
-            (self.rejected_corrections, "Corrections that are dropped because they do not fit this call's json_schema"),
+            (
+                dropped,
+                "Stored rows that are dropped because their item is gone or was not covered",
+            ),
+            (
+                dropped_corrections,
+                "Corrections that are dropped because their item has changed or is gone",
+            ),
+            (
+                self.rejected_corrections,
+                "Corrections that are dropped because they do not fit this call's json_schema",
+            ),
         ];
-        let warnings =
-            fates.iter().filter(|(count, _)| *count > 0).map(|(count, fate)| format!("{fate}: {count}.").into());
+        let warnings = fates
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, fate)| format!("{fate}: {count}.").into());
         result.job_report.warnings.extend(warnings);
         result.job_report.output = Some(Verbatim(self.output.name()));
         None
@@ -412,7 +511,8 @@ impl Drop for Journal {
 /// None for an item that is no record.
 fn record_hash(list: &ItemList, slot: usize) -> Option<Verbatim> {
     let item = list.listed(slot);
-    (item.record != record_of_text(item.fingerprint)).then(|| Verbatim(format!("{:016x}", item.record)))
+    (item.record != record_of_text(item.fingerprint))
+        .then(|| Verbatim(format!("{:016x}", item.record)))
 }
 
 fn item_fingerprint(row: &StoredRow) -> Option<Fingerprint> {
@@ -421,5 +521,7 @@ fn item_fingerprint(row: &StoredRow) -> Option<Fingerprint> {
 
 fn decode_hash(hash: &Verbatim) -> Option<Fingerprint> {
     let mut fingerprint = Fingerprint::default();
-    hex::decode_to_slice(&hash.0, &mut fingerprint).ok().map(|()| fingerprint)
+    hex::decode_to_slice(&hash.0, &mut fingerprint)
+        .ok()
+        .map(|()| fingerprint)
 }

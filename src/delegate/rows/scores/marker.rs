@@ -61,17 +61,28 @@ impl Marker {
         };
         let value = json.as_ref().map(|json| match (json, &self.field) {
             (Value::Object(_), Some(field)) => &json[field],
-            (Value::Object(fields), None) if fields.len() == 1 => fields.values().next().unwrap_or(json),
+            (Value::Object(fields), None) if fields.len() == 1 => {
+                fields.values().next().unwrap_or(json)
+            }
             _ => json,
         });
-        let Some(got) = value.map(json::as_words).or_else(|| text.clone()) else { return Mark::Wrong(None) };
+        let Some(got) = value.map(json::as_words).or_else(|| text.clone()) else {
+            return Mark::Wrong(None);
+        };
         let other_ways: &[&str] = match value {
             Some(Value::Null) => &[""],
             Some(Value::Bool(true)) => &["yes", "y", "1"],
             Some(Value::Bool(false)) => &["no", "n", "0"],
             _ => &[],
         };
-        let is_right = other_ways.iter().chain([&got.as_str()]).any(|way| evidence::are_equal(way, expected));
-        if is_right { Mark::Right } else { Mark::Wrong(Some(got)) }
+        let is_right = other_ways
+            .iter()
+            .chain([&got.as_str()])
+            .any(|way| evidence::are_equal(way, expected));
+        if is_right {
+            Mark::Right
+        } else {
+            Mark::Wrong(Some(got))
+        }
     }
 }

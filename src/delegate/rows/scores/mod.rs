@@ -45,9 +45,26 @@ struct Marks {
 }
 
 impl<'a> Scores<'a> {
-    pub fn new(items: &'a Items, marker: Marker, models: Vec<String>, lists_only_choices: bool) -> Self {
-        let by_model = models.into_iter().map(|model| Marks { model, ..Marks::default() }).collect();
-        Self { items, marker, lists_only_choices, by_model, are_right: vec![None; items.list.slots()] }
+    pub fn new(
+        items: &'a Items,
+        marker: Marker,
+        models: Vec<String>,
+        lists_only_choices: bool,
+    ) -> Self {
+        let by_model = models
+            .into_iter()
+            .map(|model| Marks {
+                model,
+                ..Marks::default()
+            })
+            .collect();
+        Self {
+            items,
+            marker,
+            lists_only_choices,
+            by_model,
+            are_right: vec![None; items.list.slots()],
+        }
     }
 
     fn expected(&self, slot: usize) -> &'a str {
@@ -56,20 +73,35 @@ impl<'a> Scores<'a> {
 
     /// How a value stands in a mistake. None if it may not.
     fn as_listed(&self, value: &str) -> Option<String> {
-        let choice = self.marker.choices.iter().find(|choice| evidence::are_equal(choice, value)).cloned();
-        choice.or_else(|| (!self.lists_only_choices).then(|| strings::clip(value.trim(), MISTAKE_BYTES)))
+        let choice = self
+            .marker
+            .choices
+            .iter()
+            .find(|choice| evidence::are_equal(choice, value))
+            .cloned();
+        choice.or_else(|| {
+            (!self.lists_only_choices).then(|| strings::clip(value.trim(), MISTAKE_BYTES))
+        })
     }
 
     /// A warning, if the rows on which the best two models differ do not show which is better.
     fn tie(&self) -> Option<String> {
         let mut ranked: Vec<usize> = (0..self.by_model.len()).collect();
-        ranked.sort_by(|a, b| self.by_model[*b].accuracy().total_cmp(&self.by_model[*a].accuracy()));
-        let [best, next, ..] = ranked[..] else { return None };
+        ranked.sort_by(|a, b| {
+            self.by_model[*b]
+                .accuracy()
+                .total_cmp(&self.by_model[*a].accuracy())
+        });
+        let [best, next, ..] = ranked[..] else {
+            return None;
+        };
         let list = &self.items.list;
         let only = |right: usize, wrong: usize| {
-            let marks =
-                (0..list.items().len()).map(|item| [right, wrong].map(|model| self.are_right[list.slot(model, item)]));
-            marks.filter(|marks| *marks == [Some(true), Some(false)]).count() as u64
+            let marks = (0..list.items().len())
+                .map(|item| [right, wrong].map(|model| self.are_right[list.slot(model, item)]));
+            marks
+                .filter(|marks| *marks == [Some(true), Some(false)])
+                .count() as u64
         };
         let wins = only(best, next);
         let losses = only(next, best);
@@ -103,19 +135,30 @@ impl Consumer for Scores<'_> {
         self.are_right[slot] = row.correct;
 
         let marks = &mut self.by_model[self.items.list.model_of(slot)];
-        marks.seconds += row.seconds.as_ref().and_then(|seconds| seconds.as_f64()).unwrap_or(0.0);
-        *if row.correct.is_some() { &mut marks.total } else { &mut marks.unscored } += 1;
+        marks.seconds += row
+            .seconds
+            .as_ref()
+            .and_then(|seconds| seconds.as_f64())
+            .unwrap_or(0.0);
+        *if row.correct.is_some() {
+            &mut marks.total
+        } else {
+            &mut marks.unscored
+        } += 1;
         marks.correct += u64::from(matches!(mark, Mark::Right));
         marks.failed += u64::from(matches!(mark, Mark::Wrong(None)));
-        if let Some(mistake) =
-            mistake.filter(|mistake| marks.mistakes.len() < COUNTED_MISTAKES || marks.mistakes.contains_key(mistake))
-        {
+        if let Some(mistake) = mistake.filter(|mistake| {
+            marks.mistakes.len() < COUNTED_MISTAKES || marks.mistakes.contains_key(mistake)
+        }) {
             *marks.mistakes.entry(mistake).or_default() += 1;
         }
     }
 
     fn report(self: Box<Self>, result: &mut MapResult) {
-        result.job_report.warnings.extend(self.tie().map(Into::into));
+        result
+            .job_report
+            .warnings
+            .extend(self.tie().map(Into::into));
         result.scores = Some(self.by_model.into_iter().map(Marks::into_score).collect());
     }
 }
@@ -127,10 +170,25 @@ impl Marks {
 
     fn into_score(self) -> Score {
         let accuracy = json::rounded(self.accuracy(), 4);
-        let Self { model, correct, total, failed, unscored, seconds, mut mistakes } = self;
+        let Self {
+            model,
+            correct,
+            total,
+            failed,
+            unscored,
+            seconds,
+            mut mistakes,
+        } = self;
         mistakes.sort_by_cached_key(|mistake, count| (Reverse(*count), mistake.clone()));
         let mistakes =
-            mistakes.into_iter().take(LISTED_MISTAKES).map(|((expected, got), count)| Mistake { expected, got, count });
+            mistakes
+                .into_iter()
+                .take(LISTED_MISTAKES)
+                .map(|((expected, got), count)| Mistake {
+                    expected,
+                    got,
+                    count,
+                });
         Score {
             model: model.as_str().into(),
             correct,
@@ -138,7 +196,9 @@ impl Marks {
             failed,
             unscored: Some(unscored),
             accuracy,
-            interval: statistics::interval(correct, total).map(|end| json::rounded(end, 4)).to_vec(),
+            interval: statistics::interval(correct, total)
+                .map(|end| json::rounded(end, 4))
+                .to_vec(),
             seconds: json::rounded(seconds, 1),
             mistakes: Some(mistakes.collect()),
         }

@@ -34,8 +34,16 @@ mod tests {
 
     #[test]
     fn the_chance_of_a_split_is_the_binomial_one() {
-        for (wins, losses, chance) in [(10, 0, 0.001_953), (30, 20, 0.202_639), (0, 0, 1.0), (5, 0, 0.0625)] {
-            assert!((chance_of_split(wins, losses) - chance).abs() < 1e-5, "{wins} to {losses}");
+        for (wins, losses, chance) in [
+            (10, 0, 0.001_953),
+            (30, 20, 0.202_639),
+            (0, 0, 1.0),
+            (5, 0, 0.0625),
+        ] {
+            assert!(
+                (chance_of_split(wins, losses) - chance).abs() < 1e-5,
+                "{wins} to {losses}"
+            );
         }
         assert!(chance_of_split(5200, 4800) < 0.001 && chance_of_split(5020, 4980) > 0.5);
     }

@@ -41,8 +41,16 @@ struct Entry {
 impl Disk {
     /// None if it is turned off, or the user has no cache folder.
     pub fn new(megabytes: u64) -> Option<Self> {
-        let named = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
-        let base = named.or_else(|| Some(etcetera::base_strategy::choose_native_strategy().ok()?.cache_dir()))?;
+        let named = env::var_os("XDG_CACHE_HOME")
+            .map(PathBuf::from)
+            .filter(|folder| folder.is_absolute());
+        let base = named.or_else(|| {
+            Some(
+                etcetera::base_strategy::choose_native_strategy()
+                    .ok()?
+                    .cache_dir(),
+            )
+        })?;
         (megabytes > 0).then(|| Self {
             folder: base.join(FOLDER),
             limit: megabytes.saturating_mul(1_000_000),
@@ -53,10 +61,19 @@ impl Disk {
     /// Removes the text of each file that is gone, has changed or `is_private`, even if the cache is turned off now.
     pub fn sweep(is_private: impl Fn(&Path) -> bool) {
         for entry in Self::new(1).iter().flat_map(Self::entries) {
-            let is_kept = if entry.path.extension().is_some_and(|extension| extension == "new") {
-                entry.last_used.elapsed().map_or(true, |age| age < LONGEST_WRITE)
+            let is_kept = if entry
+                .path
+                .extension()
+                .is_some_and(|extension| extension == "new")
+            {
+                entry
+                    .last_used
+                    .elapsed()
+                    .map_or(true, |age| age < LONGEST_WRITE)
             } else {
-                let origin = File::open(&entry.path).ok().and_then(|mut file| Origin::read(&mut file));
+                let origin = File::open(&entry.path)
+                    .ok()
+                    .and_then(|mut file| Origin::read(&mut file));
                 origin.is_some_and(|origin| origin.is_unchanged() && !is_private(&origin.path))
             };
             if !is_kept {
@@ -70,8 +87,13 @@ impl Disk {
         let mut file = File::open(self.path(key)).ok()?;
         let stored_origin = Origin::read(&mut file)?;
         let mut stored = Vec::new();
-        Read::by_ref(&mut file).take(self.limit).read_to_end(&mut stored).ok()?;
-        let (_, encoded) = stored.split_first_chunk().filter(|(sum, encoded)| **sum == checksum(key, encoded))?;
+        Read::by_ref(&mut file)
+            .take(self.limit)
+            .read_to_end(&mut stored)
+            .ok()?;
+        let (_, encoded) = stored
+            .split_first_chunk()
+            .filter(|(sum, encoded)| **sum == checksum(key, encoded))?;
         let frames: Vec<Frame> = postcard::from_bytes(encoded).ok()?;
         if stored_origin == *origin || stored_origin.is_unchanged() {
             let _ = file.set_modified(SystemTime::now());
@@ -94,14 +116,21 @@ impl Disk {
         let before = match *used {
             Some(used) if used + bytes <= self.limit => used,
             Some(_) => self.trim_to(self.limit * 4 / 5 - bytes),
-            None => self.make_folder().map(|()| self.trim_to(self.limit - bytes))?,
+            None => self
+                .make_folder()
+                .map(|()| self.trim_to(self.limit - bytes))?,
         };
         *used = Some(before + bytes);
 
         // A temporary file is for its owner alone.
-        let mut file = tempfile::Builder::new().prefix("").suffix(".new").tempfile_in(&self.folder)?;
+        let mut file = tempfile::Builder::new()
+            .prefix("")
+            .suffix(".new")
+            .tempfile_in(&self.folder)?;
         file.write_all(&stored)?;
-        file.persist(self.path(key)).map(drop).map_err(|error| error.error)
+        file.persist(self.path(key))
+            .map(drop)
+            .map_err(|error| error.error)
     }
 
     /// The bytes that the entries take.
@@ -116,7 +145,10 @@ impl Disk {
     fn make_folder(&self) -> io::Result<()> {
         DirBuilder::new().recursive(true).create(&self.folder)?;
         #[cfg(unix)]
-        fs::set_permissions(&self.folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+        fs::set_permissions(
+            &self.folder,
+            std::os::unix::fs::PermissionsExt::from_mode(0o700),
+        )?;
         Ok(())
     }
 
@@ -125,12 +157,18 @@ impl Disk {
         let mut entries = Vec::new();
         for found in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
             let path = found.path();
-            let is_own = path.extension().is_some_and(|extension| extension == "text" || extension == "new");
+            let is_own = path
+                .extension()
+                .is_some_and(|extension| extension == "text" || extension == "new");
             if is_own
                 && let Ok(facts) = found.metadata()
                 && let Ok(last_used) = facts.modified()
             {
-                entries.push(Entry { last_used, bytes: facts.len().next_multiple_of(BLOCK_BYTES), path });
+                entries.push(Entry {
+                    last_used,
+                    bytes: facts.len().next_multiple_of(BLOCK_BYTES),
+                    path,
+                });
             }
         }
         entries

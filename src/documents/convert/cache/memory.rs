@@ -14,8 +14,12 @@ struct Cache {
     weight: usize,
 }
 
-static CACHE: LazyLock<Mutex<Cache>> =
-    LazyLock::new(|| Mutex::new(Cache { extracts: LruCache::unbounded(), weight: 0 }));
+static CACHE: LazyLock<Mutex<Cache>> = LazyLock::new(|| {
+    Mutex::new(Cache {
+        extracts: LruCache::unbounded(),
+        weight: 0,
+    })
+});
 
 pub fn get(key: &Key) -> Option<Arc<Extract>> {
     CACHE.lock().extracts.get(key).cloned()
@@ -24,7 +28,8 @@ pub fn get(key: &Key) -> Option<Arc<Extract>> {
 /// Keeps `extract` unless it is larger than the whole cache, and drops what was used longest ago to make room.
 pub fn put(key: Key, extract: &Arc<Extract>) {
     let mut cache = CACHE.lock();
-    if weight(extract) <= limits::CACHE_BYTES && cache.extracts.put(key, extract.clone()).is_none() {
+    if weight(extract) <= limits::CACHE_BYTES && cache.extracts.put(key, extract.clone()).is_none()
+    {
         cache.weight += weight(extract);
     }
     while cache.weight > limits::CACHE_BYTES

@@ -20,7 +20,11 @@ impl Origin {
     /// None if there is no such file. The path is the real one, so that it shows when a link is put in its place.
     pub fn of(path: &Path) -> Option<Self> {
         let facts = fs::metadata(path).ok()?;
-        Some(Self { path: fs::canonicalize(path).ok()?, bytes: facts.len(), modified: facts.modified().ok()? })
+        Some(Self {
+            path: fs::canonicalize(path).ok()?,
+            bytes: facts.len(),
+            modified: facts.modified().ok()?,
+        })
     }
 
     /// Whether its file still has the same size and time.

@@ -55,7 +55,10 @@ fn serve() -> io::Result<()> {
     #[cfg(unix)]
     rustix::process::setrlimit(
         rustix::process::Resource::Core,
-        rustix::process::Rlimit { current: Some(0), maximum: Some(0) },
+        rustix::process::Rlimit {
+            current: Some(0),
+            maximum: Some(0),
+        },
     )?;
     let mut output = BufWriter::with_capacity(1 << 16, io::stdout());
     write_message(&mut output, readers::versions().as_bytes())?;
@@ -74,19 +77,24 @@ fn serve() -> io::Result<()> {
     })?;
     let worker = shared.clone();
     let watcher = thread::current();
-    thread::Builder::new().stack_size(limits::READER_STACK_BYTES).spawn(move || {
-        for (order, bytes) in orders {
-            worker.file_bytes.store(bytes.len().max(1), Relaxed);
-            watcher.unpark();
-            worker.carry_out(&order, Arc::new(bytes));
-        }
-    })?;
+    thread::Builder::new()
+        .stack_size(limits::READER_STACK_BYTES)
+        .spawn(move || {
+            for (order, bytes) in orders {
+                worker.file_bytes.store(bytes.len().max(1), Relaxed);
+                watcher.unpark();
+                worker.carry_out(&order, Arc::new(bytes));
+            }
+        })?;
     shared.watch()
 }
 
 fn read_order() -> Option<(Order, Vec<u8>)> {
     let mut input = io::stdin().lock();
-    Some((postcard::from_bytes(&read_message(&mut input).ok()?).ok()?, read_message(&mut input).ok()?))
+    Some((
+        postcard::from_bytes(&read_message(&mut input).ok()?).ok()?,
+        read_message(&mut input).ok()?,
+    ))
 }
 
 fn memory_in_use() -> usize {
@@ -95,11 +103,17 @@ fn memory_in_use() -> usize {
 
 impl Shared {
     fn carry_out(&self, order: &Order, bytes: Arc<Vec<u8>>) {
-        let work =
-            || order.carry_out(&bytes, self.heartbeat.clone(), &mut |frame| Ok(self.report(&Report::Frame(frame))?));
+        let work = || {
+            order.carry_out(&bytes, self.heartbeat.clone(), &mut |frame| {
+                Ok(self.report(&Report::Frame(frame))?)
+            })
+        };
         let outcome = panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(failed()));
         self.file_bytes.store(0, Relaxed);
-        let _ = self.report(&Report::End { outcome, is_spent: memory_in_use() > KEPT_BYTES });
+        let _ = self.report(&Report::End {
+            outcome,
+            is_spent: memory_in_use() > KEPT_BYTES,
+        });
     }
 
     /// Returns when the reader has taken too much.
@@ -111,8 +125,14 @@ impl Shared {
                 match self.file_bytes.load(Relaxed) {
                     0 => thread::park(),
                     file_bytes if memory_in_use() > limits::READER_BYTES + 2 * file_bytes => {
-                        let outcome = Err(Fault::too_large("the memory that reading it takes", limits::READER_BYTES));
-                        return self.report(&Report::End { outcome, is_spent: true });
+                        let outcome = Err(Fault::too_large(
+                            "the memory that reading it takes",
+                            limits::READER_BYTES,
+                        ));
+                        return self.report(&Report::End {
+                            outcome,
+                            is_spent: true,
+                        });
                     }
                     _ => {}
                 }
@@ -127,6 +147,10 @@ impl Shared {
         let message = postcard::to_stdvec(report).map_err(io::Error::other)?;
         let mut output = self.output.lock();
         write_message(&mut *output, &message)?;
-        if matches!(report, Report::Frame(_)) { Ok(()) } else { output.flush() }
+        if matches!(report, Report::Frame(_)) {
+            Ok(())
+        } else {
+            output.flush()
+        }
     }
 }

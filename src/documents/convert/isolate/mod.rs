@@ -37,8 +37,14 @@ static HAS_CHILD: OnceLock<()> = OnceLock::new();
 /// What to do with a file's bytes.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Order {
-    Read { reader: String, encoding: String, wants_records: bool },
-    Draw { page: usize },
+    Read {
+        reader: String,
+        encoding: String,
+        wants_records: bool,
+    },
+    Draw {
+        page: usize,
+    },
 }
 
 /// What comes back, in any number until the end.
@@ -69,8 +75,13 @@ impl Order {
     ) -> Result<(), Fault> {
         match self {
             Self::Draw { page } => send(Frame::Drawing(readers::draw(bytes, *page)?.into())),
-            Self::Read { reader, encoding, wants_records } => {
-                let encoding = Encoding::for_label(encoding.as_bytes()).unwrap_or(encoding_rs::UTF_8);
+            Self::Read {
+                reader,
+                encoding,
+                wants_records,
+            } => {
+                let encoding =
+                    Encoding::for_label(encoding.as_bytes()).unwrap_or(encoding_rs::UTF_8);
                 let mut renderer = Renderer::new(encoding, *wants_records, heartbeat, send);
                 (readers::named(reader).ok_or_else(failed)?.read)(bytes, &mut renderer)?;
                 renderer.flush()
@@ -81,7 +92,10 @@ impl Order {
 
 impl Isolator {
     pub fn new(stop: CancellationToken) -> Self {
-        Self { stop, idle: Mutex::new(None) }
+        Self {
+            stop,
+            idle: Mutex::new(None),
+        }
     }
 
     /// Has a reader carry out `order` on a file's bytes, and waits for all its frames.
@@ -95,7 +109,10 @@ impl Isolator {
         let mut idle = self.idle.lock().take();
         // One that was killed while it waited says nothing of this file.
         idle.take_if(|process| process.has_ended());
-        let mut process = idle.map_or_else(|| Process::start().map_err(|error| cannot_start(&error)), Ok)?;
+        let mut process = idle.map_or_else(
+            || Process::start().map_err(|error| cannot_start(&error)),
+            Ok,
+        )?;
         process.send(order, bytes).map_err(|_| lost())?;
         let (outcome, is_spent) = self.collect(&process.reports, &Heartbeat::default())?;
         if !is_spent {
@@ -109,12 +126,19 @@ impl Isolator {
         let shared = heartbeat.clone();
         let _abandon = heartbeat.guard();
         let (sender, reports) = mpsc::sync_channel(1024);
-        thread::Builder::new().stack_size(limits::READER_STACK_BYTES).spawn(move || {
-            let outcome = order.carry_out(&bytes, shared, &mut |frame| {
-                sender.send(Report::Frame(frame)).map_err(|_| Fault::stopped())
-            });
-            drop(sender.send(Report::End { outcome, is_spent: false }));
-        })?;
+        thread::Builder::new()
+            .stack_size(limits::READER_STACK_BYTES)
+            .spawn(move || {
+                let outcome = order.carry_out(&bytes, shared, &mut |frame| {
+                    sender
+                        .send(Report::Frame(frame))
+                        .map_err(|_| Fault::stopped())
+                });
+                drop(sender.send(Report::End {
+                    outcome,
+                    is_spent: false,
+                }));
+            })?;
         self.collect(&reports, &heartbeat)?.0
     }
 
@@ -133,7 +157,9 @@ impl Isolator {
             silence += WAIT;
             match reports.recv_timeout(WAIT) {
                 _ if self.stop.is_cancelled() => return Err(Fault::stopped()),
-                Ok(Report::End { outcome, is_spent }) => return Ok((outcome.map(|()| frames), is_spent)),
+                Ok(Report::End { outcome, is_spent }) => {
+                    return Ok((outcome.map(|()| frames), is_spent));
+                }
                 Ok(Report::Frame(frame)) => {
                     weight += frame.weight();
                     frames.push(frame);
@@ -148,8 +174,11 @@ impl Isolator {
             }
             silence = Duration::ZERO;
         }
-        Err(Fault::unreadable(format!("its reader made no progress for {} s", limits::READER_SILENCE.as_secs()))
-            .blaming(Blame::Chance))
+        Err(Fault::unreadable(format!(
+            "its reader made no progress for {} s",
+            limits::READER_SILENCE.as_secs()
+        ))
+        .blaming(Blame::Chance))
     }
 }
 
@@ -158,11 +187,14 @@ fn failed() -> Fault {
 }
 
 fn lost() -> Fault {
-    Fault::unreadable("its reader crashed or was killed; if that happens again, it is damaged").blaming(Blame::Chance)
+    Fault::unreadable("its reader crashed or was killed; if that happens again, it is damaged")
+        .blaming(Blame::Chance)
 }
 
 fn cannot_start(error: &std::io::Error) -> Fault {
-    let detail = format!("no process could be started to read it ({error}); if the bridge was upgraded, restart it");
+    let detail = format!(
+        "no process could be started to read it ({error}); if the bridge was upgraded, restart it"
+    );
     Fault::unreadable(detail).blaming(Blame::Bridge)
 }
 
@@ -174,7 +206,8 @@ mod tests {
     #[test]
     fn a_reader_that_dies_becomes_a_fault() {
         let (_, reports) = mpsc::channel();
-        let ended = Isolator::new(CancellationToken::new()).collect(&reports, &Heartbeat::default());
+        let ended =
+            Isolator::new(CancellationToken::new()).collect(&reports, &Heartbeat::default());
         assert_eq!(ended.err().unwrap().blame, Blame::Chance);
     }
 }

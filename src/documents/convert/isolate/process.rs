@@ -24,22 +24,41 @@ impl Process {
     /// The child's first message names its readers, so that an upgraded binary is not taken for this one.
     pub fn start() -> io::Result<Self> {
         let mut command = Command::new(env::current_exe()?);
-        command.env(VARIABLE, "1").env_remove("PICO_API_KEY").env_remove("PICO_BRIDGE_TOKEN");
+        command
+            .env(VARIABLE, "1")
+            .env_remove("PICO_API_KEY")
+            .env_remove("PICO_BRIDGE_TOKEN");
         // A Ctrl-C at a terminal must reach only the bridge, which then ends its readers.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-        let (orders, output) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()?;
+        let (orders, output) = child
+            .stdin
+            .take()
+            .zip(child.stdout.take())
+            .ok_or(io::ErrorKind::BrokenPipe)?;
         let (sender, reports) = mpsc::sync_channel(1024);
-        let process = Self { child, orders, reports };
+        let process = Self {
+            child,
+            orders,
+            reports,
+        };
 
         let mut output = BufReader::with_capacity(1 << 16, output);
         if read_message(&mut output)? != readers::versions().as_bytes() {
-            return Err(io::Error::other("the program on the disk is another version"));
+            return Err(io::Error::other(
+                "the program on the disk is another version",
+            ));
         }
         thread::Builder::new().spawn(move || -> Option<()> {
             loop {
-                sender.send(postcard::from_bytes(&read_message(&mut output).ok()?).ok()?).ok()?;
+                sender
+                    .send(postcard::from_bytes(&read_message(&mut output).ok()?).ok()?)
+                    .ok()?;
             }
         })?;
         Ok(process)
@@ -51,7 +70,10 @@ impl Process {
 
     /// Gives the child an order, and the file that it is for.
     pub fn send(&mut self, order: &Order, bytes: &[u8]) -> io::Result<()> {
-        write_message(&mut self.orders, &postcard::to_stdvec(order).map_err(io::Error::other)?)?;
+        write_message(
+            &mut self.orders,
+            &postcard::to_stdvec(order).map_err(io::Error::other)?,
+        )?;
         write_message(&mut self.orders, bytes)
     }
 }

@@ -49,12 +49,16 @@ impl Section {
     }
 
     pub fn has_digits(&self) -> bool {
-        self.tokens.iter().any(|token| matches!(token, Token::Digit(_)))
+        self.tokens
+            .iter()
+            .any(|token| matches!(token, Token::Digit(_)))
     }
 
     /// Whether `number` meets its condition, if it has one.
     pub fn applies_to(&self, number: f64) -> bool {
-        let Some((comparison, bound)) = &self.condition else { return true };
+        let Some((comparison, bound)) = &self.condition else {
+            return true;
+        };
         comparison.contains('<') && number < *bound
             || comparison.contains('>') && number > *bound
             || comparison.contains('=') && number == *bound
@@ -63,17 +67,24 @@ impl Section {
     /// Gives the code after the token that `code` starts with.
     fn take_token<'a>(&mut self, code: &'a str) -> &'a str {
         for word in ["General", "G/標準", "G/通用格式", "G/표준", "Standard"] {
-            if code.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word)) {
+            if code
+                .get(..word.len())
+                .is_some_and(|start| start.eq_ignore_ascii_case(word))
+            {
                 self.tokens.push(Token::General);
                 return &code[word.len()..];
             }
         }
         let mut letters = code.chars();
-        let Some(first) = letters.next() else { return code };
+        let Some(first) = letters.next() else {
+            return code;
+        };
         let after = letters.as_str();
         let token = match first {
             '"' | '[' => {
-                let (inner, rest) = after.split_once(if first == '"' { '"' } else { ']' }).unwrap_or((after, ""));
+                let (inner, rest) = after
+                    .split_once(if first == '"' { '"' } else { ']' })
+                    .unwrap_or((after, ""));
                 if first == '"' {
                     self.tokens.push(Token::Text(inner.to_owned()))
                 } else {
@@ -91,12 +102,23 @@ impl Section {
             '/' => {
                 // A fraction may have spaces around its bar.
                 let is_fraction = self.has_digits() && after.trim_start().starts_with(['#', '?']);
-                while is_fraction && self.tokens.pop_if(|last| *last == Token::Text(" ".to_owned())).is_some() {}
+                while is_fraction
+                    && self
+                        .tokens
+                        .pop_if(|last| *last == Token::Text(" ".to_owned()))
+                        .is_some()
+                {}
                 self.tokens.push(Token::Slash);
-                return if is_fraction { after.trim_start() } else { after };
+                return if is_fraction {
+                    after.trim_start()
+                } else {
+                    after
+                };
             }
             '@' => Token::CellText,
-            'e' | 'E' if after.starts_with(['+', '-']) => Token::Exponent(letters.next() == Some('+')),
+            'e' | 'E' if after.starts_with(['+', '-']) => {
+                Token::Exponent(letters.next() == Some('+'))
+            }
             letter => {
                 self.note_letter(letter.to_ascii_lowercase(), after);
                 Token::Text(letter.into())
@@ -109,7 +131,8 @@ impl Section {
     /// An `m` is a month, unless hours or seconds show it to be a minute. `aaa` is a weekday and `e` a year in Japan.
     fn note_letter(&mut self, letter: char, after: &str) {
         self.has_time |= matches!(letter, 'h' | 's') || letter == 'a' && after.starts_with("/P");
-        self.has_date |= matches!(letter, 'y' | 'd' | 'm' | 'e') || letter == 'a' && after.starts_with("aa");
+        self.has_date |=
+            matches!(letter, 'y' | 'd' | 'm' | 'e') || letter == 'a' && after.starts_with("aa");
     }
 
     /// Brackets hold a condition, a currency, a unit of elapsed time, or something that changes no digit, such as a colour.
@@ -119,7 +142,9 @@ impl Section {
             let comparison = inner[..inner.len() - number.len()].to_owned();
             self.condition = number.trim().parse().ok().map(|bound| (comparison, bound));
         } else if let Some(currency) = inner.strip_prefix('$') {
-            self.tokens.push(Token::Text(currency.split('-').next().unwrap_or_default().to_owned()));
+            self.tokens.push(Token::Text(
+                currency.split('-').next().unwrap_or_default().to_owned(),
+            ));
         } else if !inner.is_empty() && inner.chars().all(|letter| "hHmMsS".contains(letter)) {
             self.is_elapsed = true;
         }

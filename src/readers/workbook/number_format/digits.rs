@@ -8,16 +8,24 @@ const PRECISION: usize = 15;
 /// `number` is not negative.
 pub fn write(section: &Section, number: f64) -> String {
     let tokens = &section.tokens[..];
-    let percents = tokens.iter().filter(|token| **token == Token::Percent).count() as i32;
+    let percents = tokens
+        .iter()
+        .filter(|token| **token == Token::Percent)
+        .count() as i32;
     if !section.has_digits() {
         return fill_text(tokens, &general(number));
     }
-    if let Some(at) = tokens.iter().position(|token| matches!(token, Token::Exponent(_))) {
+    if let Some(at) = tokens
+        .iter()
+        .position(|token| matches!(token, Token::Exponent(_)))
+    {
         return scientific(&tokens[..at], &tokens[at..], number);
     }
-    let is_bar = |at: &usize| tokens[*at] == Token::Slash && matches!(tokens[*at - 1], Token::Digit(_));
-    if let Some(fraction) =
-        (1..tokens.len()).find(is_bar).and_then(|at| fraction(&tokens[..at], &tokens[at + 1..], number))
+    let is_bar =
+        |at: &usize| tokens[*at] == Token::Slash && matches!(tokens[*at - 1], Token::Digit(_));
+    if let Some(fraction) = (1..tokens.len())
+        .find(is_bar)
+        .and_then(|at| fraction(&tokens[..at], &tokens[at + 1..], number))
     {
         return fraction;
     }
@@ -29,18 +37,34 @@ pub fn general(number: f64) -> String {
     if number.fract() == 0.0 {
         number.to_string()
     } else {
-        format!("{number:.14e}").parse().unwrap_or(number).to_string()
+        format!("{number:.14e}")
+            .parse()
+            .unwrap_or(number)
+            .to_string()
     }
 }
 
 /// `number` times ten to the power of `power`, and a thousandth of that for each comma that ends its digits.
 fn decimal(tokens: &[Token], number: f64, mut power: i32) -> String {
-    let point = tokens.iter().position(|token| *token == Token::Point).unwrap_or(tokens.len());
+    let point = tokens
+        .iter()
+        .position(|token| *token == Token::Point)
+        .unwrap_or(tokens.len());
     let (whole, fraction) = tokens.split_at(point);
     let mut is_grouped = false;
-    for (at, _) in tokens.iter().enumerate().filter(|(_, token)| **token == Token::Comma) {
-        let follows_digit = tokens[..at].iter().rfind(|token| **token != Token::Comma).is_some_and(is_digit);
-        let leads_digit = tokens[at..].iter().find(|token| **token != Token::Comma).is_some_and(is_digit);
+    for (at, _) in tokens
+        .iter()
+        .enumerate()
+        .filter(|(_, token)| **token == Token::Comma)
+    {
+        let follows_digit = tokens[..at]
+            .iter()
+            .rfind(|token| **token != Token::Comma)
+            .is_some_and(is_digit);
+        let leads_digit = tokens[at..]
+            .iter()
+            .find(|token| **token != Token::Comma)
+            .is_some_and(is_digit);
         is_grouped |= follows_digit && leads_digit && at < point;
         if follows_digit && !leads_digit {
             power -= 3;
@@ -103,7 +127,10 @@ fn fill_fraction(tokens: &[Token], digits: &str) -> String {
     for token in tokens {
         match token {
             Token::Digit(place) => written.extend(
-                digits.next().filter(|(index, _)| *index < significant || *place == '0').map(|(_, digit)| digit),
+                digits
+                    .next()
+                    .filter(|(index, _)| *index < significant || *place == '0')
+                    .map(|(_, digit)| digit),
             ),
             other => written += &text_of(other, ""),
         }
@@ -113,11 +140,22 @@ fn fill_fraction(tokens: &[Token], digits: &str) -> String {
 
 /// `exponent` starts with its `E`. With several digits before the point, the exponent is a multiple of their count.
 fn scientific(mantissa: &[Token], exponent: &[Token], number: f64) -> String {
-    let point = mantissa.iter().position(|token| *token == Token::Point).unwrap_or(mantissa.len());
+    let point = mantissa
+        .iter()
+        .position(|token| *token == Token::Point)
+        .unwrap_or(mantissa.len());
     let width = count_digits(&mantissa[..point]) as i32;
     let places = count_digits(&mantissa[point..]);
-    let magnitude = if number == 0.0 { 0 } else { number.log10().floor() as i32 };
-    let mut power = if width == 0 { magnitude + 1 } else { magnitude.div_euclid(width) * width };
+    let magnitude = if number == 0.0 {
+        0
+    } else {
+        number.log10().floor() as i32
+    };
+    let mut power = if width == 0 {
+        magnitude + 1
+    } else {
+        magnitude.div_euclid(width) * width
+    };
     // Rounding may carry, as from 9.99 to 10.0.
     if rounded(number, -power, places).0.len() as i32 > width {
         power += width.max(1);
@@ -136,29 +174,59 @@ fn scientific(mantissa: &[Token], exponent: &[Token], number: f64) -> String {
 
 /// `above` and `below` are the tokens on each side of the bar. None if those are no fraction after all.
 fn fraction(above: &[Token], below: &[Token], number: f64) -> Option<String> {
-    let is_of_denominator =
-        |token: &&Token| is_digit(token) || matches!(token, Token::Text(text) if text.parse::<u8>().is_ok());
+    let is_of_denominator = |token: &&Token| {
+        is_digit(token) || matches!(token, Token::Text(text) if text.parse::<u8>().is_ok())
+    };
     let (denominator, suffix) = below.split_at(below.iter().take_while(is_of_denominator).count());
-    let (whole, _) = above.split_at(above.len() - above.iter().rev().take_while(|token| is_digit(token)).count());
+    let (whole, _) = above.split_at(
+        above.len()
+            - above
+                .iter()
+                .rev()
+                .take_while(|token| is_digit(token))
+                .count(),
+    );
     let is_mixed = count_digits(whole) > 0;
     let part = if is_mixed { number.fract() } else { number };
 
     let stated: String = denominator
         .iter()
-        .map(|token| if *token == Token::Digit('0') { "0".into() } else { text_of(token, "") })
+        .map(|token| {
+            if *token == Token::Digit('0') {
+                "0".into()
+            } else {
+                text_of(token, "")
+            }
+        })
         .collect();
-    let error = |denominator: &u32| (part - (part * f64::from(*denominator)).round() / f64::from(*denominator)).abs();
+    let error = |denominator: &u32| {
+        (part - (part * f64::from(*denominator)).round() / f64::from(*denominator)).abs()
+    };
     let denominator = match stated.parse() {
         Ok(stated @ 1..) => stated,
-        _ => (1..10_u32.pow(denominator.len().min(4) as u32)).min_by(|a, b| error(a).total_cmp(&error(b)))?,
+        _ => (1..10_u32.pow(denominator.len().min(4) as u32))
+            .min_by(|a, b| error(a).total_cmp(&error(b)))?,
     };
     let numerator = (part * f64::from(denominator)).round();
     let suffix = fill_text(suffix, "");
     if is_mixed && (numerator == 0.0 || numerator == f64::from(denominator)) {
-        return Some(fill_whole(whole, &number.round().to_string(), whole.contains(&Token::Comma)) + &suffix);
+        return Some(
+            fill_whole(
+                whole,
+                &number.round().to_string(),
+                whole.contains(&Token::Comma),
+            ) + &suffix,
+        );
     }
-    let digits = if is_mixed && number >= 1.0 { number.trunc().to_string() } else { String::new() };
-    Some(format!("{}{numerator}/{denominator}{suffix}", fill_whole(whole, &digits, whole.contains(&Token::Comma))))
+    let digits = if is_mixed && number >= 1.0 {
+        number.trunc().to_string()
+    } else {
+        String::new()
+    };
+    Some(format!(
+        "{}{numerator}/{denominator}{suffix}",
+        fill_whole(whole, &digits, whole.contains(&Token::Comma))
+    ))
 }
 
 /// For tokens with no digits. `value` stands for `General` and `@`.

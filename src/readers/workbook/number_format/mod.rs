@@ -35,13 +35,28 @@ impl NumberFormat {
         let mut sections = code::sections(code);
         // The fourth section is for text, and so is a last one with an `@`.
         sections.truncate(3);
-        sections.pop_if(|last| last.has(&Token::CellText) && !last.has_digits() && !last.has_date && !last.has_time);
-        let Some(first) = sections.first() else { return Self::General };
+        sections.pop_if(|last| {
+            last.has(&Token::CellText) && !last.has_digits() && !last.has_date && !last.has_time
+        });
+        let Some(first) = sections.first() else {
+            return Self::General;
+        };
 
-        let after_point = first.tokens.iter().skip_while(|token| **token != Token::Point).skip(1);
-        let places = after_point.take_while(|token| **token == Token::Digit('0')).count().min(3);
+        let after_point = first
+            .tokens
+            .iter()
+            .skip_while(|token| **token != Token::Point)
+            .skip(1);
+        let places = after_point
+            .take_while(|token| **token == Token::Digit('0'))
+            .count()
+            .min(3);
         // Beside digits, a letter is a unit that nobody put in quotation marks.
-        let digits = first.tokens.iter().filter(|token| matches!(token, Token::Digit(_))).count();
+        let digits = first
+            .tokens
+            .iter()
+            .filter(|token| matches!(token, Token::Digit(_)))
+            .count();
         let has_own_digits = digits > places || first.has(&Token::General);
         if first.is_elapsed {
             Self::Duration { places }
@@ -83,10 +98,13 @@ impl NumberFormat {
     /// The number as a cell with this format shows it.
     pub fn show(&self, number: f64) -> String {
         match *self {
-            Self::Pattern(ref sections) if number.is_finite() => {
-                in_pattern(sections, number).split_whitespace().collect::<Vec<_>>().join(" ")
+            Self::Pattern(ref sections) if number.is_finite() => in_pattern(sections, number)
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" "),
+            Self::Date { is_1904, places } if (1.0..LAST_DAY).contains(&number) => {
+                date(number, is_1904, places)
             }
-            Self::Date { is_1904, places } if (1.0..LAST_DAY).contains(&number) => date(number, is_1904, places),
             Self::Date { places, .. } | Self::Duration { places } if number.abs() < LAST_DAY => {
                 duration(number, places)
             }
@@ -101,15 +119,19 @@ fn in_pattern(sections: &[Section], number: f64) -> String {
     let index = match sections.len() {
         _ if has_conditions => {
             // The second of three sections is for negative numbers, unless it says otherwise.
-            let is_for_negatives = |index: usize| index == 1 && sections.len() == 3 && sections[1].condition.is_none();
-            (0..sections.len())
-                .find(|index| sections[*index].applies_to(number) && (number < 0.0 || !is_for_negatives(*index)))
+            let is_for_negatives =
+                |index: usize| index == 1 && sections.len() == 3 && sections[1].condition.is_none();
+            (0..sections.len()).find(|index| {
+                sections[*index].applies_to(number) && (number < 0.0 || !is_for_negatives(*index))
+            })
         }
         2.. if number < 0.0 => Some(1),
         3.. if number == 0.0 => Some(2),
         _ => Some(0),
     };
-    let Some(index) = index else { return digits::general(number) };
+    let Some(index) = index else {
+        return digits::general(number);
+    };
     let section = &sections[index];
     if section.has_date && !section.has_digits() && !section.has(&Token::General) {
         return digits::general(number);
@@ -120,9 +142,15 @@ fn in_pattern(sections: &[Section], number: f64) -> String {
     // A section for negative numbers may show its sign by a colour alone, which text cannot.
     let is_own_sign = |token: &Token| matches!(token, Token::Text(text) if text.contains(['-', '−', '–', '(', '▲', '△', '▼', '<']) || text.contains("CR") || text.contains("DR"));
     let is_for_negatives = index > 0
-        || section.condition.is_some() && !section.applies_to(f64::MAX) && !section.applies_to(f64::MIN_POSITIVE);
+        || section.condition.is_some()
+            && !section.applies_to(f64::MAX)
+            && !section.applies_to(f64::MIN_POSITIVE);
     let shows_sign = is_for_negatives && section.tokens.iter().any(is_own_sign);
-    if number < 0.0 && is_shown && !shows_sign { format!("-{}", written.trim_start()) } else { written }
+    if number < 0.0 && is_shown && !shows_sign {
+        format!("-{}", written.trim_start())
+    } else {
+        written
+    }
 }
 
 fn duration(days: f64, places: usize) -> String {
@@ -130,8 +158,17 @@ fn duration(days: f64, places: usize) -> String {
     let parts = (days.abs() * 86_400.0 * unit as f64).round() as u64;
     let seconds = parts / unit;
     let sign = if days < 0.0 && parts > 0 { "-" } else { "" };
-    let fraction = if places > 0 { format!(".{:0places$}", parts % unit) } else { String::new() };
-    format!("{sign}{:02}:{:02}:{:02}{fraction}", seconds / 3600, seconds / 60 % 60, seconds % 60)
+    let fraction = if places > 0 {
+        format!(".{:0places$}", parts % unit)
+    } else {
+        String::new()
+    };
+    format!(
+        "{sign}{:02}:{:02}:{:02}{fraction}",
+        seconds / 3600,
+        seconds / 60 % 60,
+        seconds % 60
+    )
 }
 
 fn date(serial: f64, is_1904: bool, places: usize) -> String {
@@ -154,7 +191,11 @@ mod tests {
         let scaled = r#"[>=1000000]0.0,,"M";[>=1000]0.0,"K";0"#;
         for (code, number, shown) in [
             ("#,##0.00", 1234567.005, "1,234,567.01"),
-            (r#"_-* #,##0.00\ _l_e_i_-;\-* #,##0.00\ _l_e_i_-;_-* "-"??\ _l_e_i_-;_-@_-"#, 1234.5, "1,234.50"),
+            (
+                r#"_-* #,##0.00\ _l_e_i_-;\-* #,##0.00\ _l_e_i_-;_-* "-"??\ _l_e_i_-;_-@_-"#,
+                1234.5,
+                "1,234.50",
+            ),
             (r#"#,##0,,"M""#, 2_700_000.0, "3M"),
             (scaled, -500.0, "-500"),
             (scaled, 2750.0, "2.8K"),
