@@ -1,5 +1,6 @@
-//! Measures the release binary beside npm's `ollama-mcp` and a direct request, against one instant loopback server.
-//! `scripts/bench` installs that package and runs this. `docs/performance.md` explains each row.
+//! Measures the release binary beside npm's `ollama-mcp` and a direct request, against one instant
+//! loopback server. `scripts/bench` installs that package and runs this. `docs/performance.md`
+//! explains each row.
 
 #[path = "../tests/support/mod.rs"]
 mod support;
@@ -149,7 +150,8 @@ fn added_time(pico: &Pico, theirs: Setup) {
                 line(&call_message(3, tool, arguments.clone())),
             )
         });
-    // They take turns, so that a change in the machine's load touches all three. The first round warms up.
+    // They take turns, so that a change in the machine's load touches all three. The first round
+    // warms up.
     let mut times = [const { Vec::new() }; 3];
     for round in 0..11 {
         times[2].extend((0..200).map(|_| time(&mut direct)));

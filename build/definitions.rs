@@ -1,4 +1,5 @@
-//! What is published of each tool: its definition in `tools/list`, and its schema as a file that stands alone.
+//! What is published of each tool: its definition in `tools/list`, and its schema as a file that
+//! stands alone.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -48,7 +49,8 @@ pub fn generate(tools: &Folder) -> TokenStream {
     impls
 }
 
-/// Each tool's schema with its shared arguments copied in, by the tool's name. A test compares them with `schemas/tools`.
+/// Each tool's schema with its shared arguments copied in, by the tool's name. A test compares them
+/// with `schemas/tools`.
 pub fn standing_alone(tools: &Folder) -> Value {
     let file = |(name, schema)| {
         let mut file = groups::inline(schema, &tools.definitions);
@@ -64,8 +66,8 @@ pub fn standing_alone(tools: &Folder) -> Value {
     tools.roots.iter().map(file).collect()
 }
 
-/// Takes out what would only cost Claude tokens. A `$comment` explains an obvious argument in the manual,
-/// and the fields inside an object are in its description.
+/// Takes out what would only cost Claude tokens. A `$comment` explains an obvious argument in the
+/// manual, and the fields inside an object are in its description.
 fn shorten(argument: &mut Value, drops_fields: bool) {
     let Some(keywords) = argument.as_object_mut() else {
         return;

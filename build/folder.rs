@@ -27,7 +27,8 @@ impl Folder {
         };
         let mut files = files_in(name)?;
         if name == "tools" {
-            // A tool with a file in `arguments` has its source there. Its file in `tools` is made from that.
+            // A tool with a file in `arguments` has its source there. Its file in `tools` is made
+            // from that.
             files.extend(files_in("arguments")?);
         }
         for (stem, path) in files {
@@ -40,7 +41,8 @@ impl Folder {
         Ok(folder)
     }
 
-    /// Puts a definition that is only a list in the place of each reference to it, so that Rust gets a plain `Vec`.
+    /// Puts a definition that is only a list in the place of each reference to it, so that Rust
+    /// gets a plain `Vec`.
     fn inline_lists(&mut self) {
         let (lists, others): (Map<_, _>, Map<_, _>) = mem::take(&mut self.definitions)
             .into_iter()

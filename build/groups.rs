@@ -1,5 +1,6 @@
 //! Arguments that several tools share are defined once, in groups under `schemas/arguments`.
-//! A tool names its groups in `allOf`. Claude's hosts mishandle that, so the groups are copied in here.
+//! A tool names its groups in `allOf`. Claude's hosts mishandle that, so the groups are copied in
+//! here.
 
 use serde_json::{Map, Value, json};
 

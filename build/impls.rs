@@ -44,7 +44,8 @@ pub fn validators(folder: &Folder) -> TokenStream {
     folder.roots.iter().map(implement).collect()
 }
 
-/// Implements `Redact` and `Withhold` field by field, so that a new field cannot be forgotten by either.
+/// Implements `Redact` and `Withhold` field by field, so that a new field cannot be forgotten by
+/// either.
 pub fn screening(types: &File) -> TokenStream {
     let implement = |item: &Item| {
         let (name, redact, withhold, screen) = match item {

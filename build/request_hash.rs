@@ -1,5 +1,6 @@
-//! An argument that shapes answers says so in its schema, with `"$defs": {"request_hash": {"const": …}}`.
-//! This turns those marks into the lists that a map hashes for its stored rows, and an ask for its notes.
+//! An argument that shapes answers says so in its schema, with
+//! `"$defs": {"request_hash": {"const": …}}`. This turns those marks into the lists that a map
+//! hashes for its stored rows, and an ask for its notes.
 
 use heck::ToSnakeCase;
 use proc_macro2::TokenStream;

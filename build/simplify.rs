@@ -6,7 +6,8 @@ use serde_json::{Map, Value, json};
 
 use crate::folder::referenced_name;
 
-/// Marks a property that stands for `"allOf": [{"$ref": …}]` beside `properties`, and becomes a flattened field.
+/// Marks a property that stands for `"allOf": [{"$ref": …}]` beside `properties`, and becomes a
+/// flattened field.
 pub const FLATTEN: &str = "flatten_";
 
 const VALIDATION_ONLY: [&str; 14] = [
@@ -36,7 +37,8 @@ pub fn simplify(schema: &mut Value) {
         *schema = json!({"oneOf": branches(schema)});
         return;
     }
-    // Any value. The schemas list the six types, because some generators take no `type` for an object.
+    // Any value. The schemas list the six types, because some generators take no `type` for an
+    // object.
     if keywords
         .get("type")
         .and_then(Value::as_array)
@@ -125,7 +127,8 @@ fn flatten_references(keywords: &mut Map<String, Value>) {
     keywords.insert("properties".into(), first.into_iter().chain(last).collect());
 }
 
-/// typify makes an optional collection a bare `Vec` or `Map`, but `messages: []` is not the same as no `messages`.
+/// typify makes an optional collection a bare `Vec` or `Map`, but `messages: []` is not the same as
+/// no `messages`.
 fn tell_empty_from_absent(property: &mut Value) {
     if let Some(kind @ ("array" | "object")) = property["type"].as_str()
         && property.get("default").is_none()

@@ -24,7 +24,8 @@ pub struct Bridge {
     ending: CancellationToken,
 }
 
-/// A [`Bridge`]'s settings. Each has the meaning and the default of the `PICO_*` variable of its name.
+/// A [`Bridge`]'s settings. Each has the meaning and the default of the `PICO_*` variable of its
+/// name.
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Builder {
@@ -40,9 +41,9 @@ impl Bridge {
 
     /// Handles one JSON-RPC message or batch, and gives the reply if there is one.
     ///
-    /// No earlier `initialize` is needed, and a message that names no revision is taken as 2025-03-26.
-    /// Dropping the future cancels the call. There is no way back for notifications,
-    /// so no progress is reported and `subscriptions/listen` ends at once.
+    /// No earlier `initialize` is needed, and a message that names no revision is taken as
+    /// 2025-03-26. Dropping the future cancels the call. There is no way back for notifications, so
+    /// no progress is reported and `subscriptions/listen` ends at once.
     pub async fn handle(&self, message: impl AsRef<[u8]>) -> Option<String> {
         let is_too_large = message.as_ref().len() > limits::REQUEST_BYTES;
         let incoming = if is_too_large {
@@ -75,12 +76,14 @@ impl Bridge {
         )
     }
 
-    /// Listens on `address`, with MCP at `/mcp` and a health check at `/healthz`. Port 0 picks a free port.
+    /// Listens on `address`, with MCP at `/mcp` and a health check at `/healthz`. Port 0 picks a
+    /// free port.
     ///
     /// Image paths are always confined to the workspace here.
     ///
     /// # Errors
-    /// As [`Bridge::router`]; if `address` is not loopback and there is no token; or if it cannot be bound.
+    /// As [`Bridge::router`]; if `address` is not loopback and there is no token; or if it cannot
+    /// be bound.
     pub async fn serve(
         &self,
         address: SocketAddr,
@@ -94,9 +97,11 @@ impl Bridge {
         )
     }
 
-    /// Ends the bridge for good: queued requests fail, jobs stop, and sent requests get a bounded time to finish.
+    /// Ends the bridge for good: queued requests fail, jobs stop, and sent requests get a bounded
+    /// time to finish.
     ///
-    /// Call it before the runtime ends, because Pico does not survive a connection closed during generation.
+    /// Call it before the runtime ends, because Pico does not survive a connection closed during
+    /// generation.
     pub async fn shut_down(&self) {
         self.ending.cancel();
         self.toolbox.shut_down(async {}).await;
@@ -169,8 +174,8 @@ impl Builder {
         self.set(table::CONTEXT_TOKENS, tokens)
     }
 
-    /// Lets callers of [`Bridge::handle`] and [`Bridge::router`] name any file in `images`, as on stdio.
-    /// They can then have any file that this process can read sent to the model.
+    /// Lets callers of [`Bridge::handle`] and [`Bridge::router`] name any file in `images`, as on
+    /// stdio. They can then have any file that this process can read sent to the model.
     pub fn allow_any_image_path(self, allow: bool) -> Self {
         Self {
             reads_any_image: allow,

@@ -1,8 +1,8 @@
 //! An MCP server through which Claude calls the models on a Pico AI Server.
 //!
-//! Most people run the `pico-ai-bridge` binary. To embed it, build a [`Bridge`] and use one of three levels:
-//! [`Bridge::handle`] for a transport of your own, [`Bridge::router`] to mount it in an axum app,
-//! or [`Bridge::serve`] to have it listen by itself.
+//! Most people run the `pico-ai-bridge` binary. To embed it, build a [`Bridge`] and use one of
+//! three levels: [`Bridge::handle`] for a transport of your own, [`Bridge::router`] to mount it in
+//! an axum app, or [`Bridge::serve`] to have it listen by itself.
 //!
 //! ```
 //! # #[tokio::main(flavor = "current_thread")]

@@ -73,7 +73,8 @@ impl Corpus {
         corpus
     }
 
-    /// Articles on invented towns. The questions repeat the text's words, so they are easier than real ones.
+    /// Articles on invented towns. The questions repeat the text's words, so they are easier than
+    /// real ones.
     pub fn invent() -> Self {
         let syllables = [
             "bra", "dun", "fel", "gor", "hal", "kir", "lom", "mar", "nes", "pol", "rud", "sev",

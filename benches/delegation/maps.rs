@@ -4,7 +4,8 @@ use std::{fs, thread, time::Duration};
 
 use crate::{call, start, support::*};
 
-/// What `work` gives, and the most megabytes that the processes below this one had together, readers included.
+/// What `work` gives, and the most megabytes that the processes below this one had together,
+/// readers included.
 fn watching_memory<T: Send>(work: impl FnOnce() -> T + Send) -> (T, f64) {
     thread::scope(|scope| {
         let working = scope.spawn(work);

@@ -183,7 +183,8 @@ pub fn right_answers(corpus: &Corpus, url: &str, model: &str) {
     }
 }
 
-/// How often the text of the answer is within the first 2,000 tokens of the ranking, in the user's own files.
+/// How often the text of the answer is within the first 2,000 tokens of the ranking, in the user's
+/// own files.
 pub fn recall() {
     let Some((folder, questions)) = env::var("BENCH_FOLDER")
         .ok()

@@ -1,4 +1,5 @@
-//! A way in for `.fuzz/`, which cannot afford a socket for each reply. It exists only under `--cfg fuzzing`.
+//! A way in for `.fuzz/`, which cannot afford a socket for each reply. It exists only under
+//! `--cfg fuzzing`.
 
 use crate::{
     api::{Asked, chat, models, ollama, responses},

@@ -56,7 +56,8 @@ pub fn merge(served: Models, tags: Tags) -> Vec<Model> {
     merged.into_values().collect()
 }
 
-/// One name for each model, in the order that `merge` gives. If a model has two names, the later one is kept.
+/// One name for each model, in the order that `merge` gives. If a model has two names, the later
+/// one is kept.
 pub fn distinct_names(names: impl Iterator<Item = String>) -> Vec<String> {
     names
         .map(|name| (key(&name), name))

@@ -19,8 +19,8 @@ pub fn floor(text: &str) -> usize {
         .sum()
 }
 
-/// Whether an engine that counted `reported` tokens must have dropped part of a text with this `floor`.
-/// A count of zero means that the engine does not count.
+/// Whether an engine that counted `reported` tokens must have dropped part of a text with this
+/// `floor`. A count of zero means that the engine does not count.
 pub fn is_implausibly_low(reported: u64, floor: usize) -> bool {
     reported > 0 && floor >= 100 && reported.saturating_mul(2) < floor as u64
 }

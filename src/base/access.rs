@@ -1,4 +1,5 @@
-//! What a Mac adds to reading and writing files: folders that need the user's consent, and shares that cannot flush.
+//! What a Mac adds to reading and writing files: folders that need the user's consent, and shares
+//! that cannot flush.
 
 use std::{fs::File, io};
 
@@ -16,7 +17,8 @@ pub fn explain(error: &io::Error) -> String {
     error.to_string()
 }
 
-/// Whether the process has run out of open files or of memory, which says nothing of the file that it wanted.
+/// Whether the process has run out of open files or of memory, which says nothing of the file that
+/// it wanted.
 pub fn is_shortage(error: &io::Error) -> bool {
     #[cfg(unix)]
     if let Some(rustix::io::Errno::MFILE | rustix::io::Errno::NFILE) =

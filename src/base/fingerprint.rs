@@ -1,4 +1,5 @@
-//! A fingerprint identifies some content. Users' files store them, so how one is made must never change.
+//! A fingerprint identifies some content. Users' files store them, so how one is made must never
+//! change.
 
 use std::io::{self, Write};
 

@@ -1,4 +1,5 @@
-//! A heartbeat is how slow work shows that it is getting on, and learns that nobody waits for it any more.
+//! A heartbeat is how slow work shows that it is getting on, and learns that nobody waits for it
+//! any more.
 
 use std::sync::{
     Arc,

@@ -32,7 +32,8 @@ pub const EXPANDED_WORKBOOK_BYTES: usize = 1024 * MIB;
 pub const EXTRACT_BYTES: usize = 1024 * MIB;
 pub const JSON_ARRAY_BYTES: usize = 128 * MIB;
 pub const XML_DEPTH: usize = 256;
-/// Real pages leave many elements unclosed, so this is far above the depth that their authors meant.
+/// Real pages leave many elements unclosed, so this is far above the depth that their authors
+/// meant.
 pub const HTML_DEPTH: usize = 4096;
 pub const ATTACHMENT_DEPTH: usize = 16;
 /// How long a document's reader may go without progress.
@@ -59,7 +60,8 @@ pub const PAGE_CHARACTERS: usize = 40_000;
 const JOB_LANES: usize = 256;
 /// How many jobs run at once, each on a thread. Further jobs wait.
 const ACTIVE_JOBS: usize = 256;
-/// The open files that one job may need: its folders, its outputs, an input and the pipes to its reader.
+/// The open files that one job may need: its folders, its outputs, an input and the pipes to its
+/// reader.
 const FILES_A_JOB: usize = 16;
 /// The soft limit on open files that the command asks for. macOS allows no more.
 #[cfg(all(unix, feature = "cli"))]
@@ -82,7 +84,8 @@ pub fn describe(bytes: usize) -> String {
     format!("{} MiB", bytes / MIB)
 }
 
-/// The most requests that one job has under way. Each holds a socket, and may hold an open file too.
+/// The most requests that one job has under way. Each holds a socket, and may hold an open file
+/// too.
 pub fn job_lanes() -> usize {
     (spare_open_files() / 3).clamp(1, JOB_LANES)
 }

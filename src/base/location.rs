@@ -1,4 +1,5 @@
-//! A location is where a file is, with the authority to open it. It holds nothing open while a call waits.
+//! A location is where a file is, with the authority to open it. It holds nothing open while a call
+//! waits.
 
 use std::{
     env,
@@ -38,7 +39,8 @@ impl Location {
         }
     }
 
-    /// Opens a regular file and gives its size. The kind is checked first, since opening a pipe would block.
+    /// Opens a regular file and gives its size. The kind is checked first, since opening a pipe
+    /// would block.
     pub fn open(&self) -> io::Result<(File, u64)> {
         let file = match self {
             Self::Anywhere(path) => {

@@ -1,4 +1,5 @@
-//! Progress is what a running call is doing now. The call writes it; whoever waits reads it when they like.
+//! Progress is what a running call is doing now. The call writes it; whoever waits reads it when
+//! they like.
 
 use std::{
     sync::Arc,

@@ -1,5 +1,6 @@
 //! A seal keeps what a job read, and what the model made of it, out of the job's result.
-//! It goes by type: any `String` or JSON value in a result counts as such text, so a new field is sealed by default.
+//! It goes by type: any `String` or JSON value in a result counts as such text, so a new field is
+//! sealed by default.
 
 use indexmap::IndexMap;
 use serde_json::{Map, Number, Value};
@@ -13,9 +14,11 @@ pub enum Seal {
     Private,
 }
 
-/// `build.rs` implements it for each result type. `Verbatim` and `Notice` are the only strings that it keeps.
+/// `build.rs` implements it for each result type. `Verbatim` and `Notice` are the only strings that
+/// it keeps.
 pub trait Withhold {
-    /// Removes what the seal covers. False if that is the value itself, which its owner must then drop.
+    /// Removes what the seal covers. False if that is the value itself, which its owner must then
+    /// drop.
     #[must_use]
     fn withhold(&mut self, seal: Seal) -> bool;
 

@@ -32,8 +32,8 @@ impl Secret {
         })
     }
 
-    /// Local servers are often given a word such as "none" or "lm-studio", because a client insists on some key.
-    /// That is no secret, and removing it from a model's answers would damage them.
+    /// Local servers are often given a word such as "none" or "lm-studio", because a client insists
+    /// on some key. That is no secret, and removing it from a model's answers would damage them.
     fn is_placeholder(&self) -> bool {
         let is_words = |key: &str| {
             key.bytes()
@@ -44,7 +44,8 @@ impl Secret {
         })
     }
 
-    /// `value` without the key. Results go through this in `tools/output.rs`, and files in `workspace/output.rs`.
+    /// `value` without the key. Results go through this in `tools/output.rs`, and files in
+    /// `workspace/output.rs`.
     pub fn hide<T: Redact>(&self, mut value: T) -> T {
         if self.key.is_some() {
             value.redact(self);

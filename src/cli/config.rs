@@ -1,4 +1,5 @@
-//! `pico-ai-bridge config`: what to give a Claude app so that it starts this binary with these settings.
+//! `pico-ai-bridge config`: what to give a Claude app so that it starts this binary with these
+//! settings.
 
 use std::{
     env,
@@ -22,7 +23,8 @@ use crate::{
 pub struct Arguments {
     #[arg(value_enum)]
     host: Host,
-    /// For claude-code: local is this project and only you, project is shared through .mcp.json, user is all your projects
+    /// For claude-code: local is this project and only you, project is shared through .mcp.json,
+    /// user is all your projects
     #[arg(long, value_parser = ["local", "project", "user"])]
     scope: Option<String>,
 }
@@ -112,8 +114,8 @@ pub async fn run(mut settings: Settings, arguments: &Arguments) -> Exit {
     Ok(ExitCode::SUCCESS)
 }
 
-/// The first server on this machine, or else the usual address. One on another machine is only suggested,
-/// because the files would go there.
+/// The first server on this machine, or else the usual address. One on another machine is only
+/// suggested, because the files would go there.
 async fn choose_server() -> String {
     let found = discovery::look().await;
     for server in &found {
@@ -129,7 +131,8 @@ async fn choose_server() -> String {
     chosen.to_owned()
 }
 
-/// `PICO_PRIVATE` binds only the bridge, and a deny rule only the host's own tools, so it takes both.
+/// `PICO_PRIVATE` binds only the bridge, and a deny rule only the host's own tools, so it takes
+/// both.
 fn advise_deny_rules(private: &[PathBuf]) {
     // A rule is read as a .gitignore line, and two slashes start an absolute path.
     let escape = |character: char| {

@@ -25,7 +25,8 @@ pub struct Bound {
     pub doubtful: Option<String>,
 }
 
-/// A flag takes the word after it, and with `takes_more` also those that follow while they are folders.
+/// A flag takes the word after it, and with `takes_more` also those that follow while they are
+/// folders.
 pub fn bind(words: Vec<OsString>, takes_more: bool) -> Bound {
     let is_command = |word: &OsString| COMMANDS_WITH_WORDS.iter().any(|command| word == command);
     if !words.iter().skip(1).any(is_command) {

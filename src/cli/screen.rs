@@ -28,7 +28,8 @@ pub fn harmless(text: &str) -> String {
     )
 }
 
-/// JSON text escapes only the lower control characters. This escapes the upper ones too, and keeps the value.
+/// JSON text escapes only the lower control characters. This escapes the upper ones too, and keeps
+/// the value.
 pub fn harmless_json(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len());
     for character in json.chars() {

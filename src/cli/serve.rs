@@ -18,7 +18,8 @@ use crate::{
 
 #[derive(clap::Args, Default)]
 pub struct Arguments {
-    /// Listen for Streamable HTTP at /mcp; the address is 127.0.0.1 unless given, and port 0 picks a free one
+    /// Listen for Streamable HTTP at /mcp; the address is 127.0.0.1 unless given, and port 0 picks
+    /// a free one
     #[arg(long, value_name = "PORT|ADDRESS:PORT", value_parser = address)]
     http: Option<SocketAddr>,
     /// Also allow browser pages from this origin; * means any, and needs PICO_BRIDGE_TOKEN

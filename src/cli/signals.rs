@@ -19,7 +19,8 @@ pub fn listen() -> io::Result<CancellationToken> {
         let first = signals.next().await;
         asked.cancel();
         let mut second = signals.next().await;
-        // Claude Code follows its SIGINT with a SIGTERM at once. That is one request to stop, and not impatience.
+        // Claude Code follows its SIGINT with a SIGTERM at once. That is one request to stop, and
+        // not impatience.
         if (first, second) == (SIGINT, SIGTERM) {
             second = signals.next().await;
         }

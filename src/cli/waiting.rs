@@ -9,7 +9,8 @@ use tokio_util::sync::CancellationToken;
 use super::log;
 use crate::{base::progress::Progress, tools::Toolbox};
 
-/// Runs `work` to its end. After `stop`, that comes as soon as the requests already sent are answered.
+/// Runs `work` to its end. After `stop`, that comes as soon as the requests already sent are
+/// answered.
 pub async fn for_work<T>(
     work: impl Future<Output = T>,
     toolbox: &Toolbox,

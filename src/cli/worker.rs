@@ -1,8 +1,9 @@
 //! On stdio, calls are served by a second process, the worker.
 //!
-//! A host that exits sends SIGKILL to the process that it started, which would close a request in mid-generation.
-//! It does not signal a child, so the worker can see its requests through. The first process answers alone until
-//! the first call, then hands its standard streams over, and from there on only passes on signals and the exit status.
+//! A host that exits sends SIGKILL to the process that it started, which would close a request in
+//! mid-generation. It does not signal a child, so the worker can see its requests through. The
+//! first process answers alone until the first call, then hands its standard streams over, and from
+//! there on only passes on signals and the exit status.
 
 use std::{
     env,
@@ -33,16 +34,19 @@ use crate::{
 
 /// Marks the worker. Its value is the revision that the client agreed on.
 const VARIABLE: &str = "PICO_BRIDGE_WORKER";
-/// After the unread input, the only thing that the first process writes. It asks for an orderly stop.
+/// After the unread input, the only thing that the first process writes. It asks for an orderly
+/// stop.
 const STOP: u8 = b'.';
 
 pub fn is_this_process() -> bool {
     env::var_os(VARIABLE).is_some()
 }
 
-/// Starts the worker and waits for it. None if it cannot be started, as when the binary has been removed.
+/// Starts the worker and waits for it. None if it cannot be started, as when the binary has been
+/// removed.
 pub async fn hand_over(position: &Position, stop: &CancellationToken) -> Option<ExitCode> {
-    // The worker's standard error is the line between the two, so it holds none of the host's but input and output.
+    // The worker's standard error is the line between the two, so it holds none of the host's but
+    // input and output.
     let (ours, theirs) = net::UnixStream::pair().ok()?;
     let (mut from_worker, mut to_worker) = asynchronous(ours).ok()?.into_split();
     let mut worker = Command::new(env::current_exe().ok()?)
@@ -94,7 +98,8 @@ pub async fn serve(toolbox: Arc<Toolbox>, stop: CancellationToken) -> io::Result
         _ = stdio::serve(toolbox.clone(), stop.clone(), Position { revision, unread }, false) => return Ok(()),
         () = orphaned => {}
     }
-    // Killed with no warning, the bridge may be started again at once, and that one needs the jobs' locks.
+    // Killed with no warning, the bridge may be started again at once, and that one needs the jobs'
+    // locks.
     if !stop.is_cancelled() {
         toolbox.cancel_jobs();
     }

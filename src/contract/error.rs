@@ -11,7 +11,8 @@ pub struct Error {
     pub failure: Box<Failure>,
     /// Any other request would fail in the same way, so a job should stop.
     pub ends_job: bool,
-    /// More on the cause, in words that come from a file or a model. It stays out of the message until `told`.
+    /// More on the cause, in words that come from a file or a model. It stays out of the message
+    /// until `told`.
     pub quote: Option<String>,
 }
 

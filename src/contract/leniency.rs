@@ -1,11 +1,13 @@
 //! Some hosts send every argument as a string, or send null for those that they have no value for.
-//! The delegation tools read such arguments as they were meant. The first six tools do not, as in the original bridge.
+//! The delegation tools read such arguments as they were meant. The first six tools do not, as in
+//! the original bridge.
 
 use serde_json::{Map, Value};
 
 use crate::base::json;
 
-/// `definition` is the tool's entry in `tools/list`. What cannot be mended is left for the validator to refuse.
+/// `definition` is the tool's entry in `tools/list`. What cannot be mended is left for the
+/// validator to refuse.
 pub fn mend(arguments: &mut Map<String, Value>, definition: &str) {
     let definition: Value = serde_json::from_str(definition).unwrap_or_default();
     let kind_of = |name: &str| definition["inputSchema"]["properties"][name]["type"].clone();

@@ -71,7 +71,8 @@ pub trait Checked: DeserializeOwned {
 
     fn validate(value: &Value) -> Result<(), ValidationError<'_>>;
 
-    /// Validates and converts. The error names the field and what was expected, and quotes no value.
+    /// Validates and converts. The error names the field and what was expected, and quotes no
+    /// value.
     fn decode(value: Value) -> Result<Self, String> {
         Self::validate(&value).map_err(|error| explain(&error, Self::SCHEMA))?;
         serde_json::from_value(value).map_err(|_| "it does not have the expected shape".to_owned())

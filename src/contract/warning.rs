@@ -1,4 +1,5 @@
-//! The warnings that a map's row can have. Stored rows hold their sentences, so a sentence must not change.
+//! The warnings that a map's row can have. Stored rows hold their sentences, so a sentence must not
+//! change.
 
 use super::results::Notice;
 
@@ -20,7 +21,8 @@ macro_rules! warnings {
                 }
             }
 
-            /// Reads a stored row's warning back. None for words that a user or another version wrote there.
+            /// Reads a stored row's warning back. None for words that a user or another version
+            /// wrote there.
             pub fn of_stored(stored: &Notice) -> Option<Self> {
                 match stored.0.split(PLACES).next()? {
                     $($sentence => Some(Self::$name),)*

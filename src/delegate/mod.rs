@@ -1,5 +1,6 @@
-//! Delegation: the local model reads the workspace's files, and the caller gets only what it makes of them.
-//! Text flows one way: select, read into segments, filter or rank, pack, ask, check, store.
+//! Delegation: the local model reads the workspace's files, and the caller gets only what it makes
+//! of them. Text flows one way: select, read into segments, filter or rank, pack, ask, check,
+//! store.
 
 mod answer;
 mod ask;

@@ -1,7 +1,8 @@
 //! What may leave a private folder is decided here, and nowhere else.
 //!
-//! A job needs to do nothing for most of it. It can select a private file only if `may_read_private` says so, and
-//! `release` then takes the files' text and names out of whatever it reports.
+//! A job needs to do nothing for most of it. It can select a private file only if
+//! `may_read_private` says so, and `release` then takes the files' text and names out of whatever
+//! it reports.
 
 use crate::{
     base::seal::{Seal, Withhold},
@@ -107,7 +108,8 @@ impl Privacy {
         self.may_read_private
     }
 
-    /// Whether the bridge's own words may quote a file, as by the name of a sheet, a heading or an attachment.
+    /// Whether the bridge's own words may quote a file, as by the name of a sheet, a heading or an
+    /// attachment.
     pub fn may_quote(&self) -> bool {
         self.seal.is_none()
     }
@@ -117,7 +119,8 @@ impl Privacy {
         !workspace.is_private(file) && !file.is_piped()
     }
 
-    /// A job that may read private files writes nothing outside the private folders. `argument` names the output.
+    /// A job that may read private files writes nothing outside the private folders. `argument`
+    /// names the output.
     pub fn check_output(
         &self,
         workspace: &Workspace,
@@ -157,7 +160,8 @@ impl Privacy {
         Ok(())
     }
 
-    /// The engine for a job that has private files. It must be sure to run the model on this server.
+    /// The engine for a job that has private files. It must be sure to run the model on this
+    /// server.
     pub fn local(mut engine: Engine) -> Result<Engine> {
         if engine.is_remote {
             return Err(engine::remote_refusal());

@@ -1,4 +1,5 @@
-//! Reads the files on the job's thread while a second thread ranks them. They are ranked in the order that they are read.
+//! Reads the files on the job's thread while a second thread ranks them. They are ranked in the
+//! order that they are read.
 
 use std::{
     sync::{

@@ -41,7 +41,8 @@ pub enum Reach {
     /// For a command at a terminal.
     Everywhere {
         piped: Option<Unnamed>,
-        /// Its output goes to a screen, so the reader is the files' owner, and not a program such as Claude.
+        /// Its output goes to a screen, so the reader is the files' owner, and not a program such
+        /// as Claude.
         is_on_screen: bool,
     },
 }
@@ -145,7 +146,8 @@ impl<'a> Task<'a> {
         })
     }
 
-    /// As `select`, for an answer that must rest on what people wrote. The bridge's own outputs count only if named.
+    /// As `select`, for an answer that must rest on what people wrote. The bridge's own outputs
+    /// count only if named.
     pub fn select_sources(&self, outputs: &[Entry]) -> Result<Selection> {
         self.workspace.select(&Wanted {
             outputs,
@@ -255,7 +257,8 @@ impl<'a> Task<'a> {
         )
     }
 
-    /// Asks the server about `model`, and refuses to send it private files if it may not run on this server.
+    /// Asks the server about `model`, and refuses to send it private files if it may not run on
+    /// this server.
     pub async fn engine(&self, model: Option<&str>, has_private: bool) -> Result<Engine> {
         let engine = self
             .control

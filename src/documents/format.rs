@@ -28,7 +28,8 @@ pub enum Format {
     Edited,
 }
 
-/// `start` is the file's first bytes. They tell a PDF, rich text or a gzip whatever its name, as when it is piped in.
+/// `start` is the file's first bytes. They tell a PDF, rich text or a gzip whatever its name, as
+/// when it is piped in.
 pub fn choose(name: &str, start: &[u8], options: Options) -> Result<Format, Fault> {
     let extension = match start {
         [b'%', b'P', b'D', b'F', b'-', ..] => "pdf".to_owned(),

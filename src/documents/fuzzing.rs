@@ -1,4 +1,5 @@
-//! Ways in for `.fuzz/`, which runs the parsers without a process around them. They exist only under `--cfg fuzzing`.
+//! Ways in for `.fuzz/`, which runs the parsers without a process around them. They exist only
+//! under `--cfg fuzzing`.
 
 use std::{
     io::{Cursor, Write},
@@ -31,7 +32,8 @@ pub fn read_document(reader: &str, bytes: &[u8]) {
     }
 }
 
-/// Opens `bytes` as a file of this name, and puts each piece's words back in reverse. The result must open too.
+/// Opens `bytes` as a file of this name, and puts each piece's words back in reverse. The result
+/// must open too.
 pub fn edit(name: &str, bytes: &[u8]) {
     let kind = Kind::of(Path::new(name)).expect("a format with an editor");
     let Ok(editor) = kind.open(bytes.to_vec(), encoding_rs::UTF_8) else {
@@ -60,8 +62,8 @@ pub fn edit(name: &str, bytes: &[u8]) {
     }
 }
 
-/// A zip archive of `parts`, which are a name, a line end and a content each, with a NUL between them.
-/// A fuzzer would never get a changed part past the archive's checksums.
+/// A zip archive of `parts`, which are a name, a line end and a content each, with a NUL between
+/// them. A fuzzer would never get a changed part past the archive's checksums.
 pub fn packaged(parts: &[u8]) -> Vec<u8> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);

@@ -1,6 +1,6 @@
 //! Turns a file into segments: the text that a person would see in it, each piece with its place.
-//! Plain text is read as a stream. Any other format is converted whole: a reader builds the document model,
-//! in a process of its own, and one renderer makes text and records of that.
+//! Plain text is read as a stream. Any other format is converted whole: a reader builds the
+//! document model, in a process of its own, and one renderer makes text and records of that.
 
 pub mod convert;
 mod format;
@@ -126,7 +126,8 @@ impl Document {
         Ok(document)
     }
 
-    /// Once the job is told to stop, the next one is a fault. A file that `is_for_editing` has none.
+    /// Once the job is told to stop, the next one is a fault. A file that `is_for_editing` has
+    /// none.
     pub fn segments(&self) -> Segments {
         let converter = self.converter.clone();
         match self.read() {
@@ -189,7 +190,8 @@ impl Document {
         self.converted.as_ref().map_or(0, |extract| extract.weight)
     }
 
-    /// Frees the converted text. The next reading converts the file again, unless it is still in the cache.
+    /// Frees the converted text. The next reading converts the file again, unless it is still in
+    /// the cache.
     pub fn forget_text(&mut self) {
         self.converted = None;
     }

@@ -1,4 +1,5 @@
-//! JSON: the string values are prose. A string's lines and the branches of its plurals are pieces of their own.
+//! JSON: the string values are prose. A string's lines and the branches of its plurals are pieces
+//! of their own.
 
 use std::{mem, ops::Range, sync::LazyLock};
 
@@ -132,7 +133,8 @@ fn unescaped(source: &str, bytes: Range<usize>) -> (String, Vec<usize>) {
     (text, positions)
 }
 
-/// The parts of `text` between line ends, tabs and the syntax of choices, and whether it has an ICU choice.
+/// The parts of `text` between line ends, tabs and the syntax of choices, and whether it has an ICU
+/// choice.
 fn stretches(text: &str) -> (Vec<Range<usize>>, bool) {
     let length_of = |pattern: &Regex, rest: &str| Some(pattern.find(rest)?.len());
     let mut stretches = Vec::new();

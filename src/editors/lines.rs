@@ -1,4 +1,5 @@
-//! A paragraph or a cue is often wrapped over several lines. The model gets it as one, and it is wrapped again here.
+//! A paragraph or a cue is often wrapped over several lines. The model gets it as one, and it is
+//! wrapped again here.
 
 use std::mem;
 
@@ -6,7 +7,8 @@ use super::{Prose, Role, Span};
 
 #[derive(Default)]
 pub struct Wrapping {
-    /// Which of the spaces are line breaks, each with what stands in the file between the two lines.
+    /// Which of the spaces are line breaks, each with what stands in the file between the two
+    /// lines.
     breaks: Vec<(usize, String)>,
     spaces: usize,
 }

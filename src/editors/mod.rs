@@ -1,5 +1,5 @@
-//! An editor takes the prose out of a file, and puts other prose back in its place. All else stays as it was.
-//! A new format is one file in this folder, and one line in `Kind::of`.
+//! An editor takes the prose out of a file, and puts other prose back in its place. All else stays
+//! as it was. A new format is one file in this folder, and one line in `Kind::of`.
 
 #[cfg(feature = "documents")]
 mod docx;

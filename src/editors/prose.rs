@@ -1,4 +1,5 @@
-//! A piece of prose is a paragraph, a cell, a string or a cue: its words, and marks for what must stay.
+//! A piece of prose is a paragraph, a cell, a string or a cue: its words, and marks for what must
+//! stay.
 
 use super::placeholders;
 
@@ -29,7 +30,8 @@ pub enum Role {
     Word,
     /// As `Word`, but those of a piece must stay in their order, as each `%s` must.
     OrderedWord,
-    /// It is no part of the sentence, and must stay in its order, as a tab or the start of a bookmark must.
+    /// It is no part of the sentence, and must stay in its order, as a tab or the start of a
+    /// bookmark must.
     Anchor,
 }
 

@@ -62,7 +62,8 @@ impl Subtitles {
         })
     }
 
-    /// SRT has no escapes, so the signs that a player would act on become others that look like them.
+    /// SRT has no escapes, so the signs that a player would act on become others that look like
+    /// them.
     fn escaped(&self, text: &str) -> String {
         if self.is_web_vtt {
             return text

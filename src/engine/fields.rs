@@ -1,4 +1,5 @@
-//! Request fields that help on some engines and are refused by others. A job goes on without one that is refused.
+//! Request fields that help on some engines and are refused by others. A job goes on without one
+//! that is refused.
 
 use std::{cell::RefCell, collections::HashSet};
 
@@ -25,7 +26,8 @@ pub struct Wanted<'a> {
 }
 
 impl OptionalFields {
-    /// Adds those that apply to `body`, apart from those `left_out` for a try, and gives their names.
+    /// Adds those that apply to `body`, apart from those `left_out` for a try, and gives their
+    /// names.
     pub fn add(
         &self,
         body: &mut Body,
@@ -66,7 +68,8 @@ impl OptionalFields {
             .collect()
     }
 
-    /// Not every engine that refuses a field names it. This is the next of `sent` to try a request without.
+    /// Not every engine that refuses a field names it. This is the next of `sent` to try a request
+    /// without.
     pub fn suspect(&self, sent: &[&'static str]) -> Option<&'static str> {
         [LOGPROBS, RESPONSE_FORMAT]
             .into_iter()

@@ -1,5 +1,5 @@
-//! What differs from one model server to another, for the delegation tools: how to learn its loaded context and
-//! its models, which request fields it needs, and what its errors mean.
+//! What differs from one model server to another, for the delegation tools: how to learn its loaded
+//! context and its models, which request fields it needs, and what its errors mean.
 
 pub mod fields;
 pub mod refusal;
@@ -42,7 +42,8 @@ pub struct Engine {
     pub kind: Kind,
     /// The model that was named, or the one that was picked because the server has no default.
     pub model: Option<String>,
-    /// The context that the model is loaded with. None if it is not loaded, or the server does not say.
+    /// The context that the model is loaded with. None if it is not loaded, or the server does not
+    /// say.
     pub context: Option<u64>,
     /// None if the server does not say.
     vision: Option<bool>,
@@ -68,7 +69,8 @@ impl Kind {
 }
 
 impl Engine {
-    /// It fails only if the server needs a model to be named, and there is more than one to choose from.
+    /// It fails only if the server needs a model to be named, and there is more than one to choose
+    /// from.
     pub async fn examine(pico: &Pico, model: Option<&str>) -> Result<Self> {
         let mut engine = Self {
             model: model.map(str::to_owned),
@@ -99,7 +101,8 @@ impl Engine {
         Ok(engine)
     }
 
-    /// Why the model cannot be shown an image of this type, if that is known. Ollama would invent a description.
+    /// Why the model cannot be shown an image of this type, if that is known. Ollama would invent a
+    /// description.
     pub fn objection_to(&self, media_type: &str) -> Option<&'static str> {
         let refused: &[&str] = match self.kind {
             _ if self.vision == Some(false) => return Some("the model does not take images"),
@@ -343,7 +346,8 @@ pub async fn tokenize(pico: &Pico, model: Option<&str>, sample: &str) -> Option<
     Some(counted.tokens.len() as u64)
 }
 
-/// A request to `/v1/responses` that writes next to nothing. It is the only way to have Pico count a prompt.
+/// A request to `/v1/responses` that writes next to nothing. It is the only way to have Pico count
+/// a prompt.
 pub fn counting_request(model: Option<&str>, sample: &str) -> Body {
     let mut body = Body::default();
     body.set("model", model);
@@ -359,7 +363,8 @@ pub fn counting_request(model: Option<&str>, sample: &str) -> Body {
     body
 }
 
-/// The context to plan for: what is configured, but never more than the engine has loaded, because it would cut or refuse the rest.
+/// The context to plan for: what is configured, but never more than the engine has loaded, because
+/// it would cut or refuse the rest.
 pub fn planned_context(configured: Option<u64>, loaded: Option<u64>) -> u64 {
     configured
         .into_iter()

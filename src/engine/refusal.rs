@@ -20,7 +20,8 @@ pub fn is_busy(status: u16) -> bool {
     matches!(status, 429 | 502 | 503)
 }
 
-/// Whether the error says that the prompt, or the prompt and its answer, did not fit. `text` is in lower case.
+/// Whether the error says that the prompt, or the prompt and its answer, did not fit. `text` is in
+/// lower case.
 pub fn says_too_long(status: u16, text: &str) -> bool {
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
     let names_context = says(&[
@@ -69,7 +70,8 @@ pub fn says_too_long(status: u16, text: &str) -> bool {
         || matches!(status, 200 | 400 | 422 | 500) && (names_context || names_input) && !is_other
 }
 
-/// llama-server's slots share one context by default. When they fill it together, each of them gets this.
+/// llama-server's slots share one context by default. When they fill it together, each of them gets
+/// this.
 pub fn says_context_is_full(reply: &Reply) -> bool {
     reply.status == 500 && reply.wording().contains("context size has been exceeded")
 }

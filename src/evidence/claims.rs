@@ -1,5 +1,5 @@
-//! A claim is a figure, a date or an id in a free-text answer. Each is looked up, so that a wrong one cannot hide
-//! beside a true quote.
+//! A claim is a figure, a date or an id in a free-text answer. Each is looked up, so that a wrong
+//! one cannot hide beside a true quote.
 
 use std::{collections::HashSet, ops::Range};
 
@@ -71,7 +71,8 @@ impl<'a> Claims<'a> {
         self.all.iter().map(|claim| &claim.bytes)
     }
 
-    /// `cited` is the reply's evidence. With it, the line is noted that shows each claim which that lacks.
+    /// `cited` is the reply's evidence. With it, the line is noted that shows each claim which that
+    /// lacks.
     pub fn look_up(&mut self, source: &Source, cited: Option<&[Evidence]>) {
         self.take_label(source.passage);
         let mut open: Vec<&mut Fact> = self
@@ -102,7 +103,8 @@ impl<'a> Claims<'a> {
         }
     }
 
-    /// For what a passage or a quote is shown with, such as a table's header or the counts of folded lines.
+    /// For what a passage or a quote is shown with, such as a table's header or the counts of
+    /// folded lines.
     pub fn take_told(&mut self, text: &str) {
         let passage = Passage::new("".into(), Place::File, text.to_owned());
         self.look_up(&Source::new(&passage), None);
@@ -170,8 +172,9 @@ impl<'a> Claims<'a> {
         lines
     }
 
-    /// The claims that were not found. One that repeats the question claims nothing, if the reply gives a figure of
-    /// its own that is verified, or if `evidence` has no figure that it could contradict.
+    /// The claims that were not found. One that repeats the question claims nothing, if the reply
+    /// gives a figure of its own that is verified, or if `evidence` has no figure that it could
+    /// contradict.
     pub fn missing(&self, evidence: &[Evidence]) -> Vec<&Claim> {
         let answers = |claim: &Claim| {
             claim.is_found() && !claim.is_in_question && !claim.is_in_quotes && !claim.is_exempt
@@ -252,7 +255,8 @@ fn shown_bytes(passage: &Passage, cited: &[Evidence]) -> Vec<Range<usize>> {
     .collect()
 }
 
-/// A date is one claim. So is each number in words, and each other word with a digit in it unless it numbers a list.
+/// A date is one claim. So is each number in words, and each other word with a digit in it unless
+/// it numbers a list.
 fn claims_in(reply: &str, question: &str) -> Vec<Claim> {
     let mut dates = dates::find(reply);
     dates.sort_by_key(|date| (date.bytes.start, usize::MAX - date.bytes.end));
@@ -351,7 +355,8 @@ fn around<T>(sorted: &[T], bytes: impl Fn(&T) -> &Range<usize>, position: usize)
         .filter(|item| bytes(item).contains(&position))
 }
 
-/// A table may have the day above its columns and a year in each, so the two can also be found apart.
+/// A table may have the day above its columns and a year in each, so the two can also be found
+/// apart.
 fn date_claim(reply: &str, date: &dates::Mention) -> Claim {
     let mut ways = Vec::new();
     for day in &date.days {

@@ -1,5 +1,6 @@
-//! An echo is a run of the source's words that a reply repeats with no quotation marks, as small models mostly do.
-//! It may leave out a word or two. One that puts another word in the source's place is no evidence.
+//! An echo is a run of the source's words that a reply repeats with no quotation marks, as small
+//! models mostly do. It may leave out a word or two. One that puts another word in the source's
+//! place is no evidence.
 
 use std::{
     cmp::Reverse,
@@ -19,7 +20,8 @@ use crate::{
 
 /// How many words of an echo may differ from the source.
 const LOOSE_WORDS: usize = 3;
-/// The words of the reply and of the source to pass over at a difference, in the order in which they are tried.
+/// The words of the reply and of the source to pass over at a difference, in the order in which
+/// they are tried.
 const SKIPS: [(usize, usize); 8] = [
     (1, 1),
     (1, 0),
@@ -113,7 +115,8 @@ impl<'a> Echoes<'a> {
         kept
     }
 
-    /// The echo that starts at these two words, if it is long enough and better than the one that is known.
+    /// The echo that starts at these two words, if it is long enough and better than the one that
+    /// is known.
     fn follow(&self, source: &Source, in_reply: usize, in_source: usize) -> Option<Echo> {
         let mut walk = Walk {
             reply: Stretch {

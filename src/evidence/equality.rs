@@ -21,7 +21,8 @@ pub fn are_equal(a: &str, b: &str) -> bool {
         || !days.is_empty() && dates::whole(&b).iter().any(|day| days.contains(day))
 }
 
-/// With whether it is negative, and whether it is a share in percent. A currency's sign does not count.
+/// With whether it is negative, and whether it is a share in percent. A currency's sign does not
+/// count.
 fn amount(text: &str) -> Option<(Numeral, bool, bool)> {
     let is_negative = text.contains(['-', '−']) || text.starts_with('(') && text.ends_with(')');
     let digits = text

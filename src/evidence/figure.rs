@@ -1,4 +1,5 @@
-//! A figure is a value with its sign, its scale and its unit. Two figures are the same only if all four agree.
+//! A figure is a value with its sign, its scale and its unit. Two figures are the same only if all
+//! four agree.
 
 use std::{ops::Range, sync::LazyLock};
 
@@ -134,7 +135,8 @@ impl Figure {
 
     /// Whether this figure of an answer says what `source` does. It may be rescaled and rounded.
     pub fn is_shown_by(&self, source: &Self) -> bool {
-        // Under "in millions", a figure may be copied as it stands. One that is given a scale must be given the right one.
+        // Under "in millions", a figure may be copied as it stands. One that is given a scale must
+        // be given the right one.
         let scales = if self.is_scaled && source.is_headed {
             &source.scales[1..]
         } else {
@@ -154,7 +156,8 @@ impl Figure {
             && source.admits(self)
     }
 
-    /// Whether a JSON value is this figure of the source. It is not rounded, and may leave out percent and scale.
+    /// Whether a JSON value is this figure of the source. It is not rounded, and may leave out
+    /// percent and scale.
     pub fn has_value(&self, value: &Self) -> bool {
         let mut scales = self.scales.clone();
         if !value.is_scaled {
@@ -176,7 +179,8 @@ impl Figure {
         is_same_value && is_same_sign && self.admits(value)
     }
 
-    /// Whether it could be in the unit that `other` states. Percent must be on both sides, and no other unit need be.
+    /// Whether it could be in the unit that `other` states. Percent must be on both sides, and no
+    /// other unit need be.
     fn admits(&self, other: &Self) -> bool {
         let Some(stated) = other.unit else {
             return true;

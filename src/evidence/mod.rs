@@ -1,5 +1,5 @@
-//! Checks a reply against its source: which quotes, figures, names and values stand there, and where.
-//! It knows no model.
+//! Checks a reply against its source: which quotes, figures, names and values stand there, and
+//! where. It knows no model.
 
 mod claims;
 mod denial;

@@ -1,4 +1,5 @@
-//! Looks up the names in a free-text answer: its capitalised words, apart from those that only start a sentence.
+//! Looks up the names in a free-text answer: its capitalised words, apart from those that only
+//! start a sentence.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -8,7 +9,8 @@ use std::{
 use super::{spelled, units::Unit, words, words::Word};
 use crate::text::{cutting, dates, stop_words::is_stop_word, words::alphabetic};
 
-/// Capitalised for other reasons than being a name: the words with which a model frames an answer, and common short forms.
+/// Capitalised for other reasons than being a name: the words with which a model frames an answer,
+/// and common short forms.
 const NO_NAMES: &str = "according answer answers based conclusion context correct document documents evidence excerpt \
     explanation false file found line lines note notes page passage question quote quotes reference response result row \
     section sentence sheet slide source sources summary support table text therefore total true unknown right sure okay \
@@ -109,7 +111,8 @@ impl<'a> Names<'a> {
         self.look_up_other_forms(text, &lower);
     }
 
-    /// A name may be longer than the source's word, be a short form, be part of an identifier, or be a date's month.
+    /// A name may be longer than the source's word, be a short form, be part of an identifier, or
+    /// be a date's month.
     fn look_up_other_forms(&mut self, text: &str, lower: &[String]) {
         for (name, seen) in self.seen.iter_mut().filter(|(_, seen)| !seen.is_found) {
             let shorter: Vec<&str> = forms(name).collect();
@@ -248,7 +251,8 @@ fn starts_sentence(reply: &str, words: &[Word], index: usize) -> bool {
     !is_title && (cutting::sentence_ends(gap).next().is_some() || gap.contains(['|', ')', '—']))
 }
 
-/// Whether it is in a heading, or in a label such as "**Key Points:**", where any word may have a capital.
+/// Whether it is in a heading, or in a label such as "**Key Points:**", where any word may have a
+/// capital.
 fn is_in_title(reply: &str, bytes: &Range<usize>) -> bool {
     let before = reply[..bytes.start].rsplit('\n').next().unwrap_or_default();
     let after = reply[bytes.end..].lines().next().unwrap_or_default();

@@ -1,12 +1,15 @@
-//! A quote that drops or adds a "not" says the opposite of its source, however well its other words match.
+//! A quote that drops or adds a "not" says the opposite of its source, however well its other words
+//! match.
 
 /// In the main European languages. `t` is what is left of "doesn't" and the like.
 const WORDS: &str = "not no never cannot neither none nobody nothing t nicht kein keine keinen keinem keiner keines nie \
     niemals ne n pas jamais aucun aucune nunca ningún ninguna non mai nessun nessuna não niet geen nooit inte ikke ej не нет";
-/// These turn a quote around if it loses one from its middle, but a true quote may well end before one.
+/// These turn a quote around if it loses one from its middle, but a true quote may well end before
+/// one.
 const EXCEPTIONS: &str =
     "nor without unless except ohne außer sans sauf sin salvo senza sem zonder без";
-/// In Chinese, Japanese and Korean, where a word is only a letter, these are looked for in the text.
+/// In Chinese, Japanese and Korean, where a word is only a letter, these are looked for in the
+/// text.
 const STARTS: [&str; 14] = [
     "不",
     "没",

@@ -123,8 +123,8 @@ fn of_date(mention: dates::Mention) -> Written {
     }
 }
 
-/// What can be copied out of a longer word: the cells of a CSV line, an address or its port, a time without its
-/// seconds, the year of a date, and the amount after a code such as `EUR` or `FY`.
+/// What can be copied out of a longer word: the cells of a CSV line, an address or its port, a time
+/// without its seconds, the year of a date, and the amount after a code such as `EUR` or `FY`.
 fn parts(word: &str, are_cells: bool) -> Vec<&str> {
     let is_time = !word
         .split(':')

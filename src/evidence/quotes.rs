@@ -66,7 +66,8 @@ pub fn all(reply: &str, words: &[Word]) -> Vec<Quote> {
     quotes
 }
 
-/// Lines, and long sentences or parts, may come from different places. A short part must be near its neighbour.
+/// Lines, and long sentences or parts, may come from different places. A short part must be near
+/// its neighbour.
 fn split(reply: &str, words: &[Word], all: Range<usize>, quotes: &mut Vec<Quote>) {
     let mut parts = Vec::new();
     let mut quote_start = all.start;
@@ -153,7 +154,8 @@ impl Quote {
     }
 }
 
-/// Where each part stands, if the first is at `start` and each cut is within a sentence and hides no negation.
+/// Where each part stands, if the first is at `start` and each cut is within a sentence and hides
+/// no negation.
 fn find_in_order(parts: &[Wording], source: &Source, start: usize) -> Option<Vec<Range<usize>>> {
     let text = source.text();
     let mut found = vec![parts[0].at(source, start)?];

@@ -1,4 +1,5 @@
-//! The numbers of a reply that claim nothing: those that number a list, and those that name a place in a file.
+//! The numbers of a reply that claim nothing: those that number a list, and those that name a place
+//! in a file.
 
 use std::{collections::HashSet, ops::Range, sync::LazyLock};
 
@@ -15,7 +16,8 @@ static PLACE: LazyLock<Regex> = LazyLock::new(|| {
     .expect("a valid pattern")
 });
 
-/// Where the numbers of a list stand. They count up from 1, so an answer such as "42. That is all" is none.
+/// Where the numbers of a list stand. They count up from 1, so an answer such as "42. That is all"
+/// is none.
 pub fn list_markers(reply: &str) -> HashSet<usize> {
     let mut markers = HashSet::new();
     let mut next = 1;

@@ -138,8 +138,8 @@ impl<'a> Quoted<'a> {
         Ok(self.verdict(self.evidence(), &claims, &names))
     }
 
-    /// For a find. A figure must stand in a passage that `evidence` quotes, since another may be about something
-    /// else, and its line joins the evidence.
+    /// For a find. A figure must stand in a passage that `evidence` quotes, since another may be
+    /// about something else, and its line joins the evidence.
     pub fn check_in_evidence(
         &self,
         question: &str,
@@ -229,7 +229,8 @@ impl<'a> Quoted<'a> {
     }
 }
 
-/// A tag holds a table's header, or the values and counts of folded lines. The place that it starts with is no figure.
+/// A tag holds a table's header, or the values and counts of folded lines. The place that it starts
+/// with is no figure.
 fn told_with(passage: &Passage) -> &str {
     passage
         .tag()

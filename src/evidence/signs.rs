@@ -94,7 +94,8 @@ pub fn written(before: &str, after: &str, has_fraction: bool) -> Option<Sign> {
     })
 }
 
-/// Whether brackets may only set a figure apart, as in "the most sacks (11) of all" and "(555) 123-4567".
+/// Whether brackets may only set a figure apart, as in "the most sacks (11) of all" and "(555)
+/// 123-4567".
 fn is_aside(before: &str, after: &str) -> bool {
     let word = before.strip_suffix([' ', '\n']).unwrap_or(before);
     let word = word
@@ -132,7 +133,8 @@ pub fn worded(before: &str, after: &str) -> Option<Sign> {
     )
 }
 
-/// The sign of a figure that has none of its own, by its sentence or its row, such as "Net loss | 250 | 310".
+/// The sign of a figure that has none of its own, by its sentence or its row, such as "Net loss |
+/// 250 | 310".
 pub fn in_sentence(sentence: &str) -> Sign {
     match (LOSS.is_match(sentence), GAIN.is_match(sentence)) {
         (true, true) => Sign::Unclear,

@@ -1,4 +1,5 @@
-//! A source is one passage while a reply is looked up in it. It gives the evidence for any of its bytes.
+//! A source is one passage while a reply is looked up in it. It gives the evidence for any of its
+//! bytes.
 
 use std::{cell::OnceCell, ops::Range};
 
@@ -74,7 +75,8 @@ impl<'a> Source<'a> {
         Figure::read(self.text(), bytes, numeral, &heading)
     }
 
-    /// The source's own text at `bytes`. It is widened to whole sentences where they fit, so that it can be judged alone.
+    /// The source's own text at `bytes`. It is widened to whole sentences where they fit, so that
+    /// it can be judged alone.
     pub fn cite(&self, bytes: Range<usize>) -> Evidence {
         let (head, line) = self.line_at(bytes.start);
         let shown = self.cited_bytes(bytes);

@@ -25,7 +25,8 @@ const IMPLIED: [(&str, u64); 9] = [
 pub struct Spelled {
     pub bytes: Range<usize>,
     pub numeral: Numeral,
-    /// The words may well mean no number, as in "no one" and "first". They can verify a figure, and claim none.
+    /// The words may well mean no number, as in "no one" and "first". They can verify a figure, and
+    /// claim none.
     pub is_doubtful: bool,
 }
 

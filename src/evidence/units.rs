@@ -4,7 +4,8 @@ use std::{collections::HashMap, sync::LazyLock};
 
 use crate::text::words::alphabetic;
 
-/// Each unit's name, and then its spellings. A name that continues another is a kind of it: `$` may be either dollar.
+/// Each unit's name, and then its spellings. A name that continues another is a kind of it: `$` may
+/// be either dollar.
 const CURRENCIES: &str = "dollar: $ dollar dollars 美元; dollar us: usd us$; dollar ca: cad c$ ca$; dollar au: aud a$ au$; \
     dollar nz: nzd nz$; dollar hk: hkd hk$; dollar sg: sgd s$; euro: € eur euro euros 欧元; pound sterling: £ gbp sterling; \
     ¥: ¥ ￥; ¥ yen: jpy yen 円; ¥ yuan: cny rmb yuan 元; franc: chf franc francs franken; rupee: ₹ inr rupee rupees rs; \
@@ -196,7 +197,8 @@ fn next_word(text: &str, position: usize) -> Option<(&str, usize)> {
             .find(|letter: char| !letter.is_alphabetic())
             .unwrap_or(rest.len()),
     };
-    // Across a wider gap is another cell. A sentence may go on in the next line, and a table may set its `%` apart.
+    // Across a wider gap is another cell. A sentence may go on in the next line, and a table may
+    // set its `%` apart.
     let is_wrapped = gap.matches('\n').count() == 1 && first.is_lowercase() && !gap.contains('-');
     let is_near = gap.chars().count() <= 1 && gap != "\n"
         || is_wrapped

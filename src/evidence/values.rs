@@ -1,4 +1,5 @@
-//! Looks up each string and number of a JSON answer in the source, so that an invented value stands out.
+//! Looks up each string and number of a JSON answer in the source, so that an invented value stands
+//! out.
 
 use std::{collections::HashMap, ops::Range};
 
@@ -23,7 +24,8 @@ use crate::{
     text::{Passage, dates, numerals},
 };
 
-/// Values past this many are listed as unverified without a search, and only so many have their place given.
+/// Values past this many are listed as unverified without a search, and only so many have their
+/// place given.
 const MOST_VALUES: usize = 1000;
 const MOST_PLACES: usize = 60;
 /// How many words of a neighbouring column may stand between two lines of one value.
@@ -38,7 +40,8 @@ struct Sought<'a> {
     pointer: String,
     /// A string's own words, with the text that they are of.
     text: Option<(&'a str, Vec<Word>)>,
-    /// What it stands for, if it is a number, a date or an id, which the source may spell in another way.
+    /// What it stands for, if it is a number, a date or an id, which the source may spell in
+    /// another way.
     figures: Vec<Figure>,
     exact: Vec<Meaning>,
     found: Option<Evidence>,
@@ -136,7 +139,8 @@ fn look_up(all: &mut [Sought], source: &Source) {
     }
 }
 
-/// All the words, in order. Where a cell ends they may go on in the next line, as an address beside another does.
+/// All the words, in order. Where a cell ends they may go on in the next line, as an address beside
+/// another does.
 fn find_text(text: &str, words: &[Word], source: &Source) -> Option<Range<usize>> {
     let rest_from = |matched: usize| Wording {
         text,

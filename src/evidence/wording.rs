@@ -1,4 +1,5 @@
-//! Whether some words stand in the source as they are. Only case, spacing, punctuation and articles may differ.
+//! Whether some words stand in the source as they are. Only case, spacing, punctuation and articles
+//! may differ.
 
 use std::ops::Range;
 

@@ -1,4 +1,5 @@
-//! Text as a row of words, so that a quote can be matched whatever its case, spacing and punctuation.
+//! Text as a row of words, so that a quote can be matched whatever its case, spacing and
+//! punctuation.
 
 use std::ops::Range;
 
@@ -7,12 +8,14 @@ use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 use super::negation;
 use crate::{base::fingerprint::QuickHash, text::words::is_unspaced};
 
-/// A word's weight. A letter of a script without spaces counts as a word of its own, with a lower weight.
+/// A word's weight. A letter of a script without spaces counts as a word of its own, with a lower
+/// weight.
 pub const WORD: usize = 10;
 const UNSPACED_LETTER: usize = 6;
 /// How many words before a quote a negation can stand, and still turn it around.
 const NEGATION_REACH: usize = 3;
-/// The least weight of a quote that counts as evidence. One that is a whole line of the source may be shorter.
+/// The least weight of a quote that counts as evidence. One that is a whole line of the source may
+/// be shorter.
 pub const PASSAGE: usize = 5 * WORD - 2;
 pub const WHOLE_LINE: usize = 3 * WORD;
 
@@ -111,7 +114,8 @@ impl Word {
             .any(|article| article.eq_ignore_ascii_case(self.of(text)))
     }
 
-    /// Whether it is `first` and `second` of `text` written as one, as "cooperate" is. Numbers are never joined.
+    /// Whether it is `first` and `second` of `text` written as one, as "cooperate" is. Numbers are
+    /// never joined.
     pub fn joins(&self, first: &Self, second: &Self, text: &str) -> bool {
         let are_numbers = first.has_digit && second.has_digit;
         !are_numbers && self.hash == second.of(text).chars().fold(first.hash, hashed)
@@ -127,7 +131,8 @@ impl Word {
     }
 }
 
-/// Whether a negation stands just before `range` of the words, and whether one stands just after it, in the same clause.
+/// Whether a negation stands just before `range` of the words, and whether one stands just after
+/// it, in the same clause.
 fn negations_around(text: &str, words: &[Word], range: Range<usize>) -> [bool; 2] {
     let is_joined = |index: usize| words.get(index).is_some_and(|word| !word.starts_clause);
     let mut before = (0..range.start)

@@ -57,7 +57,8 @@ pub struct Control {
     pub progress: Progress,
     /// The job is cancelled, and waits for nothing more.
     pub stop: CancellationToken,
-    /// The job is cancelled or the bridge shuts down. It reads and starts nothing more, but may still take a reply.
+    /// The job is cancelled or the bridge shuts down. It reads and starts nothing more, but may
+    /// still take a reply.
     pub halt: CancellationToken,
     started: CancellationToken,
 }
@@ -190,7 +191,8 @@ impl Jobs {
         self.by_id.lock().remove(&job.id);
     }
 
-    /// Keeps only the latest of the ended jobs. One whose result nobody has seen yet outlasts the others.
+    /// Keeps only the latest of the ended jobs. One whose result nobody has seen yet outlasts the
+    /// others.
     pub fn expire(&self) {
         let mut jobs = self.by_id.lock();
         for (is_collected, retention) in [(true, limits::JOB_RETENTION), (false, Duration::MAX)] {

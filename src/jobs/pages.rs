@@ -11,15 +11,18 @@ use crate::{
 
 /// For `job`, `next_offset`, and the key of the field that is paged.
 const PAGING_FIELDS: usize = 100;
-/// A map's offset is a row's index. Inside a long row, this times the characters already given is added.
+/// A map's offset is a row's index. Inside a long row, this times the characters already given is
+/// added.
 const ROW_SPAN: usize = 10 * limits::ITEMS_IN_MEMORY;
 const JSON_AS_TEXT: &str =
     "The JSON is too long for one result, so answer holds its text in pages.";
 
 impl Report {
-    /// The page of job `id` that starts at `offset` and takes up to `limit` characters as JSON, and whether more follow.
+    /// The page of job `id` that starts at `offset` and takes up to `limit` characters as JSON, and
+    /// whether more follow.
     pub fn page(&self, id: &str, offset: usize, limit: usize) -> (Self, bool) {
-        // A quarter of each page is kept for rows or the answer, even if the list of skipped files is long.
+        // A quarter of each page is kept for rows or the answer, even if the list of skipped files
+        // is long.
         let room = |head: usize| limit.saturating_sub(head + PAGING_FIELDS).max(limit / 4);
         let mark = |report: &mut JobReport, next: Option<usize>| {
             report.next_offset = next.map(|next| next as u64);
@@ -61,7 +64,8 @@ impl Report {
     }
 }
 
-/// The rows for one page, and the next offset. A row that is too long for any page is given in slices.
+/// The rows for one page, and the next offset. A row that is too long for any page is given in
+/// slices.
 fn rows_from(rows: &[MapRow], offset: usize, room: usize) -> (Vec<MapRow>, Option<usize>) {
     let index = offset % ROW_SPAN;
     let given = offset / ROW_SPAN;

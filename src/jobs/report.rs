@@ -90,7 +90,8 @@ impl Withhold for Report {
             return with_result!(self, result => result.withhold(seal));
         };
         *rows = None;
-        // The caller asked to see these rows, and mistakes hold only what the schema lists, as counts do.
+        // The caller asked to see these rows, and mistakes hold only what the schema lists, as
+        // counts do.
         let review = result.review.take().filter(|_| seal != Seal::Private);
         let mistakes: Vec<_> = result
             .scores

@@ -17,7 +17,8 @@ use crate::{
 const INSTRUCTIONS: &str = "Runs language models on the user's own Pico AI Server. pico_list_models gives their names. \
     They are small and can be slow, so give them short, clear tasks and check what they return. \
     Read any warnings in a result and the hint in an error.";
-/// With tool search on, Claude sees only this and the tools' names, so it has to say when each is worth loading.
+/// With tool search on, Claude sees only this and the tools' names, so it has to say when each is
+/// worth loading.
 const ON_DELEGATING: &str = "\n\nTo save your tokens, or to keep a file out of this conversation, pass its path to a local \
     model instead of reading it. They read text, logs, PDF, Office files, mail and images in the workspace.\n\
     - pico_read: no model, and instant. List the workspace, search it, or open a place. Start here if a few passages will do.\n\
@@ -94,7 +95,8 @@ pub fn tool_result(result: ToolResult) -> Value {
     value
 }
 
-/// Runs `call`, reporting on it at intervals. No report can follow its end, since they share a future.
+/// Runs `call`, reporting on it at intervals. No report can follow its end, since they share a
+/// future.
 pub async fn with_progress<T>(
     call: impl Future<Output = T>,
     token: Option<Value>,
@@ -119,7 +121,8 @@ pub async fn with_progress<T>(
     }
 }
 
-/// The first message of a subscription. Nothing ever changes here, so it accepts no kind of notification.
+/// The first message of a subscription. Nothing ever changes here, so it accepts no kind of
+/// notification.
 pub fn acknowledge(id: &Value, params: &Value) -> Result<Value, Fault> {
     require(
         params["notifications"].is_object(),

@@ -1,5 +1,6 @@
 //! The Model Context Protocol, in both eras. It knows no transport and nothing of Pico.
-//! Legacy clients agree on a revision once, in `initialize`; modern ones name theirs in every request.
+//! Legacy clients agree on a revision once, in `initialize`; modern ones name theirs in every
+//! request.
 
 mod message;
 mod methods;

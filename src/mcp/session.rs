@@ -77,7 +77,8 @@ impl Session {
         }
     }
 
-    /// For one message that needs no `initialize`. Its ids are its own, so it has nothing to cancel.
+    /// For one message that needs no `initialize`. Its ids are its own, so it has nothing to
+    /// cancel.
     pub fn stateless(self, legacy_revision: Option<&'static str>) -> Self {
         Self {
             revision: legacy_revision,

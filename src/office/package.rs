@@ -1,4 +1,5 @@
-//! A package is the zip archive of an office file. Its XML parts are read as streams, within the limits.
+//! A package is the zip archive of an office file. Its XML parts are read as streams, within the
+//! limits.
 
 use std::{
     collections::HashMap,
@@ -18,7 +19,8 @@ pub const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
 
 pub struct Package<'a> {
     archive: ZipArchive<Cursor<&'a [u8]>>,
-    /// The index of each part. Programs differ in the case and the slashes that they name a part with.
+    /// The index of each part. Programs differ in the case and the slashes that they name a part
+    /// with.
     parts: HashMap<String, usize>,
     /// What the file should be, for messages.
     kind: &'static str,
@@ -195,7 +197,8 @@ impl<'a> Package<'a> {
         // A handle of its own, since the part that refers to this one may still be open.
         let mut archive = self.archive.clone();
         let file = archive.by_index(index).map_err(|_| self.damaged())?;
-        // The archive's word for the size was checked against the limit, so it is held to that word.
+        // The archive's word for the size was checked against the limit, so it is held to that
+        // word.
         let size = file.size().min(self.limit as u64);
         read(&mut file.take(size))
     }

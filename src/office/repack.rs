@@ -1,4 +1,5 @@
-//! Writes a package again with some parts changed. All the others are copied as they are, still compressed.
+//! Writes a package again with some parts changed. All the others are copied as they are, still
+//! compressed.
 
 use std::{
     collections::HashMap,

@@ -1,5 +1,5 @@
-//! XML as trees of elements. A large part is read as a stream of small trees, such as one for each row.
-//! Each element knows where it stands in the text, so that an editor can change it in place.
+//! XML as trees of elements. A large part is read as a stream of small trees, such as one for each
+//! row. Each element knows where it stands in the text, so that an editor can change it in place.
 
 use std::{io::BufRead, ops::Range};
 
@@ -32,7 +32,8 @@ pub enum Node {
 }
 
 impl Element {
-    /// `name` is matched against the end of an attribute's name, so `:id` finds only one with a prefix.
+    /// `name` is matched against the end of an attribute's name, so `:id` finds only one with a
+    /// prefix.
     pub fn get(&self, name: &str) -> Option<&str> {
         let is_named = |key: &str| {
             key.strip_suffix(name)
@@ -181,8 +182,8 @@ impl Element {
     }
 }
 
-/// Gives `visit` each outermost element that `is_unit` names, whole. It gets any element outside those as it opens,
-/// with nothing in it. `kind` is what the file should be, for messages.
+/// Gives `visit` each outermost element that `is_unit` names, whole. It gets any element outside
+/// those as it opens, with nothing in it. `kind` is what the file should be, for messages.
 pub fn walk(
     source: impl BufRead,
     kind: &str,

@@ -41,7 +41,8 @@ impl Body {
         self.fields.get("model")?.as_str()
     }
 
-    /// Gives the text to put where the image's base64 belongs. Place images in the order of embedding.
+    /// Gives the text to put where the image's base64 belongs. Place images in the order of
+    /// embedding.
     pub fn embed(&mut self, image: ImageFile) -> Result<&str> {
         if self.images.is_empty() {
             self.placeholder = Uuid::new_v4().simple().to_string();

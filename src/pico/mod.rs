@@ -110,7 +110,8 @@ impl Pico {
             .run(turn, request.describe(), exchange(http, request.path)))
     }
 
-    /// For a question about the server that loads no model. It passes the queue, where each would wait for a generation.
+    /// For a question about the server that loads no model. It passes the queue, where each would
+    /// wait for a generation.
     pub async fn look_up(&self, request: Request<'_>) -> Result<Reply> {
         let http = self
             .prepare(self.client()?, request)

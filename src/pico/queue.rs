@@ -1,5 +1,6 @@
 //! The queue lets a fixed number of requests reach Pico at once, in arrival order.
-//! A sent request and its permit belong to a task of their own, so a caller that leaves closes nothing.
+//! A sent request and its permit belong to a task of their own, so a caller that leaves closes
+//! nothing.
 
 use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
@@ -139,7 +140,8 @@ impl Queue {
             .any(|(.., request)| request.starts_with(path))
     }
 
-    /// While paused, nothing is sent. Replies would pile up behind a client that does not read them.
+    /// While paused, nothing is sent. Replies would pile up behind a client that does not read
+    /// them.
     pub fn set_paused(&self, paused: bool) {
         self.paused
             .send_if_modified(|current| std::mem::replace(current, paused) != paused);
@@ -150,7 +152,8 @@ impl Queue {
         self.ending.cancel();
     }
 
-    /// Fails the queued requests, waits a while for the sent ones and for `others`, then closes what is left.
+    /// Fails the queued requests, waits a while for the sent ones and for `others`, then closes
+    /// what is left.
     pub async fn shut_down(&self, others: impl Future) {
         self.closed.cancel();
         self.tasks.close();

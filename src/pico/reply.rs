@@ -79,7 +79,8 @@ impl Reply {
         }
     }
 
-    /// An error whose cause is known, such as a wrong key, would hit every request, so it ends a job.
+    /// An error whose cause is known, such as a wrong key, would hit every request, so it ends a
+    /// job.
     pub fn into_error(self) -> Error {
         let error = self.into_pico_error();
         Error {

@@ -1,4 +1,5 @@
-//! Frames are a converted document as it travels: from a reader's process to the bridge, and to and from the cache.
+//! Frames are a converted document as it travels: from a reader's process to the bridge, and to and
+//! from the cache.
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;

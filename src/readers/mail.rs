@@ -1,5 +1,5 @@
-//! Mail: the headers that a person sees, and the body. Each attachment, and each message of a mailbox, is handed on
-//! to a reader of its own.
+//! Mail: the headers that a person sees, and the body. Each attachment, and each message of a
+//! mailbox, is handed on to a reader of its own.
 
 use std::{collections::HashSet, sync::Arc};
 
@@ -136,7 +136,8 @@ fn inside_emlx(bytes: &[u8]) -> Option<&[u8]> {
     Some(&rest[..length.min(rest.len())])
 }
 
-/// The plain text, and the HTML too if it says more. The plain text is often only "view this in a browser".
+/// The plain text, and the HTML too if it says more. The plain text is often only "view this in a
+/// browser".
 fn body(message: &Message) -> Result<String, Fault> {
     let text_of = |part: &MessagePart| match &part.body {
         PartType::Text(body) => Ok(format!("\n{body}")),
@@ -186,7 +187,8 @@ fn addresses(list: &Address) -> String {
     list.iter().map(show).collect::<Vec<_>>().join(", ")
 }
 
-/// None for a small image that the body refers to by its id, which is nearly always a logo or a signature.
+/// None for a small image that the body refers to by its id, which is nearly always a logo or a
+/// signature.
 fn attachment(number: usize, part: &MessagePart) -> Option<Inner> {
     const LOGO_BYTES: usize = 50_000;
     let subtype = part

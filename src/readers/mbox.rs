@@ -1,12 +1,12 @@
-//! Cuts a mailbox into its messages. Many programs do not escape a line of the body that starts with "From ",
-//! so such a line starts a message only if headers follow it.
+//! Cuts a mailbox into its messages. Many programs do not escape a line of the body that starts
+//! with "From ", so such a line starts a message only if headers follow it.
 
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-/// A line such as "From someone Tue Mar  3 09:30:00 2026" and any header, or any such line and one of the usual headers
-/// with another after it.
+/// A line such as "From someone Tue Mar  3 09:30:00 2026" and any header, or any such line and one
+/// of the usual headers with another after it.
 static START: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?mx-u) ^From\ (?:
           [^\n]* [0-9]:[0-9]{2} [^\n]* [0-9]{4} [^\n]* \n [!-9;-~]+:

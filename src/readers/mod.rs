@@ -1,5 +1,5 @@
-//! A reader for each format turns bytes into one document model, and one renderer makes text and records of that.
-//! A new format is one file in this folder, and one row in `READERS`.
+//! A reader for each format turns bytes into one document model, and one renderer makes text and
+//! records of that. A new format is one file in this folder, and one row in `READERS`.
 
 #[cfg(feature = "documents")]
 mod docx;
@@ -37,8 +37,8 @@ use render::Renderer;
 
 use crate::{base::media::extension, text::Fault};
 
-/// Of the renderer and the frames. It and a reader's own version go up whenever their output changes, so that
-/// the cache is not trusted.
+/// Of the renderer and the frames. It and a reader's own version go up whenever their output
+/// changes, so that the cache is not trusted.
 const RENDERER_VERSION: u32 = 2;
 
 /// What every reader says of a picture that may hold something to read.
@@ -190,7 +190,8 @@ pub fn versions() -> &'static str {
     &VERSIONS
 }
 
-/// What another program put into a Word file as it is. None if that is in no format that can be read in place.
+/// What another program put into a Word file as it is. None if that is in no format that can be
+/// read in place.
 #[cfg(feature = "documents")]
 fn imported(name: &str, bytes: &[u8]) -> Option<Vec<model::Block>> {
     let text = || {

@@ -23,7 +23,8 @@ pub enum Block {
     Table(Grid),
     /// A table in which each row is a place of its own.
     Sheet(Arc<str>, Grid),
-    /// Something that a person would see and the reader cannot give. The words say why, such as "has a chart".
+    /// Something that a person would see and the reader cannot give. The words say why, such as
+    /// "has a chart".
     Unread(&'static str),
 }
 
@@ -33,7 +34,8 @@ pub struct DrawnLine {
     pub cells: Vec<(usize, String)>,
     /// There is more room above it than between the lines of a paragraph.
     pub is_set_apart: bool,
-    /// It is running text and starts in lower case, so it may finish a word that the line above began.
+    /// It is running text and starts in lower case, so it may finish a word that the line above
+    /// began.
     pub may_end_word: bool,
 }
 

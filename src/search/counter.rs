@@ -22,7 +22,8 @@ pub struct Counter<'a> {
     pub query: &'a Query,
     /// By the run's hash. It starts over when it is full.
     known: FxHashMap<u64, Known>,
-    /// The latest terms, since the last word that was neither a term nor filler. They may end in a phrase.
+    /// The latest terms, since the last word that was neither a term nor filler. They may end in a
+    /// phrase.
     in_a_row: Vec<u8>,
 }
 

@@ -1,4 +1,5 @@
-//! Finding the parts of a text that matter: words, passages, ranking, and folding logs. It knows no model.
+//! Finding the parts of a text that matter: words, passages, ranking, and folding logs. It knows no
+//! model.
 
 mod counter;
 pub mod fold;

@@ -1,4 +1,5 @@
-//! Cuts a file into the passages that are ranked: paragraphs of prose, runs of code or rows, and the kinds of line in a log.
+//! Cuts a file into the passages that are ranked: paragraphs of prose, runs of code or rows, and
+//! the kinds of line in a log.
 
 use std::{
     path::Path,
@@ -16,7 +17,8 @@ use crate::text::{
     Content, Fault, Label, Passage, Place, Segment, TableHeads, cutting, outline::Outline,
 };
 
-/// A shorter paragraph, such as a heading, joins the next. Runs of spaces do not count towards these lengths.
+/// A shorter paragraph, such as a heading, joins the next. Runs of spaces do not count towards
+/// these lengths.
 const SHORTEST: usize = 400;
 const LONGEST: usize = 1000;
 /// The rows of a table stand alone, so fewer of them make a passage.
@@ -26,7 +28,8 @@ const LONGEST_LOG_LINE: usize = 3000;
 
 static TIME: LazyLock<Regex> =
     LazyLock::new(|| Regex::new("^.{0,60}[0-9]{2}:[0-9]{2}:[0-9]{2}").expect("a valid pattern"));
-/// Words that mark a line as severe, with the bonus that each gives it. A word of the question is worth about 3 to 6.
+/// Words that mark a line as severe, with the bonus that each gives it. A word of the question is
+/// worth about 3 to 6.
 const SEVERITIES: [(&[&str], f32); 3] = [
     (
         &["fatal", "panic", "critical", "emerg", "segfault", "severe"],
@@ -47,7 +50,8 @@ struct Cutter<'a, 'q> {
     counter: &'a mut Counter<'q>,
     outline: Outline,
     heads: TableHeads,
-    /// Of the values in a log. None once groups were given early, since the counts would then fall short.
+    /// Of the values in a log. None once groups were given early, since the counts would then fall
+    /// short.
     totals: Option<Totals>,
     take: Take<'a>,
 }
@@ -181,7 +185,8 @@ impl Cutter<'_, '_> {
         }
     }
 
-    /// Lines fold together only if they hold the same terms, so the line with the id that was asked for stands alone.
+    /// Lines fold together only if they hold the same terms, so the line with the id that was asked
+    /// for stands alone.
     fn fold_lines(&mut self, fold: &mut Fold<Hits>, mut place: Place, text: &str) {
         for line in text.split_inclusive('\n') {
             if line.len() > LONGEST_LOG_LINE {
@@ -214,7 +219,8 @@ impl Cutter<'_, '_> {
                 .find(|(words, _)| words.iter().any(|word| lower.contains(word)));
             let bonus = severity.map_or(0.0, |(_, bonus)| *bonus) + 0.5 / group.count as f32;
             let mut own = std::mem::take(&mut group.noted);
-            // A group holds a term as often as all its lines do, so the usual case outranks the odd one.
+            // A group holds a term as often as all its lines do, so the usual case outranks the odd
+            // one.
             for (_, count) in &mut own.counts {
                 *count = count.saturating_mul(group.count.ilog2() as u8 + 1);
             }
@@ -230,7 +236,8 @@ impl Cutter<'_, '_> {
     }
 }
 
-/// How much of the end of `text` the next passage starts with. A cut amid letters may be inside a word.
+/// How much of the end of `text` the next passage starts with. A cut amid letters may be inside a
+/// word.
 fn overlap(text: &str, rest: &str) -> usize {
     if !text.ends_with(char::is_alphanumeric) || !rest.starts_with(char::is_alphanumeric) {
         return 0;

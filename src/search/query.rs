@@ -1,4 +1,5 @@
-//! A query is the terms of a question: its words, its names, its year, and the phrases that the caller gave.
+//! A query is the terms of a question: its words, its names, its year, and the phrases that the
+//! caller gave.
 
 use std::collections::HashSet;
 
@@ -20,11 +21,14 @@ pub struct Query {
     terms: IndexSet<String, FxBuildHasher>,
     /// The first so many come from the caller's `terms`.
     pub(super) chosen: usize,
-    /// The terms that are written as names are, with a capital. They mostly say which file is meant.
+    /// The terms that are written as names are, with a capital. They mostly say which file is
+    /// meant.
     names: HashSet<String>,
-    /// The term of the latest year that is named. Earlier ones are usually there to be compared with it.
+    /// The term of the latest year that is named. Earlier ones are usually there to be compared
+    /// with it.
     pub(super) year: Option<u8>,
-    /// The terms of each phrase, in order. A phrase counts as one more term, and is numbered after the others.
+    /// The terms of each phrase, in order. A phrase counts as one more term, and is numbered after
+    /// the others.
     pub(super) phrases: Vec<Vec<u8>>,
 }
 

@@ -1,7 +1,8 @@
 //! Keeps the best passages of any amount of text, in one pass and in bounded memory.
 //!
-//! A score needs to know how rare each term is in all of the text. The counts so far stand in for that whenever the
-//! candidates are thinned out, which first happens after thousands of passages. The last sort uses the final counts.
+//! A score needs to know how rare each term is in all of the text. The counts so far stand in for
+//! that whenever the candidates are thinned out, which first happens after thousands of passages.
+//! The last sort uses the final counts.
 
 use std::sync::Arc;
 
@@ -17,7 +18,8 @@ use crate::text::{Fault, Passage, Place, Segment};
 /// The candidates that are kept hold several times what may be read, within these bounds.
 const KEPT_BYTES: (usize, usize) = (3 << 20, 12 << 20);
 const CANDIDATE_OVERHEAD: usize = 300;
-/// A passage that trails the best one by more than this share of that one's own score is seldom the right one.
+/// A passage that trails the best one by more than this share of that one's own score is seldom the
+/// right one.
 const LAG: f32 = 0.3;
 const MOST_TWINS: usize = 5;
 
@@ -45,7 +47,8 @@ pub struct RankedPassage {
     pub passage: Passage,
     /// Its position among all the passages that were ranked.
     pub position: u64,
-    /// Above 0 if something speaks for it: a term in it, above it or in its file, or a severe word in a log.
+    /// Above 0 if something speaks for it: a term in it, above it or in its file, or a severe word
+    /// in a log.
     pub score: f32,
     /// A passage with this score or more is about as good.
     pub least_rival: f32,
@@ -87,8 +90,8 @@ impl<'a> Ranking<'a> {
         }
     }
 
-    /// A file's passages are held apart until its end, when its own score is known. One with a fault adds none.
-    /// `is_log` has its lines folded even if it does not look like a log.
+    /// A file's passages are held apart until its end, when its own score is known. One with a
+    /// fault adds none. `is_log` has its lines folded even if it does not look like a log.
     pub fn add_file(
         &mut self,
         name: &Arc<str>,
@@ -201,7 +204,8 @@ impl Candidates {
         self.all.truncate(count);
     }
 
-    /// Of passages with the same text and score only the first is kept, since the model would learn nothing from more.
+    /// Of passages with the same text and score only the first is kept, since the model would learn
+    /// nothing from more.
     fn sort(&mut self, scorer: &Scorer) {
         self.all
             .sort_unstable_by_key(|candidate| candidate.ranked.position);

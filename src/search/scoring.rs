@@ -1,4 +1,5 @@
-//! Scores a passage by BM25 on its own words, and adds what its file and its place in the file say for it.
+//! Scores a passage by BM25 on its own words, and adds what its file and its place in the file say
+//! for it.
 
 use super::{
     counter::Hits,
@@ -6,7 +7,8 @@ use super::{
     subject::Subject,
 };
 
-/// BM25's usual constants: how soon repeats of a term stop counting, and how much a text's length does.
+/// BM25's usual constants: how soon repeats of a term stop counting, and how much a text's length
+/// does.
 const K1: f32 = 1.2;
 const B: f32 = 0.75;
 /// The weight of the whole file's own score beside the passage's: for a word, and for a name.
@@ -15,17 +17,21 @@ const NAME_IN_FILE: f32 = 2.5;
 /// The weight of a term in the file's path, and on its first page.
 const PATH: f32 = 3.0;
 const FIRST_PAGE: f32 = 0.5;
-/// A name may be in many files, and still be in the path or on the first page of only the right ones.
+/// A name may be in many files, and still be in the path or on the first page of only the right
+/// ones.
 const NAME_IN_PATH: f32 = 3.5;
 const NAME_ON_FIRST_PAGE: f32 = 4.0;
-/// The scores of a file of the question's year are so many times higher. One that has nothing else gains little.
+/// The scores of a file of the question's year are so many times higher. One that has nothing else
+/// gains little.
 const YEAR: f32 = 1.3;
-/// A term in a file's name or title says what all of the file is about, and so little of where to look in it.
+/// A term in a file's name or title says what all of the file is about, and so little of where to
+/// look in it.
 const SUBJECT: f32 = 0.5;
 const NAME_AS_SUBJECT: f32 = 0.1;
 /// The weight of a term in the heading or definition above a passage.
 const TITLE: f32 = 0.8;
-/// The caller chose `terms` as words that the text would use, which those of a question need not be.
+/// The caller chose `terms` as words that the text would use, which those of a question need not
+/// be.
 const CHOSEN: f32 = 1.5;
 
 /// What is known of a passage.

@@ -8,7 +8,8 @@ use crate::{base::fingerprint::QuickHash, text::words::runs};
 const RUN_LETTERS: std::ops::RangeInclusive<usize> = 2..=4;
 /// Only a text's start is compared.
 const COMPARED_BYTES: usize = 2000;
-/// Runs take some twenty times the room of their text. With more text than this, whole words are compared instead.
+/// Runs take some twenty times the room of their text. With more text than this, whole words are
+/// compared instead.
 const MOST_BYTES_IN_RUNS: usize = 2 << 20;
 
 pub struct Similar {
@@ -87,7 +88,8 @@ fn rarity(texts: usize, holding: usize) -> f32 {
     ((texts as f32 + 1.0) / (holding as f32 + 0.5)).ln()
 }
 
-/// Each run with a weight that grows slowly with its count. A word's start and end count as letters.
+/// Each run with a weight that grows slowly with its count. A word's start and end count as
+/// letters.
 fn letter_runs(text: &str, by_words: bool) -> FxHashMap<QuickHash, f32> {
     let mut counts = FxHashMap::default();
     for word in runs(&text[..text.floor_char_boundary(COMPARED_BYTES)].to_lowercase()) {

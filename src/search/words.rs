@@ -1,4 +1,5 @@
-//! Turns text into terms, in stages: runs of letters, the words in a run, folding, the parts of an identifier, and stems.
+//! Turns text into terms, in stages: runs of letters, the words in a run, folding, the parts of an
+//! identifier, and stems.
 
 use std::iter;
 
@@ -56,7 +57,8 @@ fn letters_and_pairs(word: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// People often do not type accents, or the vowel marks of Hebrew and Arabic. The marks of Indian scripts stay.
+/// People often do not type accents, or the vowel marks of Hebrew and Arabic. The marks of Indian
+/// scripts stay.
 fn without_accents(word: &str) -> String {
     if word.is_ascii() {
         return word.to_owned();
@@ -92,8 +94,8 @@ fn identifier_parts(word: &str) -> Vec<&str> {
     .collect()
 }
 
-/// Snowball's English stem, cut to a few letters so that the forms of other languages' words meet too.
-/// A word with a digit stays whole, and so does "does", which would otherwise be the name Doe.
+/// Snowball's English stem, cut to a few letters so that the forms of other languages' words meet
+/// too. A word with a digit stays whole, and so does "does", which would otherwise be the name Doe.
 fn stem(word: &str) -> String {
     if word.contains(|letter: char| letter.is_ascii_digit()) || word == "does" {
         word.to_owned()

@@ -50,7 +50,8 @@ fn form_field(setting: &Setting) -> Value {
     field
 }
 
-/// Fills in a manifest's form, and how its values reach the server. A host expands a list only in `args`.
+/// Fills in a manifest's form, and how its values reach the server. A host expands a list only in
+/// `args`.
 fn fill(server: &mut Value, adjust: impl Fn(Kind, &mut Value)) -> Value {
     let mut form = Map::new();
     let mut args = vec![server["args"][0].clone()];

@@ -1,4 +1,5 @@
-//! Settings are kept as text and checked when used, so that a bad one fails calls and not the start.
+//! Settings are kept as text and checked when used, so that a bad one fails calls and not the
+//! start.
 
 #[cfg(test)]
 mod derived;
@@ -14,7 +15,8 @@ use crate::contract::error::{Error, Result};
 
 pub const USUAL_BASE_URL: &str = "http://localhost:11434";
 
-/// The values that were given, by the name of their variable. Only a setting of folders has more than one.
+/// The values that were given, by the name of their variable. Only a setting of folders has more
+/// than one.
 #[derive(Clone, Default)]
 pub struct Settings(HashMap<&'static str, Vec<OsString>>);
 
@@ -161,7 +163,8 @@ impl Settings {
     }
 }
 
-/// The value, trimmed, if it is really set. Hosts pass an unset option as "" or as its `${placeholder}`.
+/// The value, trimmed, if it is really set. Hosts pass an unset option as "" or as its
+/// `${placeholder}`.
 pub fn given(value: &OsString) -> Option<String> {
     let text = value.to_string_lossy().trim().to_owned();
     (!(text.is_empty() || text.starts_with("${") && text.ends_with('}'))).then_some(text)

@@ -1,5 +1,5 @@
-//! Every setting, once. The flags, the variables, `doctor`, `config`, both manifests and the table in
-//! `docs/configuration.md` are all made from these rows.
+//! Every setting, once. The flags, the variables, `doctor`, `config`, both manifests and the table
+//! in `docs/configuration.md` are all made from these rows.
 
 use crate::base::json::MAX_SAFE_INTEGER;
 

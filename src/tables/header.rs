@@ -19,7 +19,8 @@ pub struct Spans {
 }
 
 /// The header's index in `rows`, none of which is empty.
-/// A title above it is narrower than the table. It is also much emptier, or has an empty row under it.
+/// A title above it is narrower than the table. It is also much emptier, or has an empty row under
+/// it.
 pub fn position(rows: &[Row]) -> usize {
     let usual = usual_width(rows);
     if usual == 1 {
@@ -43,7 +44,8 @@ pub fn position(rows: &[Row]) -> usize {
         .unwrap_or(first_wide)
 }
 
-/// With one column, width tells nothing. Only a mark or an empty row sets a line apart from the header.
+/// With one column, width tells nothing. Only a mark or an empty row sets a line apart from the
+/// header.
 fn position_in_one_column(rows: &[Row]) -> usize {
     let first = rows.iter().take_while(|row| is_remark(row)).count() % rows.len();
     let is_title =
@@ -103,7 +105,8 @@ impl Spans {
         matches!(&self.cells[..], [only] if only.start == left || only.len() == 1)
     }
 
-    /// Whether it names the columns under the wide cells of `upper`, and has nothing under its other cells.
+    /// Whether it names the columns under the wide cells of `upper`, and has nothing under its
+    /// other cells.
     fn subdivides(&self, upper: &Self) -> bool {
         self.index == upper.index + 1
             && upper.cells.iter().any(|above| self.count_under(above) > 1)

@@ -15,7 +15,8 @@ use crate::{
     text::{Content, Fault, Segment, Segments, plain},
 };
 
-/// The records in a text file. Unless its name says what it is, its first character tells JSON from CSV.
+/// The records in a text file. Unless its name says what it is, its first character tells JSON from
+/// CSV.
 pub fn records_in_text(name: &str, mut text: Segments) -> Result<Segments, Fault> {
     let Some(first) = text.next().transpose()? else {
         return Ok(Box::new(iter::empty()));

@@ -1,4 +1,5 @@
-//! Takes the comments out of Markdown and HTML, since no reader sees them. Their line ends stay, and so do line numbers.
+//! Takes the comments out of Markdown and HTML, since no reader sees them. Their line ends stay,
+//! and so do line numbers.
 
 use super::{Content, Place, Segments, fences::Fences};
 use crate::base::media::extension;
@@ -80,7 +81,8 @@ impl Scanner {
             };
             *shown += before;
             backticks += before.matches('`').count();
-            // Inside a paragraph of Markdown, a comment that is in a code span or is never closed is text.
+            // Inside a paragraph of Markdown, a comment that is in a code span or is never closed
+            // is text.
             let is_in_paragraph = self.is_markdown && !line.trim_start().starts_with(OPENING);
             if is_in_paragraph
                 && (backticks % 2 == 1 || before.ends_with('\\') || !is_closed(after, below))

@@ -1,5 +1,6 @@
-//! Where to cut a text that is too long. The rules differ by what the cut is for: a rewriting must keep paragraphs
-//! and code together, a ranked passage should end with a sentence, and a request is filled with as many lines as fit.
+//! Where to cut a text that is too long. The rules differ by what the cut is for: a rewriting must
+//! keep paragraphs and code together, a ranked passage should end with a sentence, and a request is
+//! filled with as many lines as fit.
 
 use std::{ops::Range, sync::LazyLock};
 
@@ -11,8 +12,9 @@ static SPACES: LazyLock<Finder> = LazyLock::new(|| Finder::new("   "));
 
 /// The length of the next part of `text`, which starts at a line and of which `fits` bytes fit.
 ///
-/// The cut falls between paragraphs. Failing that it falls between lines, such as the rows of a table, then between
-/// sentences, and then between words. It is inside a code fence only if the fence itself does not fit.
+/// The cut falls between paragraphs. Failing that it falls between lines, such as the rows of a
+/// table, then between sentences, and then between words. It is inside a code fence only if the
+/// fence itself does not fit.
 pub fn next_part(text: &str, fits: usize) -> usize {
     if text.get(fits..).is_none_or(|rest| {
         rest.starts_with(char::is_whitespace) && rest.trim_start().is_empty() || rest.is_empty()
@@ -50,8 +52,9 @@ pub fn next_part(text: &str, fits: usize) -> usize {
         .unwrap_or(text.ceil_char_boundary(fits.max(1)))
 }
 
-/// The length of the next passage of `text`, which ends with its paragraph if that has one of these `lengths`.
-/// One that would be too long ends with a sentence, or with a line if its lines `are_rows`, or else with a word.
+/// The length of the next passage of `text`, which ends with its paragraph if that has one of these
+/// `lengths`. One that would be too long ends with a sentence, or with a line if its lines
+/// `are_rows`, or else with a word.
 pub fn next_passage(text: &str, lengths: Range<usize>, are_rows: bool) -> usize {
     let start = &text[..bytes_within(text, lengths.end)];
     let shortest = bytes_within(text, lengths.start);
@@ -77,8 +80,9 @@ pub fn next_passage(text: &str, lengths: Range<usize>, are_rows: bool) -> usize 
         .unwrap_or(start.len())
 }
 
-/// How much of `text` to take, of which `fits` bytes fit: all of it, or whole lines if it `may_split`.
-/// Only a line that `starts_part` and still does not fit is cut inside, between words if it has any.
+/// How much of `text` to take, of which `fits` bytes fit: all of it, or whole lines if it
+/// `may_split`. Only a line that `starts_part` and still does not fit is cut inside, between words
+/// if it has any.
 pub fn whole_lines(text: &str, fits: usize, starts_part: bool, may_split: bool) -> usize {
     // A passage ends with a line end either way, so its own is free.
     let fits = fits + usize::from(text[fits..].starts_with('\n'));

@@ -1,4 +1,5 @@
-//! Finds the dates in a text, in the usual spellings of the main European languages and of Chinese, Japanese and Korean.
+//! Finds the dates in a text, in the usual spellings of the main European languages and of Chinese,
+//! Japanese and Korean.
 
 use std::{collections::HashMap, ops::Range, sync::LazyLock};
 

@@ -12,7 +12,8 @@ use crate::{
     },
 };
 
-/// Why a file cannot be read. `detail` never quotes the file, because it reaches Claude even for a private one.
+/// Why a file cannot be read. `detail` never quotes the file, because it reaches Claude even for a
+/// private one.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Fault {
     pub reason: SkippedReason,
@@ -27,7 +28,8 @@ pub enum Blame {
     File,
     /// A reader that was killed or ran out of time. It may not happen again, so it is never cached.
     Chance,
-    /// The bridge cannot read any file now. Skipping them would give an answer from the few that it did read.
+    /// The bridge cannot read any file now. Skipping them would give an answer from the few that it
+    /// did read.
     Bridge,
     /// The job was told to stop.
     Stop,

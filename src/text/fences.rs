@@ -1,5 +1,6 @@
 //! Finds the code fences of Markdown. A file is followed line by line with `Fences`.
-//! A model's reply is looser, so `outer_lines` and `contents` also take fences that Markdown would not.
+//! A model's reply is looser, so `outer_lines` and `contents` also take fences that Markdown would
+//! not.
 
 /// Follows which lines are in a fenced block.
 #[derive(Default)]

@@ -22,7 +22,8 @@ impl Passage {
         self.lead(previous, self.more_lines())
     }
 
-    /// What is written before the text, if the passage comes after `previous` and has `more_lines` after its first.
+    /// What is written before the text, if the passage comes after `previous` and has `more_lines`
+    /// after its first.
     pub fn lead(&self, previous: Option<&Self>, more_lines: u64) -> String {
         let previous = previous.filter(|previous| Arc::ptr_eq(&previous.name, &self.name));
         let heading = match (

@@ -1,5 +1,5 @@
-//! Quick tests of whether a text is a number. They differ by what a wrong guess would cost, so each says what it takes.
-//! `numerals` gives the value.
+//! Quick tests of whether a text is a number. They differ by what a wrong guess would cost, so each
+//! says what it takes. `numerals` gives the value.
 
 use super::numerals::MOST_DIGITS;
 
@@ -11,7 +11,8 @@ pub fn is_year(term: &str) -> bool {
             .is_ok_and(|year: u32| (1900..2100).contains(&year))
 }
 
-/// Whether `text` is one number, perhaps with its sign, its currency, or a mark such as `CR`. A date is none.
+/// Whether `text` is one number, perhaps with its sign, its currency, or a mark such as `CR`. A
+/// date is none.
 pub fn is_amount(text: &str) -> bool {
     let number = text.trim_matches(|sign: char| !sign.is_ascii_digit());
     let is_date = number.len() >= 8 && number.matches('.').count() == 2 && !number.contains(',');
@@ -38,7 +39,8 @@ pub fn has_fraction(text: &str) -> bool {
             .all(|sign| sign.is_ascii_digit() || "., '".contains(sign))
 }
 
-/// Whether a spreadsheet would give it back unchanged as a number: not `007`, and not an id of 16 digits.
+/// Whether a spreadsheet would give it back unchanged as a number: not `007`, and not an id of 16
+/// digits.
 pub fn is_plain(text: &str) -> bool {
     let unsigned = text.strip_prefix('-').unwrap_or(text);
     let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, "0"));

@@ -1,4 +1,5 @@
-//! A numeral is a number as its digits write it, with no sign, scale or unit. It is exact, and keeps its precision.
+//! A numeral is a number as its digits write it, with no sign, scale or unit. It is exact, and
+//! keeps its precision.
 
 /// A number of more digits is an id, which must not be rounded to equal another.
 pub const MOST_DIGITS: usize = 15;
@@ -30,7 +31,8 @@ impl Numeral {
         }
     }
 
-    /// The same number without the zeros at its end. Equal numbers are then the same value of this type.
+    /// The same number without the zeros at its end. Equal numbers are then the same value of this
+    /// type.
     pub fn trimmed(mut self) -> Self {
         if self.digits == 0 {
             return Self::whole(0);
@@ -52,7 +54,8 @@ impl Numeral {
     }
 
     /// Whether it is `exact`, or that rounded to two significant digits or more.
-    /// The zeros that end a whole number count as rounding only if they are many, or if it `is_hedged` by "about".
+    /// The zeros that end a whole number count as rounding only if they are many, or if it
+    /// `is_hedged` by "about".
     pub fn is_rounding_of(self, exact: Self, is_hedged: bool) -> bool {
         let trimmed = self.trimmed();
         if trimmed == exact.trimmed() {
@@ -77,7 +80,8 @@ impl Numeral {
                 .is_some_and(|own| own.abs_diff(exact.digits) <= step / 2)
     }
 
-    /// A quick test that is true of any two numerals of which one could be the other rescaled and rounded.
+    /// A quick test that is true of any two numerals of which one could be the other rescaled and
+    /// rounded.
     pub fn is_like(self, other: Self) -> bool {
         let [a, b] = [self, other].map(Self::first_digits);
         a.abs_diff(b) <= 1 || a.abs_diff(b) == 89
@@ -93,7 +97,8 @@ impl Numeral {
     }
 }
 
-/// The numbers that `written` may stand for. `1.234` is one number in English and another in German.
+/// The numbers that `written` may stand for. `1.234` is one number in English and another in
+/// German.
 pub fn readings(written: &str, points: Points) -> Vec<Numeral> {
     let digits = written.replace([' ', '\'', '’'], "");
     if !digits
@@ -144,7 +149,8 @@ fn read(digits: &str, point: char) -> Option<Numeral> {
     })
 }
 
-/// A numeral that can be read in one way only tells how to read the others. Failing that, English has a point.
+/// A numeral that can be read in one way only tells how to read the others. Failing that, English
+/// has a point.
 pub fn decimal_points<'a>(text: &str, words: impl Iterator<Item = &'a str>) -> Points {
     let mut has_point = false;
     let mut has_comma = false;

@@ -127,7 +127,8 @@ impl Outline {
     fn depth(&self, line: &str) -> Option<usize> {
         if self.is_code {
             let code = line.trim_start();
-            // The end of a long signature, a directive or a comment may stand further left than the body.
+            // The end of a long signature, a directive or a comment may stand further left than the
+            // body.
             let is_statement =
                 !code.is_empty() && !code.starts_with([')', '{', '#', '/', '*']) && code != "where";
             return is_statement.then_some(line.len() - code.len());

@@ -66,7 +66,8 @@ impl Passage {
         })
     }
 
-    /// As a ranked passage is sent: with a short label, and without long runs of spaces. Two still set cells apart.
+    /// As a ranked passage is sent: with a short label, and without long runs of spaces. Two still
+    /// set cells apart.
     pub fn shortened(&self) -> Self {
         let mut text = String::with_capacity(self.text.len());
         for character in self.text.chars() {
@@ -85,7 +86,8 @@ impl Passage {
         }
     }
 
-    /// What a reader must be told beside the text, such as a table's header or how many lines it stands for.
+    /// What a reader must be told beside the text, such as a table's header or how many lines it
+    /// stands for.
     pub fn tag(&self) -> Option<&str> {
         match &self.label {
             Label::Tag(tag) => Some(tag),

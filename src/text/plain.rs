@@ -14,7 +14,8 @@ use crate::{base::limits, contract::results::SkippedReason};
 const READ_BYTES: u64 = 1 << 16;
 /// Only a line longer than this is spread over two segments.
 const LONGEST_SEGMENT: usize = 1 << 20;
-/// How much of a file's start is looked at to tell text from binary data. It is as much as git looks at.
+/// How much of a file's start is looked at to tell text from binary data. It is as much as git
+/// looks at.
 const BINARY_TEST_BYTES: usize = 8000;
 
 struct Reader<R> {
@@ -113,7 +114,8 @@ impl<R: Read> Reader<R> {
         Ok(None)
     }
 
-    /// Where to end the next segment, or 0 to read more first. It avoids the middle of a paragraph if it can.
+    /// Where to end the next segment, or 0 to read more first. It avoids the middle of a paragraph
+    /// if it can.
     fn segment_end(&self) -> usize {
         let tail = self.pending.len().saturating_sub(4096);
         let after = |mark: &[u8]| {
@@ -143,7 +145,8 @@ impl<R: Read> Reader<R> {
     fn tidy(&mut self, mut text: String) -> Result<String, Fault> {
         let has = |text: &str, byte: u8| memchr::memchr(byte, text.as_bytes()).is_some();
         if self.line_end.is_none() {
-            // A log that was rotated by truncation starts with a run of NULs, which may fill whole segments.
+            // A log that was rotated by truncation starts with a run of NULs, which may fill whole
+            // segments.
             if self.decoded.is_some() && text.bytes().all(|byte| byte == 0) {
                 return Ok(String::new());
             }

@@ -1,4 +1,5 @@
-//! A row is the cells of one line of a table. A record is a row together with the names of its columns.
+//! A row is the cells of one line of a table. A record is a row together with the names of its
+//! columns.
 
 use std::{borrow::Cow, sync::Arc};
 

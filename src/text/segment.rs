@@ -18,7 +18,8 @@ pub enum Content {
     Text(String),
     Record(Record),
     Picture(Picture),
-    /// Something that a person would see and the bridge cannot read. The words say why, such as "is encrypted".
+    /// Something that a person would see and the bridge cannot read. The words say why, such as "is
+    /// encrypted".
     Unread(String),
 }
 

@@ -10,7 +10,8 @@ const ENGLISH: &str = "a about above after again against all also although am an
     the their them then there these they this those though through thus to too under unless until up upon us ve very \
     via was we were what when where whether which while who whom whose why will with within without would yes yet you \
     your";
-/// The articles, conjunctions and commonest prepositions and verbs of German, French, Spanish and Italian.
+/// The articles, conjunctions and commonest prepositions and verbs of German, French, Spanish and
+/// Italian.
 const OTHERS: &str = "der die das den dem des ein eine einen einem und oder ist sind von mit zu im auf für es ja nein \
     le la les un une du de et ou est sont dans pour que qui au il elle oui el los las una y o del en por para con sí \
     lo gli e è di che 的 了 是 在 の は が を に";

@@ -1,6 +1,7 @@
-//! A table's head is what its rows cannot be read without: the names of its columns, and a caption such as
-//! "in millions". It is followed line by line through any text, whether cells are delimited or only aligned.
-//! A search meets every line once and cannot look ahead, as `tables/header.rs` does for records.
+//! A table's head is what its rows cannot be read without: the names of its columns, and a caption
+//! such as "in millions". It is followed line by line through any text, whether cells are delimited
+//! or only aligned. A search meets every line once and cannot look ahead, as `tables/header.rs`
+//! does for records.
 
 use std::{
     path::Path,
@@ -26,8 +27,8 @@ static SCALE: LazyLock<Regex> = LazyLock::new(|| {
         ( (?:thousands?|millions?|billions?|bn|mn|mio|mrd|'000s?)(?-u:\b) | (?:m|k|000s?)\) )";
     Regex::new(pattern).expect("a valid pattern")
 });
-// Every passage of a search meets these. A search for several words is only as fast as the shortest allows, so the
-// long and the short ones are apart.
+// Every passage of a search meets these. A search for several words is only as fast as the shortest
+// allows, so the long and the short ones are apart.
 static LONG_SCALE_WORDS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"llion|usand|LLION|USAND|'000|000s?\)|Mio|Mrd").expect("a valid pattern")
 });
@@ -41,7 +42,8 @@ pub struct TableHead {
     caption: Option<Arc<str>>,
     columns: Option<Arc<str>>,
     column_count: usize,
-    /// The lines so far of a delimited table. In other text, the lines of prose since the last row or caption.
+    /// The lines so far of a delimited table. In other text, the lines of prose since the last row
+    /// or caption.
     lines: u32,
     is_after_row: bool,
 }
@@ -120,7 +122,8 @@ impl TableHead {
         }
     }
 
-    /// The header that `text` lacks, if it starts among the rows of a table or at a subheading between them.
+    /// The header that `text` lacks, if it starts among the rows of a table or at a subheading
+    /// between them.
     pub fn header_of_first_row(&self, text: &str) -> Option<String> {
         if self.columns.is_none() && self.caption.is_none() {
             return None;
@@ -158,7 +161,8 @@ impl TableHead {
     fn pass_line(&mut self, line: &str) {
         let line = line.trim_matches(' ');
         if line.trim().is_empty() {
-            // Aligned rows often have blank lines between them, and the rows of a Markdown table never do.
+            // Aligned rows often have blank lines between them, and the rows of a Markdown table
+            // never do.
             self.is_after_row &= !self
                 .columns
                 .as_ref()
@@ -206,7 +210,8 @@ impl TableHead {
             self.caption = Some(shortened(line));
             self.lines = 0;
         }
-        // Prose and code have runs of spaces too, so aligned cells count only with figures, or in threes.
+        // Prose and code have runs of spaces too, so aligned cells count only with figures, or in
+        // threes.
         let is_row = cells.filled >= 2
             && (has_marks || cells.amounts > 0 || cells.years > 1 || cells.filled > 2);
         if !is_row {

@@ -1,5 +1,6 @@
-//! Splits text into words. `runs` is apart from `split` because the ranking calls it for every byte of a search.
-//! Quotes are matched by `evidence/words.rs`, which also needs each word's position and the punctuation before it.
+//! Splits text into words. `runs` is apart from `split` because the ranking calls it for every byte
+//! of a search. Quotes are matched by `evidence/words.rs`, which also needs each word's position
+//! and the punctuation before it.
 
 use std::iter;
 
@@ -10,14 +11,15 @@ pub fn is_letter(character: char) -> bool {
     character.is_alphanumeric() || is_combining_mark(character)
 }
 
-/// Whether a letter is from a script that puts no spaces between words, such as Chinese, Japanese or Thai.
-/// Korean is among them, because its words carry their particles.
+/// Whether a letter is from a script that puts no spaces between words, such as Chinese, Japanese
+/// or Thai. Korean is among them, because its words carry their particles.
 pub fn is_unspaced(letter: char) -> bool {
     matches!(letter, '\u{E00}'..='\u{EFF}' | '\u{1000}'..='\u{109F}' | '\u{1780}'..='\u{17FF}' | '\u{3040}'..='\u{9FFF}'
         | '\u{AC00}'..='\u{D7AF}' | '\u{F900}'..='\u{FAFF}' | '\u{20000}'..='\u{3FFFF}')
 }
 
-/// The words of `text`. One ends where the text passes between a script with spaces and one without.
+/// The words of `text`. One ends where the text passes between a script with spaces and one
+/// without.
 pub fn split(mut text: &str) -> impl Iterator<Item = &str> {
     iter::from_fn(move || {
         text = &text[text.find(is_letter)?..];

@@ -1,4 +1,5 @@
-//! `pico_ask`, `pico_map`, `pico_find` and `pico_read`. Each starts a job, waits for it a while, and shows where it stands.
+//! `pico_ask`, `pico_map`, `pico_find` and `pico_read`. Each starts a job, waits for it a while,
+//! and shows where it stands.
 
 use std::{sync::Arc, time::Duration};
 
@@ -64,7 +65,8 @@ pub fn start(call: Call<'_>, assignment: Assignment, reach: Reach) -> Result<Arc
     })
 }
 
-/// A job whose id the caller does not have yet. If the call ends before it gives the id, the job is stopped.
+/// A job whose id the caller does not have yet. If the call ends before it gives the id, the job is
+/// stopped.
 struct Unclaimed<'a> {
     jobs: &'a Jobs,
     job: Option<&'a Job>,

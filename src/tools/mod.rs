@@ -121,7 +121,8 @@ impl Toolbox {
             .map(|error| Output::from(error.clone()).finish(&self.secret).text)
     }
 
-    /// While this is on, no request is sent. A transport turns it on when its client stops reading replies.
+    /// While this is on, no request is sent. A transport turns it on when its client stops reading
+    /// replies.
     pub fn hold_back(&self, is_on: bool) {
         if let Ok(pico) = &self.pico {
             pico.queue.set_paused(is_on);

@@ -18,7 +18,8 @@ use crate::{
 /// A typed result that has not been redacted yet. Nothing else can be done with it.
 pub struct Output(Box<dyn FnOnce(&Secret) -> ToolResult + Send>);
 
-/// What the client gets. Some hosts show only `structured` and some only `text`, so each holds everything.
+/// What the client gets. Some hosts show only `structured` and some only `text`, so each holds
+/// everything.
 pub struct ToolResult {
     pub structured: Value,
     pub text: String,
@@ -81,7 +82,8 @@ impl Output {
         Self(Box::new(|_| result))
     }
 
-    /// For a caller who cannot come back for pages. An error then also has the `rows` that had finished.
+    /// For a caller who cannot come back for pages. An error then also has the `rows` that had
+    /// finished.
     pub fn whole_job(outcome: &Outcome) -> Self {
         let whole = outcome
             .report

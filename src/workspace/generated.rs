@@ -1,4 +1,5 @@
-//! Tells the files that the bridge wrote from a person's. What a model once wrote is no source for a later answer.
+//! Tells the files that the bridge wrote from a person's. What a model once wrote is no source for
+//! a later answer.
 
 use std::sync::Arc;
 

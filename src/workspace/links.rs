@@ -8,8 +8,8 @@ use std::{
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
 
-/// As `fs::canonicalize`, but the end of the path may be missing, or be a link to something missing.
-/// None for a loop of links, since there is no telling where it leads.
+/// As `fs::canonicalize`, but the end of the path may be missing, or be a link to something
+/// missing. None for a loop of links, since there is no telling where it leads.
 pub fn follow(absolute: &Path) -> Option<PathBuf> {
     fs::canonicalize(absolute)
         .ok()

@@ -1,4 +1,5 @@
-//! The workspace is the folders that the bridge may read and write. Every path is resolved here first.
+//! The workspace is the folders that the bridge may read and write. Every path is resolved here
+//! first.
 
 mod generated;
 mod glob;
@@ -70,7 +71,8 @@ pub struct Entry {
 }
 
 impl Workspace {
-    /// `given` are the paths that the caller wrote, whose names are no secret. None shows every private name.
+    /// `given` are the paths that the caller wrote, whose names are no secret. None shows every
+    /// private name.
     pub fn open(folders: &[PathBuf], private: &[PathBuf], given: Option<&[&str]>) -> Result<Self> {
         if folders.is_empty() {
             let error = Error::new(
@@ -150,7 +152,8 @@ impl Workspace {
         entry.is_behind_private_link || self.lies_in_private(entry)
     }
 
-    /// Whether what is written to it stays private. A link that leads out of a private folder does not do that.
+    /// Whether what is written to it stays private. A link that leads out of a private folder does
+    /// not do that.
     pub fn lies_in_private(&self, entry: &Entry) -> bool {
         self.veil.private.hold(&entry.path())
     }
@@ -162,7 +165,8 @@ impl Workspace {
             .ok_or_else(|| private::refusal(path))
     }
 
-    /// A relative path starts at the first folder. A refusal says nothing about what exists outside.
+    /// A relative path starts at the first folder. A refusal says nothing about what exists
+    /// outside.
     pub fn resolve(&self, path: &str) -> Result<Entry> {
         if path.len() > limits::PATH_BYTES {
             return Err(Error::invalid_arguments(format!(
@@ -248,7 +252,8 @@ impl Entry {
             .folder_for(&self.path(), &self.root.first, self.is_behind_private_link)
     }
 
-    /// The path of `below` inside it, as text for `Workspace::resolve`. It is noted if it is private, as a name is.
+    /// The path of `below` inside it, as text for `Workspace::resolve`. It is noted if it is
+    /// private, as a name is.
     pub fn path_below(&self, below: &str) -> String {
         let inner = self.at(&self.relative.join(below));
         let path = inner.path().display().to_string();

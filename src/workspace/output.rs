@@ -1,5 +1,5 @@
-//! An output file is a path that a job may write. It replaces nothing of the user's without `overwrite`.
-//! This is the one way out for a model's words to a file, so here they are redacted.
+//! An output file is a path that a job may write. It replaces nothing of the user's without
+//! `overwrite`. This is the one way out for a model's words to a file, so here they are redacted.
 
 use std::{
     fs::{File, TryLockError},
@@ -206,7 +206,8 @@ impl OutputFile {
         }
     }
 
-    /// Opens the file and holds it against other jobs, here or in another process, until it is dropped.
+    /// Opens the file and holds it against other jobs, here or in another process, until it is
+    /// dropped.
     fn lock(&self, options: &OpenOptions) -> Result<File> {
         let locked = || {
             let error = Error::new(
@@ -221,7 +222,8 @@ impl OutputFile {
                 .open(options)
                 .map_err(|error| self.write_failed(&error))?;
             match file.try_lock() {
-                // The last holder may have renamed a new file into place between the open and the lock.
+                // The last holder may have renamed a new file into place between the open and the
+                // lock.
                 Ok(()) if self.is(&file) => return Ok(file),
                 Err(TryLockError::Error(error)) => return Err(self.write_failed(&error)),
                 _ if start.elapsed() > LOCK_WAIT => return Err(locked()),
@@ -230,7 +232,8 @@ impl OutputFile {
         }
     }
 
-    /// Readers see the old file or the whole new one, never a part. A file that is saved meanwhile is not replaced.
+    /// Readers see the old file or the whole new one, never a part. A file that is saved meanwhile
+    /// is not replaced.
     pub fn replace(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         self.try_replace(fill).map_err(|error| {
             error
@@ -269,7 +272,8 @@ impl OutputFile {
         new.replace(self.file_name())
     }
 
-    /// The error for a file that is in the way. `how` completes a sentence that starts with its name.
+    /// The error for a file that is in the way. `how` completes a sentence that starts with its
+    /// name.
     pub fn exists(&self, how: &str) -> Error {
         Error::new(ErrorKind::OutputExists, format!("{:?} {how}.", self.name()))
             .with_hint("Choose another output, or pass overwrite: true to replace it.")

@@ -20,7 +20,8 @@ struct Folder {
 }
 
 impl PrivateFolders {
-    /// A folder that does not exist is an error, because a typing mistake would leave the real one unguarded.
+    /// A folder that does not exist is an error, because a typing mistake would leave the real one
+    /// unguarded.
     pub fn open(folders: &[PathBuf]) -> Result<Self> {
         let open = |folder: &PathBuf| {
             let real = fs::canonicalize(expand_home(folder)).map_err(|error| {
@@ -59,7 +60,8 @@ impl PrivateFolders {
             || !self.0.is_empty() && real.ancestors().filter_map(identity).any(is_private)
     }
 
-    /// Whether the way to `absolute` passes a link that lies in a private folder. The user put it there.
+    /// Whether the way to `absolute` passes a link that lies in a private folder. The user put it
+    /// there.
     pub(super) fn hold_link_on(&self, absolute: &Path) -> bool {
         !self.0.is_empty()
             && links::folders_of_links(absolute)

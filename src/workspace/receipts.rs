@@ -1,5 +1,6 @@
 //! Receipts tell a file that the bridge wrote from one that the user wrote or has edited since.
-//! They are lines of `NAME CONTENT REQUEST INPUT`, each a fingerprint in hex, in a hidden file. `INPUT` may be missing.
+//! They are lines of `NAME CONTENT REQUEST INPUT`, each a fingerprint in hex, in a hidden file.
+//! `INPUT` may be missing.
 
 use std::{
     cell::RefCell,
@@ -142,7 +143,8 @@ impl Receipts {
         own.map_or(Author::User, |stamp| Author::Request(stamp.request))
     }
 
-    /// Fails if writing would replace the user's work, or another input's result, without `overwrite`.
+    /// Fails if writing would replace the user's work, or another input's result, without
+    /// `overwrite`.
     pub fn check(&self, output: &OutputFile, input: Option<Fingerprint>) -> Result<()> {
         if output.overwrite {
             return Ok(());
@@ -163,7 +165,8 @@ impl Receipts {
         })
     }
 
-    /// Replaces `output` in one step. The receipt is written first, so a crash cannot leave the file without one.
+    /// Replaces `output` in one step. The receipt is written first, so a crash cannot leave the
+    /// file without one.
     pub fn write(
         &self,
         output: &OutputFile,
@@ -182,7 +185,8 @@ impl Receipts {
                 .chain(stamp.input)
                 .map(hex::encode)
                 .collect();
-            // The line end comes first too, so that a line which a full disk cut short spoils no other.
+            // The line end comes first too, so that a line which a full disk cut short spoils no
+            // other.
             self.file.append(&format!("\n{}\n", fields.join(" ")))
         })
     }

@@ -41,7 +41,8 @@ struct Walk<'a> {
     depth: Option<usize>,
     /// The `.gitignore` files that apply, outermost first.
     ignores: Vec<Gitignore>,
-    /// Those of the base and of each folder below it that the walk is in, if generated files are skipped.
+    /// Those of the base and of each folder below it that the walk is in, if generated files are
+    /// skipped.
     receipts: Vec<Receipts>,
     matched: bool,
 }
@@ -169,7 +170,8 @@ impl Selector<'_> {
         }
     }
 
-    /// The rules of the folders between the workspace folder and `base`. Those above the workspace do not apply.
+    /// The rules of the folders between the workspace folder and `base`. Those above the workspace
+    /// do not apply.
     fn ignores_above(&self, base: &Entry) -> Vec<Gitignore> {
         let root = &base.root.path;
         if root.parent().is_none() {

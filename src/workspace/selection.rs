@@ -1,4 +1,5 @@
-//! A selection is the files that a call's paths, folders and globs stand for, in order and once each.
+//! A selection is the files that a call's paths, folders and globs stand for, in order and once
+//! each.
 
 use std::path::PathBuf;
 
@@ -44,7 +45,8 @@ pub struct Selected {
 #[derive(Clone)]
 pub enum Via {
     Name,
-    /// With the name of what stands directly in that folder: the file itself, or a subfolder on the way to it.
+    /// With the name of what stands directly in that folder: the file itself, or a subfolder on the
+    /// way to it.
     Folder {
         child: String,
         is_direct: bool,

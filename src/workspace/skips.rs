@@ -1,4 +1,5 @@
-//! The files that a job left out, by their cause. The first few of each cause are named, and the rest are counted.
+//! The files that a job left out, by their cause. The first few of each cause are named, and the
+//! rest are counted.
 
 use indexmap::IndexMap;
 

@@ -1,5 +1,5 @@
-//! A name can look the same as one on disk and still differ: macOS stores accents apart from their letters,
-//! and puts a narrow space into the names of screenshots.
+//! A name can look the same as one on disk and still differ: macOS stores accents apart from their
+//! letters, and puts a narrow space into the names of screenshots.
 
 use std::{
     fs,
@@ -26,7 +26,8 @@ pub fn slashed(path: &Path) -> String {
     plain(&path.to_string_lossy().replace(MAIN_SEPARATOR, "/"))
 }
 
-/// `relative` below `root`, with each name that does not exist replaced by the only one there that looks the same.
+/// `relative` below `root`, with each name that does not exist replaced by the only one there that
+/// looks the same.
 pub fn as_on_disk(root: &Path, relative: &Path) -> PathBuf {
     relative.iter().fold(root.to_owned(), |folder, name| {
         if folder.join(name).symlink_metadata().is_ok() {

@@ -1,7 +1,7 @@
 //! The veil keeps the names inside private folders from the caller. A name tells as much as a text.
 //!
-//! Every private name is noted here when it is made. Whatever a job then says is screened against those names,
-//! so no message has to remember that it may be about a private file.
+//! Every private name is noted here when it is made. Whatever a job then says is screened against
+//! those names, so no message has to remember that it may be about a private file.
 
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
@@ -61,7 +61,8 @@ impl Veil {
     }
 
     /// The private folder that stands for `path`, if the caller may not learn that path.
-    /// `first_folder` is where relative names start. A file that `is_linked` was reached through a private folder.
+    /// `first_folder` is where relative names start. A file that `is_linked` was reached through a
+    /// private folder.
     pub(super) fn folder_for(
         &self,
         path: &Path,

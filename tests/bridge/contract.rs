@@ -8,7 +8,8 @@ pub fn snapshot(name: &str, text: &str) {
     });
 }
 
-/// A committed file that is derived from the schemas. `INSTA_UPDATE=always` rewrites it, as it does the snapshots.
+/// A committed file that is derived from the schemas. `INSTA_UPDATE=always` rewrites it, as it does
+/// the snapshots.
 pub fn assert_fresh(path: &str, expected: &str) {
     if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
         std::fs::write(repository(path), expected).unwrap();

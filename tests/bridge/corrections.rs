@@ -132,7 +132,8 @@ impl Person<'_> {
             .write("in.csv", format!("id,text\n{}", lines.concat()));
     }
 
-    /// To replace a record by a new one with the same text is to edit it, as far as anyone can tell.
+    /// To replace a record by a new one with the same text is to edit it, as far as anyone can
+    /// tell.
     fn has_replaced_a_record(&self) -> bool {
         let mut deleted = self.seen.iter().filter(|old| !self.table.contains(old));
         deleted.any(|old| {

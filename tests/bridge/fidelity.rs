@@ -1,4 +1,5 @@
-//! The model gets what a person sees in a document, in every format, and what cannot be read is named.
+//! The model gets what a person sees in a document, in every format, and what cannot be read is
+//! named.
 
 use rust_xlsxwriter::{Chart, ChartType, Format, FormatScript, Note, Workbook};
 

@@ -1,5 +1,6 @@
-//! Calls that released programs may make, with what they rely on. Nothing regenerates `frozen-calls.json`,
-//! so a breaking change fails here even after its snapshots were accepted. Edit it only to correct a wrong result.
+//! Calls that released programs may make, with what they rely on. Nothing regenerates
+//! `frozen-calls.json`, so a breaking change fails here even after its snapshots were accepted.
+//! Edit it only to correct a wrong result.
 
 use std::{
     collections::{BTreeSet, HashSet},
@@ -161,7 +162,8 @@ fn keys(value: &Value, found: &mut HashSet<String>) {
     }
 }
 
-/// One piece of code fills each of these for every tool, so any tool's call may freeze their fields.
+/// One piece of code fills each of these for every tool, so any tool's call may freeze their
+/// fields.
 const SHARED: [&str; 4] = ["BridgeError", "PicoError", "Running", "Place"];
 /// These come with a shared definition, and this tool's results never have them.
 const NEVER: [(&str, &str); 8] = [

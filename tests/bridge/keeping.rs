@@ -1,4 +1,5 @@
-//! `keep_format`: the model gets only the prose. In the samples, `CAT` is prose and a plain `cat` must stay.
+//! `keep_format`: the model gets only the prose. In the samples, `CAT` is prose and a plain `cat`
+//! must stay.
 
 use std::io::Read;
 

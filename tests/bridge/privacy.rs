@@ -1,4 +1,5 @@
-//! `PICO_PRIVATE`. Everything in the private folder holds a marker, which no path through any tool may show.
+//! `PICO_PRIVATE`. Everything in the private folder holds a marker, which no path through any tool
+//! may show.
 
 use crate::support::{files::*, *};
 

@@ -204,7 +204,8 @@ fn a_file_that_changes_during_a_job_fails_but_one_that_grows_does_not() {
     }
 }
 
-/// `rows-v1-sources.jsonl` was written by the first release, which sent documents as their raw source. Never regenerate it.
+/// `rows-v1-sources.jsonl` was written by the first release, which sent documents as their raw
+/// source. Never regenerate it.
 #[test]
 fn released_rows_for_a_documents_source_are_redone_and_all_others_resume() {
     let folder = Folder::with(&[

@@ -41,7 +41,8 @@ fn closing_stdout_drops_queued_work_and_lets_the_sent_request_finish() {
     bridge.send(&modern(call_message(1, CHAT, json!({"prompt": "sent"}))));
     let sent = pico.next();
     bridge.send(&modern(call_message(2, CHAT, json!({"prompt": "queued"}))));
-    // A queued job removes its empty output when it is dropped, which shows that the bridge has noticed.
+    // A queued job removes its empty output when it is dropped, which shows that the bridge has
+    // noticed.
     bridge.send(&modern(call_message(
         3,
         "pico_map",

@@ -1,4 +1,5 @@
-//! A seeded mix of outages, cut prompts, kills and reruns. Every item must end with exactly one right row.
+//! A seeded mix of outages, cut prompts, kills and reruns. Every item must end with exactly one
+//! right row.
 
 use std::sync::{Arc, Mutex};
 
@@ -31,7 +32,8 @@ fn marks(text: &str) -> String {
 fn stormy_engine(random: Arc<Mutex<Random>>) -> Pico {
     Pico::answering(move |seen| {
         let prompt = seen.prompt();
-        // As current Ollama does, it keeps half a context from the end of a prompt that is too long.
+        // As current Ollama does, it keeps half a context from the end of a prompt that is too
+        // long.
         let read = if prompt.len() / 2 > CONTEXT {
             &prompt[prompt.len() - CONTEXT..]
         } else {

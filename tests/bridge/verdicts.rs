@@ -11,7 +11,8 @@ fn find_in(folder: &Folder, question: &str, reply: &str) -> Value {
         .call("pico_find", json!({"prompt": question, "files": ["."]}))
 }
 
-/// Each case is a source, a question, a reply in which `@` stands for the source in quotation marks, and the verdict.
+/// Each case is a source, a question, a reply in which `@` stands for the source in quotation
+/// marks, and the verdict.
 fn assert_verdicts(cases: &[(&str, &str, &str, bool)]) {
     for (source, question, reply, is_found) in cases {
         let last_line = source.lines().last().unwrap();

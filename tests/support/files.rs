@@ -1,4 +1,5 @@
-//! Documents for the tests and the benchmark, written here so that the repository holds no binary files.
+//! Documents for the tests and the benchmark, written here so that the repository holds no binary
+//! files.
 
 use std::io::{Cursor, Write};
 
@@ -57,7 +58,8 @@ pub fn zip(parts: &[(&str, &str)]) -> Vec<u8> {
     archive.finish().unwrap().into_inner()
 }
 
-/// A `.rels` part. Each relationship is its kind and its target, and has the id `r0`, `r1` and so on.
+/// A `.rels` part. Each relationship is its kind and its target, and has the id `r0`, `r1` and so
+/// on.
 pub fn relationships(related: &[(&str, &str)]) -> String {
     let entry = |(index, (kind, target)): (usize, &(&str, &str))| {
         format!(r#"<Relationship Id="r{index}" Type="relationships/{kind}" Target="{target}"/>"#)
@@ -73,7 +75,8 @@ pub fn paragraph(text: &str) -> String {
     format!("<w:p><w:r><w:t>{text}</w:t></w:r></w:p>")
 }
 
-/// A Word document with this body. Each of `more` is a kind of part, such as `footnotes`, with its XML.
+/// A Word document with this body. Each of `more` is a kind of part, such as `footnotes`, with its
+/// XML.
 pub fn docx(body: &str, more: &[(&str, &str)]) -> Vec<u8> {
     let names: Vec<(String, String)> = more
         .iter()
@@ -103,7 +106,8 @@ pub fn docx(body: &str, more: &[(&str, &str)]) -> Vec<u8> {
         .collect::<Vec<_>>())
 }
 
-/// A presentation. Each slide is its text and its speaker notes. The files are numbered against their order.
+/// A presentation. Each slide is its text and its speaker notes. The files are numbered against
+/// their order.
 pub fn pptx(slides: &[(&str, &str)]) -> Vec<u8> {
     let text = |text: &str| format!("<p:sld><a:p><a:r><a:t>{text}</a:t></a:r></a:p></p:sld>");
     let files: Vec<String> = (0..slides.len())

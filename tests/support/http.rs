@@ -1,4 +1,5 @@
-//! An HTTP client on a bare socket, so that a test controls every header and when the connection ends.
+//! An HTTP client on a bare socket, so that a test controls every header and when the connection
+//! ends.
 
 use std::{
     collections::HashMap,
@@ -99,7 +100,8 @@ impl Response {
         serde_json::from_str(&self.text()).unwrap()
     }
 
-    /// The next event's message, or None at the end of the stream. Each event is one chunk, so chunk sizes can be skipped.
+    /// The next event's message, or None at the end of the stream. Each event is one chunk, so
+    /// chunk sizes can be skipped.
     pub fn event(&mut self) -> Option<Value> {
         assert_eq!(self.headers["content-type"], "text/event-stream");
         (&mut self.reader).lines().find_map(|line| {

@@ -1,4 +1,5 @@
-//! What the tests, the live suite and the benchmark share: a scripted Pico and clients for the real binary.
+//! What the tests, the live suite and the benchmark share: a scripted Pico and clients for the real
+//! binary.
 #![allow(dead_code, unused_imports, reason = "each user needs a different part")]
 
 mod bridge;

@@ -29,7 +29,8 @@ pub struct State {
     seen: Mutex<Vec<Seen>>,
     unanswered: AtomicUsize,
     most_at_once: AtomicUsize,
-    /// It gets every request. Otherwise, once a bridge has a workspace, it gets only those for chat.
+    /// It gets every request. Otherwise, once a bridge has a workspace, it gets only those for
+    /// chat.
     knows_routes: AtomicBool,
     is_delegated_to: AtomicBool,
 }
@@ -61,7 +62,8 @@ pub fn chat_reply(content: &str) -> Value {
     json!({"choices": [{"message": {"role": "assistant", "content": content}, "finish_reason": "stop"}]})
 }
 
-/// An address where nothing listens. The port stays reserved, so no other test's server can take it.
+/// An address where nothing listens. The port stays reserved, so no other test's server can take
+/// it.
 pub fn unused_url() -> String {
     let socket = tokio::net::TcpSocket::new_v4().unwrap();
     socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
@@ -206,7 +208,8 @@ impl Pico {
         self.prompts().join("\n")
     }
 
-    /// Answers nothing until the test does, so that a test needs no sleep to know what has happened.
+    /// Answers nothing until the test does, so that a test needs no sleep to know what has
+    /// happened.
     pub fn manual() -> Self {
         let (sender, receiver) = mpsc::channel();
         Self {
@@ -280,7 +283,8 @@ fn converse(stream: &TcpStream, records: bool, state: &Arc<State>, handle: &dyn 
     let mut reader = BufReader::new(stream);
     let hung_up = Arc::new(AtomicBool::new(false));
     while let Some(seen) = read_request(&mut reader) {
-        // A job first asks the server about itself. Most tests are not about that, and have a server that does not say.
+        // A job first asks the server about itself. Most tests are not about that, and have a
+        // server that does not say.
         if state.is_delegated_to.load(SeqCst)
             && !state.knows_routes.load(SeqCst)
             && seen.path != CHAT_PATH

@@ -1,4 +1,5 @@
-//! A tool's arguments as flags. They are made from its schema, so a new argument needs no edit here.
+//! A tool's arguments as flags. They are made from its schema, so a new argument needs no edit
+//! here.
 
 use std::{fs, path::Path};
 
@@ -18,7 +19,8 @@ fn properties(schema: &str) -> Map<String, Value> {
         .unwrap_or_default()
 }
 
-/// The arguments that become flags, with their schemas. A setting's flag already serves the argument of its name.
+/// The arguments that become flags, with their schemas. A setting's flag already serves the
+/// argument of its name.
 fn flagged(schema: &str) -> Map<String, Value> {
     let mut arguments = properties(schema);
     arguments.retain(|name, _| {
@@ -132,7 +134,8 @@ pub fn read(matches: &ArgMatches, schema: &str) -> Result<Map<String, Value>, St
     Ok(arguments)
 }
 
-/// A list with commas, or a JSON array for entries that hold one. The commas in a glob such as `*.{a,b}` stay.
+/// A list with commas, or a JSON array for entries that hold one. The commas in a glob such as
+/// `*.{a,b}` stay.
 fn entries(list: &str) -> Vec<String> {
     let mut depth = 0;
     let is_separator = |character: char| {

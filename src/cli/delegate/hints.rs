@@ -1,11 +1,12 @@
-//! The bridge's messages name a tool's arguments. At a terminal those are flags, and the tools are commands.
+//! The bridge's messages name a tool's arguments. At a terminal those are flags, and the tools are
+//! commands.
 
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-/// A word is taken for an argument if it has an underscore, has a value, or follows a verb that asks for it.
-/// Quoted text and paths are matched too, so that they are passed over.
+/// A word is taken for an argument if it has an underscore, has a value, or follows a verb that
+/// asks for it. Quoted text and paths are matched too, so that they are passed over.
 static MENTION: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r#"(?x)
         "[^"]*" | [\w.-]*[/.]\w[\w./-]*
@@ -21,7 +22,8 @@ pub struct Hints {
 }
 
 impl Hints {
-    /// `message` with `--max-tokens` for `max_tokens`, `--overwrite` for `overwrite: true`, and `ask` for `pico_ask`.
+    /// `message` with `--max-tokens` for `max_tokens`, `--overwrite` for `overwrite: true`, and
+    /// `ask` for `pico_ask`.
     pub fn for_terminal(&self, message: &str) -> String {
         MENTION
             .replace_all(message, |found: &Captures| self.reworded(found))

@@ -1,4 +1,5 @@
-//! Piped input. A job reads its files more than once, so it is copied, into a file that has no name.
+//! Piped input. A job reads its files more than once, so it is copied, into a file that has no
+//! name.
 
 use std::io::{self, IsTerminal, Read};
 
@@ -36,7 +37,8 @@ pub fn take(paths: &mut Vec<String>) -> Result<Option<Unnamed>, Box<dyn std::err
     Ok(Some(copy))
 }
 
-/// Whether something waits on standard input. It takes none of it, since a shell's loop may be reading from there.
+/// Whether something waits on standard input. It takes none of it, since a shell's loop may be
+/// reading from there.
 pub fn has_unread() -> bool {
     #[cfg(unix)]
     return is_piped() && rustix::io::ioctl_fionread(io::stdin()).is_ok_and(|bytes| bytes > 0);

@@ -129,7 +129,8 @@ fn location(path: &str, place: &Place) -> String {
     })
 }
 
-/// A search names the place of each passage. One file's text has a line only where a new page, slide or sheet starts.
+/// A search names the place of each passage. One file's text has a line only where a new page,
+/// slide or sheet starts.
 fn read(result: &ReadResult, hints: &Hints) -> io::Result<()> {
     let line = |entry: &ListedEntry| match (entry.bytes, entry.files) {
         (Some(bytes), _) => vec![entry.path.0.clone(), strings::count(bytes as usize, "byte")],

@@ -105,7 +105,8 @@ impl Doctor {
         report
     }
 
-    /// Waits for a generation that is under way, because Pico does not survive its connection being closed.
+    /// Waits for a generation that is under way, because Pico does not survive its connection being
+    /// closed.
     pub async fn shut_down(&self) {
         if self
             .call()

@@ -1,5 +1,6 @@
-//! The layer that asks again when a reply is blank or cut off. The usual cause is reasoning that used up the token
-//! limit, so the next try is without reasoning. If the model reasons all the same, it gets room for that.
+//! The layer that asks again when a reply is blank or cut off. The usual cause is reasoning that
+//! used up the token limit, so the next try is without reasoning. If the model reasons all the
+//! same, it gets room for that.
 
 use std::cell::Cell;
 
@@ -71,7 +72,8 @@ impl<'a> BlankRetry<'a> {
 }
 
 /// Reasoning that was cut off may have no tag, so any cut reply may be that.
-/// A rewriting is the exception: it is usually cut because its part is long, and its sender then splits that.
+/// A rewriting is the exception: it is usually cut because its part is long, and its sender then
+/// splits that.
 fn is_unfinished(reply: &Generation, purpose: Purpose) -> bool {
     reply.is_blank()
         || reply.is_cut_by_reasoning()

@@ -1,4 +1,5 @@
-//! The top layer of a turn. With a schema, it lets only JSON that fits through, and sends a wrong answer back.
+//! The top layer of a turn. With a schema, it lets only JSON that fits through, and sends a wrong
+//! answer back.
 
 use serde_json::Value;
 

@@ -29,8 +29,8 @@ const NO_NOTES: &str = "No part of the input has anything on this.";
 const MESSAGE_TOKENS: usize = 6;
 /// Notes on this many parts are merged before more is read, so memory does not grow with the input.
 const PARTS_A_WAVE: usize = 64;
-/// An item of up to this many tokens comes after the prompt, which an engine can then reuse from its cache.
-/// A longer one comes first, since a small model would forget the prompt by its end.
+/// An item of up to this many tokens comes after the prompt, which an engine can then reuse from
+/// its cache. A longer one comes first, since a small model would forget the prompt by its end.
 const SHORT_ITEM: usize = 512;
 
 pub struct Condenser<'a> {
@@ -40,7 +40,8 @@ pub struct Condenser<'a> {
     /// Gives the material from its start, each time that it is called.
     source: &'a dyn Fn() -> Passages<'a>,
     notebook: &'a RefCell<Notebook>,
-    /// Called after each request for a note, with the estimate for the material that it covered. None for an item of a map.
+    /// Called after each request for a note, with the estimate for the material that it covered.
+    /// None for an item of a map.
     on_note: Option<&'a dyn Fn(usize)>,
     examples: &'a [(String, String)],
 }
@@ -64,7 +65,8 @@ impl<'a> Condenser<'a> {
         }
     }
 
-    /// The nearest example is the last. The first ones are left out if they would take more than half of the room.
+    /// The nearest example is the last. The first ones are left out if they would take more than
+    /// half of the room.
     pub fn with_examples(mut self, mut examples: &'a [(String, String)]) -> Self {
         let tokens = |examples| {
             estimate(&Lead { task: "", examples }.text()) + MESSAGE_TOKENS * 2 * examples.len()
@@ -76,7 +78,8 @@ impl<'a> Condenser<'a> {
         Self { examples, ..self }
     }
 
-    /// What is added to the prompt when the caller wants evidence. A JSON answer's values are looked up as they are.
+    /// What is added to the prompt when the caller wants evidence. A JSON answer's values are
+    /// looked up as they are.
     pub fn instructions(handling: &Handling) -> &'static str {
         if handling.evidence && handling.json_schema.is_none() {
             WITH_QUOTES
@@ -418,7 +421,8 @@ impl<'a> Condenser<'a> {
         let title = Some(part.title())
             .filter(|title| estimate(title) <= room / 12)
             .unwrap_or_else(|| "note".to_owned());
-        // Two notes must fit in one part, or a round would not shrink. An engine may ignore max_tokens.
+        // Two notes must fit in one part, or a round would not shrink. An engine may ignore
+        // max_tokens.
         let kept = self
             .model
             .ruler()

@@ -70,7 +70,8 @@ impl Generation {
         let counted = chat::counts(reply.usage.as_ref())
             .prompt_tokens
             .and_then(|count| count.as_u64());
-        // Other servers may never give a reason. Behind a proxy, Ollama still shows itself by its count of 0.
+        // Other servers may never give a reason. Behind a proxy, Ollama still shows itself by its
+        // count of 0.
         let is_aborted = match choice.finish_reason.as_deref() {
             None | Some("") => kind == Kind::Ollama || counted == Some(0),
             Some(reason) => ["abort", "error", "content_filter"].contains(&reason),
@@ -104,7 +105,8 @@ impl Generation {
             answer.clone_from(thought);
         }
         let has_reasoning = has_reasoning || has_other_parts || thought.is_some();
-        // With a schema, Ollama lets the model reason and then prompts it again with that. It counts the second prompt.
+        // With a schema, Ollama lets the model reason and then prompts it again with that. It
+        // counts the second prompt.
         let counts_reasoning =
             wants_json && has_reasoning && matches!(kind, Kind::Ollama | Kind::Unknown);
         let prompt_tokens = counted.filter(|count| *count > 0 && !counts_reasoning);
@@ -125,7 +127,8 @@ impl Generation {
         })
     }
 
-    /// Whether reasoning took so much of the token limit that the answer was cut off, or never began.
+    /// Whether reasoning took so much of the token limit that the answer was cut off, or never
+    /// began.
     pub fn is_cut_by_reasoning(&self) -> bool {
         self.has_reasoning && self.written.is_at_limit()
     }

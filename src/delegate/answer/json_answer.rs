@@ -88,7 +88,8 @@ impl JsonSchema {
         self.fields_at(&[])
     }
 
-    /// The names of the fields of the object at `path`. Each step is a field's name, or None for an array's element.
+    /// The names of the fields of the object at `path`. Each step is a field's name, or None for an
+    /// array's element.
     pub fn fields_at(&self, path: &[Option<&str>]) -> Vec<&str> {
         let properties = self
             .schemas_at(path)
@@ -123,7 +124,8 @@ impl JsonSchema {
         words.join(" ")
     }
 
-    /// Whether the value at `path` is picked from a list that the schema gives: an enum, a constant or a boolean.
+    /// Whether the value at `path` is picked from a list that the schema gives: an enum, a constant
+    /// or a boolean.
     pub fn is_choice(&self, path: &[Option<&str>]) -> bool {
         !self.choices(path).is_empty()
     }
@@ -234,7 +236,8 @@ impl JsonSchema {
             .max_by_key(|value| json::to_text(value).len())
             .cloned()
             .ok_or("it was not valid JSON")?;
-        // Beside a longer value that does not fit, a short list is more likely an aside than the answer.
+        // Beside a longer value that does not fit, a short list is more likely an aside than the
+        // answer.
         let allows_lists = self.validator.is_valid(&longest);
         values
             .retain(|value| (value.is_object() || allows_lists) && self.validator.is_valid(value));
@@ -249,7 +252,8 @@ impl JsonSchema {
         }
     }
 
-    /// Whether the reply also has an object that does not fit. That may be the real answer, and the other a quote.
+    /// Whether the reply also has an object that does not fit. That may be the real answer, and the
+    /// other a quote.
     fn has_rival(&self, text: &str) -> bool {
         let is_schema = |fields: &Map<String, Value>| {
             fields.contains_key("properties") || *fields == self.source
@@ -307,8 +311,8 @@ impl Mismatch {
     }
 }
 
-/// OpenAI's APIs wrap a schema as `{"name", "schema"}`, and that again as `{"type", "json_schema"}`.
-/// Taken for the schema itself, a wrapper would allow any answer.
+/// OpenAI's APIs wrap a schema as `{"name", "schema"}`, and that again as
+/// `{"type", "json_schema"}`. Taken for the schema itself, a wrapper would allow any answer.
 fn unwrapped(given: &Map<String, Value>) -> &Map<String, Value> {
     let is_wrapper_key = |(key, value): (&String, &Value)| {
         ["name", "description", "strict", "schema", "json_schema"].contains(&key.as_str())

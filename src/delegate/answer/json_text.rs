@@ -5,7 +5,8 @@ use serde_json::Value;
 
 use crate::base::json;
 
-/// Whether the words before the reply's JSON present it as an example, and the answer follows in other words.
+/// Whether the words before the reply's JSON present it as an example, and the answer follows in
+/// other words.
 pub fn is_only_an_example(text: &str) -> bool {
     let before = text[..text.find(['{', '[']).unwrap_or(0)].to_lowercase();
     let sentence = before.rsplit(". ").next().unwrap_or_default();

@@ -1,7 +1,8 @@
-//! A meter keeps what a job has learned from the engine's token counts, and says when a count is suspicious.
+//! A meter keeps what a job has learned from the engine's token counts, and says when a count is
+//! suspicious.
 //!
-//! Ollama cuts a prompt that is too long without a word, to its context or to half of it. The count that it then
-//! reports is the only sign.
+//! Ollama cuts a prompt that is too long without a word, to its context or to half of it. The count
+//! that it then reports is the only sign.
 
 use std::cell::Cell;
 
@@ -16,7 +17,8 @@ const ALWAYS_FITS: usize = 512;
 #[derive(Default)]
 pub struct Meter {
     pub ruler: Ruler,
-    /// The most tokens that the engine is known to take: its loaded context, or the longest prompt that it read whole.
+    /// The most tokens that the engine is known to take: its loaded context, or the longest prompt
+    /// that it read whole.
     proven: Cell<u64>,
 }
 
@@ -46,7 +48,8 @@ impl Meter {
         if estimate(prompt) as u64 <= self.proven.get() {
             return false;
         }
-        // A context is a round number, and a cut prompt ends up within a few tokens of it or of its half.
+        // A context is a round number, and a cut prompt ends up within a few tokens of it or of its
+        // half.
         let is_near = |step: u64| count + 4 >= step && (count + 4) % step <= 8;
         let is_round =
             is_near(512) || is_near(500) || count.abs_diff(256) <= 4 || count.abs_diff(128) <= 4;

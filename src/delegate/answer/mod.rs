@@ -1,5 +1,6 @@
-//! Getting an answer from the model. One turn goes down through these layers, each of which owns its state:
-//! `checked` (JSON), `overflow`, `blank`, `request` and `sender`. For long material, `condense` takes many turns.
+//! Getting an answer from the model. One turn goes down through these layers, each of which owns
+//! its state: `checked` (JSON), `overflow`, `blank`, `request` and `sender`. For long material,
+//! `condense` takes many turns.
 
 mod blank;
 mod checked;

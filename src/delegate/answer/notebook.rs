@@ -1,5 +1,5 @@
-//! A notebook holds the model's notes on long material, by the stretch of the material that each covers.
-//! It outlives an ask that fails, so that repeating the ask pays only for the rest.
+//! A notebook holds the model's notes on long material, by the stretch of the material that each
+//! covers. It outlives an ask that fails, so that repeating the ask pays only for the rest.
 
 use std::collections::BTreeMap;
 
@@ -56,7 +56,8 @@ impl Note {
     }
 }
 
-/// The notebooks of the latest asks that did not finish, by the fingerprint of the question and its files.
+/// The notebooks of the latest asks that did not finish, by the fingerprint of the question and its
+/// files.
 #[derive(Default)]
 pub struct UnfinishedAsks(Mutex<IndexMap<Fingerprint, Notebook>>);
 

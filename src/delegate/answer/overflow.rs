@@ -1,5 +1,6 @@
-//! The layer that lets only an answer to the whole prompt through. Some engines refuse a prompt that is too long,
-//! some answer with nothing, and some cut it without a word. In each case the budget shrinks.
+//! The layer that lets only an answer to the whole prompt through. Some engines refuse a prompt
+//! that is too long, some answer with nothing, and some cut it without a word. In each case the
+//! budget shrinks.
 
 use std::cell::Cell;
 
@@ -112,7 +113,8 @@ impl<'a> OverflowGuard<'a> {
             .map(|()| None)
     }
 
-    /// A 500 can blame the length when other clients fill a shared context. That passes, and smaller parts would not help.
+    /// A 500 can blame the length when other clients fill a shared context. That passes, and
+    /// smaller parts would not help.
     fn may_overflow(&self, turn: Turn) -> bool {
         self.meter.may_overflow(turn.text, None) || !self.has_answered.get()
     }
@@ -139,7 +141,8 @@ impl<'a> OverflowGuard<'a> {
         turn.budget.shrink(planned, actual_context)
     }
 
-    /// A prompt that was read whole counts more tokens when it is made longer. A cut one counts the same.
+    /// A prompt that was read whole counts more tokens when it is made longer. A cut one counts the
+    /// same.
     async fn check_count(
         &self,
         turn: Turn<'_>,
@@ -203,7 +206,8 @@ impl<'a> OverflowGuard<'a> {
         }
     }
 
-    /// Another client can have Ollama load the model again, with a smaller context. This gives that context.
+    /// Another client can have Ollama load the model again, with a smaller context. This gives that
+    /// context.
     async fn notice_reload(&self, budget: &Budget, prompt: &str, planned: usize) -> Option<u64> {
         let requester = self.requester();
         let could_be_cut =

@@ -1,5 +1,5 @@
-//! The layer that makes a turn into a request which this engine takes. It learns which optional fields the engine
-//! refuses, and which model to name if the engine has no default.
+//! The layer that makes a turn into a request which this engine takes. It learns which optional
+//! fields the engine refuses, and which model to name if the engine has no default.
 
 use std::{
     cell::{Cell, OnceCell},
@@ -32,7 +32,8 @@ use crate::{
     text::Picture,
 };
 
-/// Extraction wants the likeliest answer. At 0, small models are prone to repeat themselves without end.
+/// Extraction wants the likeliest answer. At 0, small models are prone to repeat themselves without
+/// end.
 const TEMPERATURE: f64 = 0.2;
 /// The pauses before a request that got a plain 500 is sent again.
 const SERVER_ERROR_PAUSES: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(400)];
@@ -248,7 +249,8 @@ impl<'a> Requester<'a> {
         let mut error = reply.into_error();
         let name = self.model();
         if let Failure::PicoError(refusal) = &mut *error.failure {
-            // mlx-lm answers any fault in generation with 404, so that alone does not show that the model is unknown.
+            // mlx-lm answers any fault in generation with 404, so that alone does not show that the
+            // model is unknown.
             if let Some(name) = name
                 && refusal.status == 404
                 && engine::installed_models(self.pico)

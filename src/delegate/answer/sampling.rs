@@ -1,4 +1,5 @@
-//! Pico's chat replies have no token counts. Such an engine is asked to count one sample of each kind of text.
+//! Pico's chat replies have no token counts. Such an engine is asked to count one sample of each
+//! kind of text.
 
 use std::{cell::RefCell, collections::HashSet};
 

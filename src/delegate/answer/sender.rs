@@ -1,4 +1,5 @@
-//! The lowest layer of a turn. It sends a job's requests, and waits out an engine that is busy or restarting.
+//! The lowest layer of a turn. It sends a job's requests, and waits out an engine that is busy or
+//! restarting.
 
 use std::{cell::Cell, time::Duration};
 
@@ -17,7 +18,8 @@ use crate::{
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
-/// If a running engine drops the same request this often, the request is at fault and not the engine.
+/// If a running engine drops the same request this often, the request is at fault and not the
+/// engine.
 const DROPS: u32 = 6;
 
 pub struct Sender<'a> {
@@ -29,7 +31,8 @@ pub struct Sender<'a> {
     has_answered: Cell<bool>,
     /// While one request waits, so do the job's others.
     not_before: Cell<Instant>,
-    /// Requests that run side by side have filled a context that they share, so the rest go one at a time.
+    /// Requests that run side by side have filled a context that they share, so the rest go one at
+    /// a time.
     goes_alone: Cell<bool>,
     /// Held by each request that is under way, and by no other if it goes alone.
     under_way: RwLock<()>,
@@ -58,8 +61,8 @@ impl<'a> Sender<'a> {
         }
     }
 
-    /// The reply may be an error, but not one that passes. A request that timed out is never sent again,
-    /// because the engine may still be working on it.
+    /// The reply may be an error, but not one that passes. A request that timed out is never sent
+    /// again, because the engine may still be working on it.
     pub async fn send(&self, path: &'static str, body: &Body) -> Result<Reply> {
         let mut pause = FIRST_PAUSE;
         let mut deadline = None;

@@ -8,7 +8,8 @@ use crate::{
     evidence::{Quoted, Verdict, values},
 };
 
-/// Looks the answer up in what `source` gives. The quotes that `notebook` has from the notes are evidence too.
+/// Looks the answer up in what `source` gives. The quotes that `notebook` has from the notes are
+/// evidence too.
 pub fn of<'a>(
     model: &Model,
     value: &AnswerValue,

@@ -18,7 +18,8 @@ pub struct Turn<'a> {
     pub purpose: Purpose,
 }
 
-/// With a lead, the last message holds only the material, and an engine can reuse the task from its cache.
+/// With a lead, the last message holds only the material, and an engine can reuse the task from its
+/// cache.
 #[derive(Clone, Copy, Default)]
 pub struct Lead<'a> {
     /// It follows the caller's own system message.

@@ -1,4 +1,5 @@
-//! Models wrap what they were asked for: a remark before it, a fence around it, and an offer of more help after it.
+//! Models wrap what they were asked for: a remark before it, a fence around it, and an offer of
+//! more help after it.
 
 use std::sync::LazyLock;
 
@@ -74,7 +75,8 @@ pub fn removed<'a>(answer: &'a str, source: &str) -> &'a str {
     text[label.map_or(0, |label| label.end())..].trim()
 }
 
-/// Without quotation marks around all of it, or a label before those. It stays if `source` has such marks too.
+/// Without quotation marks around all of it, or a label before those. It stays if `source` has such
+/// marks too.
 pub fn unquoted<'a>(answer: &'a str, source: &str) -> &'a str {
     let has_own = source.contains(['"', '“', '«', '„', '「', '‘']) || source.starts_with('\'');
     match answer

@@ -107,10 +107,12 @@ fn is_markdown(output: &OutputFile) -> bool {
     Kind::of(&output.entry.path()) == Some(Kind::Markdown)
 }
 
-/// What a fence around the answer holds, so that a file of code can be run. The warning says what else there was.
+/// What a fence around the answer holds, so that a file of code can be run. The warning says what
+/// else there was.
 fn unfenced(text: String) -> (String, Option<&'static str>) {
     let fences = fences::outer_lines(&text);
-    // A longer fence can hold shorter ones. Any other pair in between ends one block and starts the next.
+    // A longer fence can hold shorter ones. Any other pair in between ends one block and starts the
+    // next.
     let is_one_block = fences.len() == 2
         || fences
             .first()

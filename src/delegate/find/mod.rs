@@ -1,5 +1,5 @@
-//! The job behind `pico_find`: rank all passages without a model, then have the model read the best few at a time
-//! until a reply has evidence and nothing invented.
+//! The job behind `pico_find`: rank all passages without a model, then have the model read the best
+//! few at a time until a reply has evidence and nothing invented.
 
 mod others;
 mod reader;

@@ -1,4 +1,5 @@
-//! A find stops at its first answer. These are the other places that rank about as well, for `also`.
+//! A find stops at its first answer. These are the other places that rank about as well, for
+//! `also`.
 
 use std::sync::Arc;
 
@@ -19,7 +20,8 @@ impl Others {
         Self(ranked.iter().take(CANDIDATES).cloned().collect())
     }
 
-    /// The passages that `evidence` does not quote, and that are nearly as good as the best one that it does.
+    /// The passages that `evidence` does not quote, and that are nearly as good as the best one
+    /// that it does.
     pub fn beside(&self, evidence: &[Evidence]) -> Vec<OtherPlace> {
         let is_quoted = |passage: &Passage| evidence.iter().any(|found| passage.holds(found));
         let best_quoted = self.0.iter().find(|ranked| is_quoted(&ranked.passage));

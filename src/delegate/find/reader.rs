@@ -58,7 +58,8 @@ pub struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// None if the round did not fit. A reply with a true quote and something invented is sent back once.
+    /// None if the round did not fit. A reply with a true quote and something invented is sent back
+    /// once.
     pub async fn read(&self) -> Result<Option<Reply>> {
         let Some(text) = self.ask(INSTRUCTIONS).await? else {
             return Ok(None);
@@ -107,8 +108,9 @@ impl Reader<'_> {
         })
     }
 
-    /// A small model often answers rightly and forgets to quote. If all that is new in its answer stands in the text,
-    /// it is asked for the sentence. That sentence must hold some of the answer.
+    /// A small model often answers rightly and forgets to quote. If all that is new in its answer
+    /// stands in the text, it is asked for the sentence. That sentence must hold some of the
+    /// answer.
     async fn ask_for_quote(&self, answer: &str) -> Result<Vec<Evidence>> {
         let claimed = Query::of_new_terms(answer, &[self.model.prompt, INSTRUCTIONS].concat());
         if claimed.len() == 0 || claimed.found_in(&self.round.part.text()) < claimed.len() {
@@ -129,7 +131,8 @@ impl Reader<'_> {
         })
     }
 
-    /// One more request on the same text, which is quick because the engine has that cached. None if it comes to nothing.
+    /// One more request on the same text, which is quick because the engine has that cached. None
+    /// if it comes to nothing.
     async fn follow_up(&self, ending: &str) -> Result<Option<String>> {
         if estimate(ending) > estimate(INSTRUCTIONS) + self.model.budget.context() / 16 {
             return Ok(None);

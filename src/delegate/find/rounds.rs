@@ -1,5 +1,6 @@
-//! The ranked passages, dealt out to the model a few at a time. Each round shows the best ones again before its new
-//! ones, because an answer often needs two places. An engine that caches the start of a prompt reads them for free.
+//! The ranked passages, dealt out to the model a few at a time. Each round shows the best ones
+//! again before its new ones, because an answer often needs two places. An engine that caches the
+//! start of a prompt reads them for free.
 
 use std::collections::VecDeque;
 
@@ -69,7 +70,8 @@ impl Round {
 }
 
 impl Rounds {
-    /// Each passage more costs time and distracts a small model, so the first round has only the `leaders`.
+    /// Each passage more costs time and distracts a small model, so the first round has only the
+    /// `leaders`.
     pub fn new(passages: Vec<Passage>, leaders: usize, read_tokens: usize) -> Self {
         let leading_bytes: usize = passages
             .iter()
@@ -111,7 +113,8 @@ impl Rounds {
         self.read_tokens.saturating_sub(self.spent.iter().sum())
     }
 
-    /// The next round, in at most `room` tokens of the context. None when `read_tokens` or the passages are spent.
+    /// The next round, in at most `room` tokens of the context. None when `read_tokens` or the
+    /// passages are spent.
     pub fn next(&mut self, ruler: &Ruler, room: usize) -> Option<Round> {
         self.shorten_first(ruler, room);
         let first = self.unread.front()?.shortened();

@@ -9,10 +9,12 @@ use crate::contract::error::{Error, ErrorKind, Result};
 pub const TEMPLATE: usize = 40;
 /// With less, parts are too small to make sense of and notes too short to hold anything.
 const LEAST_ROOM: usize = 40;
-/// However large the context, an answer with no `max_tokens` gets this much or a quarter of it, whichever is more.
+/// However large the context, an answer with no `max_tokens` gets this much or a quarter of it,
+/// whichever is more.
 const LONG_ANSWER: usize = 4096;
 
-/// Each item of a map has its own clone. An error that only looks like an overflow then shrinks no other item.
+/// Each item of a map has its own clone. An error that only looks like an overflow then shrinks no
+/// other item.
 #[derive(Clone)]
 pub struct Budget {
     /// What all clones plan for.
@@ -73,7 +75,8 @@ impl Budget {
             .ok_or_else(|| self.too_small())
     }
 
-    /// The room for text that is to be rewritten. A translation may take half as many tokens again as its source.
+    /// The room for text that is to be rewritten. A translation may take half as many tokens again
+    /// as its source.
     pub fn room_for_rewriting(&self) -> Result<usize> {
         let free = self
             .context()
@@ -89,7 +92,8 @@ impl Budget {
         }
     }
 
-    /// Checks the prompt alone. With no material to make way for, the answer may use any room that the model has.
+    /// Checks the prompt alone. With no material to make way for, the answer may use any room that
+    /// the model has.
     pub fn check_prompt(&self) -> Result<()> {
         let answer = self
             .max_tokens
@@ -113,7 +117,8 @@ impl Budget {
         (room / 5).min(self.left_after(sent))
     }
 
-    /// A request that was planned for a context of `planned` did not fit. `actual` is the context, if the engine showed it.
+    /// A request that was planned for a context of `planned` did not fit. `actual` is the context,
+    /// if the engine showed it.
     pub fn shrink(&self, planned: usize, actual: Option<u64>) -> Result<()> {
         if let Some(actual) = actual.map(size).filter(|actual| *actual < planned) {
             self.shared.set(self.shared.get().min(actual));
@@ -124,7 +129,8 @@ impl Budget {
         if self.room_in(halved, 0) < LEAST_ROOM {
             return Err(self.too_small());
         }
-        // Several requests may overflow at the same time, and the context must not be halved for each.
+        // Several requests may overflow at the same time, and the context must not be halved for
+        // each.
         self.own.set(self.own.get().min(halved));
         Ok(())
     }
@@ -134,7 +140,8 @@ impl Budget {
         self.max_tokens.is_some()
     }
 
-    /// Reasoning did not fit beside `sent` tokens of material. False if less material would not leave it much more room.
+    /// Reasoning did not fit beside `sent` tokens of material. False if less material would not
+    /// leave it much more room.
     pub fn make_room_for_reasoning(&self, sent: usize) -> bool {
         let room = self.room(0);
         if self.is_answer_limited() || sent < self.context() / 8 {

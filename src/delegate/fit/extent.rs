@@ -24,7 +24,8 @@ impl Extent {
         }
     }
 
-    /// About how many requests it takes, if each has `room` for text: one for each part, and one to combine several.
+    /// About how many requests it takes, if each has `room` for text: one for each part, and one to
+    /// combine several.
     pub fn requests(&self, room: usize) -> u64 {
         match self.pictures + self.tokens.div_ceil(room.max(1)) {
             0 | 1 => 1,

@@ -11,7 +11,8 @@ use crate::{
 pub type Passages<'a> = Box<dyn Iterator<Item = Result<Passage>> + 'a>;
 
 pub struct Packer<'a> {
-    /// Passages taken from `source` or put back, each with how many of its bytes are already in a part.
+    /// Passages taken from `source` or put back, each with how many of its bytes are already in a
+    /// part.
     front: VecDeque<(Passage, usize)>,
     source: Passages<'a>,
     /// The total length of all the parts so far.
@@ -54,7 +55,8 @@ impl<'a> Packer<'a> {
         Ok(())
     }
 
-    /// The next part, of at most `room` tokens. It has no passages if nothing is left or nothing fits.
+    /// The next part, of at most `room` tokens. It has no passages if nothing is left or nothing
+    /// fits.
     pub fn pack(&mut self, ruler: &Ruler, room: usize) -> Result<Part> {
         self.pack_until(ruler, room, u64::MAX)
     }

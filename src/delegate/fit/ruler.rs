@@ -1,5 +1,6 @@
-//! A ruler measures text in tokens. It starts from the cautious estimate, and learns from the engine's counts
-//! how far off that is for each kind of text: English, other languages, logs, numbers, and each script.
+//! A ruler measures text in tokens. It starts from the cautious estimate, and learns from the
+//! engine's counts how far off that is for each kind of text: English, other languages, logs,
+//! numbers, and each script.
 
 use std::{cell::RefCell, collections::HashMap, iter};
 
@@ -98,7 +99,8 @@ impl Ruler {
         rate.high = rate.high.max(seen);
     }
 
-    /// `text` did not fit after all, so its kinds are measured cautiously again. False if they already were.
+    /// `text` did not fit after all, so its kinds are measured cautiously again. False if they
+    /// already were.
     pub fn distrust(&self, text: &str) -> bool {
         let shares = shares(text);
         let mut rates = self.rates.borrow_mut();
@@ -115,7 +117,8 @@ impl Ruler {
             .filter(|kind| !self.rates.borrow().contains_key(kind))
     }
 
-    /// The fewest tokens that `text` should have, going by what was learned. None if it is of a new kind.
+    /// The fewest tokens that `text` should have, going by what was learned. None if it is of a new
+    /// kind.
     pub fn fewest(&self, text: &str) -> Option<f64> {
         let shares = shares(text);
         let rates = self.rates.borrow();
@@ -129,7 +132,8 @@ impl Ruler {
     }
 }
 
-/// Each stretch with its estimate. A short last one joins the one before, since its kind would be chance.
+/// Each stretch with its estimate. A short last one joins the one before, since its kind would be
+/// chance.
 fn windows(mut text: &str) -> impl Iterator<Item = (&str, usize)> {
     iter::from_fn(move || {
         let end = if text.len() < WINDOW_BYTES * 3 / 2 {

@@ -1,4 +1,5 @@
-//! The one loop that packs material, sends it, and splits it again when a part turns out to be too long.
+//! The one loop that packs material, sends it, and splits it again when a part turns out to be too
+//! long.
 
 use std::ops::Range;
 

@@ -1,7 +1,9 @@
-//! Counts of tokens without the model's tokenizer. The estimate that guards the context errs on the high side.
+//! Counts of tokens without the model's tokenizer. The estimate that guards the context errs on the
+//! high side.
 //!
-//! A token may hold one byte, as with digits or with Japanese in a small vocabulary, or about five, as in English.
-//! So every byte counts as a token, except in words of lower-case letters, which every tokenizer shortens.
+//! A token may hold one byte, as with digits or with Japanese in a small vocabulary, or about five,
+//! as in English. So every byte counts as a token, except in words of lower-case letters, which
+//! every tokenizer shortens.
 
 use crate::text::words::is_unspaced;
 
@@ -20,8 +22,8 @@ pub fn prefix_within(text: &str, budget: usize) -> usize {
     over.map_or(text.len(), |index| text.floor_char_boundary(index))
 }
 
-/// Each byte costs 1 or 0. A lower-case letter costs nothing if it follows a letter that was counted,
-/// and so do the first two after a space.
+/// Each byte costs 1 or 0. A lower-case letter costs nothing if it follows a letter that was
+/// counted, and so do the first two after a space.
 fn costs(text: &str) -> impl Iterator<Item = usize> {
     text.bytes().scan(0_u8, |free_letters, byte| {
         let is_free = byte.is_ascii_lowercase() && *free_letters > 0;
@@ -34,7 +36,8 @@ fn costs(text: &str) -> impl Iterator<Item = usize> {
     })
 }
 
-/// About what a usual tokenizer makes of `text`. It is for `read_tokens`, where too much is as wrong as too little.
+/// About what a usual tokenizer makes of `text`. It is for `read_tokens`, where too much is as
+/// wrong as too little.
 pub fn likely_tokens(text: &str) -> usize {
     likely_costs(text)
         .map(|(_, cost)| cost)

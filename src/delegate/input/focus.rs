@@ -1,4 +1,5 @@
-//! `terms` and `read_tokens` in an ask or a map: the model reads only the best passages, in their own order.
+//! `terms` and `read_tokens` in an ask or a map: the model reads only the best passages, in their
+//! own order.
 
 use std::{iter, sync::Arc};
 
@@ -49,7 +50,8 @@ impl Focus {
         (handling.terms.is_some() || read_tokens.is_some()).then_some(Self { query, read_tokens })
     }
 
-    /// About how much is read of material of this size. The cautious estimate is about twice the likely one.
+    /// About how much is read of material of this size. The cautious estimate is about twice the
+    /// likely one.
     pub fn limit(&self, model: &Model, extent: Extent) -> Extent {
         let most = self
             .read_tokens
@@ -69,7 +71,8 @@ impl Focus {
         }
     }
 
-    /// `whole` is the material as it is read if it fits, and `plain` the same before any folding, which `folds` asks for.
+    /// `whole` is the material as it is read if it fits, and `plain` the same before any folding,
+    /// which `folds` asks for.
     pub fn choose(
         &self,
         model: &Model,
@@ -143,7 +146,8 @@ impl Focus {
         Ok(size)
     }
 
-    /// `read_tokens` counts what the model is likely to see. What must fit one request is measured with caution.
+    /// `read_tokens` counts what the model is likely to see. What must fit one request is measured
+    /// with caution.
     fn cost(&self, model: &Model, passage: &Passage, previous: Option<&Passage>) -> usize {
         let label = passage.label_after(previous);
         match self.read_tokens {

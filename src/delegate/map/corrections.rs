@@ -45,7 +45,8 @@ pub fn apply(plan: &Plan, given: &[Correction], store: &mut dyn Store) -> Result
     Ok(())
 }
 
-/// A place is no use once the table has been sorted. The text of a reviewed row can still show that it is the right one.
+/// A place is no use once the table has been sorted. The text of a reviewed row can still show that
+/// it is the right one.
 fn check_unmoved(
     plan: &Plan,
     given: &[Correction],
@@ -111,7 +112,8 @@ fn read(plan: &Plan, index: usize, correction: &Correction) -> Result<(RowKey, A
     ))
 }
 
-/// The one slot that each correction fits. It may leave out a part of the place that tells nothing, such as the only sheet.
+/// The one slot that each correction fits. It may leave out a part of the place that tells nothing,
+/// such as the only sheet.
 fn slots_for(plan: &Plan, corrections: &[(RowKey, AnswerValue)]) -> Result<Vec<usize>> {
     let number = |place: &Place| place.line.or(place.row).or(place.page).or(place.slide);
     let mut by_number = HashMap::<_, Vec<usize>>::new();

@@ -1,5 +1,5 @@
-//! A plan is a map's checked arguments, worked out once: the models, the items, and where the rows go.
-//! It alone decides which workers make the rows, and which consumers get them.
+//! A plan is a map's checked arguments, worked out once: the models, the items, and where the rows
+//! go. It alone decides which workers make the rows, and which consumers get them.
 
 use super::{
     destinations::Destinations,
@@ -132,7 +132,8 @@ impl<'a> Plan<'a> {
         ))
     }
 
-    /// In the order in which they run. Loading a model takes longer than an item, so each finishes before the next starts.
+    /// In the order in which they run. Loading a model takes longer than an item, so each finishes
+    /// before the next starts.
     pub fn workers(&self, store: &dyn Store) -> Result<Vec<Box<dyn Worker + '_>>> {
         if let Some(folder) = &self.destinations.folder {
             let rewriter = Rewriter::new(
@@ -155,7 +156,8 @@ impl<'a> Plan<'a> {
                 index,
             )));
         }
-        // A file or a page is shown under its own label. A caller who asks for randomness wants each item asked.
+        // A file or a page is shown under its own label. A caller who asks for randomness wants
+        // each item asked.
         let is_random = self
             .arguments
             .question

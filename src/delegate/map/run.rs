@@ -1,4 +1,5 @@
-//! The one loop of every map: workers make a row for each item that has none, and consumers get all the rows.
+//! The one loop of every map: workers make a row for each item that has none, and consumers get all
+//! the rows.
 
 use std::time::Instant;
 
@@ -67,7 +68,8 @@ impl<'a> Run<'a> {
         Ok(Some(row))
     }
 
-    /// A slot is for the last worker that takes it, so a later worker can spare an earlier one some items.
+    /// A slot is for the last worker that takes it, so a later worker can spare an earlier one some
+    /// items.
     pub fn worker_for(&self, slot: usize) -> Option<usize> {
         self.workers.iter().rposition(|worker| worker.takes(slot))
     }
@@ -107,7 +109,8 @@ impl<'a> Run<'a> {
         let mut streak = Streak::new(has_resumed, self.plan.arguments.expected.is_some());
         let mut cursor = self.plan.items.cursor();
         let mut under_way = FuturesUnordered::new();
-        // After this error nothing more is started. What was already sent still finishes, and its rows are kept.
+        // After this error nothing more is started. What was already sent still finishes, and its
+        // rows are kept.
         let mut last_error = None;
         loop {
             // Rows that need no request never wait, so nothing else would notice a stop.

@@ -1,4 +1,5 @@
-//! Tells a few bad items from a fault that will fail them all, so that a map neither gives up early nor burns a night.
+//! Tells a few bad items from a fault that will fail them all, so that a map neither gives up early
+//! nor burns a night.
 
 use crate::{
     contract::error::{Error, ErrorKind, Result},
@@ -14,7 +15,8 @@ const HOPELESS: usize = 100;
 pub struct Streak {
     kind: String,
     length: usize,
-    /// Those that had not failed in an earlier run. Counting only these lets a repeated call get past bad items.
+    /// Those that had not failed in an earlier run. Counting only these lets a repeated call get
+    /// past bad items.
     new: usize,
     has_succeeded: bool,
     /// When models are scored, a bad answer is a result and not a fault.

@@ -1,4 +1,5 @@
-//! How much one result of `pico_read` may still hold: `read_tokens`, and for a host no more than a page.
+//! How much one result of `pico_read` may still hold: `read_tokens`, and for a host no more than a
+//! page.
 
 use serde::Serialize;
 
@@ -55,8 +56,8 @@ impl Allowance {
         fits
     }
 
-    /// How much of `text` fits beside its `fields`. It ends with a line or a word if it can, which keeps an API key
-    /// in one passage for redaction.
+    /// How much of `text` fits beside its `fields`. It ends with a line or a word if it can, which
+    /// keeps an API key in one passage for redaction.
     pub fn take_text(&mut self, fields: &impl Serialize, text: &str) -> usize {
         let is_first = self.is_untouched;
         let for_text = self.tokens;

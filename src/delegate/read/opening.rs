@@ -1,4 +1,5 @@
-//! Gives one file's text in order, from its start, from a place, or from where the last call stopped.
+//! Gives one file's text in order, from its start, from a place, or from where the last call
+//! stopped.
 
 use super::Allowance;
 use crate::{

@@ -67,14 +67,17 @@ pub struct Batches<'a> {
     job: &'a Job<'a>,
     budget: Budget,
     answers: RefCell<Answers>,
-    /// An answer may run on to the model's own limit, because the caller asked for reasoning or set one.
+    /// An answer may run on to the model's own limit, because the caller asked for reasoning or set
+    /// one.
     is_unbounded: bool,
     size: &'a BatchSize,
-    /// A few short texts of this file with their answers. Without them, a small model explains a lone word.
+    /// A few short texts of this file with their answers. Without them, a small model explains a
+    /// lone word.
     examples: RefCell<Vec<(String, String)>>,
 }
 
-/// How many texts go into a batch. It drops when the model loses count, and rises while it does not.
+/// How many texts go into a batch. It drops when the model loses count, and rises while it does
+/// not.
 pub struct BatchSize(Cell<usize>);
 
 impl Default for BatchSize {
@@ -198,7 +201,8 @@ impl<'a> Batches<'a> {
         while let Some(batch) = batches.pop() {
             let texts: Vec<&str> = batch.iter().map(|(text, _)| *text).collect();
             let is_alone = batch.len() == 1;
-            // Without a number, a model may answer a lone question. With one, it may go on with the list. So each is tried.
+            // Without a number, a model may answer a lone question. With one, it may go on with the
+            // list. So each is tried.
             let answers = self.ask(&texts, !is_alone || step == Step::Whole).await?;
             if !is_alone {
                 self.size.learn(batch.len(), answers.is_some());
@@ -303,7 +307,8 @@ impl<'a> Batches<'a> {
     }
 }
 
-/// The answer to each text, as one line. What stands before the first number or apart after the last is a remark.
+/// The answer to each text, as one line. What stands before the first number or apart after the
+/// last is a remark.
 fn answers_in(reply: &str, texts: &[&str], is_numbered: bool) -> Option<Vec<String>> {
     let mut answers: Vec<String> = Vec::new();
     let mut runs_on = false;

@@ -1,4 +1,5 @@
-//! Signs that a rewritten part is not its whole source. They are warnings, because the prompt may have asked for them.
+//! Signs that a rewritten part is not its whole source. They are warnings, because the prompt may
+//! have asked for them.
 
 use std::collections::HashSet;
 
@@ -20,7 +21,8 @@ pub fn about(answer: &str, source: &str) -> Option<Warning> {
     }
 }
 
-/// Whether the answer for one piece is too long to be that piece. Some scripts take three bytes a letter.
+/// Whether the answer for one piece is too long to be that piece. Some scripts take three bytes a
+/// letter.
 pub fn runs_on(answer: &str, source: &str) -> bool {
     answer.chars().count() > 30 + source.len() * 5 / 2
 }
@@ -30,7 +32,8 @@ pub fn is_essay(answer: &str, source: &str) -> bool {
     answer.chars().count() > 100 + 4 * source.len()
 }
 
-/// Whether `answer` still has the words of `source`. None if it has too few to tell, or has about half of them.
+/// Whether `answer` still has the words of `source`. None if it has too few to tell, or has about
+/// half of them.
 pub fn is_copy(answer: &str, source: &str) -> Option<bool> {
     let words = |text: &'_ str| -> HashSet<String> {
         alphabetic(text)

@@ -1,5 +1,6 @@
-//! A piece as the model sees it: `{var1}` for what stands alone, and `[words](#2)` for what encloses words.
-//! Of the marks that were tried, a small model kept these best. An answer counts only if it has each mark once.
+//! A piece as the model sees it: `{var1}` for what stands alone, and `[words](#2)` for what
+//! encloses words. Of the marks that were tried, a small model kept these best. An answer counts
+//! only if it has each mark once.
 
 use std::{ops::Range, sync::LazyLock};
 
@@ -14,7 +15,8 @@ static SIGNS: LazyLock<Regex> = LazyLock::new(|| {
 
 pub struct Marked<'a> {
     spans: &'a [Span],
-    /// The spans that the model is shown. What lies around the whole sentence, such as its style, is not among them.
+    /// The spans that the model is shown. What lies around the whole sentence, such as its style,
+    /// is not among them.
     shown: Range<usize>,
     /// The white space before and after the text.
     margins: [&'a str; 2],
@@ -117,7 +119,8 @@ impl<'a> Marked<'a> {
         !self.marks.is_empty()
     }
 
-    /// The whole piece with the words of `answer`. None if that has lost, gained or misplaced a mark.
+    /// The whole piece with the words of `answer`. None if that has lost, gained or misplaced a
+    /// mark.
     pub fn read(&self, answer: &str) -> Option<Vec<Span>> {
         let mut spans = self.spans[..self.shown.start].to_vec();
         spans.push(Span::Text(self.margins[0].to_owned()));

@@ -1,4 +1,5 @@
-//! Rewrites one file whole: as text in parts, or with `keep_format` piece by piece through an editor.
+//! Rewrites one file whole: as text in parts, or with `keep_format` piece by piece through an
+//! editor.
 
 mod batches;
 mod doubts;
@@ -15,7 +16,8 @@ pub use progress::Progress;
 use super::{answer::Model, input::survey::Input};
 use crate::base::fingerprint::Fingerprint;
 
-/// The caller's prompt follows. Told more, or told to keep anything, a small model copies the text unchanged.
+/// The caller's prompt follows. Told more, or told to keep anything, a small model copies the text
+/// unchanged.
 pub const INSTRUCTIONS: &str = "Write no remarks.\n";
 /// A model leaves more out of a longer text, however large its context is.
 pub const LONGEST_PART: usize = 2000;

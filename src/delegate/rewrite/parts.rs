@@ -1,4 +1,5 @@
-//! Rewrites a file as text: it is cut between paragraphs, each part is rewritten, and the answers are joined in order.
+//! Rewrites a file as text: it is cut between paragraphs, each part is rewritten, and the answers
+//! are joined in order.
 
 use std::{
     cell::{Cell, RefCell},
@@ -90,7 +91,8 @@ impl<'a> Draft<'a> {
         let mut last_place = None;
         for segment in input.unchanged_segments(surveyed) {
             let segment = segment?;
-            // A page or a section is a paragraph of its own. The lines of a text and the rows of a sheet run on.
+            // A page or a section is a paragraph of its own. The lines of a text and the rows of a
+            // sheet run on.
             let runs_on = match (&segment.place, last_place.replace(segment.place.clone())) {
                 (Place::Row { sheet, .. }, Some(Place::Row { sheet: last, .. })) => *sheet == last,
                 (place, last) => last.is_none() || matches!(place, Place::Line(_)),
@@ -245,7 +247,8 @@ impl<'a> Draft<'a> {
         };
         match self.model.generate(turn).await? {
             Some(written) if !written.is_cut => {
-                // A model that rambled once must not get ever smaller parts, since it invents text for those.
+                // A model that rambled once must not get ever smaller parts, since it invents text
+                // for those.
                 let would_fit = part.tokens.saturating_mul(self.cut_bytes.get())
                     / written.text.len().max(1)
                     * 2
@@ -271,7 +274,8 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// The answers, each with the white space that its source had around it. The warning is for the first doubtful one.
+    /// The answers, each with the white space that its source had around it. The warning is for the
+    /// first doubtful one.
     fn join(&self) -> (String, Option<Warning>) {
         let mut joined = String::new();
         let mut warning = None;

@@ -1,5 +1,6 @@
 //! `keep_format`: an editor gives the pieces of prose, and each goes to the model with its marks.
-//! A piece whose marks do not come back is rewritten as the bare texts between them, which cannot break anything.
+//! A piece whose marks do not come back is rewritten as the bare texts between them, which cannot
+//! break anything.
 
 use indexmap::IndexMap;
 
@@ -194,7 +195,8 @@ impl Pieces<'_> {
         fragments
     }
 
-    /// The pieces that kept their words while most others lost theirs, as when a translation skips a line.
+    /// The pieces that kept their words while most others lost theirs, as when a translation skips
+    /// a line.
     fn copied(&self) -> Vec<usize> {
         let verdicts: Vec<Option<bool>> = (0..self.replacements.len())
             .map(|piece| self.is_copy(piece))
@@ -268,7 +270,8 @@ impl Pieces<'_> {
     }
 }
 
-/// A text without the spaces around it, and without the punctuation that follows the mark before it.
+/// A text without the spaces around it, and without the punctuation that follows the mark before
+/// it.
 fn words_of(span: &Span) -> Option<&str> {
     let Span::Text(text) = span else { return None };
     span.has_words().then(|| {

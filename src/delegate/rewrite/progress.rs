@@ -1,4 +1,5 @@
-//! A hidden file with a JSON line for each finished step, so that a long file resumes in its middle.
+//! A hidden file with a JSON line for each finished step, so that a long file resumes in its
+//! middle.
 
 use std::io::{self, BufRead, BufReader};
 

@@ -1,5 +1,5 @@
-//! Seeded property tests of the editors with their marks. A model that changes nothing changes no byte,
-//! and whatever a model writes, the file keeps its structure.
+//! Seeded property tests of the editors with their marks. A model that changes nothing changes no
+//! byte, and whatever a model writes, the file keeps its structure.
 
 use std::io::{Cursor, Read, Write};
 

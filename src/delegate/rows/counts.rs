@@ -10,7 +10,8 @@ use crate::{
     delegate::answer::JsonSchema,
 };
 
-/// A schema may allow other values beside those that it lists. They are the model's own text, which may be withheld.
+/// A schema may allow other values beside those that it lists. They are the model's own text, which
+/// may be withheld.
 const OTHER: &str = "(other)";
 
 pub struct Counts(Vec<Field>);

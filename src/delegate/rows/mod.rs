@@ -38,7 +38,8 @@ pub enum Origin {
 
 /// Sees each row of a map once, in no fixed order, and adds what it makes of them to the result.
 pub trait Consumer {
-    /// May fill in fields of a row, before it is stored and before any consumer adds it. Says whether it changed one.
+    /// May fill in fields of a row, before it is stored and before any consumer adds it. Says
+    /// whether it changed one.
     fn amend(&self, _slot: usize, _row: &mut MapRow, _origin: Origin) -> bool {
         false
     }

@@ -9,7 +9,8 @@ use crate::contract::{
     warning::Warning,
 };
 
-/// A stored row's warnings can be edited, so only the bridge's own wordings are repeated in a result.
+/// A stored row's warnings can be edited, so only the bridge's own wordings are repeated in a
+/// result.
 const OTHER_WARNING: &str = "The stored row has a warning.";
 const MOST_REMARKS: usize = 30;
 const NAMED_FILES: usize = 100;
@@ -89,7 +90,8 @@ impl Consumer for Remarks {
     }
 }
 
-/// The message of a rewriting's failure, if it is of a kind that quotes neither the file nor the model.
+/// The message of a rewriting's failure, if it is of a kind that quotes neither the file nor the
+/// model.
 fn own_cause(failure: &Failure) -> Option<String> {
     use ErrorKind::{FileReadFailed, NoAnswer, OutputExists, SchemaMismatch};
     let Failure::BridgeError(error) = failure else {

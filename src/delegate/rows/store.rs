@@ -1,4 +1,5 @@
-//! A store keeps a map's rows while it runs: in a journal if the call has an output, and otherwise in memory.
+//! A store keeps a map's rows while it runs: in a journal if the call has an output, and otherwise
+//! in memory.
 
 use std::collections::BTreeMap;
 
@@ -58,7 +59,8 @@ pub trait Store {
         false
     }
 
-    /// Whether another item had the slot's place when the rows were stored, as after its table was sorted.
+    /// Whether another item had the slot's place when the rows were stored, as after its table was
+    /// sorted.
     fn is_displaced(&self, _slot: usize) -> bool {
         false
     }

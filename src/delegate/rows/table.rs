@@ -1,4 +1,5 @@
-//! A table shows a map's stored rows beside their input, with a line for each item and the models side by side.
+//! A table shows a map's stored rows beside their input, with a line for each item and the models
+//! side by side.
 
 use std::{collections::HashSet, iter};
 
@@ -42,7 +43,8 @@ pub struct Table<'a> {
     fields: Vec<String>,
     /// The array field that gives a line for each of its elements.
     expanded: Option<&'a str>,
-    /// The fields that the schema calls integers. They may be ids, so they repeat on each line of an expanded item.
+    /// The fields that the schema calls integers. They may be ids, so they repeat on each line of
+    /// an expanded item.
     integers: Vec<String>,
     /// How many cells were too long for the format. None until the table is written.
     cut_cells: Option<usize>,
@@ -61,7 +63,8 @@ struct Layout {
     places: Vec<String>,
     answers: IndexSet<String>,
     extras: [bool; EXTRAS.len()],
-    /// With `expand`: the input's columns that hold amounts, which are numbers with a fraction somewhere.
+    /// With `expand`: the input's columns that hold amounts, which are numbers with a fraction
+    /// somewhere.
     amounts: HashSet<usize>,
 }
 
@@ -171,7 +174,8 @@ impl<'a> Table<'a> {
         })
     }
 
-    /// The answer's columns, once for each line that the row takes. One with no elements still takes one.
+    /// The answer's columns, once for each line that the row takes. One with no elements still
+    /// takes one.
     fn answers_of(&self, row: &MapRow) -> Vec<IndexMap<String, Value>> {
         let mut rest = answer_of(row);
         let Some(field) = self.expanded else {
@@ -287,7 +291,8 @@ impl<'a> Table<'a> {
                 }
             }
         }
-        // A record shows its own columns, and its place only where it takes that to tell the records apart.
+        // A record shows its own columns, and its place only where it takes that to tell the
+        // records apart.
         places.retain(|name, (_, varies)| {
             self.items.columns.is_empty() || has_kept || *varies && name != "row"
         });

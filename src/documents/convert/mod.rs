@@ -1,4 +1,5 @@
-//! Converts a job's documents: from a cache if it can, and otherwise by a reader, and one more for each document inside.
+//! Converts a job's documents: from a cache if it can, and otherwise by a reader, and one more for
+//! each document inside.
 
 pub mod cache;
 pub mod extract;

@@ -1,4 +1,5 @@
-//! The text that someone could find in a Word file and that is not rewritten. Whoever redacts a file must hear of it.
+//! The text that someone could find in a Word file and that is not rewritten. Whoever redacts a
+//! file must hear of it.
 
 use std::collections::BTreeSet;
 

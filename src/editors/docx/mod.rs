@@ -1,5 +1,6 @@
 //! Word: each paragraph of the body, the headers, the footers and the notes is prose.
-//! Only paragraphs that change are written anew. Every other part of the package is copied as it is.
+//! Only paragraphs that change are written anew. Every other part of the package is copied as it
+//! is.
 
 mod left_out;
 mod paragraph;
@@ -111,7 +112,8 @@ impl Editor for Docx {
 }
 
 impl Part {
-    /// Adds its outermost paragraphs to `prose`, so not those of a text box. It gives the name of its root element.
+    /// Adds its outermost paragraphs to `prose`, so not those of a text box. It gives the name of
+    /// its root element.
     fn read(
         &mut self,
         place: &str,

@@ -11,7 +11,8 @@ use crate::{
 /// The fields whose result is the author's own text. Word computes that of the others.
 const FIELDS_WITH_PROSE: [&str; 3] = ["HYPERLINK", "TOC", "INDEX"];
 
-/// The fields that are open, outermost first. One such as a table of contents spans many paragraphs.
+/// The fields that are open, outermost first. One such as a table of contents spans many
+/// paragraphs.
 #[derive(Default)]
 pub struct Fields(Vec<Field>);
 

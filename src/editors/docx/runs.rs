@@ -1,5 +1,5 @@
-//! Runs as spans, and spans as runs. Word splits a sentence into runs at random, so those that look alike are joined.
-//! The look that most of the text has needs no mark.
+//! Runs as spans, and spans as runs. Word splits a sentence into runs at random, so those that look
+//! alike are joined. The look that most of the text has needs no mark.
 
 use std::{collections::HashMap, mem};
 
@@ -124,8 +124,8 @@ pub fn spans(items: Vec<Item>) -> Vec<Span> {
     spans
 }
 
-/// The look with the fewest properties among those that much of the text has, and the properties of its first run.
-/// Words that lose their marks get it, so it should be the plain one.
+/// The look with the fewest properties among those that much of the text has, and the properties of
+/// its first run. Words that lose their marks get it, so it should be the plain one.
 fn usual<'a>(items: &[Item<'a>]) -> (String, &'a str) {
     let mut looks: HashMap<&str, (usize, &str)> = HashMap::new();
     for item in items {

@@ -32,7 +32,8 @@ pub struct Markdown {
     prose: Vec<Prose>,
     /// By piece.
     slots: Vec<Slot>,
-    /// The labels that the file defines, in lower case. Such a word in brackets would become a link.
+    /// The labels that the file defines, in lower case. Such a word in brackets would become a
+    /// link.
     labels: HashSet<String>,
     notes: Vec<Warning>,
 }

@@ -1,4 +1,5 @@
-//! Writes spans as Markdown. Signs are escaped only where the parser would otherwise read them as syntax.
+//! Writes spans as Markdown. Signs are escaped only where the parser would otherwise read them as
+//! syntax.
 
 use std::{
     collections::{BTreeSet, HashSet},
@@ -47,7 +48,8 @@ impl Writer<'_> {
     /// The spans as Markdown, with escapes only if they are needed.
     pub fn write(&self, spans: &[Span]) -> String {
         let spans = with_tight_pairs(spans);
-        // A reader that knows no tables, or lets more pass for HTML, must see these two as text as well.
+        // A reader that knows no tables, or lets more pass for HTML, must see these two as text as
+        // well.
         let is_risky = |span: &Span| matches!(span, Span::Text(text) if text.contains('<') && !text.contains("< ") || text.ends_with('\\'));
         let is_safe = !spans.iter().any(is_risky)
             && self.read(&spans, Escaping::None) == self.read(&spans, Escaping::All);
@@ -116,7 +118,8 @@ impl Writer<'_> {
     ) -> String {
         let mut written = String::new();
         let mut starts_line = true;
-        // One that the file has only with escapes or entities must get them again. The set saves searching for the others.
+        // One that the file has only with escapes or entities must get them again. The set saves
+        // searching for the others.
         let unescaped: HashSet<&str> = placeholders::all_in(self.source).collect();
         for (index, span) in spans.iter().enumerate() {
             written += &match span {
@@ -203,7 +206,8 @@ fn is_emphasis(span: &Span, role: Role) -> bool {
     matches!(span, Span::Mark(mark) if mark.role == role && mark.kept.raw().starts_with(['*', '_', '~']))
 }
 
-/// In `**注意：**这` or `_a_b`, the letter outside keeps the signs from being read as emphasis. As an entity it does not.
+/// In `**注意：**这` or `_a_b`, the letter outside keeps the signs from being read as emphasis. As an
+/// entity it does not.
 fn apart_from_emphasis(mut text: String, spans: &[Span], index: usize) -> String {
     let entity = |letter: char| format!("&#{};", u32::from(letter));
     let before = |distance: usize| spans.get(index.checked_sub(distance)?);
@@ -223,7 +227,8 @@ fn apart_from_emphasis(mut text: String, spans: &[Span], index: usize) -> String
     text
 }
 
-/// Whether a letter outside `signs` would keep them from being read as emphasis. `inner` is on their other side.
+/// Whether a letter outside `signs` would keep them from being read as emphasis. `inner` is on
+/// their other side.
 fn is_hindered(signs: Option<&Span>, role: Role, inner: Option<&Span>) -> bool {
     let inner = match inner {
         Some(Span::Text(inner)) if role == Role::Open => inner.chars().next(),

@@ -17,7 +17,8 @@ use crate::{
 /// Deleted text, formatting, and the second copy of a text box that is kept for old readers.
 const UNSEEN: [&str; 7] = ["del", "moveFrom", "pPr", "rPr", "sdtPr", "tcPr", "Fallback"];
 
-/// The number that each footnote or endnote is shown with, by its kind and its id. They count in the order of their marks.
+/// The number that each footnote or endnote is shown with, by its kind and its id. They count in
+/// the order of their marks.
 pub type Notes = HashMap<&'static str, HashMap<String, usize>>;
 
 pub struct Content<'a> {
@@ -29,7 +30,8 @@ pub struct Content<'a> {
     note: String,
 }
 
-/// A paragraph while it is read. A text box or a chart in it ends the text so far, and comes before the rest.
+/// A paragraph while it is read. A text box or a chart in it ends the text so far, and comes before
+/// the rest.
 #[derive(Default)]
 struct Paragraph {
     blocks: Vec<Block>,
@@ -257,7 +259,8 @@ fn add_symbol(symbol: &Element, look: Look, text: &mut Text) {
     text.push(&String::from_iter(code), Look { font, ..look });
 }
 
-/// What one of Word's older check boxes or drop-down lists shows. A text field's value is ordinary text.
+/// What one of Word's older check boxes or drop-down lists shows. A text field's value is ordinary
+/// text.
 fn form_field(data: &Element) -> String {
     if let Some(state) = data.child("checkBox") {
         return check_box(

@@ -24,7 +24,8 @@ const OTHER_PARTS: [(&str, &str); 5] = [
     ("endnotes", "Endnotes"),
     ("comments", "Comments"),
 ];
-/// The elements that are read whole, one at a time. Deleted rows and paragraphs are inside the last two.
+/// The elements that are read whole, one at a time. Deleted rows and paragraphs are inside the last
+/// two.
 const UNITS: [&str; 10] = [
     "p",
     "tbl",

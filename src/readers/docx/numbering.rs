@@ -1,4 +1,5 @@
-//! Word stores no list numbers, only the rules for them. This counts them out, so that "clause 4.2" can be found.
+//! Word stores no list numbers, only the rules for them. This counts them out, so that "clause 4.2"
+//! can be found.
 
 use std::collections::HashMap;
 
@@ -28,7 +29,8 @@ struct Level {
     start: usize,
     /// The list's first paragraph at this level starts counting afresh.
     restarts: bool,
-    /// Only a paragraph at a level below this number starts it again. By default any outer one does.
+    /// Only a paragraph at a level below this number starts it again. By default any outer one
+    /// does.
     restarted_by: Option<usize>,
     /// It shows the outer levels' numbers in digits, as in "1.1" under "Article I".
     is_legal: bool,

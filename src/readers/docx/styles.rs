@@ -1,4 +1,5 @@
-//! What Word's styles say of a paragraph or a run. A style says all that the one it is based on does.
+//! What Word's styles say of a paragraph or a run. A style says all that the one it is based on
+//! does.
 
 use std::collections::HashMap;
 

@@ -1,4 +1,5 @@
-//! DrawingML, the shapes that slides, sheets and Word files share: their text, tables, charts, diagrams and pictures.
+//! DrawingML, the shapes that slides, sheets and Word files share: their text, tables, charts,
+//! diagrams and pictures.
 
 mod chart;
 pub mod equation;

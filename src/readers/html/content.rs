@@ -252,7 +252,8 @@ fn rows(table: ElementRef) -> impl Iterator<Item = ElementRef> {
         .filter(|row| row.value().name() == "tr")
 }
 
-/// Mail and old pages are laid out with tables, which then hold other tables or headings, or have one column.
+/// Mail and old pages are laid out with tables, which then hold other tables or headings, or have
+/// one column.
 fn is_for_layout(table: ElementRef) -> bool {
     let holds_page = || {
         table

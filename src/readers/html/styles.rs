@@ -74,7 +74,8 @@ impl Styles {
     }
 }
 
-/// Each selector with its declarations. A rule inside `@media` holds only on some screens, and fails as a selector.
+/// Each selector with its declarations. A rule inside `@media` holds only on some screens, and
+/// fails as a selector.
 fn outermost_rules(sheet: &str) -> Vec<(&str, &str)> {
     let mut rules = Vec::new();
     let mut parser = Parser::new(sheet);

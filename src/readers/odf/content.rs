@@ -1,4 +1,5 @@
-//! OpenDocument's paragraphs, lists, tables and frames, as blocks. Notes and comments stand in the text, in brackets.
+//! OpenDocument's paragraphs, lists, tables and frames, as blocks. Notes and comments stand in the
+//! text, in brackets.
 
 use std::collections::HashMap;
 

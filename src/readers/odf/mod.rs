@@ -1,4 +1,5 @@
-//! OpenDocument files: a text by heading and then its headers and footers, a presentation by slide, or a workbook.
+//! OpenDocument files: a text by heading and then its headers and footers, a presentation by slide,
+//! or a workbook.
 
 mod content;
 mod sheets;

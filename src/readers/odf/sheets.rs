@@ -1,4 +1,5 @@
-//! An OpenDocument workbook. It stores what each cell shows, and one cell or row for any run of equal ones.
+//! An OpenDocument workbook. It stores what each cell shows, and one cell or row for any run of
+//! equal ones.
 
 use super::{
     STYLE_GROUPS,

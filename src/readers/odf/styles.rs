@@ -77,7 +77,8 @@ impl Styles {
             .find_map(|style| style.get("list-style-name"))
     }
 
-    /// Counts one more item at the last of `counts`, and gives what stands before it. None for a bullet.
+    /// Counts one more item at the last of `counts`, and gives what stands before it. None for a
+    /// bullet.
     pub fn next_label(
         &self,
         list: &str,

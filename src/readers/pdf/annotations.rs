@@ -23,8 +23,8 @@ const PUSH_BUTTON: u32 = 1 << 16;
 /// It ends a circle of fields.
 const DEEPEST_FIELD: usize = 32;
 
-/// Adds what belongs among the page's glyphs to `collector`, and gives the rest. The glyphs from `first_drawn` on are
-/// those that the annotations drew.
+/// Adds what belongs among the page's glyphs to `collector`, and gives the rest. The glyphs from
+/// `first_drawn` on are those that the annotations drew.
 pub fn read(
     page: &Page,
     transform: Affine,
@@ -75,7 +75,8 @@ pub fn read(
     blocks
 }
 
-/// A check box is given by its state, since its drawing is a shape. A value is given if it was not drawn.
+/// A check box is given by its state, since its drawing is a shape. A value is given if it was not
+/// drawn.
 fn add_field(widget: &Dict, area: Rect, glyphs: &mut Vec<Glyph>, first_drawn: usize) {
     // A field says what its widgets do not say themselves.
     let chain = || {

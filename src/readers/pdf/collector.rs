@@ -1,4 +1,5 @@
-//! A PDF has no words, only glyphs at positions. The collector notes them, and what else the page draws.
+//! A PDF has no words, only glyphs at positions. The collector notes them, and what else the page
+//! draws.
 
 use std::{f64::consts::FRAC_PI_2, panic};
 
@@ -21,9 +22,11 @@ use super::{
 };
 use crate::base::heartbeat::Heartbeat;
 
-/// A page with no text and more shapes than this is a drawing, or text that was turned into outlines.
+/// A page with no text and more shapes than this is a drawing, or text that was turned into
+/// outlines.
 const BLANK_SHAPES: usize = 10;
-/// A page that is mostly an image is a scan, unless it has more letters than a stamp or a header does.
+/// A page that is mostly an image is a scan, unless it has more letters than a stamp or a header
+/// does.
 const STAMP_LETTERS: usize = 200;
 /// In points.
 const THICKEST_RULE: f64 = 2.5;
@@ -43,7 +46,8 @@ pub struct Collector {
     pictured: f64,
     /// Invisible text over an image is what a scanner read in it.
     has_invisible_text: bool,
-    /// For each open stretch of marked content that has an `ActualText`: that, and where its glyphs start.
+    /// For each open stretch of marked content that has an `ActualText`: that, and where its glyphs
+    /// start.
     marked: Vec<Option<(String, usize)>>,
     /// By the glyph's code, since a font is slow to ask. It holds for one run, which has one font.
     looked_up: FxHashMap<u32, (Letters, f64)>,
@@ -89,7 +93,8 @@ impl Collector {
             || self.glyphs.is_empty() && (self.pictured > 0.0 || self.shapes > BLANK_SHAPES)
     }
 
-    /// Whether the page is an image with only a few words on it, such as a scanner's stamp or a court's header.
+    /// Whether the page is an image with only a few words on it, such as a scanner's stamp or a
+    /// court's header.
     pub fn is_stamped_scan(&self) -> bool {
         let most_letters = if self.has_invisible_text {
             STAMP_LETTERS / 5
@@ -124,7 +129,8 @@ impl Collector {
         }
     }
 
-    /// The writer gave `text` for the glyphs from `start` on, as it does for a ligature that its font cannot name.
+    /// The writer gave `text` for the glyphs from `start` on, as it does for a ligature that its
+    /// font cannot name.
     fn replace_from(&mut self, start: usize, text: &str) {
         let drawn = self.glyphs.get(start..).unwrap_or_default();
         let Some(first) = drawn.first() else { return };

@@ -1,4 +1,5 @@
-//! Places each cell of a table by its position, so that an empty cell does not move an amount under another heading.
+//! Places each cell of a table by its position, so that an empty cell does not move an amount under
+//! another heading.
 
 use super::fragments::{Fragment, WIDE_SPACE};
 use crate::text::numbers::is_amount;
@@ -7,7 +8,8 @@ use crate::text::numbers::is_amount;
 const ROWS_AHEAD: usize = 5;
 /// In a table with no heading, the columns are gathered from this many rows.
 const GATHERED_ROWS: usize = 60;
-/// A heading stops applying after this many lines in a row that it does not fit, which may be a new page's letterhead.
+/// A heading stops applying after this many lines in a row that it does not fit, which may be a new
+/// page's letterhead.
 const HEADING_REACH: usize = 30;
 /// Fewer lines than this that it does not fit are those of a long cell.
 const WRAPPED_LINES: usize = 3;
@@ -44,7 +46,8 @@ impl Columns {
             return names.into_iter().zip(columns).collect();
         }
 
-        // A lone line of text needs no column, and a row of text alone is the table's only inside it.
+        // A lone line of text needs no column, and a row of text alone is the table's only inside
+        // it.
         let cells = if row.len() > 1 {
             parted_by(row, &self.heading, WIDE_SPACE)
         } else {
@@ -77,7 +80,8 @@ impl Columns {
         !self.nearby.is_empty() || !self.heading.is_empty() && self.unplaced_lines == 0
     }
 
-    /// A row keeps the columns above if it lines up with them. Otherwise it and the rows below set new ones.
+    /// A row keeps the columns above if it lines up with them. Otherwise it and the rows below set
+    /// new ones.
     fn place_nearby(&mut self, row: Row, below: &[Vec<Fragment>]) -> Vec<usize> {
         if let [line] = row {
             // A line that wraps within its cell does not end the table.
@@ -100,7 +104,8 @@ impl Columns {
     }
 }
 
-/// The names in `row` and the columns that they make, if it is words alone and amounts below fit them.
+/// The names in `row` and the columns that they make, if it is words alone and amounts below fit
+/// them.
 fn heading_in(row: Row, below: &[Vec<Fragment>]) -> Option<(Vec<Fragment>, Vec<Span>)> {
     if row.len() < 2 || !row.iter().all(is_name) {
         return None;
@@ -149,7 +154,8 @@ fn is_name(cell: &Fragment) -> bool {
         <= usize::from(cell.text.contains(char::is_alphabetic))
 }
 
-/// The cells of `row`, cut at each space of this `width` whose two sides stand at different ones of `spans`.
+/// The cells of `row`, cut at each space of this `width` whose two sides stand at different ones of
+/// `spans`.
 fn parted_by(row: Row, spans: &[Span], width: f64) -> Vec<Fragment> {
     let are_apart = |a: &Fragment, b: &Fragment| {
         let left = spans.iter().rposition(|span| touches(a, span));

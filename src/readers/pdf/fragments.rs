@@ -1,4 +1,5 @@
-//! Joins neighbouring glyphs into fragments, and tells which of them are raised, lowered or struck out.
+//! Joins neighbouring glyphs into fragments, and tells which of them are raised, lowered or struck
+//! out.
 
 use hayro::kurbo::Rect;
 
@@ -8,7 +9,8 @@ use crate::readers::{
     render::inline,
 };
 
-/// Gaps, in font sizes. A wider one than the first is a space, and than the second the end of a table cell.
+/// Gaps, in font sizes. A wider one than the first is a space, and than the second the end of a
+/// table cell.
 const SPACE: f64 = 0.13;
 pub const CELL_GAP: f64 = 1.2;
 /// A space that is wider than this may still part two cells, if the rows around it say so.
@@ -19,7 +21,8 @@ const GAP: char = '\t';
 const MOST_WORDS: usize = 40;
 /// In font sizes, and less than the narrowest letter.
 const SAME_SPOT: f64 = 0.1;
-/// How far above the baseline a rule strikes letters out, in font sizes. A lower one underlines them.
+/// How far above the baseline a rule strikes letters out, in font sizes. A lower one underlines
+/// them.
 const STRIKE: std::ops::Range<f64> = 0.15..0.5;
 
 /// Text on one line with no wide gap in it. `baseline` grows down the page.
@@ -51,7 +54,8 @@ impl Fragment {
         self.right = next.right;
     }
 
-    /// Cut at each space of at least `width` font sizes that `parts_cells`, which is given the text on its two sides.
+    /// Cut at each space of at least `width` font sizes that `parts_cells`, which is given the text
+    /// on its two sides.
     pub fn split(&self, width: f64, parts_cells: impl Fn(&Self, &Self) -> bool) -> Vec<Self> {
         let mut cells = Vec::new();
         let mut rest = self.clone();

@@ -6,7 +6,8 @@ use super::paints::Mark;
 
 /// A glyph's own coordinates have this many units to the font size.
 pub const UNITS: f64 = 1000.0;
-/// Text that is further than this from a quarter turn is slanted, as a watermark is. It is the tangent of 15°.
+/// Text that is further than this from a quarter turn is slanted, as a watermark is. It is the
+/// tangent of 15°.
 const SLANT: f64 = 0.27;
 pub const SLANTED: u8 = 4;
 /// It stands for a glyph whose font does not say which letter it is.
@@ -43,7 +44,8 @@ impl Letters {
 }
 
 impl Glyph {
-    /// `transform` leads from the glyph's own coordinates to the page's, and `advance` is its width in the former.
+    /// `transform` leads from the glyph's own coordinates to the page's, and `advance` is its width
+    /// in the former.
     pub fn new(letters: Letters, transform: Affine, advance: f64) -> Self {
         let [a, b, c, d, x, y] = transform.as_coeffs();
         let along = Vec2::new(a, b);

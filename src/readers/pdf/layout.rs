@@ -1,5 +1,5 @@
-//! Puts a page's fragments into reading order. Running text stays in its blocks, which keeps columns apart.
-//! Whatever lies between, such as a table or a form, is sorted into rows.
+//! Puts a page's fragments into reading order. Running text stays in its blocks, which keeps
+//! columns apart. Whatever lies between, such as a table or a form, is sorted into rows.
 
 use super::{
     columns::Columns,
@@ -89,7 +89,8 @@ fn blocks(fragments: &[Fragment]) -> Vec<Block<'_>> {
         .chunk_by(|above, below| below.continues(above))
         .peekable();
     while let Some(run) = runs.next() {
-        // If the next fragment is beside the last line, that line is the first cell of a table's row.
+        // If the next fragment is beside the last line, that line is the first cell of a table's
+        // row.
         let starts_row = runs
             .peek()
             .zip(run.last())
@@ -207,7 +208,8 @@ impl Page<'_> {
     }
 }
 
-/// The cells of a row, whose fragments are in order from the left. Those that nearly touch are one cell.
+/// The cells of a row, whose fragments are in order from the left. Those that nearly touch are one
+/// cell.
 fn cells_of(row: &[&Fragment]) -> Vec<Fragment> {
     let mut cells = Vec::<Fragment>::new();
     for &next in row {
@@ -220,7 +222,8 @@ fn cells_of(row: &[&Fragment]) -> Vec<Fragment> {
             _ => cells.push(next.clone()),
         }
     }
-    // Columns of amounts are often set close. The groups of one number have no point or comma before the last.
+    // Columns of amounts are often set close. The groups of one number have no point or comma
+    // before the last.
     let are_amounts = |a: &Fragment, b: &Fragment| {
         a.text.contains(['.', ',']) && is_amount(&a.text) && is_amount(&b.text)
     };

@@ -1,4 +1,5 @@
-//! Mends what drawing does to letters: accents that are drawn apart, and scripts that are read from right to left.
+//! Mends what drawing does to letters: accents that are drawn apart, and scripts that are read from
+//! right to left.
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -82,7 +83,8 @@ pub fn drop_bullets(glyphs: &mut Vec<Glyph>) -> bool {
     glyphs.iter().any(Glyph::is_unknown)
 }
 
-/// Some writers set a vertical column letter by letter, each as a line of its own. This makes one turned line of it.
+/// Some writers set a vertical column letter by letter, each as a line of its own. This makes one
+/// turned line of it.
 pub fn join_stacked(glyphs: &mut [Glyph]) {
     let is_stacked = |above: &Glyph, below: &Glyph| {
         let drop = (below.baseline - above.baseline) / above.size;
@@ -107,8 +109,8 @@ pub fn join_stacked(glyphs: &mut [Glyph]) {
     }
 }
 
-/// Most writers draw Hebrew and Arabic from left to right like everything else, and some in the order of reading.
-/// This makes all of it run from left to right, down to the letters of one glyph.
+/// Most writers draw Hebrew and Arabic from left to right like everything else, and some in the
+/// order of reading. This makes all of it run from left to right, down to the letters of one glyph.
 pub fn put_in_drawn_order(glyphs: &mut [Glyph]) {
     let is_own = |glyph: &Glyph| is_leftward(glyph.first());
     for run in glyphs

@@ -38,7 +38,8 @@ use crate::{
     text::{Fault, Place},
 };
 
-/// The longer side of a drawn page. Small print is legible at this size, and vision models take no more.
+/// The longer side of a drawn page. Small print is legible at this size, and vision models take no
+/// more.
 const SCAN_PIXELS: f32 = 1600.0;
 /// Each thread loads the fonts anew, so a short document gets only one.
 const PAGES_FOR_A_THREAD: usize = 16;
@@ -169,7 +170,8 @@ fn contents<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>, heartbeat: &Heart
     }
 }
 
-/// Whether some of the page's content cannot be unpacked. A blank page's content is short before that too.
+/// Whether some of the page's content cannot be unpacked. A blank page's content is short before
+/// that too.
 fn is_damaged(page: &Page) -> bool {
     const EMPTY_BYTES: usize = 32;
     let is_lost = |stream: &Stream| {

@@ -1,12 +1,13 @@
-//! What a page paints beside its text. That decides which glyphs a person sees: one may have the colour of its ground,
-//! or lie under a box that was painted later.
+//! What a page paints beside its text. That decides which glyphs a person sees: one may have the
+//! colour of its ground, or lie under a box that was painted later.
 
 use hayro::{
     hayro_interpret::{BlendMode, ClipPath, DrawMode, DrawProps, Paint},
     kurbo::{Affine, BezPath, PathEl, Point, Rect, Shape},
 };
 
-/// The page is cut into this many bands from top to bottom, so that a glyph is compared only with what is near it.
+/// The page is cut into this many bands from top to bottom, so that a glyph is compared only with
+/// what is near it.
 const BANDS: usize = 64;
 /// In points. Anything thinner is a rule, and neither hides a letter nor is the ground of one.
 const THINNEST: f64 = 2.5;
@@ -199,7 +200,8 @@ impl Paints {
     }
 }
 
-/// The upright rectangles that `path` is made of. None if it has any other shape, or if two of them may make a frame.
+/// The upright rectangles that `path` is made of. None if it has any other shape, or if two of them
+/// may make a frame.
 fn rectangles(path: &BezPath, transform: Affine) -> Option<Vec<Rect>> {
     const MOST: usize = 64;
     let mut boxes = Vec::<Rect>::new();

@@ -1,4 +1,5 @@
-//! Writes the lines of a drawn page: `|` between cells, in the order of reading, and with hyphenated words whole.
+//! Writes the lines of a drawn page: `|` between cells, in the order of reading, and with
+//! hyphenated words whole.
 
 use unicode_bidi::{Level, ParagraphBidiInfo};
 use unicode_normalization::char::is_combining_mark;
@@ -39,8 +40,8 @@ fn joined_cells(cells: &[(usize, String)]) -> String {
     line
 }
 
-/// Turns a line from the order on the page into the order of reading. Unicode's rules for showing text do that too,
-/// since they reverse the same runs.
+/// Turns a line from the order on the page into the order of reading. Unicode's rules for showing
+/// text do that too, since they reverse the same runs.
 fn in_reading_order(line: String) -> String {
     if line.is_ascii() || !line.contains(is_leftward) {
         return line;

@@ -9,7 +9,8 @@ use crate::{
     text::Row,
 };
 
-/// In text, a longer cell is not repeated down the rows that it covers. Nor is a number, which would be counted twice.
+/// In text, a longer cell is not repeated down the rows that it covers. Nor is a number, which
+/// would be counted twice.
 const LONGEST_REPEATED: usize = 200;
 const SAME_AS_ABOVE: &str = "↑";
 const MOST_COLUMNS: u32 = 16_384;

@@ -1,4 +1,5 @@
-//! Rich text, as TextEdit and WordPad save it: its paragraphs and tables, with notes and comments in brackets.
+//! Rich text, as TextEdit and WordPad save it: its paragraphs and tables, with notes and comments
+//! in brackets.
 
 mod tokens;
 

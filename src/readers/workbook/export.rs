@@ -1,4 +1,5 @@
-//! What banks and shops export under the name `.xls`, and a spreadsheet program opens: HTML, or text with tabs.
+//! What banks and shops export under the name `.xls`, and a spreadsheet program opens: HTML, or
+//! text with tabs.
 
 use std::io;
 

@@ -1,4 +1,5 @@
-//! One sheet while it is read, whatever its format: its cells, what of it is hidden, and what it has beside its cells.
+//! One sheet while it is read, whatever its format: its cells, what of it is hidden, and what it
+//! has beside its cells.
 
 use std::ops::RangeInclusive;
 

@@ -1,5 +1,5 @@
-//! An old XLS workbook. `calamine` gives the values, and a pass over the file's records adds what it lacks:
-//! number formats, struck cells, and hidden rows and columns.
+//! An old XLS workbook. `calamine` gives the values, and a pass over the file's records adds what
+//! it lacks: number formats, struck cells, and hidden rows and columns.
 
 use std::{
     collections::{HashMap, HashSet},

@@ -1,4 +1,5 @@
-//! An XLSX workbook: each sheet's cells as they are shown, and then its comments, text boxes and charts.
+//! An XLSX workbook: each sheet's cells as they are shown, and then its comments, text boxes and
+//! charts.
 
 use std::{collections::HashMap, sync::LazyLock};
 

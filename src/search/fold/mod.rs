@@ -1,4 +1,5 @@
-//! Sends less of a log by showing each kind of line once, with the values that vary in it and their exact counts.
+//! Sends less of a log by showing each kind of line once, with the values that vary in it and their
+//! exact counts.
 
 mod parts;
 mod totals;
@@ -16,7 +17,8 @@ use crate::{
     text::{Fault, Label, Passage, Place, Segments, lines},
 };
 
-/// A fold gives up what it holds at this size, so that a file with no repeats does not fill the memory.
+/// A fold gives up what it holds at this size, so that a file with no repeats does not fill the
+/// memory.
 const FOLD_BYTES: usize = 16 << 20;
 /// The most that is said of a group's parts, so that it fits a small context.
 const SUMMARY_BYTES: usize = 600;
@@ -182,14 +184,16 @@ impl<T> Group<T> {
         }
     }
 
-    /// The whole count of each value that this group has many times, and that other groups have too.
+    /// The whole count of each value that this group has many times, and that other groups have
+    /// too.
     fn totals_elsewhere(&self, totals: &Totals) -> Vec<String> {
         let mut told = Vec::new();
         for (values, part) in self.values.iter().zip(parts::kind_of(&self.text).parts) {
             let name = parts::name_of(&self.text, part.start);
             for (value, count) in values.named().into_iter().take(TOTALS_A_PART) {
                 let total = totals.of(name, value);
-                // A small number that never varies is part of the wording, as in "ssh2" and "version 1".
+                // A small number that never varies is part of the wording, as in "ssh2" and
+                // "version 1".
                 let is_wording = !values.varies() && value.len() < 5;
                 let line = format!("{name} {} ({total} times)", strings::clip(value, 60));
                 if total > count && count > 1 && !is_wording && !told.contains(&line) {

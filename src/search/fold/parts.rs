@@ -1,4 +1,5 @@
-//! Tells the parts of a log line that may vary, such as ids, numbers and times, from the words that make it a kind of line.
+//! Tells the parts of a log line that may vary, such as ids, numbers and times, from the words that
+//! make it a kind of line.
 
 use std::ops::Range;
 
@@ -73,7 +74,8 @@ pub fn number_in(part: &str) -> Option<f64> {
     })
 }
 
-/// 1 if the number at `start` has a minus, and 0 if the dash before it only joins it to something else.
+/// 1 if the number at `start` has a minus, and 0 if the dash before it only joins it to something
+/// else.
 fn sign_length(line: &str, start: usize) -> usize {
     let is_number = line.as_bytes()[start].is_ascii_digit();
     let before_dash = line[..start].strip_suffix('-');

@@ -1,11 +1,13 @@
-//! Counts each value over all the groups of a log, so that its count in one group does not pass for its total.
+//! Counts each value over all the groups of a log, so that its count in one group does not pass for
+//! its total.
 
 use rustc_hash::FxHashMap;
 
 use super::parts::{self, Kind};
 use crate::base::fingerprint::QuickHash;
 
-/// A value that first occurs after this many others is not counted. Those that are counted stay exact.
+/// A value that first occurs after this many others is not counted. Those that are counted stay
+/// exact.
 const MOST_VALUES: usize = 200_000;
 
 #[derive(Default)]
@@ -30,13 +32,15 @@ impl Totals {
         }
     }
 
-    /// How many lines have `value`, which stands after the word `name`. It is 0 if that is not known.
+    /// How many lines have `value`, which stands after the word `name`. It is 0 if that is not
+    /// known.
     pub(super) fn of(&self, name: &str, value: &str) -> u64 {
         self.0.get(&key(name, value)).copied().unwrap_or(0)
     }
 }
 
-/// An address or an id is the same wherever it stands. A plain number is the same only under the same name.
+/// An address or an id is the same wherever it stands. A plain number is the same only under the
+/// same name.
 fn key(name: &str, value: &str) -> QuickHash {
     let name = if parts::number_in(value).is_some() {
         name

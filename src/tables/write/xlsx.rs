@@ -60,7 +60,8 @@ const FIXED_PARTS: [(&str, &str); 5] = [
 
 /// The first row is the header. Gives how many cells were too long, and were cut.
 pub fn write(file: &mut dyn Write, rows: Rows) -> io::Result<usize> {
-    // Excel needs each part's size before its content, so the archive is finished in a file that can seek.
+    // Excel needs each part's size before its content, so the archive is finished in a file that
+    // can seek.
     let mut archive = ZipWriter::new(tempfile::tempfile()?);
     for (name, xml) in FIXED_PARTS {
         archive.start_file(name, SimpleFileOptions::default())?;
@@ -153,7 +154,8 @@ fn within_limit(text: &str) -> &str {
     text
 }
 
-/// What XML cannot hold is written as `_x001B_`. Text that looks like that has its underscore written so.
+/// What XML cannot hold is written as `_x001B_`. Text that looks like that has its underscore
+/// written so.
 fn escaped(text: &str) -> String {
     let text = partial_escape(text);
     let mut escaped = String::with_capacity(text.len());

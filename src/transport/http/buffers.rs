@@ -1,4 +1,5 @@
-//! Buffers counts the bytes held for all clients together, and reads a request's body within that bound.
+//! Buffers counts the bytes held for all clients together, and reads a request's body within that
+//! bound.
 
 use std::sync::{
     Arc,

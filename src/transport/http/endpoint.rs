@@ -109,7 +109,8 @@ async fn answer(
     );
     let reply = match session.stateless(legacy_revision).receive(incoming) {
         Delivery::Later(reply) if streams => {
-            // A task of its own, so that a slow reader cannot stall a call that holds a place in the queue.
+            // A task of its own, so that a slow reader cannot stall a call that holds a place in
+            // the queue.
             let call = tokio::spawn(async move {
                 let reply = reply.await;
                 drop(charge);

@@ -37,7 +37,8 @@ impl HttpOptions {
         }
     }
 
-    /// Lets browser pages from an origin such as `https://app.example` call. `*` means any, and needs a token.
+    /// Lets browser pages from an origin such as `https://app.example` call. `*` means any, and
+    /// needs a token.
     #[must_use]
     pub fn allow_origin(mut self, origin: impl Into<String>) -> Self {
         self.origins.push(origin.into());
@@ -132,7 +133,8 @@ impl Guard {
         is_local || self.any_origin || self.origins.iter().any(|allowed| allowed == origin)
     }
 
-    /// DNS rebinding needs a name, so an address is safe. Only a bridge with a token is reached by other than loopback.
+    /// DNS rebinding needs a name, so an address is safe. Only a bridge with a token is reached by
+    /// other than loopback.
     fn allows_host(&self, host: &str) -> bool {
         match parse_host(host) {
             Some(Host::Ipv4(address)) => address.is_loopback() || self.token_hash.is_some(),

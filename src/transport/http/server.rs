@@ -1,4 +1,5 @@
-//! The listener. `axum::serve` has no timeouts and no bound on connections, so this drives hyper itself.
+//! The listener. `axum::serve` has no timeouts and no bound on connections, so this drives hyper
+//! itself.
 
 use std::{net::SocketAddr, pin::pin, sync::Arc, time::Duration};
 

@@ -28,10 +28,11 @@ pub struct Position {
     pub unread: Vec<u8>,
 }
 
-/// Serves until stdin ends and every call has its reply, or until stdout closes or `stop` is cancelled.
+/// Serves until stdin ends and every call has its reply, or until stdout closes or `stop` is
+/// cancelled.
 ///
-/// With `yields`, it stops short of the first request that takes time, and gives the position. It does so only
-/// when stdin is a pipe or a socket, as a host's is.
+/// With `yields`, it stops short of the first request that takes time, and gives the position. It
+/// does so only when stdin is a pipe or a socket, as a host's is.
 pub async fn serve(
     toolbox: Arc<Toolbox>,
     stop: CancellationToken,
@@ -108,7 +109,8 @@ struct MessageReader<R> {
 }
 
 impl<R: AsyncBufRead + Unpin> MessageReader<R> {
-    /// The next message, and its bytes. A line that is too long is reported at the limit, since it may never end.
+    /// The next message, and its bytes. A line that is too long is reported at the limit, since it
+    /// may never end.
     async fn next(&mut self) -> io::Result<Option<(Incoming, Vec<u8>)>> {
         loop {
             let limit = if self.is_inside_long_line {

@@ -1,4 +1,5 @@
-//! The outbox holds the lines that the client has not read yet. While it is full, the bridge takes on no more work.
+//! The outbox holds the lines that the client has not read yet. While it is full, the bridge takes
+//! on no more work.
 
 use std::sync::Arc;
 
@@ -37,7 +38,8 @@ impl Backlog {
 }
 
 impl Outbox {
-    /// Starts the writer, which cancels `stop` if the client has closed its end. Dropping the handle lets go of `output`.
+    /// Starts the writer, which cancels `stop` if the client has closed its end. Dropping the
+    /// handle lets go of `output`.
     pub fn start(
         mut output: impl AsyncWrite + Send + Unpin + 'static,
         toolbox: Arc<Toolbox>,

@@ -45,11 +45,13 @@ mod unix {
 
     use super::Streams;
 
-    /// A pipe or socket in non-blocking mode. Other processes may share it, so the mode is put back on drop.
+    /// A pipe or socket in non-blocking mode. Other processes may share it, so the mode is put back
+    /// on drop.
     pub struct Polled(UnixStream);
 
     impl Polled {
-        /// None for a terminal or a file. `UnixStream` only lends its `set_nonblocking`, which suits a pipe too.
+        /// None for a terminal or a file. `UnixStream` only lends its `set_nonblocking`, which
+        /// suits a pipe too.
         fn new(stream: &impl AsFd) -> Option<Self> {
             let file = File::from(stream.as_fd().try_clone_to_owned().ok()?);
             let kind = file.metadata().ok()?.file_type();

@@ -34,7 +34,8 @@ impl<'a> Cursor<'a> {
         Err(self.items.input(item).unreadable(&Fault::changed()))
     }
 
-    /// A file is read only up to the size that it had. If it has grown within its last record, that one is cut.
+    /// A file is read only up to the size that it had. If it has grown within its last record, that
+    /// one is cut.
     fn is_at_cut_end(&self, item: usize) -> bool {
         let list = &self.items.list;
         let is_last = item + 1 == list.items().len() || list.file(item + 1) != list.file(item);

@@ -230,7 +230,8 @@ fn is_same_page(a: &Place, b: &Place) -> bool {
 }
 
 impl ItemContent {
-    /// Stored rows hold it, so it must never change. The order of the columns and the empty ones do not count.
+    /// Stored rows hold it, so it must never change. The order of the columns and the empty ones do
+    /// not count.
     pub fn record_hash(&self) -> Option<u64> {
         let Self::Record(.., record) = self else {
             return None;

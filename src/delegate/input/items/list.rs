@@ -26,7 +26,8 @@ pub struct Listed {
     number: u32,
     /// Its position among all the items of its file.
     pub ordinal: u32,
-    /// False for an item that `match`, `limit` or `sample` leaves out. It is listed only to keep its stored row.
+    /// False for an item that `match`, `limit` or `sample` leaves out. It is listed only to keep
+    /// its stored row.
     pub is_selected: bool,
     /// Of the text that the model sees.
     pub fingerprint: Fingerprint,
@@ -77,8 +78,9 @@ impl ItemList {
         self.items.truncate(count);
     }
 
-    /// Leaves `size` of the selected items selected, and gives how many there were. Each item's lot depends only on
-    /// its file and its position, so the sample is always the same, and a larger one contains a smaller.
+    /// Leaves `size` of the selected items selected, and gives how many there were. Each item's lot
+    /// depends only on its file and its position, so the sample is always the same, and a larger
+    /// one contains a smaller.
     pub fn sample(&mut self, size: usize) -> u64 {
         let lot = |item: usize| {
             let drawn = fingerprint::of(

@@ -1,4 +1,5 @@
-//! A map's items: how files are cut into them, their list, and reading one again when its turn comes.
+//! A map's items: how files are cut into them, their list, and reading one again when its turn
+//! comes.
 
 mod cursor;
 mod cutter;

@@ -58,7 +58,8 @@ impl Input {
         }))
     }
 
-    /// As `segments`, but it ends in a fault if the file no longer has the content that the survey saw.
+    /// As `segments`, but it ends in a fault if the file no longer has the content that the survey
+    /// saw.
     pub fn unchanged_segments(&self, surveyed: Fingerprint) -> Segments {
         let mut segments = self.segments();
         let mut digest = Some(Digest::new(&self.document));
@@ -73,7 +74,8 @@ impl Input {
         }))
     }
 
-    /// These segments of it, without what no reader sees. With `convert: "none"`, its source is what is shown.
+    /// These segments of it, without what no reader sees. With `convert: "none"`, its source is
+    /// what is shown.
     pub fn shown(&self, segments: Segments) -> Segments {
         if self.document.is_raw() {
             segments

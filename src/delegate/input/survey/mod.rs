@@ -1,4 +1,5 @@
-//! A survey reads each selected file once before anything is sent, and notes what had to be left out or mended.
+//! A survey reads each selected file once before anything is sent, and notes what had to be left
+//! out or mended.
 
 mod digest;
 mod input;

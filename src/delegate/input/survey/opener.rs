@@ -1,4 +1,5 @@
-//! An opener is what a survey needs of its job: how to read the files, and what may be said of them.
+//! An opener is what a survey needs of its job: how to read the files, and what may be said of
+//! them.
 
 use std::sync::Arc;
 

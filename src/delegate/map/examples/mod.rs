@@ -52,7 +52,8 @@ pub struct Form<'a> {
 
 /// The examples for one item.
 pub struct Nearest {
-    /// Each text and its answer. The nearest is the last, just before the item, where a small model heeds it most.
+    /// Each text and its answer. The nearest is the last, just before the item, where a small model
+    /// heeds it most.
     pub shown: Vec<(String, String)>,
     /// Covers the item and these.
     pub input_hash: Fingerprint,

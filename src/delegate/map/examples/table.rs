@@ -1,4 +1,5 @@
-//! Reads a table of examples, which is shaped as `table` writes one. A wrong example is refused with its row.
+//! Reads a table of examples, which is shaped as `table` writes one. A wrong example is refused
+//! with its row.
 
 use std::collections::{HashMap, HashSet};
 
@@ -193,7 +194,8 @@ fn without_formula_mark(text: &str) -> &str {
         .unwrap_or(text)
 }
 
-/// The value that a cell stands for at `path` of the schema. None if it is blank, and that is no value there.
+/// The value that a cell stands for at `path` of the schema. None if it is blank, and that is no
+/// value there.
 fn typed(text: &str, schema: &JsonSchema, path: &[Option<&str>]) -> Option<Value> {
     let listed = schema
         .choices(path)

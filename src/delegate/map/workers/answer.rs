@@ -124,7 +124,8 @@ impl Worker for Answerer<'_> {
         ))
     }
 
-    /// A correction stays whatever becomes of the examples, while it fits the schema. A stored answer that was cut off is asked again.
+    /// A correction stays whatever becomes of the examples, while it fits the schema. A stored
+    /// answer that was cut off is asked again.
     fn stands(&self, slot: usize, row: &Row, cursor: &mut Cursor) -> bool {
         let items = self.items;
         let input_hash = |examples: &Examples, cursor: &mut Cursor| {

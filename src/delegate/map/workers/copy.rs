@@ -1,4 +1,5 @@
-//! The worker for duplicates. An item that the model would see as it saw an earlier one takes that one's row.
+//! The worker for duplicates. An item that the model would see as it saw an earlier one takes that
+//! one's row.
 
 use futures_util::{FutureExt, future::ready};
 
@@ -13,7 +14,8 @@ use crate::{
 
 pub struct Copier<'a> {
     list: &'a ItemList,
-    /// By item: the first selected item with the same text that nobody has corrected, or else the item itself.
+    /// By item: the first selected item with the same text that nobody has corrected, or else the
+    /// item itself.
     originals: Vec<u32>,
 }
 

@@ -39,8 +39,8 @@ pub trait Worker {
         true
     }
 
-    /// Takes what it needs of the item and of other rows now, so that several items can be under way.
-    /// Slots come in order.
+    /// Takes what it needs of the item and of other rows now, so that several items can be under
+    /// way. Slots come in order.
     fn start(&self, slot: usize, cursor: &mut Cursor, store: &mut dyn Store) -> Result<Work<'_>>;
 }
 

@@ -1,4 +1,5 @@
-//! The worker for `output_dir`. It decides where each file goes, and has `rewrite/` make its new content.
+//! The worker for `output_dir`. It decides where each file goes, and has `rewrite/` make its new
+//! content.
 
 use std::{collections::HashSet, path::Path};
 
@@ -161,7 +162,8 @@ impl Worker for Rewriter<'_> {
         Ok(model.cost(extent.likely_tokens, requests as u64))
     }
 
-    /// The file that the row promises must be there, and be this input's. The user may have corrected it since.
+    /// The file that the row promises must be there, and be this input's. The user may have
+    /// corrected it since.
     fn stands(&self, slot: usize, row: &Row, _: &mut Cursor) -> bool {
         let stamp = self.stamp(self.items.input(slot));
         self.targets[self.items.list.file(slot)]

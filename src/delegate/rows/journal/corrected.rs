@@ -1,8 +1,8 @@
-//! Finds the item of each stored correction. A person made it for one record, so it never goes to another that merely
-//! has the same text.
+//! Finds the item of each stored correction. A person made it for one record, so it never goes to
+//! another that merely has the same text.
 //!
-//! A record is known by all of its columns, wherever it stands. Records that are equal in all of them are told apart
-//! by their order.
+//! A record is known by all of its columns, wherever it stands. Records that are equal in all of
+//! them are told apart by their order.
 
 use std::collections::{HashMap, HashSet};
 
@@ -89,7 +89,8 @@ pub fn assign(
             None => at_its_place.or_else(|| same_text.iter().find(free)),
             // Some of the equal records were deleted.
             Some(_) if !equals.is_empty() => equals.iter().rfind(free),
-            // A column that the model does not see was edited. That is sure only if no record with its text came or went.
+            // A column that the model does not see was edited. That is sure only if no record with
+            // its text came or went.
             Some(among) if among.same_text == same_text.len() as u64 => {
                 let edited = if let [only] = &same_text[..] {
                     Some(only)

@@ -1,4 +1,5 @@
-//! What a journal held when it was opened, and which of those rows belongs to which of today's items.
+//! What a journal held when it was opened, and which of those rows belongs to which of today's
+//! items.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -59,7 +60,8 @@ pub struct Assigned {
     pub corrected: HashSet<usize>,
     /// The slots whose last try failed.
     pub failed_before: HashSet<usize>,
-    /// In a call with corrections: the slots at whose place another item stood when the rows were stored.
+    /// In a call with corrections: the slots at whose place another item stood when the rows were
+    /// stored.
     pub displaced: HashSet<usize>,
     pub changed: usize,
     pub kept: usize,
@@ -304,7 +306,8 @@ impl Index {
                 continue;
             };
             let item = slots.list.listed(slot);
-            // A record whose other columns were edited is still the same, unless it may be another with its text.
+            // A record whose other columns were edited is still the same, unless it may be another
+            // with its text.
             let is_other_record = ![item.record, UNKNOWN_RECORD].contains(&stored.record);
             let is_other_text =
                 stored.fingerprint != item.fingerprint && stored.record != item.record;

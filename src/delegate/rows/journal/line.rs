@@ -44,7 +44,8 @@ impl Redact for Line {
     }
 }
 
-/// The length is limited, since the file may hold anything. A row holds one reply, which escaping can at most triple.
+/// The length is limited, since the file may hold anything. A row holds one reply, which escaping
+/// can at most triple.
 pub fn read(reader: &mut impl BufRead) -> io::Result<Vec<u8>> {
     let mut line = Vec::new();
     reader

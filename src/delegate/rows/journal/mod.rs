@@ -1,5 +1,6 @@
 //! The journal is `pico_map`'s output: JSON Lines of `schemas/results/stored_row.json`.
-//! Rows are appended as they finish, so a job that dies can resume. One that ends puts them in order.
+//! Rows are appended as they finish, so a job that dies can resume. One that ends puts them in
+//! order.
 
 mod corrected;
 mod index;
@@ -40,8 +41,8 @@ pub struct Journal {
     /// Where `file` will read next, if that is known.
     position: Option<u64>,
     request_hash: String,
-    /// Where the next row goes. After it there may be half a line, or a file that `overwrite` replaces.
-    /// That is removed only when there is a row to write.
+    /// Where the next row goes. After it there may be half a line, or a file that `overwrite`
+    /// replaces. That is removed only when there is a row to write.
     end: u64,
     /// The file's length as this job last left it.
     length: u64,
@@ -254,8 +255,8 @@ impl Journal {
         }
     }
 
-    /// Writes one row a slot, in input order. A row of another file keeps its position among those that resumed.
-    /// `note` gets each row's old offset and the length of its line.
+    /// Writes one row a slot, in input order. A row of another file keeps its position among those
+    /// that resumed. `note` gets each row's old offset and the length of its line.
     fn write_in_order(
         &mut self,
         list: &ItemList,
@@ -285,8 +286,8 @@ impl Journal {
         others.try_for_each(|other| write(other, self.row_at(other)?.0))
     }
 
-    /// Puts a file with only the corrections in the place of another request's rows. That is one step, so that no
-    /// crash can lose them.
+    /// Puts a file with only the corrections in the place of another request's rows. That is one
+    /// step, so that no crash can lose them.
     fn supersede(&mut self, list: &ItemList) -> Result<()> {
         let mut moved = HashMap::new();
         let mut end = 0;

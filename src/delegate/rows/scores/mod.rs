@@ -26,7 +26,8 @@ const SIGNIFICANCE: f64 = 0.05;
 pub struct Scores<'a> {
     items: &'a Items,
     marker: Marker,
-    /// The rows are not in the result, so a mistake is listed only if the schema lists both its values.
+    /// The rows are not in the result, so a mistake is listed only if the schema lists both its
+    /// values.
     lists_only_choices: bool,
     by_model: Vec<Marks>,
     /// By slot.

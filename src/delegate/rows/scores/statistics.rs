@@ -15,7 +15,8 @@ pub fn interval(correct: u64, total: u64) -> [f64; 2] {
     [centre - spread, centre + spread].map(|end| (end / (1.0 + Z * Z / n)).clamp(0.0, 1.0))
 }
 
-/// McNemar's exact test: how likely two equally good models are to split the rows on which they differ this unevenly.
+/// McNemar's exact test: how likely two equally good models are to split the rows on which they
+/// differ this unevenly.
 pub fn chance_of_split(wins: u64, losses: u64) -> f64 {
     let n = (wins + losses) as f64;
     // In logarithms, since a half to the power of n is soon too small for a float.

@@ -1,6 +1,7 @@
 //! The cache on disk: a file for each document, with its origin, a checksum and then its frames.
 //!
-//! A file appears whole or not at all, so two bridges can share the folder. Whatever goes wrong here is a miss.
+//! A file appears whole or not at all, so two bridges can share the folder. Whatever goes wrong
+//! here is a miss.
 
 use std::{
     env,
@@ -28,7 +29,8 @@ const LONGEST_WRITE: Duration = Duration::from_secs(60);
 pub struct Disk {
     pub folder: PathBuf,
     limit: u64,
-    /// What the folder held when it was last counted, and what this job has added. None until it adds something.
+    /// What the folder held when it was last counted, and what this job has added. None until it
+    /// adds something.
     used: Mutex<Option<u64>>,
 }
 
@@ -58,7 +60,8 @@ impl Disk {
         })
     }
 
-    /// Removes the text of each file that is gone, has changed or `is_private`, even if the cache is turned off now.
+    /// Removes the text of each file that is gone, has changed or `is_private`, even if the cache
+    /// is turned off now.
     pub fn sweep(is_private: impl Fn(&Path) -> bool) {
         for entry in Self::new(1).iter().flat_map(Self::entries) {
             let is_kept = if entry
@@ -82,7 +85,8 @@ impl Disk {
         }
     }
 
-    /// `origin` is the file that has this content now. It takes the place of one that was moved or touched.
+    /// `origin` is the file that has this content now. It takes the place of one that was moved or
+    /// touched.
     pub fn get(&self, key: &Key, origin: &Origin) -> Option<Vec<Frame>> {
         let mut file = File::open(self.path(key)).ok()?;
         let stored_origin = Origin::read(&mut file)?;

@@ -25,7 +25,8 @@ pub fn get(key: &Key) -> Option<Arc<Extract>> {
     CACHE.lock().extracts.get(key).cloned()
 }
 
-/// Keeps `extract` unless it is larger than the whole cache, and drops what was used longest ago to make room.
+/// Keeps `extract` unless it is larger than the whole cache, and drops what was used longest ago to
+/// make room.
 pub fn put(key: Key, extract: &Arc<Extract>) {
     let mut cache = CACHE.lock();
     if weight(extract) <= limits::CACHE_BYTES && cache.extracts.put(key, extract.clone()).is_none()

@@ -1,4 +1,5 @@
-//! Converted documents are kept in memory and on disk, under a key that covers all that went into them.
+//! Converted documents are kept in memory and on disk, under a key that covers all that went into
+//! them.
 
 mod disk;
 pub mod memory;

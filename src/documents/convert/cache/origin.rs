@@ -1,4 +1,5 @@
-//! An origin is the file that a cached text came from. The text stays only as long as that file does.
+//! An origin is the file that a cached text came from. The text stays only as long as that file
+//! does.
 
 use std::{
     fs,
@@ -17,7 +18,8 @@ pub struct Origin {
 }
 
 impl Origin {
-    /// None if there is no such file. The path is the real one, so that it shows when a link is put in its place.
+    /// None if there is no such file. The path is the real one, so that it shows when a link is put
+    /// in its place.
     pub fn of(path: &Path) -> Option<Self> {
         let facts = fs::metadata(path).ok()?;
         Some(Self {

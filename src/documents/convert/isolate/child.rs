@@ -1,6 +1,8 @@
-//! The reader's process. One thread takes orders, one carries them out, and the first one watches their memory.
+//! The reader's process. One thread takes orders, one carries them out, and the first one watches
+//! their memory.
 //!
-//! macOS does not enforce a limit on a process's address space, so the watcher asks how much is in use.
+//! macOS does not enforce a limit on a process's address space, so the watcher asks how much is in
+//! use.
 
 use std::{
     env,
@@ -40,7 +42,8 @@ struct Shared {
     file_bytes: AtomicUsize,
 }
 
-/// Serves orders and exits, if this process was started as a reader. Otherwise it lets the bridge start such processes.
+/// Serves orders and exits, if this process was started as a reader. Otherwise it lets the bridge
+/// start such processes.
 pub fn serve_or_offer() {
     if env::var_os(VARIABLE).is_none() {
         HAS_CHILD.get_or_init(|| ());

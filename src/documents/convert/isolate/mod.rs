@@ -1,7 +1,8 @@
 //! Runs a reader apart from the bridge, so that a file which is too much for it costs only itself.
 //!
-//! The binary runs readers in a child process, with limits on time and memory. A program that embeds the library has
-//! no such child to start, so it gets a thread, which is given up after the same time and has no limit on memory.
+//! The binary runs readers in a child process, with limits on time and memory. A program that
+//! embeds the library has no such child to start, so it gets a thread, which is given up after the
+//! same time and has no limit on memory.
 
 #[cfg(feature = "cli")]
 pub mod child;
@@ -60,7 +61,8 @@ enum Report {
     },
 }
 
-/// One job's way to its readers. It keeps a child alive between files, and ends it when it is dropped.
+/// One job's way to its readers. It keeps a child alive between files, and ends it when it is
+/// dropped.
 pub struct Isolator {
     stop: CancellationToken,
     idle: Mutex<Option<Process>>,
@@ -142,7 +144,8 @@ impl Isolator {
         self.collect(&reports, &heartbeat)?.0
     }
 
-    /// The outer error is for a reader that did not come to an end, and the flag says whether it is spent.
+    /// The outer error is for a reader that did not come to an end, and the flag says whether it is
+    /// spent.
     fn collect(
         &self,
         reports: &Receiver<Report>,
@@ -151,7 +154,8 @@ impl Isolator {
         let mut frames = Vec::new();
         let mut weight = 0;
         let mut beats = 0;
-        // The waits are added up and no clock is read, since the machine may sleep and the reader with it.
+        // The waits are added up and no clock is read, since the machine may sleep and the reader
+        // with it.
         let mut silence = Duration::ZERO;
         while silence < limits::READER_SILENCE {
             silence += WAIT;

@@ -1,4 +1,5 @@
-//! The bridge's side of a reader's process. Messages go both ways as their length and then their bytes.
+//! The bridge's side of a reader's process. Messages go both ways as their length and then their
+//! bytes.
 
 use std::{
     env,
@@ -21,7 +22,8 @@ pub struct Process {
 }
 
 impl Process {
-    /// The child's first message names its readers, so that an upgraded binary is not taken for this one.
+    /// The child's first message names its readers, so that an upgraded binary is not taken for
+    /// this one.
     pub fn start() -> io::Result<Self> {
         let mut command = Command::new(env::current_exe()?);
         command

@@ -93,7 +93,8 @@ impl Section {
                 return rest;
             }
             '\\' => Token::Text(letters.next().map(String::from).unwrap_or_default()),
-            // These leave the width of the next letter, or fill the cell with it. Neither shows that letter.
+            // These leave the width of the next letter, or fill the cell with it. Neither shows
+            // that letter.
             '_' | '*' => Token::Text(letters.next().map_or("", |_| " ").to_owned()),
             '0' | '#' | '?' => Token::Digit(first),
             '.' => Token::Point,
@@ -128,14 +129,16 @@ impl Section {
         letters.as_str()
     }
 
-    /// An `m` is a month, unless hours or seconds show it to be a minute. `aaa` is a weekday and `e` a year in Japan.
+    /// An `m` is a month, unless hours or seconds show it to be a minute. `aaa` is a weekday and
+    /// `e` a year in Japan.
     fn note_letter(&mut self, letter: char, after: &str) {
         self.has_time |= matches!(letter, 'h' | 's') || letter == 'a' && after.starts_with("/P");
         self.has_date |=
             matches!(letter, 'y' | 'd' | 'm' | 'e') || letter == 'a' && after.starts_with("aa");
     }
 
-    /// Brackets hold a condition, a currency, a unit of elapsed time, or something that changes no digit, such as a colour.
+    /// Brackets hold a condition, a currency, a unit of elapsed time, or something that changes no
+    /// digit, such as a colour.
     fn take_bracket(&mut self, inner: &str) {
         let number = inner.trim_start_matches(['<', '>', '=']);
         if number.len() < inner.len() {

@@ -44,7 +44,8 @@ pub fn general(number: f64) -> String {
     }
 }
 
-/// `number` times ten to the power of `power`, and a thousandth of that for each comma that ends its digits.
+/// `number` times ten to the power of `power`, and a thousandth of that for each comma that ends
+/// its digits.
 fn decimal(tokens: &[Token], number: f64, mut power: i32) -> String {
     let point = tokens
         .iter()
@@ -74,7 +75,8 @@ fn decimal(tokens: &[Token], number: f64, mut power: i32) -> String {
     fill_whole(whole, &whole_digits, is_grouped) + &fill_fraction(fraction, &fraction_digits)
 }
 
-/// The digits before the point, with no zero at their start, and `places` digits after it. Halves round up.
+/// The digits before the point, with no zero at their start, and `places` digits after it. Halves
+/// round up.
 fn rounded(number: f64, power: i32, places: usize) -> (String, String) {
     let written = format!("{number:.*e}", PRECISION - 1);
     let (mantissa, exponent) = written.split_once('e').unwrap_or_default();
@@ -138,7 +140,8 @@ fn fill_fraction(tokens: &[Token], digits: &str) -> String {
     written
 }
 
-/// `exponent` starts with its `E`. With several digits before the point, the exponent is a multiple of their count.
+/// `exponent` starts with its `E`. With several digits before the point, the exponent is a multiple
+/// of their count.
 fn scientific(mantissa: &[Token], exponent: &[Token], number: f64) -> String {
     let point = mantissa
         .iter()
@@ -172,7 +175,8 @@ fn scientific(mantissa: &[Token], exponent: &[Token], number: f64) -> String {
     )
 }
 
-/// `above` and `below` are the tokens on each side of the bar. None if those are no fraction after all.
+/// `above` and `below` are the tokens on each side of the bar. None if those are no fraction after
+/// all.
 fn fraction(above: &[Token], below: &[Token], number: f64) -> Option<String> {
     let is_of_denominator = |token: &&Token| {
         is_digit(token) || matches!(token, Token::Text(text) if text.parse::<u8>().is_ok())

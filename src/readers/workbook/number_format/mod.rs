@@ -1,5 +1,5 @@
-//! A number as a spreadsheet shows it. Dates are the exception: they are always written as `2026-03-04`,
-//! since how a sheet shows them depends on the reader's country.
+//! A number as a spreadsheet shows it. Dates are the exception: they are always written as
+//! `2026-03-04`, since how a sheet shows them depends on the reader's country.
 
 mod code;
 mod digits;
@@ -67,7 +67,8 @@ impl NumberFormat {
         }
     }
 
-    /// A format that the file gives only by its number. The sign of a built-in currency is the reader's, so it has none.
+    /// A format that the file gives only by its number. The sign of a built-in currency is the
+    /// reader's, so it has none.
     pub fn built_in(id: u32, is_1904: bool) -> Self {
         let code = match id {
             1 => "0",
