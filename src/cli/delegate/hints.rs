@@ -10,7 +10,7 @@ use regex::{Captures, Regex};
 static MENTION: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r#"(?x)
         "[^"]*" | [\w.-]*[/.]\w[\w./-]*
-        | (?<lead> ^ | \b(?:[Pp]ass|[Pp]ass\ its|[Gg]ive|[Rr]aise|[Ww]ith|[Ww]ithout|use|needs?)\  )?
+        | (?<lead> ^ | \b(?:[Pp]ass|[Pp]ass\ its|[Gg]ive|[Rr]aise|[Ww]ith|[Ww]ithout|use|and|needs?)\  )?
           \b (?<name> [a-z]+ (?:_[a-z]+)* ) \b (?: (?<colon>:\ ) (?: (?<on>true) | "(?<value>[a-z]+)" )? )?"#;
     Regex::new(pattern).expect("a valid pattern")
 });
@@ -47,9 +47,8 @@ impl Hints {
             (_, Some(value)) => format!(" {}", value.as_str()),
             _ => colon.to_owned(),
         };
-        // At the start of a message, a name before a colon is the argument that is wrong.
-        let is_asked_for = lead.is_some_and(|lead| !lead.is_empty() || !colon.is_empty());
-        let is_mention = name.contains('_') || ending != colon || is_asked_for;
+        // A message that starts in lower case starts with the argument that is wrong.
+        let is_mention = name.contains('_') || ending != colon || lead.is_some();
         if !is_mention || !self.arguments.iter().any(|argument| argument == name) {
             return found[0].to_owned();
         }
