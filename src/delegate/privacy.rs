@@ -33,6 +33,7 @@ pub struct Outputs<'a> {
 }
 
 pub struct Privacy {
+    reader: Reader,
     /// The job writes somewhere, and only into private folders.
     writes_privately: bool,
     may_read_private: bool,
@@ -69,6 +70,7 @@ impl Privacy {
         let may_read_private =
             writes_privately || reader == Reader::Owner && destinations.is_empty();
         Ok(Self {
+            reader,
             writes_privately,
             may_read_private,
             seal,
@@ -110,8 +112,13 @@ impl Privacy {
 
     /// Whether the bridge's own words may quote a file, as by the name of a sheet, a heading or an
     /// attachment.
-    pub fn may_quote(&self) -> bool {
-        self.seal.is_none()
+    pub fn may_quote(&self, workspace: &Workspace, file: &Entry) -> bool {
+        self.seal.is_none() && !self.hides(workspace, file)
+    }
+
+    /// Whether the file is private, and the job's reader is not its owner.
+    pub fn hides(&self, workspace: &Workspace, file: &Entry) -> bool {
+        self.reader != Reader::Owner && workspace.is_private(file)
     }
 
     /// Whether the file's converted text may rest on disk.

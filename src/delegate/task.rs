@@ -21,6 +21,7 @@ use crate::{
     jobs::Control,
     pico::Pico,
     settings::{Settings, table},
+    tables::TableOptions,
     workspace::{Entry, OutputFile, Selection, Wanted, Workspace},
 };
 
@@ -210,8 +211,9 @@ impl<'a> Task<'a> {
                 encoding,
                 conversion: self.sources.convert.unwrap_or(Conversion::Auto),
                 shape,
+                table: TableOptions::default(),
             },
-            may_quote: self.privacy.may_quote(),
+            privacy: &self.privacy,
             needs_files: !self.sources.files.is_empty(),
         })
     }

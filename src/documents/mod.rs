@@ -34,6 +34,7 @@ use crate::{
     readers,
     readers::Reader,
     tables,
+    tables::TableOptions,
     text::{Content, Fault, Picture, Place, Segment, Segments, plain},
 };
 
@@ -44,6 +45,7 @@ pub struct Options {
     pub encoding: &'static Encoding,
     pub conversion: Conversion,
     pub shape: Shape,
+    pub table: TableOptions,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -211,7 +213,7 @@ impl Document {
                 let text = plain::read(self.bytes(is_zipped)?, self.options.encoding);
                 let name = self.path.to_string_lossy();
                 if self.options.shape == Shape::Records {
-                    tables::records_in_text(&name, text)
+                    tables::records_in_text(&name, text, self.options.table)
                 } else {
                     Ok(text)
                 }

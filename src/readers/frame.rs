@@ -15,6 +15,7 @@ pub enum Frame {
     Header(Header),
     Record(Place, Row),
     Unread(Place, String),
+    Remark(String),
     /// With its file's name, which tells its type.
     Image(Place, String, ByteBuf),
     /// A page of a PDF that has to be looked at, by its index.
@@ -42,7 +43,7 @@ impl Frame {
     /// About how many bytes of memory it takes.
     pub fn weight(&self) -> usize {
         let held = match self {
-            Self::Text(_, text) | Self::Unread(_, text) => text.len(),
+            Self::Text(_, text) | Self::Unread(_, text) | Self::Remark(text) => text.len(),
             Self::Header(header) => header
                 .names
                 .iter()
@@ -66,7 +67,8 @@ impl Frame {
             | Self::Unread(place, _)
             | Self::Image(place, ..)
             | Self::Page(place, _) => Some(place),
-            Self::Heading(_)
+            Self::Remark(_)
+            | Self::Heading(_)
             | Self::Header(_)
             | Self::Source(_)
             | Self::Inner(_)

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     base::{media::image_type, strings},
-    text::{Fault, Header, Place, Row},
+    text::{Fault, Header, Origin, Place, Row},
 };
 
 const HEADERS: [&str; 5] = ["From", "To", "Cc", "Date", "Subject"];
@@ -62,29 +62,9 @@ pub fn read_message(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Faul
         .filter_map(|(number, part)| attachment(number, part));
 
     if out.wants_records {
-        let place = Place::Row {
-            sheet: None,
-            row: 1,
-        };
-        let names = HEADERS
-            .iter()
-            .chain(&["body"])
-            .map(|name| name.to_lowercase())
-            .collect();
-        let cells = values
-            .into_iter()
-            .map(Option::unwrap_or_default)
-            .chain([body.trim().replace("\r\n", "\n")]);
-        out.send(Frame::Header(Header {
-            names,
-            below_title: None,
-        }))?;
-        out.send(Frame::Record(place.clone(), Row::new(1, cells)))?;
-        let why =
-            "only its attachments; the message itself was read, and each: \"page\" reads them too";
-        return attachments
-            .take(1)
-            .try_for_each(|_| out.send(Frame::Unread(place.clone(), why.to_owned())));
+        let cells = values.into_iter().map(Option::unwrap_or_default);
+        let row = Row::new(1, cells.chain([body.trim().replace("\r\n", "\n")]));
+        return send_record(row, attachments.map(|inner| inner.title).collect(), out);
     }
     let headers: String = HEADERS
         .iter()
@@ -105,6 +85,31 @@ pub fn read_message(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Faul
         } else {
             Frame::Inner(inner)
         })?;
+    }
+    Ok(())
+}
+
+/// A query gets the names of the `attachments` as a column. A map is told that they were not read.
+fn send_record(mut row: Row, attachments: Vec<String>, out: &mut Renderer) -> Result<(), Fault> {
+    let place = Place::Row {
+        sheet: None,
+        row: 1,
+    };
+    let mut names: Vec<String> = HEADERS
+        .iter()
+        .chain(&["body"])
+        .map(|name| name.to_lowercase())
+        .collect();
+    if out.table.lists_attachments {
+        names.push("attachments".to_owned());
+        row.push(&attachments.join(", "));
+    }
+    out.send(Frame::Header(Header::of_names(names, Origin::Messages)))?;
+    out.send(Frame::Record(place.clone(), row))?;
+    if !attachments.is_empty() && !out.table.lists_attachments {
+        let why =
+            "only its attachments; the message itself was read, and each: \"page\" reads them too";
+        out.send(Frame::Unread(place, why.to_owned()))?;
     }
     Ok(())
 }

@@ -39,7 +39,7 @@ use crate::{base::media::extension, text::Fault};
 
 /// Of the renderer and the frames. It and a reader's own version go up whenever their output
 /// changes, so that the cache is not trusted.
-const RENDERER_VERSION: u32 = 2;
+const RENDERER_VERSION: u32 = 3;
 
 /// What every reader says of a picture that may hold something to read.
 const PICTURE: &str = "has a picture";

@@ -83,6 +83,7 @@ pub fn cut(
             place,
             content: Content::Text(text),
             heading_level,
+            ..
         } = segment?
         else {
             continue;

@@ -1,25 +1,58 @@
 //! The records of a JSON Lines file or a JSON array. An object's keys are its columns.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use regex::{Captures, Regex};
 use serde::de::IgnoredAny;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::{
     base::limits,
-    text::{Fault, Header, Record, Row, Segment, Segments, lines, plain},
+    text::{
+        Content, Fault, Header, Origin, Record, Row, Segment, Segments, lines,
+        numerals::MOST_DIGITS, plain,
+    },
 };
 
-/// A record's row is its line.
+/// Python writes these, which JSON does not have. A string is matched too, so that it is passed
+/// over.
+static NOT_A_NUMBER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"("(?:[^"\\]|\\.)*")|NaN|-?Infinity"#).expect("a valid pattern"));
+
+/// A record's row is its line. A line that is no JSON costs only itself.
 pub fn read_lines(text: Segments) -> Segments {
     Box::new(lines::read(text).map(|line| {
         let line = line?;
-        let value = serde_json::from_str(&line.text);
-        let value = value.map_err(|_| {
-            Fault::unreadable(format!("line {} is not a whole JSON value", line.number))
-        })?;
-        Ok(record(line.number, value))
+        Ok(match parse(&line.text) {
+            Some(value) => record(line.number, value),
+            None => Segment::new(
+                line.place,
+                Content::Unread("is not a whole JSON value".to_owned()),
+            ),
+        })
     }))
+}
+
+/// Whether the first line of `text` is JSON by itself, as in JSON Lines.
+pub fn starts_with_whole_line(text: &str) -> bool {
+    parse(text.trim_start().lines().next().unwrap_or_default()).is_some()
+}
+
+fn parse(text: &str) -> Option<Value> {
+    serde_json::from_str(text)
+        .or_else(|_| serde_json::from_str(&with_nulls(text)))
+        .ok()
+}
+
+/// With `null` for each `NaN` and `Infinity`.
+fn with_nulls(text: &str) -> String {
+    let kept = |found: &Captures| {
+        found
+            .get(1)
+            .map_or("null", |string| string.as_str())
+            .to_owned()
+    };
+    NOT_A_NUMBER.replace_all(text, kept).into_owned()
 }
 
 /// A record's row is its position, from 1.
@@ -33,6 +66,9 @@ pub fn read_array(text: Segments) -> Result<Segments, Fault> {
                 limits::JSON_ARRAY_BYTES,
             ));
         }
+    }
+    if whole.contains("NaN") || whole.contains("Infinity") {
+        whole = with_nulls(&whole);
     }
     serde_json::from_str::<Vec<IgnoredAny>>(&whole).map_err(|error| {
         Fault::unreadable(format!("it is not a JSON array; see line {}", error.line()))
@@ -63,26 +99,30 @@ fn record(row: u64, value: Value) -> Segment {
 
 /// A value that is no object has the one column `value`.
 pub fn record_of(number: u64, value: Value) -> Record {
-    let (names, cells) = match value {
-        Value::Object(fields) => fields
-            .into_iter()
-            .map(|(name, value)| (name, cell_of(value)))
-            .unzip(),
-        other => (vec!["value".to_owned()], vec![cell_of(other)]),
+    let fields = match value {
+        Value::Object(fields) => fields,
+        other => Map::from_iter([("value".to_owned(), other)]),
     };
-    Record {
-        header: Arc::new(Header {
-            names,
-            below_title: None,
-        }),
-        row: Row::new(number, cells),
+    let mut names = Vec::new();
+    let mut row = Row::with_room(number, 0, fields.len());
+    for (column, (name, value)) in (0..).zip(fields) {
+        names.push(name);
+        match value {
+            Value::String(text) => row.push(&text),
+            Value::Null => row.push(""),
+            other => {
+                let text = other.to_string();
+                // A longer whole number is an id, which a float would round.
+                let is_id = !other.is_f64() && text.trim_start_matches('-').len() > MOST_DIGITS;
+                if !is_id && let Some(value) = other.as_f64() {
+                    row.numbers.push((column, value));
+                }
+                row.push(&text);
+            }
+        }
     }
-}
-
-fn cell_of(value: Value) -> String {
-    match value {
-        Value::String(text) => text,
-        Value::Null => String::new(),
-        other => other.to_string(),
+    Record {
+        header: Arc::new(Header::of_names(names, Origin::Typed)),
+        row,
     }
 }

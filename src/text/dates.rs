@@ -136,9 +136,7 @@ fn year(found: &Captures) -> i16 {
         (Some("令和"), Some(year)) => 2018 + year,
         (Some("平成"), Some(year)) => 1988 + year,
         (Some(_), Some(year)) => 1925 + year,
-        (None, Some(year @ ..PIVOT)) => 2000 + year,
-        (None, Some(year @ ..100)) => 1900 + year,
-        (None, Some(year)) => year,
+        (None, Some(year)) => full_year(year),
     }
 }
 
@@ -175,6 +173,15 @@ fn date(found: &Captures, day: &str, month: &str) -> Option<Date> {
         None => number(found, month)?.try_into().ok()?,
     };
     Date::new(year(found), month, number(found, day)?.try_into().ok()?).ok()
+}
+
+/// A year of two digits gets its century.
+pub fn full_year(year: i16) -> i16 {
+    match year {
+        ..PIVOT => 2000 + year,
+        PIVOT..100 => 1900 + year,
+        _ => year,
+    }
 }
 
 #[cfg(test)]

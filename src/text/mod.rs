@@ -25,6 +25,6 @@ pub use label::Label;
 pub use passage::Passage;
 pub use picture::Picture;
 pub use place::Place;
-pub use record::{Header, Record, Row};
+pub use record::{Header, HeaderRows, Origin, Record, Row};
 pub use segment::{Content, Segment, Segments};
 pub use table_head::{TableHead, TableHeads, stated_scales};

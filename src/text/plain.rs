@@ -1,11 +1,11 @@
 //! Plain text as a stream of segments, each a run of whole lines.
 
 use std::{
-    io::{BufReader, Read, Take},
-    iter, mem, str,
+    io::{BufReader, Read},
+    iter, mem,
 };
 
-use encoding_rs::Encoding;
+use encoding_rs::{CoderResult, Decoder, Encoding};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 use super::{Content, Fault, Place, Segment, Segments};
@@ -19,27 +19,37 @@ const LONGEST_SEGMENT: usize = 1 << 20;
 const BINARY_TEST_BYTES: usize = 8000;
 
 struct Reader<R> {
-    /// It gives UTF-8, and one byte more than the limit allows. None after the end.
-    decoded: Option<Take<R>>,
-    pending: Vec<u8>,
+    /// None after the end.
+    bytes: Option<R>,
+    decoder: Decoder,
+    /// The bytes of the last read.
+    raw: Vec<u8>,
+    /// How much text there has been so far.
+    decoded_bytes: usize,
+    pending: String,
+    /// Some of `pending` stands for bytes that did not decode.
+    has_bad_bytes: bool,
     place: Place,
     /// `\n`, or `\r` for a file that has no `\n`. None until the first segment is read.
     line_end: Option<u8>,
 }
 
-/// Line ends become `\n`. Binary data ends the stream with a fault.
+/// Line ends become `\n`, and a BOM outranks `encoding`. Binary data ends the stream with a fault.
 pub fn read(bytes: impl Read + 'static, encoding: &'static Encoding) -> Segments {
-    let decoded = Some(decode(bytes, encoding).take(limits::TEXT_FILE_BYTES as u64 + 1));
     let mut reader = Reader {
-        decoded,
-        pending: Vec::new(),
+        bytes: Some(bytes),
+        decoder: encoding.new_decoder(),
+        raw: Vec::new(),
+        decoded_bytes: 0,
+        pending: String::new(),
+        has_bad_bytes: false,
         place: Place::Line(1),
         line_end: None,
     };
     Box::new(iter::from_fn(move || {
         reader
             .next()
-            .inspect_err(|_| reader.decoded = None)
+            .inspect_err(|_| reader.bytes = None)
             .transpose()
     }))
 }
@@ -80,66 +90,98 @@ pub fn texts(segments: Segments) -> impl Iterator<Item = Result<String, Fault>> 
     })
 }
 
+/// The same segments, but text that did not decode is a fault. It is for text that is computed on
+/// or written out.
+pub fn strictly(segments: Segments) -> Segments {
+    Box::new(segments.map(|segment| match segment? {
+        segment if segment.has_bad_bytes => Err(Fault::unreadable(
+            "some of its bytes are not in the expected encoding; pass encoding, such as windows-1252",
+        )),
+        segment => Ok(segment),
+    }))
+}
+
 impl<R: Read> Reader<R> {
     fn next(&mut self) -> Result<Option<Segment>, Fault> {
-        while let Some(decoded) = &mut self.decoded {
-            self.pending.reserve(READ_BYTES as usize);
-            let is_last =
-                (decoded.take(READ_BYTES).read_to_end(&mut self.pending)? as u64) < READ_BYTES;
-            if decoded.limit() == 0 {
-                return Err(Fault::too_large("its text", limits::TEXT_FILE_BYTES));
-            }
-            if is_last {
-                self.decoded = None;
-            }
-            let end = if is_last {
+        while self.bytes.is_some() {
+            self.decode_more()?;
+            let end = if self.bytes.is_none() {
                 self.pending.len()
             } else {
                 self.segment_end()
             };
-            if end > 0 {
-                let rest = self.pending.split_off(end);
-                let bytes = mem::replace(&mut self.pending, rest);
-                let text =
-                    self.tidy(String::from_utf8(bytes).map_err(|_| Fault::damaged("text"))?)?;
-                if !text.is_empty() {
-                    let next = self.place.after(&text);
-                    return Ok(Some(Segment::text(
-                        mem::replace(&mut self.place, next),
-                        text,
-                    )));
-                }
+            if end == 0 {
+                continue;
+            }
+            let rest = self.pending.split_off(end);
+            let text = mem::replace(&mut self.pending, rest);
+            let text = self.tidy(text)?;
+            if !text.is_empty() {
+                let next = self.place.after(&text);
+                let mut segment = Segment::text(mem::replace(&mut self.place, next), text);
+                segment.has_bad_bytes = mem::take(&mut self.has_bad_bytes);
+                return Ok(Some(segment));
             }
         }
         Ok(None)
     }
 
+    /// Adds one read to `pending`.
+    fn decode_more(&mut self) -> Result<(), Fault> {
+        self.raw.clear();
+        self.raw.reserve(READ_BYTES as usize);
+        if let Some(bytes) = &mut self.bytes
+            && (bytes.take(READ_BYTES).read_to_end(&mut self.raw)? as u64) < READ_BYTES
+        {
+            self.bytes = None;
+        }
+        let before = self.pending.len();
+        let mut rest = &self.raw[..];
+        loop {
+            // Most text keeps its length, and any other takes a few rounds.
+            self.pending.reserve(rest.len() + 16);
+            let (result, read, has_errors) =
+                self.decoder
+                    .decode_to_string(rest, &mut self.pending, self.bytes.is_none());
+            self.has_bad_bytes |= has_errors;
+            rest = &rest[read..];
+            if result == CoderResult::InputEmpty {
+                break;
+            }
+        }
+        self.decoded_bytes += self.pending.len() - before;
+        if self.decoded_bytes > limits::TEXT_FILE_BYTES {
+            return Err(Fault::too_large("its text", limits::TEXT_FILE_BYTES));
+        }
+        Ok(())
+    }
+
     /// Where to end the next segment, or 0 to read more first. It avoids the middle of a paragraph
     /// if it can.
     fn segment_end(&self) -> usize {
-        let tail = self.pending.len().saturating_sub(4096);
-        let after = |mark: &[u8]| {
-            Some(tail + memchr::memmem::rfind(&self.pending[tail..], mark)? + mark.len())
-        };
-        let line_end = || Some(memchr::memrchr(self.line_end.unwrap_or(b'\n'), &self.pending)? + 1);
-        after(b"\n\n")
-            .or_else(|| after(b"\n\r\n"))
-            .or_else(line_end)
-            .unwrap_or_else(|| {
-                if self.pending.len() <= LONGEST_SEGMENT {
-                    return 0;
-                }
-                // The last byte waits, in case it is the `\r` of a `\r\n`.
-                let settled = &self.pending[..self.pending.len() - 1];
-                // A word stays whole if it can, so that a search finds it.
-                if let Some(at) = settled[tail..]
-                    .iter()
-                    .rposition(|byte| *byte == b' ' || byte.is_ascii_punctuation())
-                {
-                    return tail + at + 1;
-                }
-                str::from_utf8(settled).map_or_else(|error| error.valid_up_to(), str::len)
-            })
+        let pending = self.pending.as_bytes();
+        let tail = pending.len().saturating_sub(4096);
+        for blank_line in ["\n\n", "\n\r\n"] {
+            if let Some(at) = memchr::memmem::rfind(&pending[tail..], blank_line.as_bytes()) {
+                return tail + at + blank_line.len();
+            }
+        }
+        if let Some(at) = memchr::memrchr(self.line_end.unwrap_or(b'\n'), pending) {
+            return at + 1;
+        }
+        if pending.len() <= LONGEST_SEGMENT {
+            return 0;
+        }
+        // The last byte waits, in case it is the `\r` of a `\r\n`.
+        let settled = pending.len() - 1;
+        // A word stays whole if it can, so that a search finds it.
+        match pending[tail..settled]
+            .iter()
+            .rposition(|byte| *byte == b' ' || byte.is_ascii_punctuation())
+        {
+            Some(at) => tail + at + 1,
+            None => self.pending.floor_char_boundary(settled),
+        }
     }
 
     fn tidy(&mut self, mut text: String) -> Result<String, Fault> {
@@ -147,7 +189,7 @@ impl<R: Read> Reader<R> {
         if self.line_end.is_none() {
             // A log that was rotated by truncation starts with a run of NULs, which may fill whole
             // segments.
-            if self.decoded.is_some() && text.bytes().all(|byte| byte == 0) {
+            if self.bytes.is_some() && text.bytes().all(|byte| byte == 0) {
                 return Ok(String::new());
             }
             if has(&text, 0) && is_binary(&text) {

@@ -13,7 +13,8 @@ pub struct Row {
     text: String,
     /// Where each cell ends in `text`.
     ends: Vec<u32>,
-    /// The value of each cell that shows a number in another way, such as `19%`, by its column.
+    /// The value behind each cell that is stored as a number, such as 0.1949 for `19%`, by its
+    /// column.
     pub numbers: Vec<(u32, f64)>,
 }
 
@@ -21,8 +22,31 @@ pub struct Row {
 pub struct Header {
     /// Each is different, and none is empty.
     pub names: Vec<String>,
-    /// The header's row, if rows with text above it were taken for a title.
-    pub below_title: Option<u64>,
+    pub rows: HeaderRows,
+    pub origin: Origin,
+}
+
+/// Which rows were taken for a header.
+#[derive(Clone, Copy, PartialEq, Debug, Serialize, Deserialize)]
+pub enum HeaderRows {
+    /// The first alone, the one that the caller gave, or in a format that names its fields, no row
+    /// at all.
+    Expected,
+    /// The first row is a record like the rest.
+    None,
+    One(u64),
+    Two(u64, u64),
+}
+
+/// What a table was read from, which tells how far its cells can be taken at their word.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Origin {
+    /// Text with this byte between its cells.
+    Delimited(u8),
+    /// A sheet or JSON, in which each number is stored as one.
+    Typed,
+    /// Mail or the lines of a log, none of which is a row of totals.
+    Messages,
 }
 
 #[derive(Clone)]
@@ -42,6 +66,16 @@ impl Row {
             row.push(cell.as_ref());
         }
         row
+    }
+
+    /// With room for `bytes` of text in so many `cells`.
+    pub fn with_room(number: u64, bytes: usize, cells: usize) -> Self {
+        Self {
+            number,
+            text: String::with_capacity(bytes),
+            ends: Vec::with_capacity(cells),
+            numbers: Vec::new(),
+        }
     }
 
     /// Adds a cell at its end.
@@ -88,7 +122,7 @@ impl Row {
             .truncate(self.ends.last().map_or(0, |end| *end as usize));
     }
 
-    /// The number that the cell stores, if it shows that in another way.
+    /// The number that the cell stores, in a format that has types.
     pub fn stored_number(&self, column: usize) -> Option<f64> {
         self.numbers
             .iter()
@@ -102,7 +136,35 @@ impl Row {
     }
 }
 
+impl HeaderRows {
+    /// For a warning. None if there is nothing to say.
+    pub fn describe(self) -> Option<String> {
+        match self {
+            Self::Expected => None,
+            Self::None => {
+                Some("it has no header, so its columns are column_1, column_2 and so on".to_owned())
+            }
+            Self::One(row) => Some(format!("the header is row {row}")),
+            Self::Two(upper, lower) => Some(format!("the header is rows {upper} and {lower}")),
+        }
+    }
+}
+
 impl Header {
+    /// For a format that names its fields.
+    pub fn of_names(names: Vec<String>, origin: Origin) -> Self {
+        Self {
+            names,
+            rows: HeaderRows::Expected,
+            origin,
+        }
+    }
+
+    /// The name of a column in a table with no header. `index` is from 0.
+    pub fn numbered(index: usize) -> String {
+        format!("column_{}", index + 1)
+    }
+
     /// The name of a column that has none. `index` is from 0.
     pub fn unnamed(index: usize) -> String {
         format!("column {}", index + 1)
@@ -117,6 +179,14 @@ impl Record {
             match self.header.names.get(index) {
                 Some(name) => Some((name.into(), value)),
                 None if value.is_empty() => None,
+                None if self
+                    .header
+                    .names
+                    .first()
+                    .is_some_and(|first| *first == Header::numbered(0)) =>
+                {
+                    Some((Header::numbered(index).into(), value))
+                }
                 None => Some((Header::unnamed(index).into(), value)),
             }
         })

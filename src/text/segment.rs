@@ -10,6 +10,8 @@ pub struct Segment {
     pub content: Content,
     /// If its first line is one of a document's headings: the level, from 0 for the title.
     pub heading_level: Option<u8>,
+    /// Bytes in it, or just after it, did not decode and have become U+FFFD.
+    pub has_bad_bytes: bool,
 }
 
 #[derive(Clone)]
@@ -21,6 +23,8 @@ pub enum Content {
     /// Something that a person would see and the bridge cannot read. The words say why, such as "is
     /// encrypted".
     Unread(String),
+    /// What a reader should know of how the file was read, such as "has tracked changes".
+    Remark(String),
 }
 
 impl Segment {
@@ -29,6 +33,7 @@ impl Segment {
             place,
             content,
             heading_level: None,
+            has_bad_bytes: false,
         }
     }
 

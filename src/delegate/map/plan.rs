@@ -299,11 +299,12 @@ fn list_items(
     cutter: Cutter,
     choice: Choice,
 ) -> Result<Items> {
-    let opener = task.opener(if arguments.keep_format {
+    let mut opener = task.opener(if arguments.keep_format {
         Shape::Editing
     } else {
         cutter.shape()
     })?;
+    opener.options.table.header = arguments.header;
     let vision = match arguments.each {
         MapEach::Line => Vision::Off("each: \"line\" needs lines"),
         _ => Vision::Of(engines.into()),

@@ -23,7 +23,7 @@ use crate::{
         answer::{Lead, Model, Purpose, Turn, wrapper},
         fit::{Budget, Part, Sent, send_in_parts},
     },
-    text::{Content, Fault, Label, Passage, Place, cutting},
+    text::{Content, Fault, Label, Passage, Place, cutting, plain},
 };
 
 /// It stands in the text for a page that goes to the model as an image.
@@ -89,7 +89,7 @@ impl<'a> Draft<'a> {
         let mut text = String::new();
         let mut pictures = BTreeMap::new();
         let mut last_place = None;
-        for segment in input.unchanged_segments(surveyed) {
+        for segment in plain::strictly(input.unchanged_segments(surveyed)) {
             let segment = segment?;
             // A page or a section is a paragraph of its own. The lines of a text and the rows of a
             // sheet run on.

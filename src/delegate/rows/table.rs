@@ -381,12 +381,7 @@ impl<'a> Table<'a> {
                 .map_err(|error| error.with_hint(REPEAT))?
         {
             for (column, (name, shown)) in record.fields().enumerate() {
-                let cell = match record.row.stored_number(column) {
-                    Some(number) if column < record.header.names.len() => {
-                        Cell::Number(number.to_string())
-                    }
-                    _ => Cell::guess(shown),
-                };
+                let cell = Cell::of_record(&record, column, shown);
                 if let Some(index) = columns.get_index_of(&*name) {
                     cells[index] = cell;
                 }

@@ -34,6 +34,7 @@ impl Extract {
         for frame in frames {
             let (place, content) = match frame {
                 Frame::Text(place, text) => (place, Content::Text(text)),
+                Frame::Remark(words) => (Place::File, Content::Remark(words)),
                 Frame::Unread(place, why) => (place, Content::Unread(why)),
                 Frame::Record(place, row) => {
                     let Some(header) = header.clone() else {
@@ -79,6 +80,7 @@ impl Extract {
                 place: titles.numbered(place),
                 content,
                 heading_level: heading_level.take(),
+                has_bad_bytes: false,
             });
         }
         Self { segments, weight }

@@ -74,7 +74,7 @@ impl Converter {
             return Ok(extract);
         }
         self.has_had_mishap.store(false, Relaxed);
-        let frames = self.read(&order, &bytes, options.shape, 0)?;
+        let frames = self.read(&order, &bytes, options, 0)?;
         // A part that was lost to chance may be read the next time.
         let is_lasting = !self.has_had_mishap.load(Relaxed);
         if let Some((disk, origin)) = disk
@@ -94,7 +94,7 @@ impl Converter {
         &self,
         order: &Order,
         bytes: &Arc<Vec<u8>>,
-        shape: Shape,
+        outer: Options,
         depth: usize,
     ) -> Result<Vec<Frame>, Fault> {
         let own = self.isolator.run(order, bytes)?;
@@ -105,7 +105,7 @@ impl Converter {
         let mut weight = 0;
         for frame in own {
             let more = if let Frame::Inner(inner) = frame {
-                self.read_inner(inner, shape, depth + 1)?
+                self.read_inner(inner, outer, depth + 1)?
             } else {
                 vec![frame]
             };
@@ -127,10 +127,10 @@ impl Converter {
             row,
             bytes,
         }: Inner,
-        shape: Shape,
+        outer: Options,
         depth: usize,
     ) -> Result<Vec<Frame>, Fault> {
-        let mut frames = match self.frames_of(&file_name, bytes.into_vec(), shape, depth) {
+        let mut frames = match self.frames_of(&file_name, bytes.into_vec(), outer, depth) {
             Ok(frames) => frames,
             Err(fault) if self.stop.is_cancelled() || fault.blame == Blame::Bridge => {
                 return Err(fault);
@@ -143,7 +143,7 @@ impl Converter {
         };
         for place in frames.iter_mut().filter_map(Frame::place_mut) {
             let section = match &*place {
-                _ if shape == Shape::Records => {
+                _ if outer.shape == Shape::Records => {
                     *place = Place::Row { sheet: None, row };
                     continue;
                 }
@@ -163,7 +163,7 @@ impl Converter {
         &self,
         file_name: &str,
         bytes: Vec<u8>,
-        shape: Shape,
+        outer: Options,
         depth: usize,
     ) -> Result<Vec<Frame>, Fault> {
         if depth > limits::ATTACHMENT_DEPTH {
@@ -172,12 +172,12 @@ impl Converter {
         let options = Options {
             encoding: encoding_rs::UTF_8,
             conversion: Conversion::All,
-            shape,
+            ..outer
         };
         match format::choose(file_name, &bytes, options)? {
             Format::Converted(reader) => {
                 let bytes = Arc::new(bytes);
-                let mut frames = self.read(&order(reader, options), &bytes, shape, depth)?;
+                let mut frames = self.read(&order(reader, options), &bytes, outer, depth)?;
                 if reader.name == "pdf"
                     && frames.iter().any(|frame| matches!(frame, Frame::Page(..)))
                 {
@@ -208,6 +208,7 @@ fn order(reader: &Reader, options: Options) -> Order {
         reader: reader.name.to_owned(),
         encoding: options.encoding.name().to_owned(),
         wants_records,
+        table: options.table,
     }
 }
 

@@ -10,10 +10,14 @@ use content::Content;
 use numbering::Numbering;
 use styles::Styles;
 
-use super::{drawing::Drawing, render::Renderer};
+use super::{
+    drawing::Drawing,
+    frame::Frame,
+    render::{Renderer, TRACKED},
+};
 use crate::{
     base::limits,
-    office::package::Package,
+    office::{package::Package, xml::Element},
     text::{Fault, Place},
 };
 
@@ -53,6 +57,7 @@ pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
     let styles = Styles::new(&styles);
     let mut numbering = Numbering::new(&tree("numbering")?);
     let mut notes = HashMap::new();
+    let mut has_tracked_changes = false;
 
     let others = OTHER_PARTS.iter().flat_map(|(kind, title)| {
         related
@@ -73,8 +78,19 @@ pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
         package.walk(
             part,
             |name| UNITS.contains(&name),
-            |unit| out.add_all(content.blocks(&unit)),
+            |unit| {
+                has_tracked_changes = has_tracked_changes || is_tracked(&unit);
+                out.add_all(content.blocks(&unit))
+            },
         )?;
     }
+    if has_tracked_changes {
+        out.send(Frame::Remark(TRACKED.to_owned()))?;
+    }
     Ok(())
+}
+
+fn is_tracked(element: &Element) -> bool {
+    matches!(element.name.as_str(), "ins" | "del" | "moveFrom")
+        || element.children().any(is_tracked)
 }

@@ -12,8 +12,9 @@ pub use sheets::read_sheets;
 use styles::Styles;
 
 use super::{
+    frame::Frame,
     model::{Block, Look},
-    render::{HIDDEN, Renderer},
+    render::{HIDDEN, Renderer, TRACKED},
 };
 use crate::{
     base::limits,
@@ -42,6 +43,9 @@ pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
             if STYLE_GROUPS.contains(&element.name.as_str()) {
                 content.styles.add(element);
                 return Ok(());
+            }
+            if element.name == "tracked-changes" && element.child("changed-region").is_some() {
+                out.send(Frame::Remark(TRACKED.to_owned()))?;
             }
             if element.name == "page" {
                 slides += 1;

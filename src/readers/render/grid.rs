@@ -5,8 +5,8 @@ use std::{ops::Range, vec};
 use super::inline;
 use crate::{
     readers::model::{Cell, Grid, GridRow},
-    tables::header::{self, Spans},
-    text::Row,
+    tables::{header, header::Spans},
+    text::{Row, numbers::are_digits},
 };
 
 /// In text, a longer cell is not repeated down the rows that it covers. Nor is a number, which
@@ -24,6 +24,10 @@ pub struct ShownRows {
     header: Range<usize>,
     width: u32,
     is_for_records: bool,
+    /// The rows of a header that has several become one.
+    pub joins_header: bool,
+    /// A merged cell's number has stood in more than one row.
+    pub repeats_number: bool,
     /// The merged cells that reach further down, each with the index of the first row below it.
     reaching: Vec<(u64, Cell)>,
     /// The numbers of the hidden rows so far.
@@ -31,7 +35,6 @@ pub struct ShownRows {
 }
 
 impl ShownRows {
-    /// For records, the rows of a header that has several become one.
     pub fn new(mut grid: Grid, is_for_records: bool) -> Self {
         for row in &mut grid.rows {
             row.cells
@@ -45,6 +48,8 @@ impl ShownRows {
             rows: grid.rows.into_iter(),
             position: 0,
             is_for_records,
+            joins_header: is_for_records,
+            repeats_number: false,
             reaching: Vec::new(),
             hidden: Vec::new(),
         }
@@ -62,6 +67,7 @@ impl ShownRows {
         self.reaching.retain(|(end, _)| index < *end);
         for (_, cell) in &self.reaching {
             let text = inline(&cell.text);
+            self.repeats_number |= cell.number.is_some() && self.position >= self.header.end;
             let is_short_text =
                 text.len() <= LONGEST_REPEATED && text.contains(char::is_alphabetic);
             let shown = if self.is_for_records || is_short_text {
@@ -97,7 +103,7 @@ impl Iterator for ShownRows {
 
     fn next(&mut self) -> Option<Row> {
         loop {
-            let starts_header = self.is_for_records && self.position == self.header.start;
+            let starts_header = self.joins_header && self.position == self.header.start;
             let (mut row, is_hidden) = self.lay_out_next()?;
             while starts_header && self.position < self.header.end {
                 row = header::join(&row, &self.lay_out_next()?.0);
@@ -128,9 +134,12 @@ fn put(
     column: u32,
     text: &str,
 ) {
-    // Leading zeros mark an id, which stays text.
-    let is_shown_otherwise = text.parse::<f64>().is_err() && !text.contains("~~");
-    if is_shown_otherwise && let Some(number) = cell.number {
+    // Leading zeros mark a code, which stays text. A struck number no longer counts.
+    let is_code = text.len() > 1 && text.starts_with('0') && are_digits(text);
+    if !is_code
+        && !text.contains("~~")
+        && let Some(number) = cell.number
+    {
         numbers.push((column, number));
     }
     texts.resize(texts.len().max(column as usize + 1), String::new());

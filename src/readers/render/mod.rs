@@ -17,14 +17,16 @@ use super::{
 };
 use crate::{
     base::{heartbeat::Heartbeat, strings, strings::one_line},
-    tables::records,
-    text::{Fault, Place, Record, Row},
+    tables::{TableOptions, records},
+    text::{Fault, Origin, Place, Record, Row},
 };
 
 /// In a sheet's text, a longer run of empty cells is shortened to this.
 const MOST_EMPTY_CELLS: usize = 8;
 const TITLE_BYTES: usize = 80;
 pub const HIDDEN: &str = "is hidden";
+pub const TRACKED: &str = "has tracked changes, which were read as accepted";
+const REPEATED_NUMBER: &str = "has a number in a merged cell, which each of its rows repeats, so a sum counts it more than once";
 
 /// What a reader gives its blocks to.
 pub struct Renderer<'a> {
@@ -32,6 +34,7 @@ pub struct Renderer<'a> {
     pub encoding: &'static Encoding,
     /// Only the records of tables are wanted, and no text.
     pub wants_records: bool,
+    pub table: TableOptions,
     pub heartbeat: Heartbeat,
     send: &'a mut dyn FnMut(Frame) -> Result<(), Fault>,
     place: Place,
@@ -49,6 +52,7 @@ impl<'a> Renderer<'a> {
         Self {
             encoding,
             wants_records,
+            table: TableOptions::default(),
             heartbeat,
             send,
             place: Place::File,
@@ -120,8 +124,12 @@ impl<'a> Renderer<'a> {
     fn add_sheet(&mut self, name: Arc<str>, grid: Grid) -> Result<(), Fault> {
         self.go_to(Place::Sheet(name.clone()))?;
         let mut rows = ShownRows::new(grid, self.wants_records);
+        rows.joins_header &= self.table.header.is_none();
         if self.wants_records {
             self.send_records(&mut rows, &name)?;
+            if rows.repeats_number {
+                self.send(Frame::Remark(REPEATED_NUMBER.to_owned()))?;
+            }
         } else {
             for row in &mut rows {
                 self.send(Frame::Text(
@@ -140,7 +148,9 @@ impl<'a> Renderer<'a> {
     }
 
     fn send_records(&mut self, rows: &mut ShownRows, sheet: &Arc<str>) -> Result<(), Fault> {
-        for (index, record) in records::read(rows.map(Ok))?.enumerate() {
+        for (index, record) in
+            records::read(rows.map(Ok), Origin::Typed, self.table.header)?.enumerate()
+        {
             let Record { header, row } = record?;
             if index == 0 {
                 self.send(Frame::Header((*header).clone()))?;

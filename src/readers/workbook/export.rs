@@ -28,7 +28,7 @@ pub fn read(bytes: &[u8], out: &mut Renderer) -> Result<(), Fault> {
     } else if start.starts_with('<') || start.contains("<table") {
         html::blocks(&text)?
     } else {
-        return read_delimited(&text, out);
+        return read_delimited(&text, bytes, out);
     };
     let mut tables = 0;
     for block in blocks {
@@ -43,7 +43,7 @@ pub fn read(bytes: &[u8], out: &mut Renderer) -> Result<(), Fault> {
     Ok(())
 }
 
-fn read_delimited(text: &str, out: &mut Renderer) -> Result<(), Fault> {
+fn read_delimited(text: &str, bytes: &[u8], out: &mut Renderer) -> Result<(), Fault> {
     let is_used = |mark: &u8| {
         text.lines()
             .take(20)
@@ -60,16 +60,20 @@ fn read_delimited(text: &str, out: &mut Renderer) -> Result<(), Fault> {
     let dialect = Dialect {
         delimiter,
         is_quoted: true,
-        line_end: csv::Terminator::CRLF,
     };
     let mut sheet = Sheet::new("Sheet1", false);
-    for (index, row) in (0..).zip(delimited::rows([Ok(text.to_owned())].into_iter(), dialect)) {
+    let mut segments = plain::read(io::Cursor::new(bytes.to_vec()), out.encoding);
+    if out.wants_records {
+        segments = plain::strictly(segments);
+    }
+    for row in delimited::rows(plain::texts(segments), dialect) {
+        let row = row?;
         let cells = (0..)
-            .zip(row?.cells())
+            .zip(row.cells())
             .map(|(column, text)| Cell::new(column, text.into()))
             .collect();
         sheet.add_row(GridRow {
-            index,
+            index: row.number - 1,
             is_hidden: false,
             cells,
         })?;

@@ -5,9 +5,10 @@ mod xlsx;
 
 use std::io::{self, Write};
 
+use super::types::number;
 use crate::{
     contract::error::{Error, Result},
-    text::numbers,
+    text::{Origin, Record, numbers},
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -58,6 +59,23 @@ impl Format {
 }
 
 impl Cell {
+    /// The cell of `record` that shows `text`. What its file held as text stays as it was.
+    pub fn of_record(record: &Record, column: usize, text: &str) -> Self {
+        match (record.row.stored_number(column), record.header.origin) {
+            (Some(number), _) if column < record.header.names.len() => {
+                Self::Number(number.to_string())
+            }
+            (_, Origin::Typed | Origin::Messages) => Self::Text(text.to_owned()),
+            // Where semicolons part the cells, 15.000 may be fifteen thousand.
+            (_, Origin::Delimited(b';'))
+                if number::read(text).is_some_and(|number| number.is_ambiguous()) =>
+            {
+                Self::Text(text.to_owned())
+            }
+            _ => Self::guess(text),
+        }
+    }
+
     /// Whether it is a number with decimals, in any usual spelling such as `4.50` or `€1.234,50`.
     pub fn has_fraction(&self) -> bool {
         let (Self::Text(text) | Self::Number(text)) = self;

@@ -13,7 +13,8 @@ const CELL_CHARACTERS: usize = 32_767;
 
 const DECLARATION: &str = r#"<?xml version="1.0" encoding="UTF-8" standalone="yes"?>"#;
 const SCHEMAS: &str = "http://schemas.openxmlformats.org";
-/// `@` stands for `SCHEMAS`. The second cell format is bold, for the header.
+/// `@` stands for `SCHEMAS`. The second cell format is bold, for the header. The others show 1 to 6
+/// decimals.
 const FIXED_PARTS: [(&str, &str); 5] = [
     (
         "[Content_Types].xml",
@@ -47,12 +48,22 @@ const FIXED_PARTS: [(&str, &str); 5] = [
     (
         "xl/styles.xml",
         r#"<styleSheet xmlns="@/spreadsheetml/2006/main">
+<numFmts count="6">
+<numFmt numFmtId="164" formatCode="0.0"/><numFmt numFmtId="165" formatCode="0.00"/>
+<numFmt numFmtId="166" formatCode="0.000"/><numFmt numFmtId="167" formatCode="0.0000"/>
+<numFmt numFmtId="168" formatCode="0.00000"/><numFmt numFmtId="169" formatCode="0.000000"/></numFmts>
 <fonts count="2"><font><sz val="11"/><name val="Calibri"/></font><font><b/><sz val="11"/><name val="Calibri"/></font></fonts>
 <fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>
 <borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>
 <cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>
-<cellXfs count="2"><xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/>
-<xf numFmtId="0" fontId="1" fillId="0" borderId="0" xfId="0" applyFont="1"/></cellXfs>
+<cellXfs count="8"><xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/>
+<xf numFmtId="0" fontId="1" fillId="0" borderId="0" xfId="0" applyFont="1"/>
+<xf numFmtId="164" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>
+<xf numFmtId="165" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>
+<xf numFmtId="166" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>
+<xf numFmtId="167" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>
+<xf numFmtId="168" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>
+<xf numFmtId="169" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/></cellXfs>
 <cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles>
 </styleSheet>"#,
     ),
@@ -92,7 +103,10 @@ fn write_sheet(out: &mut impl Write, rows: Rows) -> io::Result<usize> {
         for (column, cell) in cells.iter().enumerate() {
             let name = column_name(column);
             match cell {
-                Cell::Number(value) => write!(out, r#"<c r="{name}{number}"><v>{value}</v></c>"#)?,
+                Cell::Number(value) => {
+                    let style = number_style(value);
+                    write!(out, r#"<c r="{name}{number}"{style}><v>{value}</v></c>"#)?
+                }
                 Cell::Text(text) if text.is_empty() => {}
                 Cell::Text(text) => {
                     let kept = within_limit(text);
@@ -172,4 +186,14 @@ fn escaped(text: &str) -> String {
         }
     }
     escaped
+}
+
+/// A number that was written with zeros at its end, such as `4.50`, is shown with them.
+fn number_style(value: &str) -> String {
+    match value.split_once('.') {
+        Some((_, decimals)) if decimals.ends_with('0') && decimals.len() <= 6 => {
+            format!(r#" s="{}""#, decimals.len() + 1)
+        }
+        _ => String::new(),
+    }
 }

@@ -32,7 +32,7 @@ impl Digest {
         match &segment.content {
             Content::Text(text) => self.add_text(text),
             Content::Picture(picture) => drop(io::copy(&mut picture.identity()?, &mut self.0)?),
-            Content::Record(_) | Content::Unread(_) => {}
+            Content::Record(_) | Content::Unread(_) | Content::Remark(_) => {}
         }
         Ok(())
     }

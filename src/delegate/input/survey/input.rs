@@ -36,7 +36,7 @@ impl Vision {
     /// Why the model cannot be given `content`. None if it can.
     pub(super) fn objection_to(&self, content: &Content) -> Option<String> {
         let why = match (content, self) {
-            (Content::Unread(why), _) => return Some(why.clone()),
+            (Content::Unread(why) | Content::Remark(why), _) => return Some(why.clone()),
             (Content::Picture(_), Self::Off(why)) => why,
             (Content::Picture(picture), Self::Of(engines)) => engines
                 .iter()

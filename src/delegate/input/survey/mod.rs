@@ -5,10 +5,10 @@ mod digest;
 mod input;
 mod opener;
 
-use std::{cell::RefCell, mem, rc::Rc};
+use std::{cell::RefCell, mem, rc::Rc, sync::Arc};
 
 pub use digest::{Digest, measure};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 pub use input::{Input, Vision};
 pub use opener::Opener;
 
@@ -19,7 +19,7 @@ use crate::{
         results::{JobReport, Notice, SkippedReason, Verbatim},
     },
     engine::Engine,
-    text::{Blame, Content, Fault, Place, Segment, Segments},
+    text::{Blame, Content, Fault, Header, Place, Segment, Segments},
     workspace::{Selected, Selection, Skips},
 };
 
@@ -35,7 +35,9 @@ pub struct Survey {
     /// Each names a file, and its pages or attachments that were not read.
     gaps: Vec<String>,
     undecodable: Vec<String>,
-    titled: Vec<String>,
+    /// Each names a table, and what was taken for its header.
+    headers: Vec<String>,
+    remarks: Vec<String>,
     is_remote: bool,
 }
 
@@ -64,7 +66,11 @@ pub struct Visited {
 struct Findings {
     gaps: Vec<(Place, String)>,
     has_bad_bytes: bool,
-    header_row: Option<u64>,
+    remarks: IndexSet<String>,
+    /// What was taken for a header that is not just the first row, with the place of its first
+    /// record.
+    headers: Vec<(Place, String)>,
+    last_header: Option<Arc<Header>>,
 }
 
 impl Survey {
@@ -151,10 +157,11 @@ impl Survey {
                 ", which it would match in another letter case.",
             ),
             naming(
-                &self.titled,
-                "Rows above the header were taken for a title, in ",
-                ".",
+                &self.headers,
+                "Check the header of ",
+                ". If that is wrong, pass header.",
             ),
+            naming(&self.remarks, "Note that ", "."),
         ];
         let skipped = self.skips.listed();
         let skipped_total = Some(self.skips.total()).filter(|total| *total > skipped.len() as u64);
@@ -227,31 +234,39 @@ impl Survey {
             return Err(Fault::new(reason, why.unwrap_or_else(|| "it is empty".to_owned())).into());
         }
         let visited = visit(self.inputs.len(), &input, Box::new(segments))?;
-        let findings = findings.take();
+        self.note(&input, findings.take(), opener.may_quote(&input.entry));
+        Ok((input, visited))
+    }
+
+    /// Keeps what the result is to say of a file that was read.
+    fn note(&mut self, input: &Input, findings: Findings, may_quote: bool) {
         let name = &input.name;
-        let mut by_cause = IndexMap::<&str, Vec<&Place>>::new();
+        let mut by_cause = IndexMap::<&str, Vec<String>>::new();
         for (place, why) in &findings.gaps {
-            by_cause.entry(why).or_default().push(place);
+            by_cause
+                .entry(why)
+                .or_default()
+                .push(words_for(place, !may_quote));
         }
         for (why, places) in by_cause {
-            let places = strings::list(
-                places
-                    .into_iter()
-                    .map(|place| words_for(place, !opener.may_quote)),
-                12,
-            );
+            let places = strings::list(places, 12);
             self.gaps
                 .push(format!("{} ({why})", format!("{name} {places}").trim_end()));
         }
-        if findings.has_bad_bytes && !input.document.is_converted() {
+        if findings.has_bad_bytes {
             self.undecodable.push(name.to_string());
         }
-        self.titled.extend(
-            findings
-                .header_row
-                .map(|row| format!("{name} (the header is row {row})")),
-        );
-        Ok((input, visited))
+        for (place, taken) in findings.headers {
+            self.headers.push(match place {
+                Place::Row {
+                    sheet: Some(sheet), ..
+                } if may_quote => format!("{name} sheet {sheet} ({taken})"),
+                _ => format!("{name} ({taken})"),
+            });
+        }
+        for remark in findings.remarks {
+            self.remarks.push(format!("{name} {remark}"));
+        }
     }
 
     /// An answer made without any of the files would only mislead.
@@ -288,20 +303,31 @@ fn words_for(place: &Place, is_sealed: bool) -> String {
 }
 
 impl Findings {
+    /// Notes what there is to say of `segment`. False if the job is not to get it.
     fn admit(&mut self, segment: &Segment, vision: &Vision) -> bool {
-        let has_bad_bytes =
-            |text: &str| memchr::memmem::find(text.as_bytes(), "\u{FFFD}".as_bytes()).is_some();
+        self.has_bad_bytes |= segment.has_bad_bytes;
         match &segment.content {
-            Content::Text(text) => self.has_bad_bytes |= has_bad_bytes(text),
-            Content::Record(record) => {
-                self.has_bad_bytes |= has_bad_bytes(record.row.as_str());
-                self.header_row = self.header_row.or(record.header.below_title);
+            Content::Record(record)
+                if self
+                    .last_header
+                    .as_ref()
+                    .is_none_or(|last| !Arc::ptr_eq(last, &record.header)) =>
+            {
+                self.last_header = Some(record.header.clone());
+                if let Some(taken) = record.header.rows.describe() {
+                    self.headers.push((segment.place.clone(), taken));
+                }
             }
-            Content::Picture(_) | Content::Unread(_) => {}
+            Content::Remark(words) => {
+                self.remarks.insert(words.clone());
+                return false;
+            }
+            _ => {}
         }
-        let gap = vision
-            .objection_to(&segment.content)
-            .map(|why| (segment.place.clone(), why));
-        gap.map(|gap| self.gaps.push(gap)).is_none()
+        let Some(why) = vision.objection_to(&segment.content) else {
+            return true;
+        };
+        self.gaps.push((segment.place.clone(), why));
+        false
     }
 }

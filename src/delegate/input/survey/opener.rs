@@ -14,13 +14,17 @@ pub struct Opener<'a> {
     pub workspace: &'a Workspace,
     pub converter: Arc<Converter>,
     pub options: Options,
-    /// Whether a warning may quote a file, as by the name of a sheet.
-    pub may_quote: bool,
+    pub privacy: &'a Privacy,
     /// The call named files, so it fails if none can be read.
     pub needs_files: bool,
 }
 
 impl Opener<'_> {
+    /// Whether a warning may quote the file, as by the name of a sheet.
+    pub fn may_quote(&self, entry: &Entry) -> bool {
+        self.privacy.may_quote(self.workspace, entry)
+    }
+
     /// Finds the file's format, and converts it if it is a document.
     pub fn open(&self, entry: &Entry) -> Result<Document, Fault> {
         let may_cache = Privacy::may_cache(self.workspace, entry);

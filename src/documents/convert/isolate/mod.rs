@@ -27,6 +27,7 @@ use crate::{
     base::{heartbeat::Heartbeat, limits},
     readers,
     readers::{frame::Frame, render::Renderer},
+    tables::TableOptions,
     text::{Blame, Fault},
 };
 
@@ -42,6 +43,7 @@ pub enum Order {
         reader: String,
         encoding: String,
         wants_records: bool,
+        table: TableOptions,
     },
     Draw {
         page: usize,
@@ -81,10 +83,12 @@ impl Order {
                 reader,
                 encoding,
                 wants_records,
+                table,
             } => {
                 let encoding =
                     Encoding::for_label(encoding.as_bytes()).unwrap_or(encoding_rs::UTF_8);
                 let mut renderer = Renderer::new(encoding, *wants_records, heartbeat, send);
+                renderer.table = *table;
                 (readers::named(reader).ok_or_else(failed)?.read)(bytes, &mut renderer)?;
                 renderer.flush()
             }
