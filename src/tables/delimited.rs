@@ -144,6 +144,13 @@ impl Dialect {
         if is_last { Ok(None) } else { Err(NeedsMore) }
     }
 
+    /// Whether most lines of `text` have a delimiter.
+    fn has_rows(self, text: &str) -> bool {
+        let delimiter = char::from(self.delimiter);
+        let rows = text.lines().filter(|line| line.contains(delimiter)).count();
+        2 * rows > text.lines().count()
+    }
+
     /// Whether the lines of what looks like one row are each a row like `model`, as between two
     /// stray marks.
     fn are_rows(self, lines: &str, model: Shape) -> bool {
@@ -207,8 +214,9 @@ impl<T: Iterator<Item = Result<String, Fault>>> Rows<T> {
                     self.read_more()?;
                     continue;
                 }
-                // No cell is that long, so the mark was a stray one.
-                Err(NeedsMore) => self.split_line(first_line),
+                // No cell may be that long. If rows follow, the mark was a stray one.
+                Err(NeedsMore) if self.dialect.has_rows(rest) => self.split_line(first_line),
+                Err(NeedsMore) => (Row::default(), rest.len()),
             };
             if length > first_line && self.dialect.are_rows(&rest[..length], self.model) {
                 (row, length) = self.split_line(first_line);

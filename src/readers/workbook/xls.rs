@@ -256,7 +256,7 @@ impl Layout {
             let [first, second] = [0, 2].map(|at| u32::from(word(at)));
             match kind {
                 FORMULA | LABEL_SST | NUMBER | RK => {
-                    drop(layout.styles.insert((first, second), word(4)))
+                    layout.styles.insert((first, second), word(4));
                 }
                 MUL_RK => {
                     let styles = (4..content.len().saturating_sub(2)).step_by(6).map(word);

@@ -162,7 +162,10 @@ pub fn join(upper: &Row, lower: &Row) -> Row {
     joined.number = lower.number;
     for column in 0..upper.width().max(lower.width()) {
         match (upper.cell(column), lower.cell(column)) {
-            (name, below) if name.ends_with(below) => joined.push(name),
+            (name, "") => joined.push(name),
+            (name, below) if name == below || name.ends_with(&format!(", {below}")) => {
+                joined.push(name)
+            }
             ("", below) => joined.push(below),
             (name, below) => joined.push(&format!("{name}, {below}")),
         }

@@ -1,0 +1,98 @@
+//! A census counts what the cells of one column could be. The type is decided only when all have
+//! been seen.
+
+use super::{date, is_blank, number};
+
+/// How many cells fit each of two conventions, such as a decimal point and a decimal comma.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    pub fitting: [u64; 2],
+    /// The row of the first cell that does not fit.
+    pub first_misfit: [Option<u64>; 2],
+    /// Some cell fits both, with different values.
+    pub is_ambiguous: bool,
+}
+
+#[derive(Default)]
+pub struct Census {
+    /// The cells that are not blank.
+    pub filled: u64,
+    /// By `Mark`.
+    pub numbers: Tally,
+    /// By `Order`.
+    pub dates: Tally,
+    pub truths: u64,
+    pub codes: u64,
+    pub percents: u64,
+    /// The first two that are named.
+    pub currencies: Vec<String>,
+}
+
+impl Tally {
+    fn add(&mut self, fits: [bool; 2], row: u64) {
+        for (index, fits) in fits.into_iter().enumerate() {
+            if fits {
+                self.fitting[index] += 1;
+            } else {
+                self.first_misfit[index].get_or_insert(row);
+            }
+        }
+    }
+
+    /// The index of the convention that more cells fit. None if no cell decides.
+    pub fn verdict(&self) -> Option<usize> {
+        let [first, second] = self.fitting;
+        (first != second).then_some(usize::from(second > first))
+    }
+
+    /// How many cells fit the better convention.
+    pub fn most(&self) -> u64 {
+        self.fitting[0].max(self.fitting[1])
+    }
+}
+
+impl Census {
+    /// Counts the cell in `row`, and gives its value as a number under each mark.
+    /// `stored` is the value behind it, in a format that has one.
+    pub fn add(&mut self, cell: &str, stored: Option<f64>, row: u64) -> [Option<f64>; 2] {
+        let cell = cell.trim();
+        if is_blank(cell) && stored.is_none() {
+            return [None; 2];
+        }
+        self.filled += 1;
+        let mut values = [stored; 2];
+        let mut are_days = [false; 2];
+        if let Some(number) = number::read(cell) {
+            if !number.currency.is_empty()
+                && self.currencies.len() < 2
+                && !self.currencies.iter().any(|known| known == number.currency)
+            {
+                self.currencies.push(number.currency.to_owned());
+            }
+            if stored.is_none() {
+                values = number.values;
+                self.numbers.is_ambiguous |= number.is_ambiguous();
+                self.codes += u64::from(number.is_code);
+                self.percents += u64::from(number.is_percent);
+            }
+        } else if stored.is_none()
+            && let Some(moment) = date::read(cell)
+        {
+            are_days = moment.days.map(|day| day.is_some());
+            self.dates.is_ambiguous |= moment.is_ambiguous();
+        } else {
+            self.truths += u64::from(truth(cell).is_some());
+        }
+        self.numbers.add(values.map(|value| value.is_some()), row);
+        self.dates.add(are_days, row);
+        values
+    }
+}
+
+pub fn truth(cell: &str) -> Option<bool> {
+    match cell.len() {
+        4 if cell.eq_ignore_ascii_case("true") => Some(true),
+        5 if cell.eq_ignore_ascii_case("false") => Some(false),
+        _ => None,
+    }
+}
