@@ -53,6 +53,19 @@ pub const KEPT_NOTEBOOKS: usize = 32;
 pub const ITEMS_WITH_OUTPUT: usize = 1_000_000;
 pub const ITEMS_IN_MEMORY: usize = 100_000;
 pub const EXAMPLES: usize = 100_000;
+/// How long a query may run, once its tables are loaded.
+pub const QUERY_TIME: Duration = Duration::from_secs(60);
+/// What SQLite keeps in memory of its tables, and of each sort, before it uses the disk.
+pub const QUERY_CACHE_BYTES: usize = 16 * MIB;
+/// All that SQLite may take, for all queries together.
+pub const QUERY_MEMORY_BYTES: usize = 1024 * MIB;
+/// One value or one row in a query.
+pub const QUERY_VALUE_BYTES: usize = 32 * MIB;
+/// The rows that a query prints at a terminal, which are held until it ends.
+pub const QUERY_RESULT_BYTES: usize = 256 * MIB;
+pub const MEDIAN_VALUES: usize = 50_000_000;
+/// The text of each of two files that are compared.
+pub const COMPARED_BYTES: usize = 128 * MIB;
 /// The skipped files of one cause that are named, and the entries of `skipped` in all.
 pub const NAMED_SKIPS: usize = 5;
 pub const LISTED_SKIPS: usize = 50;

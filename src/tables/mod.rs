@@ -7,6 +7,7 @@ pub mod json;
 pub mod records;
 #[cfg(feature = "query")]
 pub mod sql;
+pub mod survey;
 pub mod types;
 pub mod write;
 

@@ -5,6 +5,8 @@ mod xlsx;
 
 use std::io::{self, Write};
 
+use serde_json::Value;
+
 use super::types::number;
 use crate::{
     contract::error::{Error, Result},
@@ -51,7 +53,11 @@ impl Format {
     /// Gives how many cells were too long for the format, and were cut.
     pub fn write(self, file: &mut dyn Write, rows: Rows) -> io::Result<usize> {
         match self {
-            Self::Csv => write_csv(file, rows).map(|()| 0),
+            Self::Csv => {
+                // Without a BOM, Excel does not read it as UTF-8.
+                file.write_all("\u{FEFF}".as_bytes())?;
+                write_csv(file, rows, csv::Terminator::CRLF).map(|()| 0)
+            }
             #[cfg(feature = "documents")]
             Self::Xlsx => xlsx::write(file, rows),
         }
@@ -59,6 +65,16 @@ impl Format {
 }
 
 impl Cell {
+    /// Null is an empty cell, and an array or an object is its JSON.
+    pub fn of_json(value: &Value) -> Self {
+        match value {
+            Value::Null => Self::Text(String::new()),
+            Value::String(text) => Self::Text(text.clone()),
+            Value::Number(number) => Self::Number(number.to_string()),
+            other => Self::Text(other.to_string()),
+        }
+    }
+
     /// The cell of `record` that shows `text`. What its file held as text stays as it was.
     pub fn of_record(record: &Record, column: usize, text: &str) -> Self {
         match (record.row.stored_number(column), record.header.origin) {
@@ -92,11 +108,10 @@ impl Cell {
     }
 }
 
-fn write_csv(file: &mut dyn Write, rows: Rows) -> io::Result<()> {
-    // Without a BOM, Excel does not read it as UTF-8.
-    file.write_all("\u{FEFF}".as_bytes())?;
+/// With no BOM.
+pub fn write_csv(file: &mut dyn Write, rows: Rows, line_end: csv::Terminator) -> io::Result<()> {
     let mut writer = csv::WriterBuilder::new()
-        .terminator(csv::Terminator::CRLF)
+        .terminator(line_end)
         .from_writer(file);
     let is_signed_amount = |text: &str| {
         text.len() > 1
