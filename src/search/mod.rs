@@ -1,6 +1,7 @@
-//! Finding the parts of a text that matter: words, passages, ranking, and folding logs. It knows no
-//! model.
+//! Finding the parts of a text that matter: ranking, matching, comparing, and folding logs. It
+//! knows no model.
 
+pub mod compare;
 mod counter;
 pub mod fold;
 mod matching;
@@ -12,7 +13,7 @@ mod similar;
 mod subject;
 mod words;
 
-pub use matching::matching;
+pub use matching::{Matcher, matching};
 pub use query::Query;
 pub use ranking::{Ranked, RankedPassage, Ranking};
 pub use similar::Similar;

@@ -169,9 +169,7 @@ impl Cutter<'_, '_> {
                 let above = header.map(|header| header.replace('\n', " "));
                 let above = above.as_deref().or(self.outline.innermost());
                 let label = match above {
-                    Some(above) => {
-                        Label::Tag(format!("{}, under: {above}", place.to_string().trim()))
-                    }
+                    Some(above) => Label::under(&place, above),
                     None => Label::Heading,
                 };
                 let passage = Passage {

@@ -16,6 +16,13 @@ pub enum Label {
     Note,
 }
 
+impl Label {
+    /// For a passage at `place` that stands under this heading or table header.
+    pub fn under(place: &Place, above: &str) -> Self {
+        Self::Tag(format!("{}, under: {above}", place.to_string().trim()))
+    }
+}
+
 impl Passage {
     /// What is written before its text, if it comes after `previous`.
     pub fn label_after(&self, previous: Option<&Self>) -> String {

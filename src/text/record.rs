@@ -45,7 +45,7 @@ pub enum Origin {
     Delimited(u8),
     /// A sheet or JSON, in which each number is stored as one.
     Typed,
-    /// Mail or the lines of a log, none of which is a row of totals.
+    /// Mail, the lines of a log or a map's answers, none of which is a row of totals.
     Messages,
 }
 
@@ -160,6 +160,15 @@ impl Header {
         }
     }
 
+    /// A column past the end of the header is named by its position.
+    pub fn name(&self, index: usize) -> Cow<'_, str> {
+        match (self.names.get(index), self.names.first()) {
+            (Some(name), _) => name.into(),
+            (None, Some(first)) if *first == Self::numbered(0) => Self::numbered(index).into(),
+            _ => Self::unnamed(index).into(),
+        }
+    }
+
     /// The name of a column in a table with no header. `index` is from 0.
     pub fn numbered(index: usize) -> String {
         format!("column_{}", index + 1)
@@ -174,21 +183,9 @@ impl Header {
 impl Record {
     /// Each column's name and value. A cell past the end of the header is named by its position.
     pub fn fields(&self) -> impl Iterator<Item = (Cow<'_, str>, &str)> {
-        (0..self.row.width().max(self.header.names.len())).filter_map(|index| {
-            let value = self.row.cell(index);
-            match self.header.names.get(index) {
-                Some(name) => Some((name.into(), value)),
-                None if value.is_empty() => None,
-                None if self
-                    .header
-                    .names
-                    .first()
-                    .is_some_and(|first| *first == Header::numbered(0)) =>
-                {
-                    Some((Header::numbered(index).into(), value))
-                }
-                None => Some((Header::unnamed(index).into(), value)),
-            }
-        })
+        let named = self.header.names.len();
+        let filled = (0..self.row.width().max(named))
+            .filter(move |index| *index < named || !self.row.cell(*index).is_empty());
+        filled.map(|index| (self.header.name(index), self.row.cell(index)))
     }
 }

@@ -84,6 +84,23 @@ impl TableHeads {
         }
     }
 
+    /// As `pass`, for a long text that nothing is quoted from. Unless it ends in a table, only its
+    /// end can matter.
+    pub fn skim(&mut self, place: &Place, text: &str) {
+        const REACH: usize = 2000;
+        let last_line = text.trim_end().rsplit('\n').next().unwrap_or_default();
+        let may_end_in_table =
+            self.head.is_delimited || last_line.contains(['|', '\t']) || last_line.contains("  ");
+        let start = text.floor_char_boundary(text.len().saturating_sub(REACH));
+        match text[..start].rfind('\n') {
+            Some(end) if !may_end_in_table => {
+                self.head = TableHead::default();
+                self.pass(place, &text[end + 1..])
+            }
+            _ => self.pass(place, text),
+        };
+    }
+
     /// Gives the head that is in force where `text` starts.
     pub fn pass(&mut self, place: &Place, text: &str) -> TableHead {
         let sheet = if let Place::Row { sheet, .. } = place {
