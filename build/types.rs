@@ -14,7 +14,8 @@ use crate::{
 };
 
 /// Results that start empty and are filled in as a job goes on.
-const FILLED_IN: [&str; 9] = [
+const FILLED_IN: [&str; 10] = [
+    "QueryResult",
     "AskResult",
     "ReadResult",
     "ListedEntry",
@@ -51,6 +52,8 @@ pub fn generate(folder: &Folder) -> Result<File> {
 
     let mut file: File = syn::parse2(space.to_stream())?;
     file.items.retain_mut(|item| match item {
+        // Tools take its one argument singly.
+        Item::Struct(item) if item.ident == "Tabular" => false,
         Item::Struct(item) => {
             arrange_fields(item, &definitions);
             if folder.name == "results" || item.ident == "Correction" {
@@ -86,6 +89,7 @@ pub fn generate(folder: &Folder) -> Result<File> {
             );
             true
         }
+        Item::Impl(item) if item.self_ty.to_token_stream().to_string() == "Tabular" => false,
         Item::Impl(item) => {
             folder.name == "tools"
                 && item

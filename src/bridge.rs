@@ -159,6 +159,11 @@ impl Builder {
         self
     }
 
+    /// Lets `pico_query` tell the names of a private table's columns.
+    pub fn show_private_headers(self) -> Self {
+        self.set(table::PRIVATE_HEADERS, "show")
+    }
+
     /// How long a delegated job waits for an engine that is busy or restarting.
     pub fn retry_seconds(self, seconds: u32) -> Self {
         self.set(table::RETRY_SECONDS, seconds)
@@ -239,7 +244,7 @@ mod tests {
             .context_tokens(1)
             .retry_seconds(1)
             .private("p");
-        let builder = builder.cache_mb(1);
+        let builder = builder.cache_mb(1).show_private_headers();
         for setting in table::ALL {
             assert!(
                 builder.settings.text(setting).is_some(),

@@ -17,7 +17,7 @@
 
 // Some of the lower layers' functions serve only the command line or the document readers.
 #![cfg_attr(
-    not(all(feature = "cli", feature = "documents")),
+    not(all(feature = "cli", feature = "documents", feature = "query")),
     allow(dead_code, unused_imports)
 )]
 

@@ -2,6 +2,7 @@
 //! of them. Text flows one way: select, read into segments, filter or rank, pack, ask, check,
 //! store.
 
+mod allowance;
 mod answer;
 mod ask;
 mod find;
@@ -9,6 +10,8 @@ mod fit;
 mod input;
 mod map;
 mod privacy;
+#[cfg(feature = "query")]
+mod query;
 mod ranked;
 mod read;
 mod rewrite;
@@ -22,7 +25,7 @@ pub use task::{Environment, Reach};
 use task::{Sources, Task};
 
 use crate::{
-    contract::arguments::{Ask, Find, Map, MapExamples, Question, Read},
+    contract::arguments::{Ask, Find, Handling, Map, MapExamples, Query, Question, Read},
     documents::DiskCache,
     jobs::{Control, Outcome},
 };
@@ -34,6 +37,7 @@ pub enum Assignment {
     Map(Map),
     Find(Find),
     Read(Read),
+    Query(Query),
 }
 
 impl Assignment {
@@ -42,83 +46,71 @@ impl Assignment {
             Self::Ask(Ask { question, .. })
             | Self::Map(Map { question, .. })
             | Self::Find(Find { question, .. }) => &question.wait_seconds,
-            Self::Read(read) => &read.wait_seconds,
+            Self::Read(Read { wait_seconds, .. }) | Self::Query(Query { wait_seconds, .. }) => {
+                wait_seconds
+            }
         }
     }
 
     fn sources(&self) -> Sources<'_> {
-        let (Self::Ask(Ask {
-            question:
-                Question {
-                    files,
-                    exclude,
-                    encoding,
-                    convert,
-                    ..
-                },
-            ..
-        })
-        | Self::Map(Map {
-            question:
-                Question {
-                    files,
-                    exclude,
-                    encoding,
-                    convert,
-                    ..
-                },
-            ..
-        })
-        | Self::Find(Find {
-            question:
-                Question {
-                    files,
-                    exclude,
-                    encoding,
-                    convert,
-                    ..
-                },
-            ..
-        })
-        | Self::Read(Read {
-            files,
-            exclude,
-            encoding,
-            convert,
-            ..
-        })) = self;
-        Sources {
-            files: files.as_deref().unwrap_or_default(),
-            exclude: exclude.as_deref().unwrap_or_default(),
-            other_file: if let Self::Map(Map {
+        match self {
+            Self::Ask(Ask { question, .. }) | Self::Find(Find { question, .. }) => {
+                sources_of(question)
+            }
+            Self::Map(Map {
+                question,
                 examples: Some(MapExamples::String(path)),
                 ..
-            }) = self
-            {
-                Some(path)
-            } else {
-                None
+            }) => Sources {
+                other_file: Some(path),
+                ..sources_of(question)
             },
-            encoding: encoding.as_deref(),
-            convert: *convert,
+            Self::Map(map) => sources_of(&map.question),
+            Self::Read(read) => Sources {
+                other_file: read.against.as_deref(),
+                convert: read.convert,
+                ..Sources::new(
+                    read.files.as_deref().unwrap_or_default(),
+                    &read.exclude,
+                    &read.encoding,
+                )
+            },
+            Self::Query(query) => Sources::new(&query.files, &query.exclude, &query.encoding),
         }
     }
 
     fn outputs(&self) -> Outputs<'_> {
-        let (Self::Ask(Ask { handling, .. }) | Self::Map(Map { handling, .. })) = self else {
-            return Outputs::default();
-        };
-        let outputs = Outputs {
-            output: handling.output.as_deref(),
-            overwrite: handling.overwrite,
-            ..Outputs::default()
-        };
-        let Self::Map(map) = self else { return outputs };
-        Outputs {
-            table: map.table.as_deref(),
-            output_dir: map.output_dir.as_deref(),
-            ..outputs
+        match self {
+            Self::Ask(ask) => outputs_of(&ask.handling),
+            Self::Map(map) => Outputs {
+                table: map.table.as_deref(),
+                output_dir: map.output_dir.as_deref(),
+                ..outputs_of(&map.handling)
+            },
+            Self::Query(query) => Outputs {
+                table: query.table.as_deref(),
+                overwrite: query.overwrite,
+                is_shapes_only: query.sql.is_none(),
+                ..Outputs::default()
+            },
+            Self::Find(_) | Self::Read(_) => Outputs::default(),
         }
+    }
+}
+
+fn sources_of(question: &Question) -> Sources<'_> {
+    let files = question.files.as_deref().unwrap_or_default();
+    Sources {
+        convert: question.convert,
+        ..Sources::new(files, &question.exclude, &question.encoding)
+    }
+}
+
+fn outputs_of(handling: &Handling) -> Outputs<'_> {
+    Outputs {
+        output: handling.output.as_deref(),
+        overwrite: handling.overwrite,
+        ..Outputs::default()
     }
 }
 
@@ -139,6 +131,13 @@ pub async fn run(environment: &Environment, assignment: &Assignment, control: &C
         Assignment::Map(arguments) => map::run(&task, arguments).await,
         Assignment::Find(arguments) => find::run(&task, arguments).await,
         Assignment::Read(arguments) => read::run(&task, arguments),
+        #[cfg(feature = "query")]
+        Assignment::Query(arguments) => query::run(&task, arguments),
+        #[cfg(not(feature = "query"))]
+        Assignment::Query(_) => crate::contract::error::Error::invalid_configuration(
+            "This build of the bridge lacks the query feature.",
+        )
+        .into(),
     };
     DiskCache::sweep(|path| task.workspace.veil().private.hold(path));
     task.privacy.release(&task.workspace, outcome)

@@ -30,6 +30,8 @@ pub struct Outputs<'a> {
     pub table: Option<&'a str>,
     pub output_dir: Option<&'a str>,
     pub overwrite: bool,
+    /// The job gives only the shapes of tables, and asks `hides` before it tells more of one.
+    pub is_shapes_only: bool,
 }
 
 pub struct Privacy {
@@ -67,8 +69,9 @@ impl Privacy {
             }
             Reader::Host => outputs.output.or(outputs.output_dir).map(|_| Seal::Text),
         };
-        let may_read_private =
-            writes_privately || reader == Reader::Owner && destinations.is_empty();
+        let may_read_private = writes_privately
+            || outputs.is_shapes_only
+            || reader == Reader::Owner && destinations.is_empty();
         Ok(Self {
             reader,
             writes_privately,

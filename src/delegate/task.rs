@@ -59,6 +59,23 @@ pub struct Sources<'a> {
     pub convert: Option<Conversion>,
 }
 
+impl<'a> Sources<'a> {
+    /// With no other file, and the usual conversion.
+    pub fn new(
+        files: &'a [String],
+        exclude: &'a Option<Vec<String>>,
+        encoding: &'a Option<String>,
+    ) -> Self {
+        Self {
+            files,
+            exclude: exclude.as_deref().unwrap_or_default(),
+            other_file: None,
+            encoding: encoding.as_deref(),
+            convert: None,
+        }
+    }
+}
+
 pub struct Task<'a> {
     pub environment: &'a Environment,
     pub control: &'a Control,
@@ -218,6 +235,22 @@ impl<'a> Task<'a> {
         })
     }
 
+    /// Whether the owner lets the names of private tables' columns through.
+    pub fn shows_private_headers(&self) -> Result<bool> {
+        match self
+            .environment
+            .settings
+            .text(table::PRIVATE_HEADERS)
+            .as_deref()
+        {
+            None | Some("hide") => Ok(false),
+            Some("show") => Ok(true),
+            Some(_) => Err(Error::invalid_configuration(
+                "PICO_PRIVATE_HEADERS must be show or hide.",
+            )),
+        }
+    }
+
     /// The model that the call or the settings name.
     pub fn named_model(&self, question: &Question) -> Option<String> {
         question
@@ -275,12 +308,13 @@ impl<'a> Task<'a> {
 }
 
 /// The `match` argument. `^` and `$` match at each line.
-pub fn pattern(handling: &Handling) -> Result<Option<Regex>> {
-    let compiled = handling
-        .match_
-        .as_ref()
-        .map(|pattern| RegexBuilder::new(pattern).multi_line(true).build());
-    compiled.transpose().map_err(|error| {
-        Error::invalid_arguments(format!("match: {}", strings::clip(&error.to_string(), 400)))
-    })
+pub fn pattern(given: Option<&str>) -> Result<Option<Regex>> {
+    let Some(given) = given else { return Ok(None) };
+    match RegexBuilder::new(given).multi_line(true).build() {
+        Ok(pattern) => Ok(Some(pattern)),
+        Err(error) => Err(Error::invalid_arguments(format!(
+            "match: {}",
+            strings::clip(&error.to_string(), 400)
+        ))),
+    }
 }

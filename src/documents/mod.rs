@@ -144,6 +144,19 @@ impl Document {
         }
     }
 
+    /// The text of a file that was opened for its records.
+    pub fn source_text(&self) -> Segments {
+        let options = Options {
+            shape: Shape::Lines,
+            ..self.options
+        };
+        Self {
+            options,
+            ..self.clone()
+        }
+        .segments()
+    }
+
     /// Whether its text differs in kind from its bytes.
     pub fn is_converted(&self) -> bool {
         !matches!(self.format, Format::Text { is_zipped: false })

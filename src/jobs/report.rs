@@ -9,7 +9,9 @@ use crate::{
     },
     contract::{
         error::Error,
-        results::{AskResult, Ending, FindResult, MapResult, MapRow, Plan, ReadResult},
+        results::{
+            AskResult, Ending, FindResult, MapResult, MapRow, Plan, QueryResult, ReadResult,
+        },
     },
 };
 
@@ -26,6 +28,7 @@ pub enum Report {
     Map(MapResult, Option<Vec<MapRow>>),
     Find(FindResult),
     Read(ReadResult),
+    Query(QueryResult),
     Plan(Plan),
 }
 
@@ -39,6 +42,7 @@ impl Outcome {
             ) => *status,
             Some(Report::Map(result, _)) => result.status,
             Some(Report::Read(result)) => result.status,
+            Some(Report::Query(result)) => result.status,
             Some(Report::Plan(_)) | None => Ending::Done,
         }
     }
@@ -70,6 +74,7 @@ macro_rules! with_result {
             Report::Map($result, _) => $action,
             Report::Find($result) => $action,
             Report::Read($result) => $action,
+            Report::Query($result) => $action,
             Report::Plan($result) => $action,
         }
     };

@@ -19,15 +19,22 @@ const INSTRUCTIONS: &str = "Runs language models on the user's own Pico AI Serve
     Read any warnings in a result and the hint in an error.";
 /// With tool search on, Claude sees only this and the tools' names, so it has to say when each is
 /// worth loading.
-const ON_DELEGATING: &str = "\n\nTo save your tokens, or to keep a file out of this conversation, pass its path to a local \
-    model instead of reading it. They read text, logs, PDF, Office files, mail and images in the workspace.\n\
-    - pico_read: no model, and instant. List the workspace, search it, or open a place. Start here if a few passages will do.\n\
-    - pico_find: the local model answers a question from many or long files, with quotes and figures checked.\n\
-    - pico_ask: one answer that needs all of the text, such as a summary. For a log, set fold.\n\
-    - pico_map: the same task on each file, page, row or line: label, extract to a table, rewrite, or score models.\n\
-    - pico_job: collect a result whose status is running.\n\
-    When you search, always pass terms: the words that such a document would use.\n\
-    For private files set output, and do not read the output. Keep work that needs judgement, or that grep can do.";
+const ON_DELEGATING: &str = "\n\nTo save your tokens, or to keep a file out of this conversation, \
+    pass its path to these tools instead of reading it. They read text, logs, tables, PDF, Office \
+    files, mail and images in the workspace. Take the first that fits:\n\
+    - pico_query: no model. Exact totals, counts and lists, by SQL over tables, mail, logs or a \
+    map's output.\n\
+    - pico_read: no model. Exact text: list, search or open files, get every match, or compare two \
+    versions.\n\
+    - pico_find: the local model answers a question from many or long files, with quotes and \
+    figures checked.\n\
+    - pico_map: the model reads each file, page, row or line, to label, extract, translate or \
+    score models. Total its output with pico_query.\n\
+    - pico_ask: the model reads all of the text for one answer, such as a summary. For a log, set \
+    fold.\n\
+    pico_job collects a result whose status is running. When you search, always pass terms: the \
+    words that such a document would use.\n\
+    For private files set output, and do not read the output. Keep work that needs judgement.";
 const SUBSCRIPTION_KEY: &str = "io.modelcontextprotocol/subscriptionId";
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
 

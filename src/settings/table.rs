@@ -69,6 +69,8 @@ table! {
         "The folders that the delegation tools may read and write.";
     PRIVATE: Kind::Folders, "Private folders",
         "Folders whose text, and whatever a model says of it, must stay out of tool results.";
+    PRIVATE_HEADERS: Kind::Name, "Private tables' headers",
+        "With show, pico_query tells the names of a private table's columns. Otherwise it gives only their positions.";
 }
 
 impl Setting {

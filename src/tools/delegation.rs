@@ -1,5 +1,5 @@
-//! `pico_ask`, `pico_map`, `pico_find` and `pico_read`. Each starts a job, waits for it a while,
-//! and shows where it stands.
+//! The tools that work on files. Each starts a job, waits for it a while, and shows where it
+//! stands.
 
 use std::{sync::Arc, time::Duration};
 
@@ -11,11 +11,12 @@ use crate::{
     base::limits,
     contract::{
         Published,
-        arguments::{Ask, Find, Map, Read},
+        arguments::{Ask, Find, Map, Query, Read},
         error::Result,
         results::{Running, RunningStatus},
     },
-    delegate::{self, Assignment, Environment, Reach},
+    delegate,
+    delegate::{Assignment, Environment, Reach},
     jobs::{Job, Jobs, Outcome},
 };
 
@@ -38,6 +39,10 @@ pub async fn read(call: Call<'_>, arguments: Read) -> Result<Output> {
     run(call, Assignment::Read(arguments)).await
 }
 
+pub async fn query(call: Call<'_>, arguments: Query) -> Result<Output> {
+    run(call, Assignment::Query(arguments)).await
+}
+
 /// Starts the job, and does not wait for it.
 pub fn start(call: Call<'_>, assignment: Assignment, reach: Reach) -> Result<Arc<Job>> {
     let tool = match assignment {
@@ -45,6 +50,7 @@ pub fn start(call: Call<'_>, assignment: Assignment, reach: Reach) -> Result<Arc
         Assignment::Map(_) => Map::NAME,
         Assignment::Find(_) => Find::NAME,
         Assignment::Read(_) => Read::NAME,
+        Assignment::Query(_) => Query::NAME,
     };
     let toolbox = call.toolbox;
     let pico = call.pico.clone();

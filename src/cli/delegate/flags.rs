@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use crate::{base::strings, settings::table};
 
 pub const PATHS: &str = "files";
-const NO_FLAG: [&str; 3] = ["prompt", PATHS, "wait_seconds"];
+const NO_FLAG: [&str; 4] = ["prompt", "sql", PATHS, "wait_seconds"];
 
 fn properties(schema: &str) -> Map<String, Value> {
     let schema: Value = serde_json::from_str(schema).unwrap_or_default();
@@ -53,9 +53,15 @@ pub fn add(command: Command, schema: &str) -> Command {
         .long("json")
         .action(ArgAction::SetTrue)
         .help("Print the whole result as JSON");
+    let sql = Arg::new("sql")
+        .value_name("SQL")
+        .required(true)
+        .help("One SELECT. With paths alone, it describes their tables");
+    let takes_sql = properties(schema).contains_key("sql");
     let takes_prompt = properties(schema).contains_key("prompt");
     command
         .args(takes_prompt.then_some(prompt))
+        .args(takes_sql.then_some(sql))
         .args([paths, json])
         .args(
             flagged(schema)
@@ -111,9 +117,10 @@ pub fn read(matches: &ArgMatches, schema: &str) -> Result<Map<String, Value>, St
             .flatten()
             .flatten()
     };
-    let mut arguments: Map<_, _> = given("prompt")
-        .map(|prompt| ("prompt".to_owned(), prompt.as_str().into()))
-        .collect();
+    let mut arguments = Map::new();
+    for name in ["prompt", "sql"] {
+        arguments.extend(given(name).map(|text| (name.to_owned(), text.as_str().into())));
+    }
     for (name, schema) in flagged(schema) {
         let Some(first) = given(&name).next() else {
             continue;

@@ -1,4 +1,5 @@
-//! `pico-ai-bridge ask`, `find`, `map` and `read`: the delegation tools for a person at a terminal.
+//! `pico-ai-bridge ask`, `find`, `map`, `query` and `read`: the delegation tools for a person at a
+//! terminal.
 
 mod flags;
 mod hints;
@@ -8,18 +9,20 @@ mod show;
 use std::{
     env,
     io::{self, IsTerminal},
+    path::Path,
     process::ExitCode,
 };
 
 use clap::{ArgMatches, Command};
 use hints::Hints;
+use serde_json::Value;
 
 use super::{Exit, log, note, print, screen, signals, waiting};
 use crate::{
     base::progress::Progress,
     contract::{
         Checked,
-        arguments::{Ask, Find, Map, Read},
+        arguments::{Ask, Find, Map, Query, Read},
         results::Ending,
     },
     delegate::{Assignment, Reach},
@@ -28,10 +31,10 @@ use crate::{
     tools::{Caller, Output, Toolbox, decode_leniently, delegation},
 };
 
-pub const COMMANDS: [&str; 4] = ["ask", "find", "map", "read"];
+pub const COMMANDS: [&str; 5] = ["ask", "find", "map", "query", "read"];
 
 /// Their flags are made only when one of them is run, which keeps the server's start quick.
-pub fn commands() -> [Command; 4] {
+pub fn commands() -> [Command; 5] {
     let command = |name: &'static str, about: &'static str| {
         Command::new(name).about(about).defer(|command| {
             let schema = schema(command.get_name());
@@ -49,8 +52,12 @@ pub fn commands() -> [Command; 4] {
         ),
         command("map", "Run a prompt on each file, page, row or line"),
         command(
+            "query",
+            "Run an SQL SELECT over tables, mail or logs, with no model",
+        ),
+        command(
             "read",
-            "List a folder, search files with --query, or print a document as text, with no model",
+            "List a folder, search, match or compare files, or print a document as text, with no model",
         ),
     ]
 }
@@ -60,6 +67,7 @@ fn schema(command: &str) -> &'static str {
         "ask" => Ask::SCHEMA,
         "find" => Find::SCHEMA,
         "read" => Read::SCHEMA,
+        "query" => Query::SCHEMA,
         _ => Map::SCHEMA,
     }
 }
@@ -81,6 +89,13 @@ pub async fn run(
         .flatten()
         .cloned()
         .collect();
+    // With paths alone, a query describes the tables.
+    if let Some(Value::String(first)) = arguments.get("sql")
+        && (!first.contains(char::is_whitespace) || Path::new(first).exists())
+    {
+        paths.insert(0, first.clone());
+        arguments.shift_remove("sql");
+    }
     let piped = pipe::take(&mut paths)?;
     let is_pipe_unread = piped.is_none();
     if let Some(doubtful) = doubtful {
@@ -94,10 +109,10 @@ pub async fn run(
             "Warning: {doubtful}. To have it read, put it before the flag."
         ));
     }
-    if command == "read" && !arguments.contains_key("query") {
+    if ["read", "query"].contains(&command) && !arguments.contains_key("query") {
         arguments.entry("read_tokens").or_insert(u32::MAX.into());
     }
-    if paths.is_empty() && ["find", "map"].contains(&command) {
+    if paths.is_empty() && ["find", "map", "query"].contains(&command) {
         return Err(format!("{command} needs a path, or piped input.").into());
     }
     arguments.insert(flags::PATHS.to_owned(), paths.into());
@@ -105,6 +120,7 @@ pub async fn run(
         "ask" => decode_leniently(arguments.into()).map(Assignment::Ask),
         "find" => decode_leniently(arguments.into()).map(Assignment::Find),
         "read" => decode_leniently(arguments.into()).map(Assignment::Read),
+        "query" => decode_leniently(arguments.into()).map(Assignment::Query),
         _ => decode_leniently(arguments.into()).map(Assignment::Map),
     };
     let hints = Hints {

@@ -52,7 +52,7 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
         question, handling, ..
     } = arguments;
     let filter = Filter {
-        pattern: task::pattern(handling)?,
+        pattern: task::pattern(handling.match_.as_deref())?,
         around: arguments.around as usize,
         folds: arguments.fold,
         is_for_evidence: handling.evidence,

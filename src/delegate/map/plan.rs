@@ -51,7 +51,10 @@ pub struct Plan<'a> {
 impl<'a> Plan<'a> {
     /// It also gives the store, with the rows of earlier calls matched to the items.
     pub async fn new(task: &'a Task<'a>, arguments: &'a Map) -> Result<(Self, Box<dyn Store>)> {
-        let cutter = Cutter::new(arguments, task::pattern(&arguments.handling)?);
+        let cutter = Cutter::new(
+            arguments,
+            task::pattern(arguments.handling.match_.as_deref())?,
+        );
         let destinations = Destinations::new(task, arguments)?;
         let selection = task.select(&destinations.entries())?;
         let example_file = match &arguments.examples {

@@ -2,13 +2,12 @@
 
 use indexmap::IndexMap;
 
-use super::Allowance;
 use crate::{
     contract::{
         error::{Error, Result},
         results::{ListedEntry, ReadResult, Verbatim},
     },
-    delegate::input::survey::Survey,
+    delegate::{allowance::Allowance, input::survey::Survey},
     workspace::{Entry, Selection, Via},
 };
 

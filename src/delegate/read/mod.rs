@@ -1,13 +1,14 @@
-//! The job behind `pico_read`: list, search or open files, with no model.
+//! The job behind `pico_read`: list, search, match, compare or open files, with no model.
 
-mod allowance;
+mod changes;
 mod listing;
+mod matches;
 mod opening;
 
-use allowance::Allowance;
-
 use super::{
+    allowance::Allowance,
     ranked::read_and_rank,
+    task,
     task::{Reach, Task},
 };
 use crate::{
@@ -42,8 +43,10 @@ pub fn run(task: &Task, arguments: &Read) -> Outcome {
 fn work(task: &Task, arguments: &Read) -> Result<ReadResult> {
     let folders = task.workspace.folders();
     let terms = arguments.terms.as_deref().unwrap_or_default();
-    let is_search = arguments.query.is_some() || !terms.is_empty();
-    let selection = task.workspace.select(&Wanted {
+    let pattern = task::pattern(arguments.match_.as_deref())?;
+    let is_search = arguments.query.is_some() || !terms.is_empty() || pattern.is_some();
+    let offset = arguments.offset.unwrap_or(0);
+    let mut selection = task.workspace.select(&Wanted {
         patterns: if task.sources.files.is_empty() {
             &folders
         } else {
@@ -62,7 +65,32 @@ fn work(task: &Task, arguments: &Read) -> Result<ReadResult> {
     let allowance = Allowance::new(arguments.read_tokens as usize, is_paged);
     let is_one_file = task.sources.files.len() == 1
         && matches!(selection.files[..], [Selected { via: Via::Name, .. }]);
-    if is_one_file && !is_search {
+    if is_search {
+        for folder in &selection.private_folders {
+            selection.skips.add(
+                &folder.entry,
+                SkippedReason::Private,
+                "pico_read gives nothing of a private folder",
+            );
+        }
+    }
+    if let Some(against) = &arguments.against {
+        if !is_one_file {
+            return Err(Error::invalid_arguments(
+                "against: it needs files to name one file",
+            ));
+        }
+        changes::find(task, selection, against, offset, allowance)
+    } else if let Some(pattern) = pattern {
+        matches::find(
+            task,
+            selection,
+            &pattern,
+            arguments.around as usize,
+            offset,
+            allowance,
+        )
+    } else if is_one_file && !is_search {
         opening::open(task, arguments, selection, allowance)
     } else if arguments.at.is_some() {
         Err(Error::invalid_arguments(
@@ -76,28 +104,16 @@ fn work(task: &Task, arguments: &Read) -> Result<ReadResult> {
             allowance,
         )
     } else {
-        listing::list(
-            selection,
-            folders,
-            arguments.offset.unwrap_or(0) as usize,
-            allowance,
-        )
+        listing::list(selection, folders, offset as usize, allowance)
     }
 }
 
 fn search(
     task: &Task,
     query: &Query,
-    mut selection: Selection,
+    selection: Selection,
     mut allowance: Allowance,
 ) -> Result<ReadResult> {
-    for folder in &selection.private_folders {
-        selection.skips.add(
-            &folder.entry,
-            SkippedReason::Private,
-            "pico_read gives nothing of a private folder",
-        );
-    }
     let (survey, ranked) = read_and_rank(task, selection, query, allowance.tokens(), false)?;
     let mut job_report = survey.report();
     if !ranked.has_hits {
@@ -124,6 +140,7 @@ fn search(
             path: (*name).into(),
             text: String::new(),
             context,
+            header: None,
             place: place.fields(),
         };
         let length = allowance.take_text(&passage, &text);

@@ -1,7 +1,6 @@
 //! Gives one file's text in order, from its start, from a place, or from where the last call
 //! stopped.
 
-use super::Allowance;
 use crate::{
     contract::{
         arguments,
@@ -11,6 +10,7 @@ use crate::{
         results::{ReadPassage, ReadResult},
     },
     delegate::{
+        allowance::Allowance,
         input::survey::{Survey, Vision, VisitError, Visited},
         task::Task,
     },
@@ -111,6 +111,7 @@ fn take_passages(
                 path: name.into(),
                 text: String::new(),
                 context: None,
+                header: None,
                 place,
             };
             let length = allowance.take_text(&passage, rest);

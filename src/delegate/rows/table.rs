@@ -18,7 +18,7 @@ use crate::{
         input::items::{Cursor, ItemContent, Items},
     },
     jobs::Control,
-    tables::write::{Cell, Format},
+    tables::write::{Cell, Format, Rows},
     workspace::{OutputFile, Receipts, Stamp},
 };
 
@@ -77,6 +77,24 @@ impl TableFile {
         })
     }
 
+    /// Replaces the file in one step. It gives how many cells were too long for the format, and
+    /// were cut.
+    pub fn write(&self, request: Fingerprint, rows: Rows) -> Result<usize> {
+        let mut cut_cells = 0;
+        self.receipts.write(
+            &self.output,
+            Stamp {
+                request,
+                input: None,
+            },
+            |file| {
+                cut_cells = self.format.write(file, rows)?;
+                Ok(())
+            },
+        )?;
+        Ok(cut_cells)
+    }
+
     /// Fails now if writing would be refused, so that no generation is wasted.
     pub fn check(&self) -> Result<()> {
         self.receipts.check(&self.output, None)
@@ -87,7 +105,6 @@ impl Consumer for Table<'_> {
     fn finish(&mut self, store: &mut dyn Store) -> Result<()> {
         let layout = self.layout(store)?;
         let mut cursor = self.items.cursor();
-        let mut cut_cells = 0;
         let lines = self.lines(store).flat_map(|line| {
             match line.and_then(|line| self.cells(&layout, &line, &mut cursor)) {
                 Ok(lines) => lines.into_iter().map(Ok).collect(),
@@ -95,18 +112,7 @@ impl Consumer for Table<'_> {
             }
         });
         let mut lines = iter::once(Ok(self.header(&layout))).chain(lines);
-        let TableFile {
-            output,
-            format,
-            receipts,
-        } = self.file;
-        let stamp = Stamp {
-            request: self.request,
-            input: None,
-        };
-        receipts.write(output, stamp, |file| {
-            format.write(file, &mut lines).map(|cut| cut_cells = cut)
-        })?;
+        let cut_cells = self.file.write(self.request, &mut lines)?;
         drop(lines);
         self.cut_cells = Some(cut_cells);
         Ok(())
@@ -450,10 +456,5 @@ fn extras_of(row: &MapRow) -> [Option<String>; EXTRAS.len()] {
 }
 
 fn cell(value: Option<&Value>) -> Cell {
-    match value {
-        None | Some(Value::Null) => Cell::Text(String::new()),
-        Some(Value::String(text)) => Cell::Text(text.clone()),
-        Some(Value::Number(number)) => Cell::Number(number.to_string()),
-        Some(other) => Cell::Text(other.to_string()),
-    }
+    Cell::of_json(value.unwrap_or(&Value::Null))
 }

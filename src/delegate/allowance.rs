@@ -1,5 +1,5 @@
-//! How much one result of `pico_read` may still hold: `read_tokens`, and for a host no more than a
-//! page.
+//! How much one result of `pico_read` or `pico_query` may still hold: `read_tokens`, and for a host
+//! no more than a page.
 
 use serde::Serialize;
 
@@ -11,6 +11,7 @@ use crate::{
 /// For the result's other fields.
 const FRAME_BYTES: usize = 1000;
 
+#[derive(Clone)]
 pub struct Allowance {
     tokens: usize,
     /// Of JSON.
@@ -35,6 +36,16 @@ impl Allowance {
     /// What is left of `read_tokens`.
     pub fn tokens(&self) -> usize {
         self.tokens
+    }
+
+    /// Whether the result is for a host, and so has a limit on its size.
+    pub fn is_paged(&self) -> bool {
+        self.bytes <= limits::PAGE_CHARACTERS
+    }
+
+    /// What is left of a page, in bytes of JSON.
+    pub fn bytes(&self) -> usize {
+        self.bytes
     }
 
     /// For what the result holds beside its entries or passages.

@@ -1,0 +1,74 @@
+//! Puts into words why a total may not be right. No warning holds a cell, and a private column goes
+//! by its position.
+
+use super::catalog::Table;
+use crate::{
+    base::{json, strings},
+    contract::results::Notice,
+    tables::types::Doubt,
+};
+
+const NAMED_ROWS: usize = 10;
+const MOST_WARNINGS: usize = 30;
+
+/// The warnings for a table of which these `columns` are used.
+pub fn of_table(table: &Table, columns: impl IntoIterator<Item = usize>) -> Vec<Notice> {
+    let mut warnings = Vec::new();
+    for (source, _) in &table.sources {
+        let surveyed = &source.surveyed;
+        for (rows, what) in [
+            (&surveyed.totals, "Left out as totals of the rows above"),
+            (
+                &surveyed.repeated_headers,
+                "Left out as repeats of the header",
+            ),
+            (
+                &surveyed.possible_totals,
+                "Counted as records, though they may be totals or balances (_row can leave them out)",
+            ),
+            (
+                &surveyed.overlong,
+                "Longer than the header, so their cells may be in the wrong columns",
+            ),
+        ] {
+            if !rows.is_empty() {
+                let listed = strings::list(rows.iter().map(u64::to_string), NAMED_ROWS);
+                let noun = if rows.len() == 1 { "row" } else { "rows" };
+                warnings.push(format!("{what}: {noun} {listed} of {}.", source.name).into());
+            }
+        }
+    }
+    for column in columns {
+        warnings.extend(of_column(table, column).map(Notice));
+    }
+    warnings
+}
+
+pub fn of_column<'a>(table: &'a Table, column: usize) -> impl Iterator<Item = String> + 'a {
+    let name = table.shown_name(column);
+    let kind = json::name(table.columns[column].kind);
+    table.columns[column].doubts.iter().map(move |doubt| match *doubt {
+        Doubt::Strays { count, member, row } => {
+            format!("Cells in {name} that are no {kind}, and so are NULL: {count}. The first is in row {row} of {}.", table.sources[member].0.name)
+        }
+        Doubt::UndecidedMark => format!("{name} stays text, since no cell tells a decimal point from a thousands mark. Pass decimal as \".\" or \",\"."),
+        Doubt::UndecidedOrder => format!("{name} stays text, since no cell tells whether the day or the month is first. Pass dates as \"dmy\" or \"mdy\"."),
+        Doubt::AssumedComma => format!("{name} was read with a decimal comma, as other cells have one. If that is wrong, pass decimal as \".\"."),
+        Doubt::SeveralCurrencies => format!("{name} is text, since it has amounts in several currencies."),
+        Doubt::SomePercents => format!("Only some numbers in {name} have a percent sign, and only those were divided by 100."),
+        Doubt::MostlyValues { count, of } => format!("{name} is text and is compared as text, though {count} of its {of} filled cells are numbers or dates."),
+    })
+}
+
+/// A wide table, or a great many, must not fill the result with warnings.
+pub fn shorten(warnings: &mut Vec<Notice>) {
+    let mut seen = std::collections::HashSet::new();
+    warnings.retain(|warning| seen.insert(warning.0.clone()));
+    if warnings.len() > MOST_WARNINGS {
+        let more = warnings.split_off(MOST_WARNINGS).len();
+        warnings.push(
+            format!("There are {more} more warnings. Name fewer files or columns to see them.")
+                .into(),
+        );
+    }
+}
