@@ -166,7 +166,10 @@ fn keys(value: &Value, found: &mut HashSet<String>) {
 /// fields.
 const SHARED: [&str; 4] = ["BridgeError", "PicoError", "Running", "Place"];
 /// These come with a shared definition, and this tool's results never have them.
-const NEVER: [(&str, &str); 8] = [
+const NEVER: &[(&str, &str)] = &[
+    ("pico_query", "output"),
+    ("pico_query", "job"),
+    ("pico_query", "completed"),
     ("pico_map", "corrected"),
     ("pico_map", "original"),
     ("pico_read", "output"),

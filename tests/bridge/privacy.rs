@@ -398,7 +398,7 @@ fn a_name_inside_a_private_folder_is_told_only_if_the_call_gave_it() {
     );
     assert_says(&result["warnings"], "Some bytes of hr/…");
     assert_says(&folder.read("hr/out.csv.jsonl").into(), "hr/quill/a.txt");
-    let columns = json!({"files": ["hr/*/*.csv"], "each": "row", "columns": ["c"], "output": "hr/rows.jsonl"});
+    let columns = json!({"files": ["hr/*/*.csv"], "each": "row", "columns": ["c"], "encoding": "latin1", "output": "hr/rows.jsonl"});
     assert_fails(
         &call("pico_map", columns),
         "invalid_arguments",

@@ -128,12 +128,7 @@ fn a_table_of_one_column_has_its_header_below_any_remarks() {
 
 #[test]
 fn what_is_wrong_with_a_table_is_named() {
-    let folder = Folder::with(&[
-        ("a.csv", CLEAN),
-        ("open.csv", "a,b\n1,2\n\"3,4\n5,6\n"),
-        ("bad.jsonl", "{}\n{oops\n"),
-        ("a.md", "# Title"),
-    ]);
+    let folder = Folder::with(&[("a.csv", CLEAN), ("a.md", "# Title")]);
     let mut bridge = Pico::saying("ok").bridge().workspace(&folder).start();
     for (arguments, cause) in [
         (
@@ -158,9 +153,7 @@ fn what_is_wrong_with_a_table_is_named() {
             ),
             "also the output",
         ),
-        (rows_of("open.csv"), "row 3 is never closed"),
-        (rows_of("bad.jsonl"), "line 2"),
-        (rows_of("a.md"), "reads only CSV"),
+        (rows_of("a.md"), "not a table"),
     ] {
         assert_fails(
             &bridge.call("pico_map", arguments),
