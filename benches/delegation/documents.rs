@@ -1,27 +1,6 @@
 //! How fast files are ranked and converted.
 
-use std::{
-    process::{Command, Stdio},
-    time::Instant,
-};
-
-use crate::{call, corpus::Corpus, start, support::*};
-
-fn fastest(mut run: impl FnMut() -> f64) -> f64 {
-    (0..5).map(|_| run()).fold(f64::NAN, f64::min)
-}
-
-/// NaN if the program is not installed.
-fn time_program(program: &str, arguments: &[&str]) -> f64 {
-    fastest(|| {
-        let start = Instant::now();
-        Command::new(program)
-            .args(arguments)
-            .stdout(Stdio::null())
-            .status()
-            .map_or(f64::NAN, |_| start.elapsed().as_secs_f64())
-    })
-}
+use crate::{call, corpus::Corpus, fastest, start, support::*, time_program};
 
 fn uncached(pico: &Pico) -> Setup {
     pico.bridge().env("PICO_CACHE_MB", "0")

@@ -4,6 +4,7 @@
 
 mod corpus;
 mod documents;
+mod exact;
 mod maps;
 mod reading;
 #[path = "../../tests/support/mod.rs"]
@@ -12,6 +13,7 @@ mod support;
 use std::{
     env,
     path::PathBuf,
+    process::{Command, Stdio},
     time::{Duration, Instant},
 };
 
@@ -29,7 +31,7 @@ fn main() {
     if let (Ok(url), Ok(model)) = (env::var("BENCH_URL"), env::var("BENCH_MODEL")) {
         return reading::right_answers(corpus, &url, &model);
     }
-    let rows: [(&str, &dyn Fn()); 12] = [
+    let rows: [(&str, &dyn Fn()); _] = [
         ("finding", &|| corpora.iter().for_each(reading::finding)),
         ("recall", &reading::recall),
         ("folding", &reading::folding),
@@ -42,6 +44,9 @@ fn main() {
         ("long pdf", &|| documents::long_pdf(corpus)),
         ("second question", &documents::second_question),
         ("word files", &documents::word_files),
+        ("grouping", &exact::grouping),
+        ("matching", &|| exact::matching(corpus)),
+        ("comparing", &|| exact::comparing(corpus)),
         ("tables", &maps::large_tables),
         ("examples", &maps::choosing_examples),
         ("duplicates", &maps::duplicates_and_review),
@@ -69,12 +74,13 @@ fn start(setup: Setup, folder: &Folder) -> Bridge {
     bridge
 }
 
-/// Gives the result and the seconds.
+/// Calls a tool that takes a prompt. Gives the result and the seconds.
 fn call(bridge: &mut Bridge, tool: &str, more: Value) -> (Value, f64) {
-    let arguments = with(
-        &json!({"prompt": "q", "files": ["in"], "wait_seconds": 3600}),
-        more,
-    );
+    call_plainly(bridge, tool, with(&json!({"prompt": "q"}), more))
+}
+
+fn call_plainly(bridge: &mut Bridge, tool: &str, more: Value) -> (Value, f64) {
+    let arguments = with(&json!({"files": ["in"], "wait_seconds": 3600}), more);
     let start = Instant::now();
     let result =
         bridge.exchange(&call_message(1, tool, arguments))["result"]["structuredContent"].take();
@@ -83,4 +89,20 @@ fn call(bridge: &mut Bridge, tool: &str, more: Value) -> (Value, f64) {
         "{result}"
     );
     (result, start.elapsed().as_secs_f64())
+}
+
+fn fastest(mut run: impl FnMut() -> f64) -> f64 {
+    (0..5).map(|_| run()).fold(f64::NAN, f64::min)
+}
+
+/// NaN if the program is not installed.
+fn time_program(program: &str, arguments: &[&str]) -> f64 {
+    fastest(|| {
+        let start = Instant::now();
+        Command::new(program)
+            .args(arguments)
+            .stdout(Stdio::null())
+            .status()
+            .map_or(f64::NAN, |_| start.elapsed().as_secs_f64())
+    })
 }
