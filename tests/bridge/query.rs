@@ -78,6 +78,14 @@ fn a_doubtful_total_says_why() {
     assert_eq!(result["rows"], json!([[20]]));
     assert_says(&result["warnings"], "The first is in row 12");
 
+    let result = query(
+        "a.csv",
+        "n,wins\na,9\nb,(7)\n",
+        "SELECT sum(wins) FROM a",
+        json!({}),
+    );
+    assert_says(&result["warnings"], "read as negative");
+
     let open = "n;amount\na;15.000\nb;2.500\n";
     let aliased = "SELECT sum(x) FROM (SELECT amount AS x FROM a)";
     let result = query("a.csv", open, aliased, json!({}));

@@ -56,6 +56,7 @@ pub fn of_column<'a>(table: &'a Table, column: usize) -> impl Iterator<Item = St
         Doubt::AssumedComma => format!("{name} was read with a decimal comma, as other cells have one. If that is wrong, pass decimal as \".\"."),
         Doubt::SeveralCurrencies => format!("{name} is text, since it has amounts in several currencies."),
         Doubt::SomePercents => format!("Only some numbers in {name} have a percent sign, and only those were divided by 100."),
+        Doubt::OddNegatives(count) => format!("Whole numbers in {name} that were read as negative for their brackets or a dash after them: {count}."),
         Doubt::MostlyValues { count, of } => format!("{name} is text and is compared as text, though {count} of its {of} filled cells are numbers or dates."),
     })
 }

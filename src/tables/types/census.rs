@@ -24,6 +24,8 @@ pub struct Census {
     pub truths: u64,
     pub codes: u64,
     pub percents: u64,
+    /// Cells such as `(7)` and `2013-`, which outside accounts are seldom negative.
+    pub odd_negatives: u64,
     /// The first two that are named.
     pub currencies: Vec<String>,
 }
@@ -74,6 +76,7 @@ impl Census {
                 self.numbers.is_ambiguous |= number.is_ambiguous();
                 self.codes += u64::from(number.is_code);
                 self.percents += u64::from(number.is_percent);
+                self.odd_negatives += u64::from(is_odd_negative(cell));
             }
         } else if stored.is_none()
             && let Some(moment) = date::read(cell)
@@ -95,4 +98,8 @@ pub fn truth(cell: &str) -> Option<bool> {
         5 if cell.eq_ignore_ascii_case("false") => Some(false),
         _ => None,
     }
+}
+
+fn is_odd_negative(number: &str) -> bool {
+    number.ends_with([')', '-']) && !number.contains(['.', ','])
 }

@@ -62,6 +62,8 @@ pub enum Doubt {
     SeveralCurrencies,
     /// Only some of its numbers are percentages.
     SomePercents,
+    /// So many whole numbers are negative by their brackets or by a dash after them.
+    OddNegatives(u64),
     /// It is text, though so many of its cells are numbers or dates.
     MostlyValues {
         count: u64,
@@ -216,6 +218,13 @@ impl Column {
         }
         if (1..numbers).contains(&members.iter().map(|member| member.census.percents).sum()) {
             self.doubts.push(Doubt::SomePercents);
+        }
+        let odd_negatives = members
+            .iter()
+            .map(|member| member.census.odd_negatives)
+            .sum();
+        if odd_negatives > 0 {
+            self.doubts.push(Doubt::OddNegatives(odd_negatives));
         }
     }
 }
