@@ -153,7 +153,7 @@ fn repair(text: &str) -> (String, bool) {
 }
 
 /// The length of the string literal that `text` starts with, quotes included.
-fn string_length(text: &str) -> usize {
+pub fn string_length(text: &str) -> usize {
     let mut escaped = false;
     let is_end = |byte: u8| {
         let is_end = byte == b'"' && !escaped;
@@ -195,16 +195,9 @@ pub fn as_words(value: &Value) -> String {
         .map_or_else(|| value.to_string(), str::to_owned)
 }
 
-/// A value that holds no others, as it stands in a JSON text.
-pub struct Scalar {
-    /// For a string, what is between its quotation marks.
-    pub bytes: std::ops::Range<usize>,
-
-    pub is_string: bool,
-}
-
-/// The scalars of valid JSON, in order. The names of fields are not among them.
-pub fn scalars(text: &str) -> impl Iterator<Item = Scalar> {
+/// Where each value that holds no others stands in valid JSON, without its quotation marks. The
+/// names of fields are not among them.
+pub fn scalars(text: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
     let is_between =
         |character: char| character.is_whitespace() || "{}[],:\u{FEFF}".contains(character);
     let mut at = 0;
@@ -214,17 +207,11 @@ pub fn scalars(text: &str) -> impl Iterator<Item = Scalar> {
             let rest = &text[start..];
             if !rest.starts_with('"') {
                 at = start + rest.find(is_between).unwrap_or(rest.len());
-                return Some(Scalar {
-                    bytes: start..at,
-                    is_string: false,
-                });
+                return Some(start..at);
             }
             at = start + string_length(rest);
             if !text[at..].trim_start().starts_with(':') {
-                return Some(Scalar {
-                    bytes: start + 1..at.saturating_sub(1).max(start + 1),
-                    is_string: true,
-                });
+                return Some(start + 1..at.saturating_sub(1).max(start + 1));
             }
         }
     })

@@ -42,6 +42,7 @@ warnings! {
     FarShorter => "The answer for a part is far shorter than its text, so the model may have left some out.",
     FarLonger => "The answer for a part is far longer than its text, so the model may have made some up.",
     FewerParagraphs => "The answer for a part has fewer paragraphs than its text, so the model may have left some out.",
+    FewerLines => "The answer for a part has fewer lines than its text, so the model may have left some out.",
     Unchanged => "The model changed nothing.",
     Fragments => "Some text was rewritten in fragments, and may read less well.",
     LeftAsItWas => "Some text got no usable answer, and stands as it was.",
@@ -54,6 +55,10 @@ warnings! {
     Pictures => "Not rewritten: pictures, their descriptions, or the file's preview.",
     Objects => "Not rewritten: charts, diagrams, equations or embedded content.",
     HtmlBlocks => "Not rewritten: text in blocks of HTML.",
+    Attributes => "Not rewritten: the labels of tabs, and text in the attributes of tags.",
+    UnknownSyntax => "Not rewritten: lines in a syntax that the bridge does not know.",
+    LinkedHeadings => "Not rewritten: headings that a wiki link finds by their text.",
+    Compared => "Not rewritten: cells whose text a formula, a table or a filter relies on.",
     Speakers => "Not rewritten: the names of speakers.",
     NowUtf8 => "The new text has letters that the file's encoding lacks, so it is written as UTF-8.",
 }

@@ -1,9 +1,9 @@
 //! A paragraph or a cue is often wrapped over several lines. The model gets it as one, and it is
 //! wrapped again here.
 
-use std::mem;
+use std::{mem, ops::Range};
 
-use super::{Prose, Role, Span};
+use super::{Contents, Prose, Role, Span, placeholders::Syntax, source::Source};
 
 #[derive(Default)]
 pub struct Wrapping {
@@ -31,6 +31,25 @@ impl Wrapping {
             *text = text.replace('\n', " ");
         }
         wrapping
+    }
+
+    /// Adds these `lines` of `source` as one piece in a slot of its own. None if they have no word.
+    pub fn add_lines(
+        contents: &mut Contents,
+        source: &Source,
+        lines: &[Range<usize>],
+    ) -> Option<Self> {
+        let text = &source.text;
+        let bytes = lines.first()?.start..lines.last()?.end;
+        let words: Vec<&str> = lines.iter().map(|line| &text[line.clone()]).collect();
+        let spans = vec![Span::Text(words.join("\n"))];
+        let mut piece = Prose::new(source.place(bytes.start), spans, Syntax::Prose)?;
+        let breaks = lines
+            .windows(2)
+            .map(|pair| text[pair[0].end..pair[1].start].to_owned());
+        let wrapping = Self::take(&mut piece, breaks.collect());
+        contents.add(bytes, None, [piece]);
+        Some(wrapping)
     }
 
     /// Breaks `spans` about as far along as the source was broken. No line is left empty.
@@ -93,4 +112,16 @@ impl Wrapping {
         }
         super::prose::joined(wrapped)
     }
+}
+
+/// Each line, without the white space around it.
+pub fn lines(text: &str) -> Vec<Range<usize>> {
+    let mut start = 0;
+    let mut lines = Vec::new();
+    for line in text.split_inclusive(if text.contains('\n') { '\n' } else { '\r' }) {
+        let end = start + line.trim_end().len();
+        lines.push(end - line.trim().len()..end);
+        start += line.len();
+    }
+    lines
 }

@@ -1,12 +1,14 @@
 //! A piece of prose is a paragraph, a cell, a string or a cue: its words, and marks for what must
 //! stay.
 
-use super::placeholders;
+use super::placeholders::{self, Syntax};
 
 pub struct Prose {
     /// For a person who looks for it, such as "line 12".
     pub place: String,
     pub spans: Vec<Span>,
+    /// It is no part of the running text, as a title in the front matter or a text box is not.
+    pub is_aside: bool,
 }
 
 #[derive(Clone, PartialEq, Debug)]
@@ -55,6 +57,14 @@ impl Span {
         })
     }
 
+    /// A mark for characters of the text.
+    pub fn placeholder(role: Role, text: &str) -> Self {
+        Self::Mark(Mark {
+            role,
+            kept: Kept::Placeholder(text.to_owned()),
+        })
+    }
+
     /// None for text.
     pub fn role(&self) -> Option<Role> {
         if let Self::Mark(mark) = self {
@@ -64,7 +74,7 @@ impl Span {
         }
     }
 
-    /// Digits count, since someone who redacts a file wants them seen.
+    /// Digits count, since another language may write a number differently.
     pub fn has_words(&self) -> bool {
         matches!(self, Self::Text(text) if text.contains(char::is_alphanumeric))
     }
@@ -72,38 +82,65 @@ impl Span {
 
 impl Prose {
     /// It joins text that lies side by side, and marks its placeholders. None if no word is left.
-    pub fn new(place: String, spans: Vec<Span>) -> Option<Self> {
-        let mut spans: Vec<Span> = joined(spans)
-            .into_iter()
-            .flat_map(|span| {
-                if let Span::Text(text) = &span {
-                    placeholders::split(text)
-                } else {
-                    vec![span]
-                }
-            })
-            .collect();
+    pub fn new(place: String, spans: Vec<Span>, syntax: Syntax) -> Option<Self> {
+        let mut marked = Vec::new();
+        for span in joined(spans) {
+            match span {
+                Span::Text(text) => marked.extend(placeholders::split(&text, syntax)),
+                mark => marked.push(mark),
+            }
+        }
         // A file may have a million short pieces.
-        spans.shrink_to_fit();
-        spans
-            .iter()
-            .any(Span::has_words)
-            .then_some(Self { place, spans })
+        marked.shrink_to_fit();
+        marked.iter().any(Span::has_words).then_some(Self {
+            place,
+            spans: marked,
+            is_aside: false,
+        })
     }
 
     /// Its words alone.
     pub fn text(&self) -> String {
-        self.spans
-            .iter()
-            .filter_map(|span| {
-                if let Span::Text(text) = span {
-                    Some(&**text)
-                } else {
-                    None
-                }
-            })
-            .collect()
+        words_of(&self.spans).collect()
     }
+}
+
+/// The texts among `spans`.
+pub fn words_of(spans: &[Span]) -> impl Iterator<Item = &str> {
+    spans.iter().filter_map(|span| match span {
+        Span::Text(text) => Some(text.as_str()),
+        Span::Mark(_) => None,
+    })
+}
+
+/// The marks as they stand in the file, with the texts as `escape` writes them.
+pub fn written(spans: &[Span], escape: impl Fn(&str) -> String) -> String {
+    let mut written = String::new();
+    for span in spans {
+        match span {
+            Span::Text(text) => written += &escape(text),
+            Span::Mark(mark) => written += mark.kept.raw(),
+        }
+    }
+    written
+}
+
+/// With a mark for each line break, for a text whose lines must stay.
+pub fn with_kept_lines(spans: Vec<Span>) -> Vec<Span> {
+    let mut kept = Vec::new();
+    for span in spans {
+        let Span::Text(text) = &span else {
+            kept.push(span);
+            continue;
+        };
+        for (index, line) in text.split('\n').enumerate() {
+            if index > 0 {
+                kept.push(Span::placeholder(Role::Anchor, "\n"));
+            }
+            kept.push(Span::Text(line.to_owned()));
+        }
+    }
+    kept
 }
 
 /// With no empty text, and none beside another.

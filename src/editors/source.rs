@@ -63,12 +63,20 @@ impl Source {
 }
 
 /// `text` with each of these ranges replaced. They come in order, and do not overlap.
-pub fn spliced(text: &str, edits: impl IntoIterator<Item = (Range<usize>, String)>) -> String {
+pub fn spliced(
+    text: &str,
+    edits: impl IntoIterator<Item = (Range<usize>, impl AsRef<str>)>,
+) -> String {
     let mut spliced = String::with_capacity(text.len());
     let mut position = 0;
     for (range, replacement) in edits {
-        spliced.extend([&text[position..range.start], &replacement]);
+        spliced.extend([&text[position..range.start], replacement.as_ref()]);
         position = range.end;
     }
     spliced + &text[position..]
+}
+
+/// The line end that `text` uses.
+pub fn line_end(text: &str) -> &'static str {
+    if text.contains("\r\n") { "\r\n" } else { "\n" }
 }

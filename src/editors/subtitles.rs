@@ -3,20 +3,20 @@
 use std::ops::Range;
 
 use super::{
-    Editor, Prose, Span, Written,
-    lines::Wrapping,
-    source::{Source, spliced},
+    Contents, Editor, Replacements, SlotTexts, Surroundings, Written,
+    lines::{Wrapping, lines},
+    prose::written,
+    source::Source,
 };
 use crate::{contract::warning::Warning, text::Fault};
 
 const ARROW: &str = "-->";
 
 pub struct Subtitles {
-    source: Source,
+    contents: Contents,
     is_web_vtt: bool,
-    prose: Vec<Prose>,
-    /// By piece.
-    slots: Vec<(Range<usize>, Wrapping)>,
+    /// By slot, of which each has one piece.
+    wrappings: Vec<Wrapping>,
 }
 
 impl Subtitles {
@@ -33,32 +33,17 @@ impl Subtitles {
             return Err(Fault::damaged(if is_web_vtt { "WebVTT" } else { "SRT" }));
         }
 
-        let mut prose = Vec::new();
-        let mut slots = Vec::new();
+        let mut contents = Contents::default();
+        let mut wrappings = Vec::new();
         for mut speech in speeches(text, &lines, is_web_vtt) {
             speech[0].start = speech[0].end - without_dash(&text[speech[0].clone()]).len();
-            let words: Vec<&str> = speech.iter().map(|line| &text[line.clone()]).collect();
-            let Some(mut piece) = Prose::new(
-                source.place(speech[0].start),
-                vec![Span::Text(words.join("\n"))],
-            ) else {
-                continue;
-            };
-            let breaks = speech
-                .windows(2)
-                .map(|pair| text[pair[0].end..pair[1].start].to_owned())
-                .collect();
-            slots.push((
-                speech[0].start..speech[speech.len() - 1].end,
-                Wrapping::take(&mut piece, breaks),
-            ));
-            prose.push(piece);
+            wrappings.extend(Wrapping::add_lines(&mut contents, &source, &speech));
         }
+        contents.parts.push(source);
         Ok(Self {
-            source,
+            contents,
             is_web_vtt,
-            prose,
-            slots,
+            wrappings,
         })
     }
 
@@ -84,7 +69,7 @@ impl Subtitles {
     }
 
     fn notes(&self) -> Vec<Warning> {
-        let text = &self.source.text;
+        let text = &self.contents.parts[0].text;
         let has_comments = self.is_web_vtt
             && ["\nNOTE", "\rNOTE"]
                 .iter()
@@ -101,45 +86,20 @@ impl Subtitles {
 }
 
 impl Editor for Subtitles {
-    fn prose(&self) -> &[Prose] {
-        &self.prose
+    fn contents(&self) -> &Contents {
+        &self.contents
     }
 
-    fn write(&self, replacements: &[Option<Vec<Span>>]) -> Result<Written, Fault> {
-        let written = |span: &Span| match span {
-            Span::Text(text) => self.escaped(text),
-            Span::Mark(mark) => mark.kept.raw().to_owned(),
-        };
-        let edits = self
-            .slots
-            .iter()
-            .zip(replacements)
-            .filter_map(|((bytes, wrapping), spans)| {
-                Some((
-                    bytes.clone(),
-                    wrapping
-                        .restore(spans.as_ref()?)
-                        .iter()
-                        .map(written)
-                        .collect(),
-                ))
-            });
-        Ok(self
-            .source
-            .encode(&spliced(&self.source.text, edits), self.notes()))
+    fn render(&self, slot: usize, replacements: &Replacements) -> String {
+        let spans = replacements[slot].as_deref().unwrap_or_default();
+        written(&self.wrappings[slot].restore(spans), |text| {
+            self.escaped(text)
+        })
     }
-}
 
-/// Each line, without the white space around it.
-fn lines(text: &str) -> Vec<Range<usize>> {
-    let mut start = 0;
-    let mut lines = Vec::new();
-    for line in text.split_inclusive(if text.contains('\n') { '\n' } else { '\r' }) {
-        let end = start + line.trim_end().len();
-        lines.push(end - line.trim().len()..end);
-        start += line.len();
+    fn assemble(&self, texts: SlotTexts, _: &Surroundings) -> Result<Written, Fault> {
+        Ok(self.contents.parts[0].encode(&self.contents.filled(0, &texts), self.notes()))
     }
-    lines
 }
 
 fn is_timing(line: &str) -> bool {
@@ -164,8 +124,11 @@ fn speeches(text: &str, lines: &[Range<usize>], is_web_vtt: bool) -> Vec<Vec<Ran
         let is_number =
             line.bytes().all(|digit| digit.is_ascii_digit()) && is_timing(line_at(index + 1));
         if is_timing(line) || line.is_empty() || is_number {
-            // In SRT, players show the text that follows a stray blank line.
-            is_in_cue = is_timing(line) || is_in_cue && !is_web_vtt;
+            // In SRT, players show the text that follows a stray blank line. In WebVTT, only a
+            // line with not even a space ends a cue.
+            let has_space = text[bytes.end..].starts_with([' ', '\t']);
+            is_in_cue =
+                is_timing(line) || is_in_cue && (!is_web_vtt || line.is_empty() && has_space);
             runs_on = false;
         } else if is_in_cue {
             let is_new_speaker = without_dash(line).len() < line.len() || line.starts_with("<v");

@@ -6,11 +6,15 @@ use std::{
     io::{BufReader, Cursor, Read},
 };
 
+use indexmap::IndexSet;
 use zip::ZipArchive;
 
 use super::{xml, xml::Element};
 use crate::{
-    base::heartbeat::Heartbeat,
+    base::{
+        fingerprint::{self, Fingerprint},
+        heartbeat::Heartbeat,
+    },
     text::{Fault, plain},
 };
 
@@ -23,7 +27,7 @@ pub struct Package<'a> {
     /// with.
     parts: HashMap<String, usize>,
     /// What the file should be, for messages.
-    kind: &'static str,
+    pub kind: &'static str,
     limit: usize,
     heartbeat: Heartbeat,
 }
@@ -177,6 +181,33 @@ impl<'a> Package<'a> {
                 .filter_map(relationship)
                 .collect(),
         ))
+    }
+
+    /// The parts that `part` leads to, in any number of steps, by relationships of these kinds.
+    pub fn reached_from(&self, part: &str, kinds: &[&str]) -> Result<Vec<String>, Fault> {
+        let mut reached = IndexSet::from([part.to_owned()]);
+        let mut next = 0;
+        while let Some(part) = reached.get_index(next) {
+            for related in self.related(part)?.0 {
+                if kinds.contains(&related.kind.as_str()) && self.has(&related.part) {
+                    reached.insert(related.part);
+                }
+            }
+            next += 1;
+        }
+        Ok(reached.into_iter().skip(1).collect())
+    }
+
+    /// Of the content of all parts but those with these indexes.
+    pub fn fingerprint_without(&self, indexes: &[usize]) -> Result<Fingerprint, Fault> {
+        let mut archive = self.archive.clone();
+        let mut checksums = Vec::new();
+        for index in (0..archive.len()).filter(|index| !indexes.contains(index)) {
+            let part = archive.by_index_raw(index).map_err(|_| self.damaged())?;
+            checksums.push(part.crc32().to_be_bytes());
+        }
+        checksums.sort_unstable();
+        Ok(fingerprint::of(checksums.concat()))
     }
 
     /// The part that holds the document, or the list of slides or sheets.

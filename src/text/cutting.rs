@@ -138,3 +138,12 @@ fn after_punctuation(text: &str) -> Option<usize> {
         .rfind(|(_, mark)| is_mark(mark))
         .map(|(at, mark)| at + mark.len_utf8())
 }
+
+/// Whether `line` goes on with the text of the line before it, which was wrapped. Both are trimmed.
+pub fn is_wrapped(previous: &str, line: &str) -> bool {
+    const FULL_LINE: usize = 50;
+    let is_open = previous.ends_with(|last: char| last.is_alphabetic() || ",;".contains(last));
+    let is_full = previous.len() >= FULL_LINE;
+    line.starts_with(char::is_lowercase) && (is_full || is_open && previous.contains(' '))
+        || line.starts_with(char::is_alphabetic) && is_full && is_open
+}

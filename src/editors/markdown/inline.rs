@@ -4,10 +4,12 @@ use std::{mem, ops::Range};
 
 use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 
+use super::dialects::Mask;
 use crate::editors::{Role, Span};
 
 pub struct Inline<'a> {
     source: &'a str,
+    mask: &'a Mask,
     found: Found,
     /// For each pair that is open, what must follow its words. None for a link that is kept whole.
     open: Vec<Option<Closing>>,
@@ -47,9 +49,10 @@ pub fn is_pair(end: TagEnd) -> bool {
 }
 
 impl<'a> Inline<'a> {
-    pub fn new(source: &'a str) -> Self {
+    pub fn new(source: &'a str, mask: &'a Mask) -> Self {
         Self {
             source,
+            mask,
             found: Found::default(),
             open: Vec::new(),
             pending_break: None,
@@ -69,13 +72,15 @@ impl<'a> Inline<'a> {
             {
                 self.keep(Role::Anchor, bytes);
             }
+            Event::Text(_) if !self.mask.constructs_in(&bytes).is_empty() => {
+                let mut spans = self.mask.spans(self.source, bytes.clone()).into_iter();
+                if let Some(first) = spans.next() {
+                    self.push(first, self.with_escape(bytes));
+                }
+                self.found.spans.extend(spans);
+            }
             Event::Text(text) => {
-                let is_escaped =
-                    self.source[self.found.bytes.end.min(bytes.start)..bytes.start].ends_with('\\');
-                self.push(
-                    Span::Text(text.replace('\n', " ")),
-                    bytes.start - usize::from(is_escaped)..bytes.end,
-                );
+                self.push(Span::Text(text.replace('\n', " ")), self.with_escape(bytes));
             }
             Event::Code(_) | Event::InlineMath(_) | Event::DisplayMath(_) => {
                 self.keep(Role::Word, bytes)
@@ -93,6 +98,12 @@ impl<'a> Inline<'a> {
     pub fn finish(&mut self) -> Option<Found> {
         self.pending_break = None;
         Some(mem::take(&mut self.found)).filter(|found| !found.spans.is_empty())
+    }
+
+    /// The parser leaves out the backslash before a text's first character.
+    fn with_escape(&self, bytes: Range<usize>) -> Range<usize> {
+        let before = &self.source[self.found.bytes.end.min(bytes.start)..bytes.start];
+        bytes.start - usize::from(before.ends_with('\\'))..bytes.end
     }
 
     fn open_pair(&mut self, tag: &Tag, bytes: Range<usize>) {
@@ -177,9 +188,12 @@ impl<'a> Inline<'a> {
 fn closing_of_link(kind: &LinkType, label: &str) -> Option<Closing> {
     match kind {
         LinkType::Autolink | LinkType::Email => None,
-        LinkType::Shortcut | LinkType::Collapsed => Some(Closing::Label {
+        LinkType::Shortcut
+        | LinkType::ShortcutUnknown
+        | LinkType::Collapsed
+        | LinkType::CollapsedUnknown => Some(Closing::Label {
             label: label.to_owned(),
-            is_collapsed: *kind == LinkType::Collapsed,
+            is_collapsed: matches!(kind, LinkType::Collapsed | LinkType::CollapsedUnknown),
         }),
         _ => Some(Closing::Target),
     }

@@ -1,160 +1,291 @@
-//! Markdown: each run of inline content is prose, be it a paragraph, a heading, an item or a cell.
+//! Markdown and MDX: each run of inline content is prose, be it a paragraph, a heading, an item or
+//! a cell.
 
+mod dialects;
+mod front_matter;
+mod html;
 mod inline;
+mod links;
 mod writing;
 
-use std::{collections::HashSet, ops::Range};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::LazyLock,
+};
 
-use inline::Inline;
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use dialects::Mask;
+use front_matter::{Field, FrontMatter};
+use inline::{Found, Inline};
+pub use links::{Links, Site};
+use pulldown_cmark::{BrokenLink, BrokenLinkCallback, Event, Options, Parser, Tag, TagEnd};
+use regex::Regex;
 use writing::{Context, Writer};
 
 use super::{
-    Editor, Prose, Span, Written,
+    Contents, Editor, Prose, Replacements, SlotTexts, Span, Surroundings, Written,
     lines::Wrapping,
-    placeholders,
-    source::{Source, spliced},
+    placeholders::Syntax,
+    prose::{with_kept_lines, written},
+    source::Source,
 };
-use crate::{contract::warning::Warning, text::Fault};
+use crate::{base::strings, contract::warning::Warning, text::Fault};
 
 /// What GitHub and the common site generators read.
 const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
     .union(Options::ENABLE_STRIKETHROUGH)
     .union(Options::ENABLE_TASKLISTS)
-    .union(Options::ENABLE_YAML_STYLE_METADATA_BLOCKS)
-    .union(Options::ENABLE_PLUSES_DELIMITED_METADATA_BLOCKS)
     .union(Options::ENABLE_MATH)
     .union(Options::ENABLE_GFM);
 
+static DEFINITION: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?mR)^[ \t>]*\[([^\[\]]+)\]:").expect("a valid pattern"));
+
+#[derive(Default)]
 pub struct Markdown {
-    source: Source,
-    prose: Vec<Prose>,
-    /// By piece.
-    slots: Vec<Slot>,
+    contents: Contents,
+    /// By slot, of which each has one piece.
+    forms: Vec<Form>,
     /// The labels that the file defines, in lower case. Such a word in brackets would become a
     /// link.
     labels: HashSet<String>,
+    /// The slot of each heading, and the name by which links know it.
+    headings: Vec<(usize, String)>,
+    is_mdx: bool,
+    blocks: Vec<TagEnd>,
     notes: Vec<Warning>,
 }
 
-struct Slot {
-    bytes: Range<usize>,
-    wrapping: Wrapping,
-    context: Context,
+/// How a piece is written.
+enum Form {
+    Inline(Wrapping, Context),
+    Html(Wrapping),
+    Field(Box<Field>),
 }
 
 impl Markdown {
-    pub fn open(source: Source) -> Self {
-        let mut prose = Vec::new();
-        let mut slots = Vec::new();
-        let events = Parser::new_ext(&source.text, OPTIONS).into_offset_iter();
-        let mut labels: HashSet<_> = events
-            .reference_definitions()
-            .iter()
-            .map(|(label, _)| label.to_lowercase())
+    pub fn open(source: Source, is_mdx: bool) -> Result<Self, Fault> {
+        let is_mdx = is_mdx || dialects::has_imports(&source.text);
+        let matter = FrontMatter::of(&source.text);
+        let mask = Mask::of(&source.text, matter.end, is_mdx);
+        if mask.is_abandoned {
+            return Err(Fault::unreadable(
+                "too many of its tags, braces or backticks are never closed",
+            ));
+        }
+        let mut page = Self {
+            is_mdx,
+            blocks: block_ends(&mask),
+            notes: mask.notes.iter().copied().collect(),
+            ..Self::default()
+        };
+        if matter.is_damaged {
+            page.notes.push(Warning::UnknownSyntax);
+        }
+        for field in matter.fields {
+            let spans = with_kept_lines(vec![Span::Text(field.value.clone())]);
+            if let Some(piece) = Prose::new(source.place(field.bytes.start), spans, Syntax::Prose) {
+                page.contents.add(
+                    field.bytes.clone(),
+                    None,
+                    [Prose {
+                        is_aside: true,
+                        ..piece
+                    }],
+                );
+                page.forms.push(Form::Field(Box::new(field)));
+            }
+        }
+        page.read_body(&source, &mask);
+        page.contents.parts.push(source);
+        Ok(page)
+    }
+
+    fn read_body(&mut self, source: &Source, mask: &Mask) {
+        let page = &source.text;
+        let labels: HashSet<String> = DEFINITION
+            .captures_iter(page)
+            .map(|found| label_of(&found[1]))
             .collect();
-        let mut html = String::new();
-        let mut inline = Inline::new(&source.text);
-        // None in code and in front matter.
+        let events = events(&mask.text, &labels).into_offset_iter();
+        let mut inline = Inline::new(page, mask);
+        // None in code and in HTML.
         let mut context = None;
+        let mut names = HashMap::<String, usize>::new();
         for (event, bytes) in events {
             if context.is_some() && inline.add(&event, bytes.clone()) {
                 continue;
             }
-            if let Some((found, context)) = inline.finish().zip(context)
-                && let Some(mut piece) = Prose::new(source.place(found.bytes.start), found.spans)
-            {
-                slots.push(Slot {
-                    bytes: found.bytes,
-                    wrapping: Wrapping::take(&mut piece, found.breaks),
-                    context,
-                });
-                prose.push(piece);
+            let slot = self.forms.len();
+            if let Some(found) = inline.finish().filter(|_| context.is_some()) {
+                self.add(source, found, context);
             }
+            let is_own_line = mask.text[bytes.start..].starts_with('#');
             context = match &event {
-                Event::Start(Tag::CodeBlock(_) | Tag::MetadataBlock(_) | Tag::HtmlBlock) => None,
-                // One that is underlined is written as a paragraph is.
+                Event::Start(Tag::CodeBlock(_) | Tag::HtmlBlock) => None,
+                // The mask makes a heading of an admonition's title.
                 Event::Start(Tag::Heading { .. })
-                    if !source.text[bytes].trim_end().contains(['\n', '\r']) =>
+                    if is_own_line && !page[bytes.start..].starts_with('#') =>
                 {
-                    Some(Context::Heading)
+                    Some(Context::Title)
                 }
+                // One that is underlined is written as a paragraph is.
+                Event::Start(Tag::Heading { .. }) if is_own_line => Some(Context::Heading),
                 Event::Start(Tag::TableCell) => Some(Context::Cell),
                 Event::Start(_) | Event::End(_) => Some(Context::Paragraph),
                 _ => context,
             };
             match event {
-                Event::Html(line) => html += &line,
-                Event::Start(Tag::FootnoteDefinition(label)) => {
-                    labels.insert(format!("^{}", label.to_lowercase()));
+                Event::Start(Tag::HtmlBlock) => {
+                    for found in html::pieces(page, mask, bytes) {
+                        self.add(source, found, None);
+                    }
+                }
+                Event::End(TagEnd::Heading(_))
+                    if !matches!(
+                        self.forms.get(slot),
+                        None | Some(Form::Inline(_, Context::Title))
+                    ) =>
+                {
+                    let name = links::name_of(&page[self.contents.slots[slot].bytes.clone()]);
+                    // Generators number the headings that repeat a name.
+                    let repeats = *names
+                        .entry(name.clone())
+                        .and_modify(|repeats| *repeats += 1)
+                        .or_default();
+                    self.headings.push((
+                        slot,
+                        if repeats == 0 {
+                            name
+                        } else {
+                            format!("{name}{repeats}")
+                        },
+                    ));
                 }
                 _ => {}
             }
         }
-        let has_html_words = placeholders::split(&html.replace(['\n', '\r'], " "))
-            .iter()
-            .any(Span::has_words);
-        let notes = Vec::from_iter(has_html_words.then_some(Warning::HtmlBlocks));
-        Self {
-            source,
-            prose,
-            slots,
-            labels,
-            notes,
+        self.labels = labels;
+    }
+
+    /// With no `context`, the piece stands in HTML.
+    fn add(&mut self, source: &Source, found: Found, context: Option<Context>) {
+        if found.spans.is_empty() {
+            return;
+        }
+        let Some(mut piece) =
+            Prose::new(source.place(found.bytes.start), found.spans, Syntax::Prose)
+        else {
+            return;
+        };
+        piece.is_aside = context.is_none();
+        let wrapping = Wrapping::take(&mut piece, found.breaks);
+        self.contents.add(found.bytes, None, [piece]);
+        self.forms.push(match context {
+            Some(context) => Form::Inline(wrapping, context),
+            None => Form::Html(wrapping),
+        });
+    }
+
+    fn writer(&self, slot: usize, context: Context) -> Writer<'_> {
+        Writer {
+            source: self.contents.text_in(slot),
+            context,
+            labels: &self.labels,
+            is_mdx: self.is_mdx,
         }
     }
 
-    fn writer(&self, piece: usize) -> Writer<'_> {
-        let slot = &self.slots[piece];
-        Writer {
-            source: &self.source.text[slot.bytes.clone()],
-            context: slot.context,
-            labels: &self.labels,
+    /// A heading that links lead to keeps its old name as an anchor.
+    fn add_anchors(&self, texts: &mut SlotTexts, links: &Links) {
+        let fragments = links.fragments(&self.contents.parts[0].text);
+        for (slot, name) in &self.headings {
+            let Some(heading) = texts
+                .get_mut(slot)
+                .filter(|heading| links::name_of(heading) != *name)
+            else {
+                continue;
+            };
+            for fragment in fragments.get(name).into_iter().flatten() {
+                links.anchor(heading, fragment);
+            }
         }
     }
 }
 
 impl Editor for Markdown {
-    fn prose(&self) -> &[Prose] {
-        &self.prose
+    fn contents(&self) -> &Contents {
+        &self.contents
     }
 
     fn fits(&self, piece: usize, spans: &[Span]) -> bool {
-        let wrapping = &self.slots[piece].wrapping;
-        self.writer(piece).has_same_structure(
-            &wrapping.restore(spans),
-            &wrapping.restore(&self.prose[piece].spans),
-        )
+        let Form::Inline(wrapping, context) = &self.forms[piece] else {
+            return true;
+        };
+        let source = wrapping.restore(&self.prose()[piece].spans);
+        self.writer(piece, *context)
+            .has_same_structure(&wrapping.restore(spans), &source)
     }
 
-    fn write(&self, replacements: &[Option<Vec<Span>>]) -> Result<Written, Fault> {
-        let edits =
-            self.slots
-                .iter()
-                .zip(replacements)
-                .enumerate()
-                .filter_map(|(piece, (slot, spans))| {
-                    Some((
-                        slot.bytes.clone(),
-                        self.writer(piece)
-                            .write(&slot.wrapping.restore(spans.as_ref()?)),
-                    ))
-                });
-        let text = spliced(&self.source.text, edits);
+    fn must_stay(&self, links: &Links) -> Vec<usize> {
+        let linked = links.wiki_names();
+        let headings = self
+            .headings
+            .iter()
+            .filter(|(_, name)| linked.contains(name));
+        headings.map(|(slot, _)| *slot).collect()
+    }
+
+    fn render(&self, slot: usize, replacements: &Replacements) -> String {
+        let spans = replacements[slot].as_deref().unwrap_or_default();
+        match &self.forms[slot] {
+            Form::Inline(wrapping, context) => {
+                self.writer(slot, *context).write(&wrapping.restore(spans))
+            }
+            Form::Html(wrapping) => written(&wrapping.restore(spans), html::escaped),
+            Form::Field(field) => field.encode(&written(spans, str::to_owned)),
+        }
+    }
+
+    fn assemble(&self, mut texts: SlotTexts, around: &Surroundings) -> Result<Written, Fault> {
+        self.add_anchors(&mut texts, &around.links);
+        let text = self.contents.filled(0, &texts);
         // Each piece was checked alone. This catches what only its neighbours make of it.
-        if !block_ends(&text).eq(block_ends(&self.source.text)) {
+        let mask = Mask::of(&text, FrontMatter::of(&text).end, self.is_mdx);
+        if block_ends(&mask) != self.blocks {
             return Err(Fault::unreadable(
                 "the new text would change its headings, lists or tables",
             ));
         }
-        Ok(self.source.encode(&text, self.notes.clone()))
+        Ok(self.contents.parts[0].encode(&text, self.notes.clone()))
     }
 }
 
-fn block_ends(text: &str) -> impl Iterator<Item = TagEnd> {
-    Parser::new_ext(text, OPTIONS).filter_map(|event| match event {
-        Event::End(end) if !inline::is_pair(end) => Some(end),
-        _ => None,
-    })
+fn block_ends(mask: &Mask) -> Vec<TagEnd> {
+    let mut ends = Vec::new();
+    for event in Parser::new_ext(&mask.text, OPTIONS) {
+        if let Event::End(end) = event
+            && !inline::is_pair(end)
+        {
+            ends.push(end);
+        }
+    }
+    ends
+}
+
+/// The mask has no definitions, so the parser is told which `labels` are links.
+fn events<'a>(
+    masked: &'a str,
+    labels: &'a HashSet<String>,
+) -> Parser<'a, impl BrokenLinkCallback<'a>> {
+    let defined = |link: BrokenLink| {
+        labels
+            .contains(&label_of(&link.reference))
+            .then(|| ("".into(), "".into()))
+    };
+    Parser::new_with_broken_link_callback(masked, OPTIONS, Some(defined))
+}
+
+fn label_of(written: &str) -> String {
+    strings::one_line(written).to_lowercase()
 }

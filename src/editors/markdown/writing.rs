@@ -1,16 +1,13 @@
 //! Writes spans as Markdown. Signs are escaped only where the parser would otherwise read them as
 //! syntax.
 
-use std::{
-    collections::{BTreeSet, HashSet},
-    sync::LazyLock,
-};
+use std::{collections::HashSet, sync::LazyLock};
 
-use pulldown_cmark::{BrokenLink, Event, Parser};
+use pulldown_cmark::Event;
 use regex::Regex;
 
-use super::OPTIONS;
-use crate::editors::{Kept, Role, Span, placeholders, prose::joined};
+use super::{dialects::Mask, events};
+use crate::editors::{Kept, Role, Span, placeholders, prose::joined, words_of};
 
 /// A line end, with what a quote or a list puts before the next line.
 static LINE_START: LazyLock<Regex> =
@@ -20,6 +17,8 @@ static LINE_START: LazyLock<Regex> =
 pub enum Context {
     Paragraph,
     Heading,
+    /// Of an admonition, where a bracket may end it.
+    Title,
     Cell,
 }
 
@@ -28,6 +27,7 @@ pub struct Writer<'a> {
     pub source: &'a str,
     pub context: Context,
     pub labels: &'a HashSet<String>,
+    pub is_mdx: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -48,10 +48,7 @@ impl Writer<'_> {
     /// The spans as Markdown, with escapes only if they are needed.
     pub fn write(&self, spans: &[Span]) -> String {
         let spans = with_tight_pairs(spans);
-        // A reader that knows no tables, or lets more pass for HTML, must see these two as text as
-        // well.
-        let is_risky = |span: &Span| matches!(span, Span::Text(text) if text.contains('<') && !text.contains("< ") || text.ends_with('\\'));
-        let is_safe = !spans.iter().any(is_risky)
+        let is_safe = !words_of(&spans).any(|text| self.is_risky(text))
             && self.read(&spans, Escaping::None) == self.read(&spans, Escaping::All);
         self.render(
             &spans,
@@ -64,6 +61,29 @@ impl Writer<'_> {
         )
     }
 
+    /// Whether another reader than the parser might take something in `text` for syntax.
+    fn is_risky(&self, text: &str) -> bool {
+        text.match_indices('<')
+            .any(|(at, _)| !text[at..].starts_with("< "))
+            || text.ends_with('\\')
+            || self.escapes_braces() && text.contains(['{', '}'])
+            || self.context == Context::Title && text.contains(['[', ']'])
+    }
+
+    /// A page that escapes a brace may be read as MDX, whatever its name.
+    fn escapes_braces(&self) -> bool {
+        self.is_mdx || self.source.contains("\\{") || self.source.contains("&#123;")
+    }
+
+    fn escaped(&self, text: &str, starts_line: bool) -> String {
+        let escaped = escaped(text, starts_line);
+        if self.escapes_braces() {
+            escaped.replace('{', "\\{").replace('}', "\\}")
+        } else {
+            escaped
+        }
+    }
+
     /// Whether the parser finds the same links, emphasis and code in both.
     pub fn has_same_structure(&self, spans: &[Span], source: &[Span]) -> bool {
         let structure = |spans| self.read(&with_tight_pairs(spans), Escaping::All).structure;
@@ -73,33 +93,18 @@ impl Writer<'_> {
     /// Parses the piece alone, in a block of its kind.
     fn read(&self, spans: &[Span], escaping: Escaping) -> Reading {
         let unindented = |raw: &str| LINE_START.replace_all(raw, "\n  ").into_owned();
-        let piece = self.render(spans, escaping, unindented);
-        let mut block = match self.context {
-            Context::Heading => format!("# {piece}"),
+        let mask = Mask::of(&self.render(spans, escaping, unindented), 0, self.is_mdx);
+        let piece = mask.text;
+        let block = match self.context {
+            Context::Heading | Context::Title => format!("# {piece}"),
             Context::Cell => format!("|a|b|\n|-|-|\n|{piece}|b|"),
             Context::Paragraph => format!("- {piece}"),
         };
-        // A footnote's mark is one only if the footnote is defined.
-        let named = piece
-            .split('[')
-            .filter_map(|rest| Some(rest.split_once(']')?.0.to_lowercase()));
-        for label in named
-            .filter(|label| label.starts_with('^') && self.labels.contains(label))
-            .collect::<BTreeSet<_>>()
-        {
-            block += &format!("\n\n[{label}]: a");
-        }
-        let defined = |link: BrokenLink| {
-            self.labels
-                .contains(&link.reference.to_lowercase())
-                .then(|| ("".into(), "".into()))
-        };
-
         let mut reading = Reading {
             text: String::new(),
-            structure: Vec::new(),
+            structure: vec![format!("{} {}", mask.constructs.len(), mask.syntax_lines)],
         };
-        for event in Parser::new_with_broken_link_callback(&block, OPTIONS, Some(defined)) {
+        for event in events(&block, self.labels) {
             match event {
                 Event::Text(text) => reading.text += &text,
                 Event::SoftBreak => {}
@@ -126,14 +131,17 @@ impl Writer<'_> {
                 Span::Text(text) if escaping == Escaping::None => {
                     apart_from_emphasis(text.clone(), spans, index)
                 }
-                Span::Text(text) => apart_from_emphasis(escaped(text, starts_line), spans, index),
+                Span::Text(text) => {
+                    apart_from_emphasis(self.escaped(text, starts_line), spans, index)
+                }
                 Span::Mark(mark) => match &mark.kept {
                     Kept::Placeholder(text)
                         if text.starts_with(['<', '&', ']'])
+                            || text.contains('{') && self.escapes_braces()
                             || !unescaped.contains(text.as_str())
                                 && !self.source.contains(text) =>
                     {
-                        escaped(text, starts_line)
+                        self.escaped(text, starts_line)
                     }
                     kept => markup(kept.raw()),
                 },

@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
-use super::runs::{Item, look, spans};
 use crate::{
-    editors::{Role, Span},
+    editors::{
+        Role, Span,
+        office::runs::{Item, look, spans},
+    },
     office::xml::Element,
 };
 

@@ -1,5 +1,4 @@
-//! The text that someone could find in a Word file and that is not rewritten. Whoever redacts a
-//! file must hear of it.
+//! The text that a reader could find in a Word file and that is not rewritten.
 
 use std::collections::BTreeSet;
 
@@ -77,7 +76,7 @@ pub fn in_part(element: &Element, xml: &str, notes: &mut BTreeSet<Warning>) {
         ["PAGE", "NUMPAGES"].contains(&element.text().split_whitespace().next().unwrap_or("PAGE"))
     };
     notes.extend(match element.name.as_str() {
-        "txbxContent" | "textpath" => Some(Warning::TextBoxes),
+        "textpath" => Some(Warning::TextBoxes),
         "delText" | "moveFrom" => Some(Warning::Deletions),
         "blip" | "imagedata" => Some(Warning::Pictures),
         "docPr" if element.opening_tag(xml).contains("descr=") => Some(Warning::Pictures),

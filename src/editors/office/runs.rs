@@ -1,5 +1,5 @@
-//! Runs as spans, and spans as runs. Word splits a sentence into runs at random, so those that look
-//! alike are joined. The look that most of the text has needs no mark.
+//! Runs as spans, and spans as runs. Office splits a sentence into runs at random, so those that
+//! look alike are joined. The look that most of the text has needs no mark.
 
 use std::{collections::HashMap, mem};
 
@@ -148,40 +148,36 @@ fn usual<'a>(items: &[Item<'a>]) -> (String, &'a str) {
         .unwrap_or_default()
 }
 
-/// `w` is the prefix of Word's namespace.
-pub fn write(spans: &[Span], w: &str) -> String {
+/// The spans as XML. `run` writes one run, from its properties and its escaped text.
+pub fn write(spans: &[Span], run: impl Fn(&str, &str) -> String) -> String {
     let mut xml = String::new();
     let mut styles: Vec<&str> = Vec::new();
     for span in spans {
-        match span {
-            Span::Mark(Mark {
-                role: Role::Open,
-                kept: Kept::Style(properties),
-            }) => styles.push(properties),
-            Span::Mark(Mark {
-                kept: Kept::Style(_),
-                ..
-            }) => drop(styles.pop()),
-            Span::Mark(Mark {
-                kept: Kept::Markup(raw),
-                ..
-            }) => xml += raw,
-            Span::Text(text)
-            | Span::Mark(Mark {
-                kept: Kept::Placeholder(text),
-                ..
-            }) => {
-                let properties = styles.last().copied().unwrap_or_default();
-                let text = text.replace(
-                    |character| matches!(character, '\0'..='\u{8}' | '\u{B}'..='\u{1F}' | '\u{FFFE}' | '\u{FFFF}'),
-                    "",
-                );
-                xml += &format!(
-                    "<{w}r>{properties}<{w}t xml:space=\"preserve\">{}</{w}t></{w}r>",
-                    partial_escape(text)
-                );
-            }
-        }
+        let text = match span {
+            Span::Text(text) => text,
+            Span::Mark(Mark { role, kept }) => match kept {
+                Kept::Placeholder(text) => text,
+                Kept::Markup(raw) => {
+                    xml += raw;
+                    continue;
+                }
+                Kept::Style(properties) if *role == Role::Open => {
+                    styles.push(properties);
+                    continue;
+                }
+                Kept::Style(_) => {
+                    styles.pop();
+                    continue;
+                }
+            },
+        };
+        let properties = styles.last().copied().unwrap_or_default();
+        xml += &run(properties, &partial_escape(text.replace(is_forbidden, "")));
     }
     xml
+}
+
+/// XML cannot hold these, even as references.
+fn is_forbidden(character: char) -> bool {
+    matches!(character, '\0'..='\u{8}' | '\u{B}'..='\u{1F}' | '\u{FFFE}' | '\u{FFFF}')
 }
