@@ -84,7 +84,7 @@ impl Assignment {
             Self::Ask(ask) => outputs_of(&ask.handling),
             Self::Map(map) => Outputs {
                 table: map.table.as_deref(),
-                output_dir: map.output_dir.as_deref(),
+                rewritten: map.output_dir.as_deref().or(map.output_file.as_deref()),
                 ..outputs_of(&map.handling)
             },
             Self::Query(query) => Outputs {

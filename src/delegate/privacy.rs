@@ -28,7 +28,8 @@ pub enum Reader {
 pub struct Outputs<'a> {
     pub output: Option<&'a str>,
     pub table: Option<&'a str>,
-    pub output_dir: Option<&'a str>,
+    /// `output_dir` or `output_file`.
+    pub rewritten: Option<&'a str>,
     pub overwrite: bool,
     /// The job gives only the shapes of tables, and asks `hides` before it tells more of one.
     pub is_shapes_only: bool,
@@ -44,7 +45,7 @@ pub struct Privacy {
 
 impl<'a> Outputs<'a> {
     pub fn paths(&self) -> impl Iterator<Item = &'a str> {
-        [self.output, self.table, self.output_dir]
+        [self.output, self.table, self.rewritten]
             .into_iter()
             .flatten()
     }
@@ -67,7 +68,7 @@ impl Privacy {
             Reader::Host if outputs.output.is_some() && outputs.table.is_none() => {
                 Some(Seal::TextAndCounts)
             }
-            Reader::Host => outputs.output.or(outputs.output_dir).map(|_| Seal::Text),
+            Reader::Host => outputs.output.or(outputs.rewritten).map(|_| Seal::Text),
         };
         let may_read_private = writes_privately
             || outputs.is_shapes_only

@@ -6,7 +6,7 @@ use super::{Options, Shape};
 use crate::{
     base::media::{extension, image_type},
     contract::arguments::Conversion,
-    editors,
+    editors::Kind,
     readers::{self, Reader, Source},
     tables,
     text::Fault,
@@ -24,7 +24,7 @@ pub enum Format {
     },
     Image(&'static str),
     Converted(&'static Reader),
-    /// It is read only by its editor.
+    /// It is read only by its editor. Plain text has one too, and is still `Text`.
     Edited,
 }
 
@@ -47,8 +47,9 @@ pub fn choose(name: &str, start: &[u8], options: Options) -> Result<Format, Faul
         None
     };
     let is_no_table = image.is_some() || reader.is_some_and(|reader| !reader.has_records);
-    let is_plain =
-        editors::is_plain(Path::new(name)) && reader.is_none() && !start.starts_with(GZIP);
+    let is_plain = Kind::of(Path::new(name)) == Some(Kind::Plain)
+        && reader.is_none()
+        && !start.starts_with(GZIP);
     match (reader, image) {
         _ if options.shape == Shape::Editing && !is_plain => Ok(Format::Edited),
         _ if options.shape == Shape::Records && is_no_table => Err(tables::no_table()),

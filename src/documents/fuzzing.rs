@@ -57,7 +57,7 @@ pub fn edit(name: &str, bytes: &[u8]) {
         let spans: Vec<Span> = piece.spans.iter().map(reversed).collect();
         replacements.push(editor.fits(index, &spans).then_some(spans));
     }
-    if let Ok(written) = editor.write(&replacements) {
+    if let Ok(written) = editor.write(&replacements, Default::default(), &Default::default()) {
         assert!(kind.open(written.bytes, encoding_rs::UTF_8).is_ok());
     }
 }

@@ -30,7 +30,7 @@ use crate::{
     },
     contract::arguments::Conversion,
     editors,
-    editors::Editor,
+    editors::{Editor, Kind},
     readers,
     readers::Reader,
     tables,
@@ -55,7 +55,7 @@ pub enum Shape {
     Lines,
     /// Only a table's records.
     Records,
-    /// Only the prose that an editor would give, unless the file is plain text.
+    /// It is to be rewritten through an editor.
     Editing,
 }
 
@@ -93,7 +93,7 @@ impl Document {
         options.encoding = readers::encoding_of(&path.to_string_lossy(), &start, options.encoding);
         let limit = match format {
             Format::Image(_) => limits::IMAGE_BYTES,
-            Format::Edited if editors::Kind::of(&path) != Some(editors::Kind::Docx) => {
+            Format::Edited if !Kind::of(&path).is_some_and(Kind::is_package) => {
                 limits::REWRITE_BYTES
             }
             Format::Converted(_) | Format::Edited => limits::DOCUMENT_BYTES,
@@ -120,7 +120,9 @@ impl Document {
         };
         if let Format::Converted(reader) = format {
             document.converted = Some(document.convert(reader)?);
-        } else if let Format::Edited = format {
+        } else if options.shape == Shape::Editing
+            && (document.is_for_editing() || size <= limits::REWRITE_BYTES as u64)
+        {
             let mut hasher = Hasher::default();
             io::copy(&mut document.bytes(false)?, &mut hasher)?;
             document.edited_bytes = Some(hasher.finish());
@@ -171,21 +173,54 @@ impl Document {
         matches!(self.format, Format::Image(_))
     }
 
-    /// Whether it is to be rewritten through an editor, which may not exist for its format.
+    /// Whether only an editor reads it, which may not exist for its format.
     pub fn is_for_editing(&self) -> bool {
         matches!(self.format, Format::Edited)
     }
 
+    /// The editor that it has, if it has one.
+    pub fn kind(&self) -> Option<Kind> {
+        // A PDF or a gzip may have the name of a text.
+        Kind::of(&self.path).filter(|kind| *kind != Kind::Plain || !self.is_for_editing())
+    }
+
     /// It fails if the file has changed since it was opened.
     pub fn editor(&self) -> Result<Box<dyn Editor>, Fault> {
-        let kind =
-            editors::Kind::of(&self.path).ok_or_else(|| Fault::unreadable(editors::FORMATS))?;
+        let kind = self
+            .kind()
+            .ok_or_else(|| Fault::unreadable(editors::FORMATS))?;
+        kind.open(self.unchanged_bytes()?, self.options.encoding)
+    }
+
+    /// The editor for a file that was written from this one. That is in UTF-8 if this one's
+    /// encoding lacked its letters.
+    pub fn editor_of_output(&self, bytes: Vec<u8>) -> Result<Box<dyn Editor>, Fault> {
+        let kind = self
+            .kind()
+            .ok_or_else(|| Fault::unreadable(editors::FORMATS))?;
+        let is_utf8 = str::from_utf8(&bytes).is_ok();
+        kind.open(
+            bytes,
+            if is_utf8 {
+                encoding_rs::UTF_8
+            } else {
+                self.options.encoding
+            },
+        )
+    }
+
+    /// All the text of a file that is to be edited, its markup included.
+    pub fn edited_text(&self) -> Result<String, Fault> {
+        Ok(editors::Source::decode(&self.unchanged_bytes()?, self.options.encoding)?.text)
+    }
+
+    fn unchanged_bytes(&self) -> Result<Vec<u8>, Fault> {
         let mut bytes = Vec::new();
         self.bytes(false)?.read_to_end(&mut bytes)?;
         if self.edited_bytes != Some(fingerprint::of(&bytes)) {
             return Err(Fault::changed());
         }
-        kind.open(bytes, self.options.encoding)
+        Ok(bytes)
     }
 
     /// Whether text was added to its last line since it was opened.

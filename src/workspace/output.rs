@@ -150,13 +150,13 @@ impl OutputFile {
     }
 
     /// Refuses a name that promises another format than text.
-    pub fn check_text_name(&self) -> Result<()> {
+    pub fn check_text_name(&self, argument: &str) -> Result<()> {
         let extension = self.extension();
         if !NOT_TEXT.split(' ').any(|known| known == extension) {
             return Ok(());
         }
         let error = Error::invalid_arguments(format!(
-            "output: it would hold plain text, and not be a .{extension} file"
+            "{argument}: it would hold plain text, and not be a .{extension} file"
         ));
         Err(error.with_hint("Choose a name such as .md or .txt. To rewrite a Word file, use a map with keep_format."))
     }
@@ -301,7 +301,8 @@ impl OutputFile {
         self.entry.root.dir.open_dir(folder)
     }
 
-    fn file_name(&self) -> &std::ffi::OsStr {
+    /// Without its folder.
+    pub fn file_name(&self) -> &std::ffi::OsStr {
         self.entry.relative.file_name().unwrap_or_default()
     }
 }

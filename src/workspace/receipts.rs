@@ -196,7 +196,8 @@ impl Receipts {
         self.latest.borrow_mut().insert(name, stamp);
     }
 
-    fn name(&self, output: &OutputFile) -> Fingerprint {
+    /// Identifies the way to `output` from the folder.
+    pub fn name(&self, output: &OutputFile) -> Fingerprint {
         let path = output.entry.path();
         fingerprint::of(
             path.strip_prefix(self.folder.path())

@@ -77,6 +77,6 @@ fn json_values(answer: &str) -> Vec<Range<usize>> {
         .filter(|end| *end > start && !answer.starts_with('"'))
         .unwrap_or(answer.len());
     json::scalars(&answer[start..end])
-        .map(|value| start + value.bytes.start..start + value.bytes.end)
+        .map(|value| start + value.start..start + value.end)
         .collect()
 }

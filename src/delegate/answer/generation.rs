@@ -130,7 +130,8 @@ impl Generation {
     /// Whether reasoning took so much of the token limit that the answer was cut off, or never
     /// began.
     pub fn is_cut_by_reasoning(&self) -> bool {
-        self.has_reasoning && self.written.is_at_limit()
+        // An engine may hide the reasoning, and then the tokens have gone with nothing to show.
+        (self.has_reasoning || self.is_blank()) && self.written.is_at_limit()
     }
 
     /// The error for a second blank reply.

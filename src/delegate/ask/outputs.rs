@@ -40,7 +40,9 @@ impl Outputs {
             answer: answer?,
             evidence: evidence?,
         };
-        outputs.all().try_for_each(OutputFile::check_text_name)?;
+        outputs
+            .all()
+            .try_for_each(|output| output.check_text_name("output"))?;
         Ok(outputs)
     }
 

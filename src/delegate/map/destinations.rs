@@ -15,13 +15,13 @@ use crate::{
     workspace::{Entry, OutputFile},
 };
 
-/// The journal of a rewriting, in its `output_dir`, when the call names no other.
-const REWRITING_JOURNAL: &str = ".pico-rows.jsonl";
-
 pub struct Destinations {
     pub journal: Option<OutputFile>,
     pub table: Option<TableFile>,
+    /// For a rewriting, the folder that holds its files and its hidden records.
     pub folder: Option<Entry>,
+    /// `output_file`.
+    pub file: Option<OutputFile>,
 }
 
 impl Destinations {
@@ -44,11 +44,17 @@ impl Destinations {
                 "output_dir: it is a file, and not a folder",
             ));
         }
+        let file = arguments
+            .output_file
+            .as_ref()
+            .map(|path| task.output("output_file", path))
+            .transpose()?;
+        let folder = folder.or(file.as_ref().map(|file| file.entry.parent()));
         let journal = match (&arguments.handling.output, &arguments.table, &folder) {
             (Some(path), ..) => Some(rows_output(task, path)?),
             (None, Some(table), _) => Some(task.output("table", &format!("{table}.jsonl"))?),
             (None, None, Some(folder)) => {
-                let mut own = task.own_file(folder, REWRITING_JOURNAL);
+                let mut own = task.own_file(folder, &rewriting_journal(file.as_ref()));
                 own.overwrite = arguments.handling.overwrite;
                 Some(own)
             }
@@ -68,6 +74,7 @@ impl Destinations {
             journal,
             table,
             folder,
+            file,
         })
     }
 
@@ -95,7 +102,12 @@ impl Destinations {
             .chain(self.table.iter().map(|table| &table.output));
         files
             .map(|file| file.entry.clone())
-            .chain(self.folder.clone())
+            .chain(
+                self.file
+                    .as_ref()
+                    .map(|file| file.entry.clone())
+                    .or(self.folder.clone()),
+            )
             .collect()
     }
 }
@@ -113,6 +125,19 @@ fn rows_output(task: &Task, path: &str) -> Result<OutputFile> {
         return Err(error
             .with_hint("For a spreadsheet, pass table with a name that ends in .csv or .xlsx."));
     }
-    output.check_text_name()?;
+    output.check_text_name("output")?;
     Ok(output)
+}
+
+/// The name of a rewriting's stored rows, when the call gives none. Each `output_file` has its
+/// own, so that several languages can share a folder.
+fn rewriting_journal(file: Option<&OutputFile>) -> String {
+    match file {
+        Some(file) => format!(".pico-rows-{}.jsonl", file.file_name().display()),
+        None => ".pico-rows.jsonl".to_owned(),
+    }
+}
+
+pub fn is_rewriting(arguments: &Map) -> bool {
+    arguments.output_dir.is_some() || arguments.output_file.is_some()
 }

@@ -102,6 +102,7 @@ fn outcome(plan: &Plan, run: Run, ended: Result<()>) -> Outcome {
     };
     result.job_report.completed = (status != Ending::Done).then_some(run.completed);
     result.output_dir = plan.arguments.output_dir.as_deref().map(Into::into);
+    result.output_file = plan.arguments.output_file.as_deref().map(Into::into);
     for consumer in run.consumers {
         consumer.report(&mut result);
     }

@@ -2,7 +2,7 @@
 //! go. It alone decides which workers make the rows, and which consumers get them.
 
 use super::{
-    destinations::Destinations,
+    destinations::{Destinations, is_rewriting},
     examples::{Examples, Form},
     request_hash, workers,
     workers::{Answerer, Copier, ExampleTaker, Rewriter, Worker},
@@ -11,7 +11,7 @@ use crate::{
     base::{fingerprint::Fingerprint, limits},
     contract::{
         arguments::{Map, MapEach, MapExamples},
-        error::Result,
+        error::{Error, Result},
         results::JobReport,
     },
     delegate::{
@@ -57,6 +57,10 @@ impl<'a> Plan<'a> {
         );
         let destinations = Destinations::new(task, arguments)?;
         let selection = task.select(&destinations.entries())?;
+        if destinations.file.is_some() && selection.files.len() != 1 {
+            let error = Error::invalid_arguments("output_file: files must name one file");
+            return Err(error.with_hint("For several files, pass output_dir."));
+        }
         let example_file = match &arguments.examples {
             Some(MapExamples::String(path)) => Some(task.select_one("examples", path)?),
             _ => None,
@@ -146,6 +150,7 @@ impl<'a> Plan<'a> {
                 &self.models[0],
                 self.request,
                 folder,
+                self.destinations.file.as_ref(),
             )?;
             return Ok(vec![Box::new(rewriter)]);
         }
@@ -275,9 +280,10 @@ async fn engines(task: &Task<'_>, arguments: &Map, has_private: bool) -> Result<
 }
 
 fn model<'a>(task: &Task<'a>, arguments: &'a Map, engine: &Engine) -> Result<Model<'a>> {
-    let instructions = match arguments.output_dir {
-        Some(_) => rewrite::INSTRUCTIONS,
-        None => Condenser::instructions(&arguments.handling),
+    let instructions = if is_rewriting(arguments) {
+        rewrite::INSTRUCTIONS
+    } else {
+        Condenser::instructions(&arguments.handling)
     };
     let options = task.model_options(&arguments.question, &arguments.handling, instructions)?;
     let model = task.model(
@@ -316,7 +322,7 @@ fn list_items(
     let mut survey = Survey::take(&opener, selection, vision, |file, input, segments| {
         let is_long_text =
             !input.document.is_converted() && input.document.size > limits::REWRITE_BYTES as u64;
-        if arguments.output_dir.is_some() && is_long_text {
+        if is_rewriting(arguments) && is_long_text {
             return Err(Fault::too_large("for rewriting, it", limits::REWRITE_BYTES).into());
         }
         listing.visit(&cutter, file, input, segments)

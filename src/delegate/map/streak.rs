@@ -46,7 +46,12 @@ impl Streak {
     ) -> Result<()> {
         let Some(model) = model else { return Ok(()) };
         match error.kind() {
-            Some(ErrorKind::FileReadFailed | ErrorKind::OutputExists | ErrorKind::AccessDenied) => {
+            Some(
+                ErrorKind::FileReadFailed
+                | ErrorKind::OutputExists
+                | ErrorKind::AccessDenied
+                | ErrorKind::Incomplete,
+            ) => {
                 return Ok(());
             }
             Some(ErrorKind::SchemaMismatch | ErrorKind::NoAnswer) if self.is_scored => {

@@ -9,14 +9,17 @@ use std::{
 };
 
 use futures_util::{StreamExt, stream};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use regex::Regex;
-use serde::{Deserialize, Serialize};
 
-use super::{Job, LONGEST_PART};
+use super::{Job, LONGEST_PART, memory, slips};
 use crate::{
     base::{fingerprint, fingerprint::Fingerprint},
-    contract::error::{ErrorKind, Result},
+    contract::{
+        arguments::Question,
+        error::{ErrorKind, Result},
+        results::{RewritingStep as Step, StoredAnswer},
+    },
     delegate::{
         answer::{Lead, Purpose, Turn, wrapper},
         fit::{Budget, Part},
@@ -37,19 +40,8 @@ static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^\s*([0-9]{1,2})[.)．、](?:\s+|([^0-9]))").expect("a valid pattern")
 });
 
-/// The same text may be asked at several steps, with a different answer.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Step {
-    /// A whole piece, with its marks.
-    Whole,
-    /// A whole piece that the model copied, now alone.
-    Again,
-    /// The text between two marks.
-    Bare,
-}
-
-/// By the fingerprint of each text. None for one that got no usable answer at that step.
+/// By the fingerprint of each text, which may be asked at several steps. None for one that got no
+/// usable answer at that step.
 type Answers = HashMap<(Step, Fingerprint), Option<Box<str>>>;
 
 fn by_fingerprint<T: AsRef<str>>(steps: Vec<(Step, T, Option<String>)>) -> Answers {
@@ -67,6 +59,8 @@ pub struct Batches<'a> {
     job: &'a Job<'a>,
     budget: Budget,
     answers: RefCell<Answers>,
+    /// Those that the file needs as it is now.
+    used: RefCell<IndexSet<(Step, Fingerprint)>>,
     /// An answer may run on to the model's own limit, because the caller asked for reasoning or set
     /// one.
     is_unbounded: bool,
@@ -101,17 +95,59 @@ impl BatchSize {
 type Accepts<'a> = &'a dyn Fn(usize, &str) -> bool;
 
 impl<'a> Batches<'a> {
-    pub fn new(job: &'a Job<'a>, size: &'a BatchSize, is_unbounded: bool) -> Self {
+    pub fn new(job: &'a Job<'a>, size: &'a BatchSize, question: &Question) -> Self {
         let stored = job.progress.steps::<(Step, String, Option<String>)>();
         let answers = RefCell::new(by_fingerprint(stored));
         Self {
             job,
             budget: job.model.budget.clone(),
             answers,
-            is_unbounded,
+            used: RefCell::default(),
+            is_unbounded: question.think == Some(true) || question.max_tokens.is_some(),
             size,
             examples: RefCell::default(),
         }
+    }
+
+    /// Takes the answers that were stored when the file was last written.
+    pub fn recall(&self, stored: Vec<StoredAnswer>) {
+        let mut answers = self.answers.borrow_mut();
+        for StoredAnswer {
+            step,
+            text_hash,
+            answer,
+        } in stored
+        {
+            let mut text = Fingerprint::default();
+            if hex::decode_to_slice(text_hash.0, &mut text).is_ok() {
+                answers
+                    .entry((step, text))
+                    .or_insert(answer.map(Into::into));
+            }
+        }
+    }
+
+    /// Has the next call ask for `text` again.
+    pub fn forget(&self, step: Step, text: &str) {
+        self.answers
+            .borrow_mut()
+            .remove(&(step, fingerprint::of(text)));
+    }
+
+    /// The answers that are worth keeping for the next call.
+    pub fn into_stored(self) -> Vec<StoredAnswer> {
+        let mut answers = self.answers.into_inner();
+        let mut stored = Vec::new();
+        for (step, text) in self.used.into_inner() {
+            if let Some(answer) = answers.remove(&(step, text)) {
+                stored.push(StoredAnswer {
+                    step,
+                    text_hash: memory::hex_of(text),
+                    answer: answer.map(Into::into),
+                });
+            }
+        }
+        stored
     }
 
     /// The most tokens that one text may have.
@@ -128,12 +164,12 @@ impl<'a> Batches<'a> {
     ) -> Result<Vec<Option<String>>> {
         let key = |text: &str| (step, fingerprint::of(text));
         let mut firsts = IndexMap::new();
-        for (index, text) in texts
-            .iter()
-            .enumerate()
-            .filter(|(_, text)| !self.answers.borrow().contains_key(&key(text)))
-        {
-            firsts.entry(*text).or_insert(index);
+        for (index, text) in texts.iter().enumerate() {
+            let key = key(text);
+            self.used.borrow_mut().insert(key);
+            if !self.answers.borrow().contains_key(&key) {
+                firsts.entry(*text).or_insert(index);
+            }
         }
         let pending: Vec<(&str, usize)> = firsts.into_iter().collect();
 
@@ -204,6 +240,7 @@ impl<'a> Batches<'a> {
             // Without a number, a model may answer a lone question. With one, it may go on with the
             // list. So each is tried.
             let answers = self.ask(&texts, !is_alone || step == Step::Whole).await?;
+            let answers = answers.filter(|answers| !slips::have_slipped(&texts, answers));
             if !is_alone {
                 self.size.learn(batch.len(), answers.is_some());
             }

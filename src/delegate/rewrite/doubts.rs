@@ -4,7 +4,9 @@
 use std::collections::HashSet;
 
 use crate::{
-    contract::warning::Warning, delegate::answer::wrapper::paragraphs, text::words::alphabetic,
+    contract::warning::Warning,
+    delegate::answer::wrapper::paragraphs,
+    text::{cutting, words::alphabetic},
 };
 
 /// Below this, lengths vary too much to mean anything.
@@ -16,9 +18,33 @@ pub fn about(answer: &str, source: &str) -> Option<Warning> {
         Some(Warning::FarShorter)
     } else if answer.len() > LEAST_BYTES.max(5 * source.len()) {
         Some(Warning::FarLonger)
+    } else if paragraphs(answer) < paragraphs(source) {
+        Some(Warning::FewerParagraphs)
     } else {
-        (paragraphs(answer) < paragraphs(source)).then_some(Warning::FewerParagraphs)
+        (filled_lines(answer).len() < unwrapped_lines(source)).then_some(Warning::FewerLines)
     }
+}
+
+fn filled_lines(text: &str) -> Vec<&str> {
+    text.lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .collect()
+}
+
+/// A model may join the lines of a wrapped paragraph, and lose nothing.
+fn unwrapped_lines(text: &str) -> usize {
+    filled_lines(text)
+        .chunk_by(|previous, line| cutting::is_wrapped(previous, line))
+        .count()
+}
+
+/// Whether `text` is surely no name, title or command, which a translation might rightly copy.
+pub fn is_sentence(text: &str) -> bool {
+    let ordinary = text
+        .split_whitespace()
+        .filter(|word| word.chars().all(char::is_lowercase));
+    ordinary.count() >= 4 && text.trim_end().ends_with(['.', '?', '!', ':'])
 }
 
 /// Whether the answer for one piece is too long to be that piece. Some scripts take three bytes a

@@ -2,16 +2,23 @@
 //! editor.
 
 mod batches;
+mod corrections;
 mod doubts;
+mod figures;
 mod marks;
+mod memory;
 pub mod parts;
-pub mod pieces;
+mod pieces;
 mod progress;
 #[cfg(test)]
 mod properties;
+mod revision;
+mod slips;
 
-pub use batches::{BatchSize, USUAL_TOKENS as USUAL_BATCH_TOKENS};
+pub use batches::{BatchSize, Batches, USUAL_TOKENS as USUAL_BATCH_TOKENS};
+pub use memory::Memory;
 pub use progress::Progress;
+pub use revision::Revision;
 
 use super::{answer::Model, input::survey::Input};
 use crate::base::fingerprint::Fingerprint;

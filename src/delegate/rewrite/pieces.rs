@@ -2,23 +2,19 @@
 //! A piece whose marks do not come back is rewritten as the bare texts between them, which cannot
 //! break anything.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexMap;
 
-use super::{
-    Job,
-    batches::{BatchSize, Batches, Step},
-    doubts, marks,
-    marks::Marked,
-};
+use super::{Job, batches::Batches, doubts, figures, marks, marks::Marked};
 use crate::{
     base::strings,
     contract::{
-        arguments::Question,
         error::{Error, ErrorKind, Result},
-        results::Notice,
+        results::{Notice, RewritingStep as Step},
         warning::Warning,
     },
-    editors::{Editor, Span, joined},
+    editors::{Editor, Links, SlotTexts, Span, joined, words_of},
     text::cutting,
 };
 
@@ -29,49 +25,55 @@ const NAMED_PLACES: usize = 50;
 struct Pieces<'a> {
     job: &'a Job<'a>,
     editor: &'a dyn Editor,
-    batches: Batches<'a>,
+    batches: &'a Batches<'a>,
+    /// The pieces that the model is to rewrite.
+    asked: Vec<usize>,
+    /// Those of them that got no usable answer.
+    unanswered: BTreeSet<usize>,
     /// By piece. None while it is as in the source.
     replacements: Vec<Option<Vec<Span>>>,
     /// The pieces that each warning is about.
     doubts: IndexMap<Warning, Vec<usize>>,
 }
 
-/// The new file, and its warnings.
-pub async fn rewrite(
-    job: &Job<'_>,
-    question: &Question,
-    batch_size: &BatchSize,
-) -> Result<(Vec<u8>, Vec<Notice>)> {
-    let unreadable = |fault| job.input.unreadable(&fault);
-    let editor = job.input.document.editor().map_err(unreadable)?;
+pub struct Rewritten {
+    /// By piece.
+    pub replacements: Vec<Option<Vec<Span>>>,
+    pub warnings: Vec<Notice>,
+    /// The places of the pieces that got no usable answer, if there are any.
+    pub unanswered: Option<String>,
+}
 
+/// Rewrites all pieces but those in `corrected` slots, and those that `links` need as they are.
+pub async fn rewrite<'a>(
+    job: &'a Job<'a>,
+    editor: &'a dyn Editor,
+    batches: &'a Batches<'a>,
+    corrected: &SlotTexts,
+    links: &Links,
+) -> Result<Rewritten> {
+    let staying = editor.must_stay(links);
+    let mut asked = Vec::new();
+    for (index, slot) in editor.contents().slots.iter().enumerate() {
+        if !corrected.contains_key(&index) {
+            asked.extend(
+                slot.pieces
+                    .clone()
+                    .filter(|piece| staying.binary_search(piece).is_err()),
+            );
+        }
+    }
     let mut pieces = Pieces {
         job,
-        editor: &*editor,
-        batches: Batches::new(
-            job,
-            batch_size,
-            question.think == Some(true) || question.max_tokens.is_some(),
-        ),
+        editor,
+        batches,
+        asked,
+        unanswered: BTreeSet::new(),
         replacements: vec![None; editor.prose().len()],
         doubts: IndexMap::new(),
     };
-    let all: Vec<usize> = (0..editor.prose().len()).collect();
-    let mut failed = Vec::new();
-    for window in all.chunks(WINDOW) {
-        failed.extend(pieces.ask_whole(Step::Whole, window).await?);
-    }
-    pieces.ask_bare(&failed).await?;
-    // A word or two may be a name, which a model that is pressed would only spoil.
-    let sentences: Vec<usize> = pieces
-        .copied()
-        .into_iter()
-        .filter(|piece| pieces.is_copy(*piece) == Some(true))
-        .collect();
-    pieces.ask_whole(Step::Again, &sentences).await?;
-    pieces.note_doubts();
-
-    if !all.is_empty() && pieces.doubts.get(&Warning::LeftAsItWas) == Some(&all) {
+    pieces.ask_all().await?;
+    if !pieces.unanswered.is_empty() && pieces.unanswered.len() == editor.prose().len() {
         job.progress.remove();
         let error = Error::new(
             ErrorKind::NoAnswer,
@@ -79,21 +81,46 @@ pub async fn rewrite(
         );
         return Err(error.with_hint("Reword the prompt, or try another model."));
     }
-    let mut warnings = pieces.warnings();
-    for span in pieces.replacements.iter_mut().flatten().flatten() {
-        if let Span::Text(text) = span {
-            *text = job.progress.redacted(std::mem::take(text));
-        }
+    for piece in staying {
+        pieces.doubt(Some(Warning::LinkedHeadings), piece);
     }
-    let written = editor
-        .write(&pieces.replacements)
-        .inspect_err(|_| job.progress.remove())
-        .map_err(unreadable)?;
-    warnings.extend(written.notes.into_iter().map(Notice::from));
-    Ok((written.bytes, warnings))
+    Ok(pieces.finish())
 }
 
 impl Pieces<'_> {
+    async fn ask_all(&mut self) -> Result<()> {
+        let mut failed = Vec::new();
+        for window in self.asked.clone().chunks(WINDOW) {
+            failed.extend(self.ask_whole(Step::Whole, window).await?);
+        }
+        self.ask_bare(&failed).await?;
+        // A word or two may be a name, which a model that is pressed would only spoil.
+        let mut sentences = self.copied();
+        sentences.retain(|piece| self.is_copy(*piece) == Some(true));
+        self.ask_whole(Step::Again, &sentences).await?;
+        self.note_doubts();
+        Ok(())
+    }
+
+    fn finish(mut self) -> Rewritten {
+        for piece in &self.unanswered {
+            self.replacements[*piece] = None;
+            let marked = Marked::new(&self.editor.prose()[*piece].spans);
+            self.batches.forget(Step::Whole, &marked.text);
+            self.batches.forget(Step::Again, &marked.text);
+        }
+        for span in self.replacements.iter_mut().flatten().flatten() {
+            if let Span::Text(text) = span {
+                *text = self.job.progress.redacted(std::mem::take(text));
+            }
+        }
+        Rewritten {
+            warnings: self.warnings(),
+            unanswered: (!self.unanswered.is_empty()).then(|| self.places(&self.unanswered)),
+            replacements: self.replacements,
+        }
+    }
+
     /// Gives the pieces that got no usable answer.
     async fn ask_whole(&mut self, step: Step, pieces: &[usize]) -> Result<Vec<usize>> {
         let editor = self.editor;
@@ -125,7 +152,13 @@ impl Pieces<'_> {
         }
         let mut spans = marked.read(answer)?;
         spans.shrink_to_fit();
-        self.editor.fits(piece, &spans).then_some(Some(spans))
+        self.fits(piece, &spans).then_some(Some(spans))
+    }
+
+    fn fits(&self, piece: usize, spans: &[Span]) -> bool {
+        let apart = |spans| Vec::from_iter(words_of(spans)).join("\n");
+        figures::survive(&apart(&self.editor.prose()[piece].spans), &apart(spans))
+            && self.editor.fits(piece, spans)
     }
 
     async fn ask_bare(&mut self, pieces: &[usize]) -> Result<()> {
@@ -135,9 +168,11 @@ impl Pieces<'_> {
             .iter()
             .map(|piece| self.fragments(&prose[*piece].spans, room))
             .collect();
-        let texts: Vec<&str> = fragments.iter().flatten().filter_map(words_of).collect();
+        let texts: Vec<&str> = fragments.iter().flatten().filter_map(bare_text).collect();
         let accepts = |index: usize, answer: &str| {
-            !marks::without_marks(answer).is_empty() && !doubts::is_essay(answer, texts[index])
+            !marks::without_marks(answer).is_empty()
+                && !doubts::is_essay(answer, texts[index])
+                && figures::survive(texts[index], answer)
         };
         let mut answers = self
             .batches
@@ -147,7 +182,7 @@ impl Pieces<'_> {
 
         for (&piece, fragments) in pieces.iter().zip(&fragments) {
             let mut is_whole = true;
-            let mut rewritten = |span: &Span| match (span, words_of(span)) {
+            let mut rewritten = |span: &Span| match (span, bare_text(span)) {
                 (Span::Text(text), Some(words)) => {
                     let answer = answers
                         .next()
@@ -159,17 +194,17 @@ impl Pieces<'_> {
                 _ => span.clone(),
             };
             let spans = joined(fragments.iter().map(&mut rewritten));
-            let fits = self.editor.fits(piece, &spans);
-            let is_cut_up = Marked::new(&prose[piece].spans).has_marks()
-                || fragments.len() > prose[piece].spans.len();
-            let warning = if is_whole && fits {
-                is_cut_up.then_some(Warning::Fragments)
-            } else {
-                Some(Warning::LeftAsItWas)
-            };
-            self.doubt(warning, piece);
-            self.replacements[piece] =
-                Some(spans).filter(|spans| fits && *spans != prose[piece].spans);
+            if !is_whole || !self.fits(piece, &spans) {
+                self.unanswered.insert(piece);
+                for text in fragments.iter().filter_map(bare_text) {
+                    self.batches.forget(Step::Bare, text);
+                }
+                continue;
+            }
+            let source = &prose[piece].spans;
+            let is_cut_up = Marked::new(source).has_marks() || fragments.len() > source.len();
+            self.doubt(is_cut_up.then_some(Warning::Fragments), piece);
+            self.replacements[piece] = Some(spans).filter(|spans| spans != source);
         }
         Ok(())
     }
@@ -198,24 +233,27 @@ impl Pieces<'_> {
     /// The pieces that kept their words while most others lost theirs, as when a translation skips
     /// a line.
     fn copied(&self) -> Vec<usize> {
-        let verdicts: Vec<Option<bool>> = (0..self.replacements.len())
-            .map(|piece| self.is_copy(piece))
-            .collect();
-        let count = |verdict| {
-            verdicts
-                .iter()
-                .filter(|found| **found == Some(verdict))
-                .count()
-        };
-        let is_untouched = |piece: usize| {
-            self.replacements[piece].is_none() && self.new_text(piece).contains(char::is_alphabetic)
-        };
-        let is_translation = count(false) > count(true);
-        (0..verdicts.len())
-            .filter(|piece| {
-                is_translation && (verdicts[*piece] == Some(true) || is_untouched(*piece))
-            })
-            .collect()
+        let mut copied = Vec::new();
+        let (mut sentences, mut changed) = (0, 0);
+        for &piece in self
+            .asked
+            .iter()
+            .filter(|piece| !self.unanswered.contains(piece))
+        {
+            let is_untouched = self.replacements[piece].is_none()
+                && self.new_text(piece).contains(char::is_alphabetic);
+            let verdict = self.is_copy(piece);
+            sentences += usize::from(verdict == Some(true));
+            changed += usize::from(verdict == Some(false));
+            if verdict == Some(true) || is_untouched {
+                copied.push(piece);
+            }
+        }
+        if changed > sentences {
+            copied
+        } else {
+            Vec::new()
+        }
     }
 
     fn is_copy(&self, piece: usize) -> Option<bool> {
@@ -226,24 +264,20 @@ impl Pieces<'_> {
         let spans = self.replacements[piece]
             .as_ref()
             .unwrap_or(&self.editor.prose()[piece].spans);
-        spans
-            .iter()
-            .filter_map(|span| {
-                if let Span::Text(text) = span {
-                    Some(&**text)
-                } else {
-                    None
-                }
-            })
-            .collect()
+        words_of(spans).collect()
     }
 
     fn note_doubts(&mut self) {
         for piece in self.copied() {
-            self.doubt(Some(Warning::Copied), piece);
+            if doubts::is_sentence(&self.new_text(piece)) {
+                self.unanswered.insert(piece);
+            } else {
+                self.doubt(Some(Warning::Copied), piece);
+            }
         }
-        for (piece, source) in self.editor.prose().iter().enumerate() {
-            self.doubt(doubts::about(&self.new_text(piece), &source.text()), piece);
+        for piece in self.asked.clone() {
+            let source = self.editor.prose()[piece].text();
+            self.doubt(doubts::about(&self.new_text(piece), &source), piece);
         }
     }
 
@@ -256,23 +290,29 @@ impl Pieces<'_> {
     fn warnings(&self) -> Vec<Notice> {
         let mut warnings = Vec::new();
         for (warning, pieces) in &self.doubts {
-            let mut places: Vec<&str> = pieces
-                .iter()
-                .map(|piece| self.editor.prose()[*piece].place.as_str())
-                .collect();
-            places.dedup();
-            warnings.push(warning.at(&strings::list(places, NAMED_PLACES)));
+            warnings.push(warning.at(&self.places(pieces)));
         }
-        if !self.replacements.is_empty() && self.replacements.iter().all(Option::is_none) {
+        let is_all_asked = !self.asked.is_empty() && self.asked.len() == self.replacements.len();
+        if is_all_asked && self.replacements.iter().all(Option::is_none) {
             warnings.push(Warning::Unchanged.into());
         }
         warnings
+    }
+
+    fn places<'p>(&self, pieces: impl IntoIterator<Item = &'p usize>) -> String {
+        let prose = self.editor.prose();
+        let mut places: Vec<&str> = pieces
+            .into_iter()
+            .map(|piece| &*prose[*piece].place)
+            .collect();
+        places.dedup();
+        strings::list(places, NAMED_PLACES)
     }
 }
 
 /// A text without the spaces around it, and without the punctuation that follows the mark before
 /// it.
-fn words_of(span: &Span) -> Option<&str> {
+fn bare_text(span: &Span) -> Option<&str> {
     let Span::Text(text) = span else { return None };
     span.has_words().then(|| {
         text.trim_start_matches([',', '.', ';', ':', '!', '?', ')'])

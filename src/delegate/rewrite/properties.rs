@@ -12,7 +12,7 @@ use proptest::{
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
 use super::marks::{Marked, without_marks};
-use crate::editors::{Kind, Span, joined};
+use crate::editors::{Editor, Kind, Replacements, SlotTexts, Span, Surroundings, joined};
 
 const SIGNS: [&str; 36] = [
     "word", "é", "日本", " ", " ", "\"", "\\", "*", "**", "_", "`", "[", "]", "(", ")", "<b>", "<",
@@ -136,6 +136,13 @@ fn files() -> impl Strategy<Value = (Kind, Vec<u8>)> {
     ]
 }
 
+fn written(editor: &dyn Editor, replacements: &Replacements) -> Vec<u8> {
+    editor
+        .write(replacements, SlotTexts::new(), &Surroundings::default())
+        .unwrap()
+        .bytes
+}
+
 /// What must not change, as a reader other than the editor sees it.
 fn structure(kind: Kind, bytes: &[u8]) -> Vec<String> {
     let text = String::from_utf8_lossy(bytes);
@@ -168,7 +175,7 @@ fn structure(kind: Kind, bytes: &[u8]) -> Vec<String> {
             .concat()
         }
         Kind::Srt | Kind::WebVtt => all(r"(?m)^.*-->.*$|\n\n|</?[a-z]>", &text),
-        Kind::Docx => {
+        _ => {
             let mut xml = String::new();
             zip::ZipArchive::new(Cursor::new(bytes))
                 .unwrap()
@@ -199,10 +206,10 @@ proptest! {
             prop_assert_eq!(marked.read(&marked.text), Some(piece.spans.clone()));
             prop_assert!(editor.fits(index, &piece.spans));
         }
-        prop_assert_eq!(&editor.write(&vec![None; editor.prose().len()]).unwrap().bytes, &bytes);
+        prop_assert_eq!(&written(&*editor, &vec![None; editor.prose().len()]), &bytes);
 
         let same: Vec<_> = editor.prose().iter().map(|piece| Some(piece.spans.clone())).collect();
-        let again = kind.open(editor.write(&same).unwrap().bytes, encoding_rs::UTF_8).unwrap();
+        let again = kind.open(written(&*editor, &same), encoding_rs::UTF_8).unwrap();
         prop_assert!(again.prose().iter().map(|piece| piece.text()).eq(editor.prose().iter().map(|piece| piece.text())));
     }
 
@@ -222,7 +229,7 @@ proptest! {
             let bare = joined(piece.spans.iter().map(&mut bare));
             replacements.push(whole.into_iter().chain([bare]).find(|spans| editor.fits(index, spans)));
         }
-        let written = editor.write(&replacements).unwrap().bytes;
+        let written = written(&*editor, &replacements);
         prop_assert_eq!(structure(kind, &written), structure(kind, &bytes), "{}", String::from_utf8_lossy(&written));
     }
 }

@@ -93,13 +93,13 @@ impl Consumer for Remarks {
 /// The message of a rewriting's failure, if it is of a kind that quotes neither the file nor the
 /// model.
 fn own_cause(failure: &Failure) -> Option<String> {
-    use ErrorKind::{FileReadFailed, NoAnswer, OutputExists, SchemaMismatch};
+    use ErrorKind::{FileReadFailed, Incomplete, NoAnswer, OutputExists, SchemaMismatch};
     let Failure::BridgeError(error) = failure else {
         return None;
     };
     matches!(
         error.kind,
-        FileReadFailed | NoAnswer | OutputExists | SchemaMismatch
+        FileReadFailed | Incomplete | NoAnswer | OutputExists | SchemaMismatch
     )
     .then(|| {
         format!(

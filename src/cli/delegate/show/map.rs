@@ -50,6 +50,7 @@ pub fn show(result: &MapResult, rows: Option<&[MapRow]>, hints: &Hints) -> io::R
         .table
         .as_ref()
         .or(result.output_dir.as_ref())
+        .or(result.output_file.as_ref())
         .or(result.job_report.output.as_ref());
     if let Some(path) = written
         && result.status == Ending::Done

@@ -21,7 +21,9 @@ impl Digest {
         if document.is_converted() && !document.is_image() {
             hasher.add("\0converted");
         }
-        if let Some(bytes) = document.edited_bytes {
+        if let Some(bytes) = document.edited_bytes
+            && document.is_for_editing()
+        {
             hasher.add(bytes);
         }
         Self(hasher)
@@ -65,12 +67,13 @@ pub fn measure(
     };
     if document.is_for_editing() {
         // A file that cannot be edited still has its row, which then fails with the reason.
-        let prose = document
-            .editor()
-            .map(|editor| editor.text())
-            .unwrap_or_default()
-            + "\n";
-        digest.add_text(&prose);
+        let editor = document.editor().ok();
+        let running = editor
+            .as_ref()
+            .map(|editor| editor.contents().running_text());
+        digest.add_text(&(running.unwrap_or_default() + "\n"));
+        let pieces = editor.iter().flat_map(|editor| editor.prose());
+        let prose: String = pieces.map(|piece| piece.text() + "\n").collect();
         extent.add_text(&prose, is_dry_run);
         extent.is_match |= pattern.is_some_and(|pattern| pattern.is_match(&prose));
     }

@@ -4,6 +4,7 @@ mod answer;
 mod copy;
 mod example;
 mod rewriter;
+mod targets;
 
 pub use answer::Answerer;
 pub use copy::Copier;

@@ -1,11 +1,9 @@
-//! The worker for `output_dir`. It decides where each file goes, and has `rewrite/` make its new
-//! content.
-
-use std::{collections::HashSet, path::Path};
+//! The worker for `output_dir` and `output_file`. It decides where each file goes, and has
+//! `rewrite/` make its new content.
 
 use futures_util::FutureExt;
 
-use super::{Work, Worker};
+use super::{Work, Worker, targets};
 use crate::{
     base::{fingerprint, fingerprint::Fingerprint, strings},
     contract::{
@@ -21,13 +19,14 @@ use crate::{
             survey::Input,
         },
         rewrite::{
-            BatchSize, INSTRUCTIONS, Job, LONGEST_PART, Progress, USUAL_BATCH_TOKENS, parts, pieces,
+            BatchSize, Batches, INSTRUCTIONS, Job, LONGEST_PART, Memory, Progress, Revision,
+            USUAL_BATCH_TOKENS, parts,
         },
         rows::{Row, Store},
         task::Task,
     },
     editors,
-    editors::Kind,
+    editors::{Kind, Links, Site},
     workspace::{Author, Entry, OutputFile, Receipts, Stamp},
 };
 
@@ -41,6 +40,7 @@ pub struct Rewriter<'a> {
     /// By input.
     targets: Vec<Result<OutputFile>>,
     receipts: Receipts,
+    site: Site,
     batch_size: BatchSize,
 }
 
@@ -52,35 +52,20 @@ impl<'a> Rewriter<'a> {
         model: &'a Model<'a>,
         request: Fingerprint,
         folder: &Entry,
+        file: Option<&OutputFile>,
     ) -> Result<Self> {
         let inputs = &items.survey.inputs;
-        let mut targets = Vec::new();
-        for input in inputs {
-            let suffix = if input.document.is_converted() && !arguments.keep_format {
-                ".md"
-            } else {
-                ""
-            };
-            targets.push(task.output(
-                "output_dir",
-                &folder.path_below(&format!("{}{suffix}", input.short.display())),
-            ));
-        }
-        let sources: HashSet<_> = inputs.iter().map(|input| input.entry.path()).collect();
-        let mut taken = HashSet::new();
-        for target in targets.iter().flatten() {
-            let name = target.name();
-            if sources.contains(&target.entry.path()) {
-                let message = format!(
-                    "output_dir: it would replace the input {name:?}; choose another folder"
-                );
-                return Err(Error::invalid_arguments(message));
-            } else if !taken.insert(target.entry.path()) {
-                return Err(Error::invalid_arguments(format!(
-                    "output_dir: two inputs would both be written to {name:?}"
-                )));
-            }
-        }
+        let targets = match file {
+            Some(file) => targets::of_file(file, inputs, arguments.keep_format)?,
+            None => targets::in_folder(task, folder, inputs, arguments.keep_format)?,
+        };
+        let pages = inputs.iter().filter(|input| {
+            arguments.keep_format && input.document.kind().is_some_and(Kind::is_page)
+        });
+        // A page that cannot be read fails its own row.
+        let site = Site::of(
+            pages.map(|page| (&*page.name, page.document.edited_text().unwrap_or_default())),
+        );
         Ok(Self {
             task,
             arguments,
@@ -90,48 +75,71 @@ impl<'a> Rewriter<'a> {
             receipts: Receipts::open(folder.clone()),
             folder: folder.clone(),
             targets,
+            site,
             batch_size: BatchSize::default(),
         })
     }
 
     async fn rewrite(&self, slot: usize) -> Result<Row> {
-        let items = self.items;
-        let input = items.input(slot);
-        let target = self.targets[items.list.file(slot)]
+        let list = &self.items.list;
+        let target = self.targets[list.file(slot)]
             .as_ref()
             .map_err(Error::clone)?;
-        let stamp = self.stamp(input);
-        self.receipts.check(target, stamp.input)?;
-
-        let model = self.model;
-        let progress_name = fingerprint::of([&self.request[..], input.name.as_bytes()].concat());
-        let job = Job {
-            model,
-            task: format!("{INSTRUCTIONS}{}", model.prompt),
-            input,
-            surveyed: items.list.listed(slot).fingerprint,
-            progress: Progress(self.task.own_file(
-                &self.folder,
-                &format!(".pico-parts-{}", hex::encode(progress_name)),
-            )),
-        };
-        let warnings = if input.document.is_for_editing() {
-            let (bytes, warnings) =
-                pieces::rewrite(&job, &self.arguments.question, &self.batch_size).await?;
-            self.receipts
-                .write(target, stamp, |file| file.write_all(&bytes))?;
-            warnings
+        let job = self.job(slot);
+        let warnings = if self.arguments.keep_format {
+            let batches = Batches::new(&job, &self.batch_size, &self.arguments.question);
+            self.revision(&job, target).write(batches).await?
         } else {
+            let stamp = self.stamp(job.input);
+            self.receipts.check(target, stamp.input)?;
             let (text, warnings) = parts::rewrite(&job).await?;
             self.receipts.write_text(target, stamp, text)?;
+            self.memory(target).0.remove();
+            job.progress.remove();
             warnings
         };
-        job.progress.remove();
-
-        let mut row = Row::blank(&items.list, slot);
+        let mut row = Row::blank(list, slot);
         row.result.written = Some(Verbatim(target.name()));
         row.result.warnings = warnings;
         Ok(row)
+    }
+
+    fn job(&self, slot: usize) -> Job<'_> {
+        let input = self.items.input(slot);
+        let name = fingerprint::of([&self.request[..], input.name.as_bytes()].concat());
+        Job {
+            model: self.model,
+            task: format!("{INSTRUCTIONS}{}", self.model.prompt),
+            input,
+            surveyed: self.items.list.listed(slot).fingerprint,
+            progress: Progress(self.hidden_file("parts", name)),
+        }
+    }
+
+    fn revision<'r>(&'r self, job: &'r Job<'r>, target: &'r OutputFile) -> Revision<'r> {
+        let is_page = job.input.document.kind().is_some_and(Kind::is_page);
+        Revision {
+            job,
+            target,
+            receipts: &self.receipts,
+            stamp: self.stamp(job.input),
+            memory: self.memory(target),
+            links: if is_page {
+                self.site.links_to(&job.input.name)
+            } else {
+                Links::default()
+            },
+            is_named: self.arguments.output_file.is_some(),
+        }
+    }
+
+    fn memory(&self, target: &OutputFile) -> Memory {
+        Memory(self.hidden_file("pieces", self.receipts.name(target)))
+    }
+
+    fn hidden_file(&self, kind: &str, name: Fingerprint) -> OutputFile {
+        self.task
+            .own_file(&self.folder, &format!(".pico-{kind}-{}", hex::encode(name)))
     }
 
     fn stamp(&self, input: &Input) -> Stamp {
@@ -165,17 +173,30 @@ impl Worker for Rewriter<'_> {
     /// The file that the row promises must be there, and be this input's. The user may have
     /// corrected it since.
     fn stands(&self, slot: usize, row: &Row, _: &mut Cursor) -> bool {
+        let Ok(target) = &self.targets[self.items.list.file(slot)] else {
+            return false;
+        };
         let stamp = self.stamp(self.items.input(slot));
-        self.targets[self.items.list.file(slot)]
+        let is_promised = row
+            .result
+            .written
             .as_ref()
-            .is_ok_and(|target| {
-                row.result
-                    .written
-                    .as_ref()
-                    .is_some_and(|written| written.0 == target.name())
-                    && [Author::Request(stamp.request), Author::User]
-                        .contains(&self.receipts.author(target, stamp.input))
-            })
+            .is_some_and(|written| written.0 == target.name());
+        if !is_promised
+            || ![Author::Request(stamp.request), Author::User]
+                .contains(&self.receipts.author(target, stamp.input))
+        {
+            return false;
+        }
+        if !self.arguments.keep_format {
+            return true;
+        }
+        let job = self.job(slot);
+        let revision = self.revision(&job, target);
+        if !self.arguments.handling.dry_run {
+            revision.adopt();
+        }
+        revision.suits_links()
     }
 
     fn start(&self, slot: usize, _: &mut Cursor, _: &mut dyn Store) -> Result<Work<'_>> {
@@ -185,16 +206,21 @@ impl Worker for Rewriter<'_> {
 
 /// What can be said of the files' formats before any request.
 pub fn advice(inputs: &[Input], keeps_format: bool) -> Option<String> {
-    let has_editor = |input: &Input| Kind::of(Path::new(&*input.name)).is_some();
     if keeps_format {
         let others = inputs
             .iter()
-            .filter(|input| input.document.is_for_editing() && !has_editor(input));
+            .filter(|input| input.document.kind().is_none());
         let names = strings::list(others.map(|input| &*input.name), 10);
         return (!names.is_empty())
             .then(|| format!("{}. It cannot keep {names}.", editors::FORMATS));
     }
-    let count = inputs.iter().filter(|input| has_editor(input)).count();
+    let has_format = |input: &&Input| {
+        input
+            .document
+            .kind()
+            .is_some_and(|kind| kind != Kind::Plain)
+    };
+    let count = inputs.iter().filter(has_format).count();
     (count > 0).then(|| {
         format!(
             "With keep_format: true, the model could not break the format of {}.",
