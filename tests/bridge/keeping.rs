@@ -5,16 +5,16 @@ use std::io::Read;
 
 use crate::support::{files::*, *};
 
-fn keep() -> Value {
+pub fn keep() -> Value {
     json!({"prompt": "Translate.", "files": ["in"], "output_dir": "out", "keep_format": true})
 }
 
-fn replacing(word: &'static str) -> Pico {
+pub fn replacing(word: &'static str) -> Pico {
     Pico::answering(move |seen| Reply::says(&seen.prompt().replace("cat", word)))
 }
 
 /// The new file and the result.
-fn rewritten(pico: &Pico, name: &str, bytes: impl AsRef<[u8]>) -> (Vec<u8>, Value) {
+pub fn rewritten(pico: &Pico, name: &str, bytes: impl AsRef<[u8]>) -> (Vec<u8>, Value) {
     let folder = Folder::new();
     folder.write(&format!("in/{name}"), bytes);
     let result = pico
@@ -28,11 +28,11 @@ fn rewritten(pico: &Pico, name: &str, bytes: impl AsRef<[u8]>) -> (Vec<u8>, Valu
     )
 }
 
-fn text(pico: &Pico, name: &str, source: &str) -> String {
+pub fn text(pico: &Pico, name: &str, source: &str) -> String {
     String::from_utf8(rewritten(pico, name, source).0).unwrap()
 }
 
-fn part(package: &[u8], name: &str) -> String {
+pub fn part(package: &[u8], name: &str) -> String {
     let mut text = String::new();
     ::zip::ZipArchive::new(std::io::Cursor::new(package))
         .unwrap()
@@ -55,7 +55,7 @@ fn run(text: &str, look: &str) -> String {
 #[test]
 fn text_formats_change_only_in_their_prose() {
     let markdown = "---\nslug: cat\n---\n\n## 1. The CAT #\n\nA CAT\nline\n===\n\n> A **big _CAT_** with `cat`,  \n> and a ![CAT](cat.png \"cat\")\n\
-        > near <kbd title=cat>CAT</kbd> or https://example.invalid/a_cat_b.\n\n- [ ] a CAT[^cat]\n\n      cat\n\n\
+        > near <abbr title=cat>CAT</abbr> or https://example.invalid/a_cat_b.\n\n- [ ] a CAT[^cat]\n\n      cat\n\n\
         | a CAT | `cat` |\n|:--|--:|\n| 5 < 6 CAT | {{ cat }} |\n\n[^cat]: The [CAT][cat] [sic].\n\n[cat]: /cat\n";
     let json = r#"{"cat": ["{cat} CAT %1$s\tCAT <a href=\"cat\">CAT</a>", 1.50, "\u00e9 {cat}\ud800"],
         "b" :"{cat, plural, one {# CAT} other {# CAT of {cat}}} | CAT"}"#;
@@ -229,8 +229,9 @@ fn a_line_that_a_translation_skipped_is_asked_again_and_named_if_it_stays() {
 #[test]
 fn a_file_that_cannot_be_kept_fails_its_own_row_before_any_request() {
     for (name, content, cause) in [
-        ("a.yaml", "a: cat", "SRT, WebVTT and DOCX"),
-        ("a.pdf", "%PDF-1.4", "SRT, WebVTT and DOCX"),
+        ("a.yaml", "a: [cat", "not valid YAML"),
+        ("a.pptx", "PK cat", "is not a PowerPoint file"),
+        ("a.pdf", "%PDF-1.4", "XLSX and plain text"),
         (
             "a.json",
             "{\n\"a\": \"cat\",}",
@@ -322,7 +323,7 @@ fn a_word_file_keeps_its_looks_links_and_fields() {
 
 #[test]
 fn the_text_of_a_word_file_that_is_not_rewritten_is_named() {
-    let hidden = "<w:del><w:r><w:delText>Ada</w:delText></w:r></w:del><w:r><w:pict><w:txbxContent><w:p/></w:txbxContent></w:pict></w:r>";
+    let hidden = "<w:del><w:r><w:delText>Ada</w:delText></w:r></w:del><w:r><w:pict><v:textpath/></w:pict></w:r>";
     let file = docx(
         &format!("<w:p>{}{hidden}</w:p>", run("cat", "")),
         &[("comments", "<w:comments><w:comment/></w:comments>")],

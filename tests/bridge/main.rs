@@ -46,5 +46,6 @@ mod strain;
 mod tables;
 mod terminal;
 mod tools;
+mod translating;
 mod verdicts;
 mod workspace;
