@@ -24,7 +24,7 @@ pub use locale::Locales;
 pub use markdown::{Links, Site};
 pub use placeholders::without_variables;
 pub use prose::{Kept, Mark, Prose, Role, Span, joined, words_of};
-pub use source::Source;
+pub use source::{Source, spliced};
 
 use crate::{
     base::{fingerprint::Fingerprint, limits, media::extension},

@@ -42,7 +42,7 @@ fn the_syntax_of_site_generators_stays() {
     ] {
         assert_keeps("a.md", sample);
     }
-    let mdx = "import cat from 'cat';\n\nCAT {cat({a: '}'})} \\{CAT\\}\n\n<Tabs a={() => cat > 1}>\n  \
+    let mdx = "import cat from 'cat';\n\nCAT {cat({a: '}'})} \\{a CAT\\}\n\n<Tabs a={() => cat > 1}>\n  \
         <Tab value=\"cat\">\n    CAT\n\n    - CAT\n  </Tab>\n  <li>CAT</li>\n  <li>CAT</li>\n</Tabs>\n";
     assert_keeps("a.mdx", mdx);
     assert_eq!(

@@ -98,7 +98,9 @@ pub fn scalars(text: &str) -> Result<Vec<Scalar>, Fault> {
                 if value.trim().is_empty() {
                     continue;
                 }
-                let written = &text[start..positions.byte_of(span.end.index())];
+                let end = positions.byte_of(span.end.index());
+                let written = without_properties(&text[start..end]);
+                let start = end - written.len();
                 let is_typed =
                     tag.is_some() || style == ScalarStyle::Plain && NO_STRING.is_match(&value);
                 let is_block = matches!(style, ScalarStyle::Literal | ScalarStyle::Folded);
@@ -138,6 +140,16 @@ fn pass_node(open: &mut [Collection]) -> bool {
     let is_key = parent.is_key || parent.expects_key == Some(true);
     parent.expects_key = parent.expects_key.map(|expects_key| !expects_key);
     is_key
+}
+
+/// A scalar's span starts at its anchor or its tag.
+fn without_properties(mut written: &str) -> &str {
+    while written.starts_with(['&', '!']) {
+        written = written
+            .trim_start_matches(|part: char| !part.is_whitespace())
+            .trim_start();
+    }
+    written
 }
 
 /// The parser's span may go on over the white space and the comment that follow a scalar.

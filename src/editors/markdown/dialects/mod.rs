@@ -209,7 +209,8 @@ impl Masker<'_> {
         self.mask.syntax_lines += 1;
         self.mask.notes.extend(note);
         let opening: &[u8] = match (has_content, &title) {
-            (true, Some(title)) if title.start < 5 => b"-",
+            // A footnote's text need not be indented as far.
+            (true, None) if self.page[line.start..].starts_with('[') => b"- #",
             (true, _) => b"-   #",
             (false, Some(_)) => b"#",
             (false, None) => b"",
@@ -220,7 +221,6 @@ impl Masker<'_> {
         self.blank(line.start..title.start);
         self.blank(title.end..end);
         self.bytes[line.start..line.start + opening.len()].copy_from_slice(opening);
-        self.is_in_paragraph = opening == b"-";
         let found = self.finder.constructs(title.start, title.end, self.is_mdx);
         for construct in found
             .into_iter()
