@@ -1,0 +1,131 @@
+//! The details of one call are gathered from all its files before any is replaced.
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::{
+    finder::Finder,
+    forms, guesses, ordinary,
+    words::{Word, phrase, words},
+};
+use crate::contract::replies::DetailKind as Kind;
+
+/// A model that points at more has quoted a sentence.
+const MOST_WORDS: usize = 16;
+
+#[derive(Clone)]
+pub struct Found {
+    pub kind: Kind,
+    pub text: String,
+}
+
+#[derive(Default)]
+pub struct Details {
+    /// By their words. The first kind that one is given holds.
+    found: IndexMap<String, Found>,
+    guessed: IndexSet<String>,
+}
+
+impl Details {
+    /// Adds what code finds in a file's `text`.
+    pub fn search(&mut self, text: &str) {
+        for found in forms::find(text) {
+            self.add(found);
+        }
+        self.guessed
+            .extend(guesses::names(text).into_iter().map(str::to_owned));
+    }
+
+    /// Those of a model's details that `text` has, and that can tell anything about anyone.
+    pub fn confirmed(text: &str, pointed: Vec<Found>) -> Vec<Found> {
+        let source = format!(" {} ", phrase(text));
+        let mut confirmed = Vec::new();
+        for found in pointed {
+            let wanted = phrase(&found.text);
+            let is_telling = |word: &str| word.len() > 1 && !ordinary::is_common(word);
+            let is_capitalised = found.text.contains(char::is_uppercase);
+            let is_role = found.kind == Kind::Person
+                && !is_capitalised
+                && ["the", "a", "my", "your", "his", "her"]
+                    .iter()
+                    .any(|before| {
+                        wanted.starts_with(&format!("{before} "))
+                            || source.contains(&format!(" {before} {wanted} "))
+                    });
+            // Will, May and April are common words, and names too.
+            let is_name =
+                found.kind == Kind::Person && is_capitalised && ordinary::is_also_name(&wanted);
+            let is_short_number =
+                wanted.len() < 3 && wanted.bytes().all(|digit| digit.is_ascii_digit());
+            if source.contains(&format!(" {wanted} "))
+                && (is_name || wanted.split(' ').any(is_telling))
+                && wanted.split(' ').filter(|word| word.is_ascii()).count() <= MOST_WORDS
+                && !is_role
+                && !is_short_number
+            {
+                confirmed.push(found);
+            }
+        }
+        confirmed
+    }
+
+    pub fn add(&mut self, mut found: Found) {
+        let is_name = |word: &Word| !ordinary::is_in(ordinary::TITLES, &word.folded);
+        let first = words(&found.text)
+            .find(is_name)
+            .filter(|_| found.kind == Kind::Person);
+        found
+            .text
+            .drain(..first.map_or(0, |first| first.bytes.start));
+        found.text = found.text.trim().to_owned();
+        self.found.entry(phrase(&found.text)).or_insert(found);
+    }
+
+    /// Gives each detail its token. `hide` and `keep` are the caller's, and outrank all that was
+    /// found.
+    pub fn into_finder(self, hide: &[String], keep: &[String]) -> Finder {
+        let mut finder = Finder::default();
+        for text in hide {
+            let kind = self
+                .found
+                .get(&phrase(text))
+                .map_or(Kind::Other, |found| found.kind);
+            finder.add(
+                Found {
+                    kind,
+                    text: text.clone(),
+                },
+                false,
+            );
+        }
+        for text in keep {
+            finder.keep(text);
+        }
+        // One word may be half of a longer name, and then has that name's token.
+        let is_one_word =
+            |found: &Found| found.kind == Kind::Person && !found.text.contains(char::is_whitespace);
+        let (single, others): (Vec<Found>, Vec<Found>) =
+            self.found.into_values().partition(is_one_word);
+        for found in others {
+            finder.add(found, false);
+        }
+        finder.add_halves();
+        for found in single {
+            let needs_capital = found.text.starts_with(char::is_uppercase)
+                && ordinary::is_ordinary(&phrase(&found.text));
+            finder.add(found, needs_capital);
+        }
+        let (several, single): (Vec<String>, Vec<String>) = self
+            .guessed
+            .into_iter()
+            .partition(|name| name.contains(' '));
+        for (names, kind) in [(several, Kind::Person), (single, Kind::Other)] {
+            for name in names {
+                for text in finder.unknown_in(&name) {
+                    finder.add_guess(Found { kind, text });
+                }
+            }
+            finder.add_halves();
+        }
+        finder
+    }
+}
