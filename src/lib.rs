@@ -38,6 +38,7 @@ mod mcp;
 mod office;
 mod pico;
 mod readers;
+mod redact;
 mod search;
 mod settings;
 mod tables;

@@ -164,9 +164,20 @@ impl<'a> Package<'a> {
             .map(|_| bytes)
     }
 
+    /// Of all its parts, as `plain_name` gives them.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.parts.keys().map(String::as_str)
+    }
+
+    /// The name of the part that lists what `part` refers to.
+    pub fn relationships_of(part: &str) -> String {
+        let (folder, file) = split_name(part);
+        format!("{folder}_rels/{file}.rels")
+    }
+
     /// For the package itself, `part` is empty.
     pub fn related(&self, part: &str) -> Result<Related, Fault> {
-        let (folder, file) = part.split_at(part.rfind('/').map_or(0, |slash| slash + 1));
+        let (folder, _) = split_name(part);
         let relationship = |listed: &Element| {
             let kind = listed.get("Type")?.rsplit('/').next()?.to_owned();
             Some(Relationship {
@@ -176,7 +187,7 @@ impl<'a> Package<'a> {
             })
         };
         Ok(Related(
-            self.tree(&format!("{folder}_rels/{file}.rels"))?
+            self.tree(&Self::relationships_of(part))?
                 .children()
                 .filter_map(relationship)
                 .collect(),
@@ -235,7 +246,8 @@ impl<'a> Package<'a> {
     }
 }
 
-fn plain_name(part: &str) -> String {
+/// The same for each way in which programs write a part's name.
+pub fn plain_name(part: &str) -> String {
     part.replace('\\', "/")
         .trim_start_matches('/')
         .to_ascii_lowercase()
@@ -263,4 +275,9 @@ fn resolve(folder: &str, target: &str) -> String {
         }
     }
     names.join("/")
+}
+
+/// A part's folder, with its slash, and its own name.
+fn split_name(part: &str) -> (&str, &str) {
+    part.split_at(part.rfind('/').map_or(0, |slash| slash + 1))
 }
