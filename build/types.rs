@@ -14,7 +14,9 @@ use crate::{
 };
 
 /// Results that start empty and are filled in as a job goes on.
-const FILLED_IN: [&str; 10] = [
+const FILLED_IN: [&str; 12] = [
+    "RedactResult",
+    "Hidden",
     "QueryResult",
     "AskResult",
     "ReadResult",

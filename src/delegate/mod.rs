@@ -14,6 +14,7 @@ mod privacy;
 mod query;
 mod ranked;
 mod read;
+mod redaction;
 mod rewrite;
 mod rows;
 mod task;
@@ -25,7 +26,7 @@ pub use task::{Environment, Reach};
 use task::{Sources, Task};
 
 use crate::{
-    contract::arguments::{Ask, Find, Handling, Map, MapExamples, Query, Question, Read},
+    contract::arguments::{Ask, Find, Handling, Map, MapExamples, Query, Question, Read, Redact},
     documents::DiskCache,
     jobs::{Control, Outcome},
 };
@@ -38,6 +39,7 @@ pub enum Assignment {
     Find(Find),
     Read(Read),
     Query(Query),
+    Redact(Redact),
 }
 
 impl Assignment {
@@ -46,9 +48,9 @@ impl Assignment {
             Self::Ask(Ask { question, .. })
             | Self::Map(Map { question, .. })
             | Self::Find(Find { question, .. }) => &question.wait_seconds,
-            Self::Read(Read { wait_seconds, .. }) | Self::Query(Query { wait_seconds, .. }) => {
-                wait_seconds
-            }
+            Self::Read(Read { wait_seconds, .. })
+            | Self::Query(Query { wait_seconds, .. })
+            | Self::Redact(Redact { wait_seconds, .. }) => wait_seconds,
         }
     }
 
@@ -76,6 +78,7 @@ impl Assignment {
                 )
             },
             Self::Query(query) => Sources::new(&query.files, &query.exclude, &query.encoding),
+            Self::Redact(redact) => Sources::new(&redact.files, &redact.exclude, &redact.encoding),
         }
     }
 
@@ -91,6 +94,12 @@ impl Assignment {
                 table: query.table.as_deref(),
                 overwrite: query.overwrite,
                 is_shapes_only: query.sql.is_none(),
+                ..Outputs::default()
+            },
+            Self::Redact(redact) => Outputs {
+                table: redact.key.as_deref(),
+                rewritten: Some(&redact.output_dir),
+                overwrite: redact.overwrite,
                 ..Outputs::default()
             },
             Self::Find(_) | Self::Read(_) => Outputs::default(),
@@ -130,6 +139,7 @@ pub async fn run(environment: &Environment, assignment: &Assignment, control: &C
         Assignment::Ask(arguments) => ask::run(&task, arguments).await,
         Assignment::Map(arguments) => map::run(&task, arguments).await,
         Assignment::Find(arguments) => find::run(&task, arguments).await,
+        Assignment::Redact(arguments) => redaction::run(&task, arguments).await,
         Assignment::Read(arguments) => read::run(&task, arguments),
         #[cfg(feature = "query")]
         Assignment::Query(arguments) => query::run(&task, arguments),

@@ -151,6 +151,17 @@ impl<'a> Task<'a> {
         Ok(output)
     }
 
+    /// A folder to write into.
+    pub fn folder(&self, argument: &str, path: &str) -> Result<Entry> {
+        let folder = self.workspace.writable(argument, path)?;
+        if folder.path().is_file() {
+            return Err(Error::invalid_arguments(format!(
+                "{argument}: it is a file, and not a folder"
+            )));
+        }
+        Ok(folder)
+    }
+
     /// One of the hidden files in which the bridge keeps its own records.
     pub fn own_file(&self, folder: &Entry, name: &str) -> OutputFile {
         OutputFile::own(folder, name, self.environment.secret.clone())

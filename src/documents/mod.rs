@@ -214,9 +214,19 @@ impl Document {
         Ok(editors::Source::decode(&self.unchanged_bytes()?, self.options.encoding)?.text)
     }
 
-    fn unchanged_bytes(&self) -> Result<Vec<u8>, Fault> {
-        let mut bytes = Vec::new();
+    /// That of its text, if it has no BOM.
+    pub fn encoding(&self) -> &'static Encoding {
+        self.options.encoding
+    }
+
+    pub fn all_bytes(&self) -> Result<Vec<u8>, Fault> {
+        let mut bytes = Vec::with_capacity(self.size as usize);
         self.bytes(false)?.read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn unchanged_bytes(&self) -> Result<Vec<u8>, Fault> {
+        let bytes = self.all_bytes()?;
         if self.edited_bytes != Some(fingerprint::of(&bytes)) {
             return Err(Fault::changed());
         }
@@ -305,8 +315,7 @@ impl Document {
         } else {
             None
         };
-        let mut bytes = Vec::with_capacity(self.size as usize);
-        self.bytes(false)?.read_to_end(&mut bytes)?;
-        self.converter.convert(reader, bytes, self.options, origin)
+        self.converter
+            .convert(reader, self.all_bytes()?, self.options, origin)
     }
 }

@@ -59,9 +59,11 @@ impl Report {
                 let has_more = mark(&mut page.job_report, next);
                 (Self::Map(page, None), has_more)
             }
-            Self::Map(_, None) | Self::Read(_) | Self::Query(_) | Self::Plan(_) => {
-                (self.clone(), false)
-            }
+            Self::Map(_, None)
+            | Self::Read(_)
+            | Self::Query(_)
+            | Self::Redact(_)
+            | Self::Plan(_) => (self.clone(), false),
         }
     }
 }

@@ -11,6 +11,7 @@ use crate::{
         error::Error,
         results::{
             AskResult, Ending, FindResult, MapResult, MapRow, Plan, QueryResult, ReadResult,
+            RedactResult,
         },
     },
 };
@@ -29,6 +30,7 @@ pub enum Report {
     Find(FindResult),
     Read(ReadResult),
     Query(QueryResult),
+    Redact(RedactResult),
     Plan(Plan),
 }
 
@@ -43,6 +45,7 @@ impl Outcome {
             Some(Report::Map(result, _)) => result.status,
             Some(Report::Read(result)) => result.status,
             Some(Report::Query(result)) => result.status,
+            Some(Report::Redact(result)) => result.status,
             Some(Report::Plan(_)) | None => Ending::Done,
         }
     }
@@ -75,6 +78,7 @@ macro_rules! with_result {
             Report::Find($result) => $action,
             Report::Read($result) => $action,
             Report::Query($result) => $action,
+            Report::Redact($result) => $action,
             Report::Plan($result) => $action,
         }
     };

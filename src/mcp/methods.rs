@@ -32,6 +32,7 @@ const ON_DELEGATING: &str = "\n\nTo save your tokens, or to keep a file out of t
     score models. Total its output with pico_query.\n\
     - pico_ask: the model reads all of the text for one answer, such as a summary. For a log, set \
     fold.\n\
+    - pico_redact: writes copies of files with personal details hidden.\n\
     pico_job collects a result whose status is running. When you search, always pass terms: the \
     words that such a document would use.\n\
     For private files set output, and do not read the output. Keep work that needs judgement.";

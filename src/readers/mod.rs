@@ -231,3 +231,8 @@ pub fn encoding_of(name: &str, start: &[u8], given: &'static Encoding) -> &'stat
         .and_then(|found| Encoding::for_label_no_replacement(&found[1]))
         .map_or(given, Encoding::output_encoding)
 }
+
+/// Whether something that was not read, for this reason, only stands beside text that was.
+pub fn is_beside_text(why: &str) -> bool {
+    why.starts_with("has ") && !why.contains(char::REPLACEMENT_CHARACTER)
+}

@@ -11,7 +11,7 @@ use crate::{
     base::limits,
     contract::{
         Published,
-        arguments::{Ask, Find, Map, Query, Read},
+        arguments::{Ask, Find, Map, Query, Read, Redact},
         error::Result,
         results::{Running, RunningStatus},
     },
@@ -43,6 +43,10 @@ pub async fn query(call: Call<'_>, arguments: Query) -> Result<Output> {
     run(call, Assignment::Query(arguments)).await
 }
 
+pub async fn redact(call: Call<'_>, arguments: Redact) -> Result<Output> {
+    run(call, Assignment::Redact(arguments)).await
+}
+
 /// Starts the job, and does not wait for it.
 pub fn start(call: Call<'_>, assignment: Assignment, reach: Reach) -> Result<Arc<Job>> {
     let tool = match assignment {
@@ -51,6 +55,7 @@ pub fn start(call: Call<'_>, assignment: Assignment, reach: Reach) -> Result<Arc
         Assignment::Find(_) => Find::NAME,
         Assignment::Read(_) => Read::NAME,
         Assignment::Query(_) => Query::NAME,
+        Assignment::Redact(_) => Redact::NAME,
     };
     let toolbox = call.toolbox;
     let pico = call.pico.clone();

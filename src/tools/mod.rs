@@ -64,13 +64,14 @@ static TOOLS: [Tool; 6] = [
 ];
 
 /// Listed only when there is a workspace.
-static WORKSPACE_TOOLS: [Tool; 6] = [
+static WORKSPACE_TOOLS: [Tool; 7] = [
     tool!(Ask => delegation::ask, decode_leniently),
     tool!(Map => delegation::map, decode_leniently),
     tool!(Job => job::run, decode_leniently),
     tool!(Find => delegation::find, decode_leniently),
     tool!(Read => delegation::read, decode_leniently),
     tool!(Query => delegation::query, decode_leniently),
+    tool!(Redact => delegation::redact, decode_leniently),
 ];
 
 pub struct Toolbox {

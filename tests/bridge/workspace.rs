@@ -18,7 +18,7 @@ fn the_delegation_tools_are_listed_only_with_a_workspace() {
             count(Setup::bare().args(&["--workspace"])),
             count(Setup::bare().args(&["--workspace", ".", ".."]))
         ),
-        (6, 12)
+        (6, 13)
     );
 }
 

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use crate::{base::strings, settings::table};
 
 pub const PATHS: &str = "files";
-const NO_FLAG: [&str; 4] = ["prompt", "sql", PATHS, "wait_seconds"];
+const NO_FLAG: [&str; 3] = ["sql", PATHS, "wait_seconds"];
 
 fn properties(schema: &str) -> Map<String, Value> {
     let schema: Value = serde_json::from_str(schema).unwrap_or_default();
@@ -19,13 +19,24 @@ fn properties(schema: &str) -> Map<String, Value> {
         .unwrap_or_default()
 }
 
+/// A prompt that a command needs is its first word.
+fn needs_prompt(schema: &str) -> bool {
+    let schema: Value = serde_json::from_str(schema).unwrap_or_default();
+    schema["required"]
+        .as_array()
+        .is_some_and(|required| required.contains(&"prompt".into()))
+}
+
+fn is_flag(schema: &str, name: &str) -> bool {
+    !NO_FLAG.contains(&name) && (name != "prompt" || !needs_prompt(schema))
+}
+
 /// The arguments that become flags, with their schemas. A setting's flag already serves the
 /// argument of its name.
 fn flagged(schema: &str) -> Map<String, Value> {
     let mut arguments = properties(schema);
     arguments.retain(|name, _| {
-        !NO_FLAG.contains(&name.as_str())
-            && !table::ALL.iter().any(|setting| setting.key() == *name)
+        is_flag(schema, name) && !table::ALL.iter().any(|setting| setting.key() == *name)
     });
     arguments
 }
@@ -33,7 +44,7 @@ fn flagged(schema: &str) -> Map<String, Value> {
 /// The arguments that are flags, those of a setting included.
 pub fn names(schema: &str) -> Vec<String> {
     let mut arguments = properties(schema);
-    arguments.retain(|name, _| !NO_FLAG.contains(&name.as_str()));
+    arguments.retain(|name, _| is_flag(schema, name));
     arguments.into_iter().map(|(name, _)| name).collect()
 }
 
@@ -58,7 +69,7 @@ pub fn add(command: Command, schema: &str) -> Command {
         .required(true)
         .help("One SELECT. With paths alone, it describes their tables");
     let takes_sql = properties(schema).contains_key("sql");
-    let takes_prompt = properties(schema).contains_key("prompt");
+    let takes_prompt = needs_prompt(schema);
     command
         .args(takes_prompt.then_some(prompt))
         .args(takes_sql.then_some(sql))

@@ -1,5 +1,5 @@
-//! `pico-ai-bridge ask`, `find`, `map`, `query` and `read`: the delegation tools for a person at a
-//! terminal.
+//! `pico-ai-bridge ask`, `find`, `map`, `query`, `read` and `redact`: the delegation tools for a
+//! person at a terminal.
 
 mod flags;
 mod hints;
@@ -22,7 +22,7 @@ use crate::{
     base::progress::Progress,
     contract::{
         Checked,
-        arguments::{Ask, Find, Map, Query, Read},
+        arguments::{Ask, Find, Map, Query, Read, Redact},
         results::Ending,
     },
     delegate::{Assignment, Reach},
@@ -31,10 +31,10 @@ use crate::{
     tools::{Caller, Output, Toolbox, decode_leniently, delegation},
 };
 
-pub const COMMANDS: [&str; 5] = ["ask", "find", "map", "query", "read"];
+pub const COMMANDS: [&str; 6] = ["ask", "find", "map", "query", "read", "redact"];
 
 /// Their flags are made only when one of them is run, which keeps the server's start quick.
-pub fn commands() -> [Command; 5] {
+pub fn commands() -> [Command; 6] {
     let command = |name: &'static str, about: &'static str| {
         Command::new(name).about(about).defer(|command| {
             let schema = schema(command.get_name());
@@ -59,6 +59,10 @@ pub fn commands() -> [Command; 5] {
             "read",
             "List a folder, search, match or compare files, or print a document as text, with no model",
         ),
+        command(
+            "redact",
+            "Write copies of files with names and other personal details replaced",
+        ),
     ]
 }
 
@@ -68,6 +72,7 @@ fn schema(command: &str) -> &'static str {
         "find" => Find::SCHEMA,
         "read" => Read::SCHEMA,
         "query" => Query::SCHEMA,
+        "redact" => Redact::SCHEMA,
         _ => Map::SCHEMA,
     }
 }
@@ -112,7 +117,7 @@ pub async fn run(
     if ["read", "query"].contains(&command) && !arguments.contains_key("query") {
         arguments.entry("read_tokens").or_insert(u32::MAX.into());
     }
-    if paths.is_empty() && ["find", "map", "query"].contains(&command) {
+    if paths.is_empty() && ["find", "map", "query", "redact"].contains(&command) {
         return Err(format!("{command} needs a path, or piped input.").into());
     }
     arguments.insert(flags::PATHS.to_owned(), paths.into());
@@ -121,6 +126,7 @@ pub async fn run(
         "find" => decode_leniently(arguments.into()).map(Assignment::Find),
         "read" => decode_leniently(arguments.into()).map(Assignment::Read),
         "query" => decode_leniently(arguments.into()).map(Assignment::Query),
+        "redact" => decode_leniently(arguments.into()).map(Assignment::Redact),
         _ => decode_leniently(arguments.into()).map(Assignment::Map),
     };
     let hints = Hints {
@@ -165,6 +171,7 @@ pub async fn run(
     printed?;
     let has_failed = match &outcome.report {
         Some(Report::Map(result, _)) => result.failed > 0,
+        Some(Report::Redact(result)) => result.failed > 0,
         Some(Report::Find(result)) => !result.found,
         _ => false,
     };

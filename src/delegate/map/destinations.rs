@@ -34,16 +34,8 @@ impl Destinations {
         let folder = arguments
             .output_dir
             .as_ref()
-            .map(|path| task.workspace.writable("output_dir", path))
+            .map(|path| task.folder("output_dir", path))
             .transpose()?;
-        if folder
-            .as_ref()
-            .is_some_and(|folder| folder.path().is_file())
-        {
-            return Err(Error::invalid_arguments(
-                "output_dir: it is a file, and not a folder",
-            ));
-        }
         let file = arguments
             .output_file
             .as_ref()

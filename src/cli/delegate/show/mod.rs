@@ -3,6 +3,7 @@
 mod map;
 mod query;
 mod read;
+mod redact;
 
 use std::io;
 
@@ -52,6 +53,7 @@ pub fn outcome(outcome: &Outcome, hints: &Hints) -> io::Result<()> {
         }
         Some(Report::Read(result)) => read::show(result, hints)?,
         Some(Report::Query(result)) => query::show(result, hints)?,
+        Some(Report::Redact(result)) => redact::show(result, hints),
         Some(Report::Plan(planned)) => plan(planned, hints)?,
         None => {}
     }
