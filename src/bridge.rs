@@ -147,6 +147,16 @@ impl Builder {
         self.set(table::CACHE_MB, megabytes)
     }
 
+    /// The program that reads scans, which takes Tesseract's arguments, or `off`.
+    pub fn ocr(self, program: impl Into<String>) -> Self {
+        self.set(table::OCR, program.into())
+    }
+
+    /// The languages of scans, as Tesseract names them, such as `deu+fra`.
+    pub fn ocr_languages(self, languages: impl Into<String>) -> Self {
+        self.set(table::OCR_LANGUAGES, languages.into())
+    }
+
     /// Adds a workspace folder. With at least one, the delegation tools are listed.
     pub fn workspace(mut self, folder: impl Into<PathBuf>) -> Self {
         self.settings.add_folder(table::WORKSPACE, folder.into());
@@ -244,7 +254,11 @@ mod tests {
             .context_tokens(1)
             .retry_seconds(1)
             .private("p");
-        let builder = builder.cache_mb(1).show_private_headers();
+        let builder = builder
+            .cache_mb(1)
+            .ocr("off")
+            .ocr_languages("eng")
+            .show_private_headers();
         for setting in table::ALL {
             assert!(
                 builder.settings.text(setting).is_some(),

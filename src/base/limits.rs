@@ -53,6 +53,11 @@ pub const KEPT_NOTEBOOKS: usize = 32;
 pub const ITEMS_WITH_OUTPUT: usize = 1_000_000;
 pub const ITEMS_IN_MEMORY: usize = 100_000;
 pub const EXAMPLES: usize = 100_000;
+/// How long OCR may take for one page.
+pub const OCR_TIME: Duration = Duration::from_secs(60);
+pub const PICTURE_PIXELS: u64 = 100_000_000;
+/// How many pictures that a call did not name may go to OCR.
+pub const UNNAMED_PICTURES: usize = 200;
 /// How long a query may run, once its tables are loaded.
 pub const QUERY_TIME: Duration = Duration::from_secs(60);
 /// What SQLite keeps in memory of its tables, and of each sort, before it uses the disk.
@@ -68,6 +73,8 @@ pub const MEDIAN_VALUES: usize = 50_000_000;
 pub const COMPARED_BYTES: usize = 128 * MIB;
 /// The skipped files of one cause that are named, and the entries of `skipped` in all.
 pub const NAMED_SKIPS: usize = 5;
+/// If a cause has no more files than this, all are named.
+pub const ALL_NAMED_SKIPS: usize = 12;
 pub const LISTED_SKIPS: usize = 50;
 pub const PAGE_CHARACTERS: usize = 40_000;
 const JOB_LANES: usize = 256;

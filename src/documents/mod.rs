@@ -6,6 +6,7 @@ pub mod convert;
 mod format;
 #[cfg(all(fuzzing, feature = "documents"))]
 pub mod fuzzing;
+pub mod scans;
 
 use std::{
     io::{self, Read, Seek, SeekFrom},
@@ -16,7 +17,7 @@ use std::{
 
 #[cfg(feature = "cli")]
 pub use convert::isolate::child::serve_or_offer as serve_or_offer_readers;
-pub use convert::{Converter, cache::Disk as DiskCache};
+pub use convert::{Converter, cache::Disk as DiskCache, ocr::Tesseract};
 use convert::{cache, extract::Extract};
 use encoding_rs::Encoding;
 use format::Format;
@@ -69,6 +70,8 @@ pub struct Document {
     format: Format,
     options: Options,
     converted: Option<Arc<Extract>>,
+    /// By picture. None for one that OCR has not read.
+    scans: Arc<[Option<scans::Replacement>]>,
     converter: Arc<Converter>,
     /// Its converted text may rest on disk.
     may_cache: bool,
@@ -114,6 +117,7 @@ impl Document {
             format,
             options,
             converted: None,
+            scans: Arc::default(),
             converter,
             may_cache,
             edited_bytes: None,
@@ -135,7 +139,7 @@ impl Document {
     pub fn segments(&self) -> Segments {
         let converter = self.converter.clone();
         match self.read() {
-            Ok(segments) => Box::new(segments.map(move |segment| {
+            Ok(segments) => Box::new(self.with_scans(segments).map(move |segment| {
                 if converter.is_stopped() {
                     Err(Fault::stopped())
                 } else {

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::text::{Header, Place, Row};
+use crate::text::{Header, Place, Recognised, Row};
 
 #[derive(Serialize, Deserialize)]
 pub enum Frame {
@@ -24,8 +24,9 @@ pub enum Frame {
     Source(ByteBuf),
     /// A document inside this one. It gets a reader of its own, so that it can fail alone.
     Inner(Inner),
-    /// A page that was drawn, as a PNG.
+    /// A page that was drawn.
     Drawing(ByteBuf),
+    Recognised(Place, Recognised),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,6 +51,7 @@ impl Frame {
                 .map(|name| size_of::<String>() + name.len())
                 .sum(),
             Self::Record(_, row) => row.weight(),
+            Self::Recognised(_, recognised) => 2 * recognised.text.len(),
             Self::Image(.., bytes)
             | Self::Source(bytes)
             | Self::Inner(Inner { bytes, .. })
@@ -66,6 +68,7 @@ impl Frame {
             | Self::Record(place, ..)
             | Self::Unread(place, _)
             | Self::Image(place, ..)
+            | Self::Recognised(place, _)
             | Self::Page(place, _) => Some(place),
             Self::Remark(_)
             | Self::Heading(_)

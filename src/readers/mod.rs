@@ -7,6 +7,8 @@ mod docx;
 mod drawing;
 pub mod frame;
 #[cfg(feature = "documents")]
+mod grey;
+#[cfg(feature = "documents")]
 mod html;
 #[cfg(feature = "documents")]
 mod labels;
@@ -212,6 +214,17 @@ fn imported(name: &str, bytes: &[u8]) -> Option<Vec<model::Block>> {
 pub fn draw(bytes: &Arc<Vec<u8>>, page: usize) -> Result<Vec<u8>, Fault> {
     let draw: fn(&_, _) -> _ = optional!(pdf::draw);
     draw(bytes, page)
+}
+
+/// A page of a PDF or of a picture, in grey for OCR.
+pub fn draw_grey(bytes: &Arc<Vec<u8>>, page: usize, is_pdf: bool) -> Result<Vec<u8>, Fault> {
+    let of_pdf: fn(&_, _) -> _ = optional!(pdf::draw_grey);
+    let of_image: fn(&[u8], _) -> _ = optional!(grey::of_image);
+    if is_pdf {
+        of_pdf(bytes, page)
+    } else {
+        of_image(bytes, page)
+    }
 }
 
 /// A web page is read in the encoding that it declares, unless the call gives another than UTF-8.

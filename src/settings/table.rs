@@ -63,6 +63,10 @@ table! {
         "How long a delegated job waits for an engine that is busy or restarting.";
     CACHE_MB: Kind::Count { default: Some(512), least: 0, most: 1_000_000 }, "Cache (MB)",
         "How much converted text of documents is kept on disk. 0 keeps none.";
+    OCR: Kind::Name, "OCR program",
+        "The program that reads scans, which takes Tesseract's arguments, or off. Without it the bridge looks for tesseract.";
+    OCR_LANGUAGES: Kind::Name, "OCR languages",
+        "The languages of scans, as Tesseract names them, such as deu+fra. Without it they are read as English.";
     API_KEY: Kind::Secret, "API key",
         "Sent to the server as a Bearer token. Set it only if the server asks for one.";
     WORKSPACE: Kind::Folders, "Workspace folders",

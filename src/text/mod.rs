@@ -9,6 +9,7 @@ mod label;
 pub mod lines;
 pub mod numbers;
 pub mod numerals;
+mod ocr;
 pub mod outline;
 mod passage;
 pub mod picture;
@@ -22,6 +23,7 @@ pub mod words;
 
 pub use fault::{Blame, Fault};
 pub use label::Label;
+pub use ocr::{Ocr, Recognised};
 pub use passage::Passage;
 pub use picture::Picture;
 pub use place::Place;

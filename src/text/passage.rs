@@ -1,8 +1,8 @@
 //! A passage is a stretch of a file that can be ranked, shown to a model and quoted on its own.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
-use super::{Content, Fault, Label, Picture, Place, Segment, TableHead, TableHeads};
+use super::{Content, Fault, Label, Ocr, Picture, Place, Segment, TableHead, TableHeads};
 use crate::contract::results::Evidence;
 
 #[derive(Clone)]
@@ -17,6 +17,7 @@ pub struct Passage {
     pub label: Label,
     /// Of the table that the text starts in.
     pub head: TableHead,
+    pub ocr: Ocr,
 }
 
 impl Passage {
@@ -34,20 +35,47 @@ impl Passage {
             picture: None,
             label: Label::Heading,
             head: TableHead::default(),
+            ocr: None,
         }
     }
 
     /// None for a segment that is neither text nor a picture.
-    pub fn of(name: Arc<str>, Segment { place, content, .. }: Segment) -> Option<Self> {
-        match content {
-            Content::Text(text) => Some(Self::new(name, place, text)),
+    pub fn of(name: Arc<str>, segment: Segment) -> Option<Self> {
+        let blank = Self {
+            text: String::new(),
+            ocr: segment.ocr,
+            ..Self::new(name, segment.place, String::new())
+        };
+        match segment.content {
+            Content::Text(text) if text.is_empty() => Some(Self {
+                text: "\n".to_owned(),
+                ..blank
+            }),
+            Content::Text(text) => Some(Self { text, ..blank }),
             Content::Picture(picture) => Some(Self {
-                text: String::new(),
                 picture: Some(Box::new(picture)),
-                ..Self::new(name, place, String::new())
+                ..blank
             }),
             _ => None,
         }
+    }
+
+    /// A picture becomes the text that OCR found in it, if there is any.
+    pub fn into_text(mut self) -> Self {
+        if let Some(ocr) = &self.ocr
+            && self.picture.take().is_some()
+        {
+            self.text = ocr.text.clone();
+        }
+        self
+    }
+
+    /// Where its text has a figure that OCR was unsure of.
+    pub fn doubts(&self) -> Vec<Range<usize>> {
+        self.ocr
+            .as_ref()
+            .map(|ocr| ocr.doubts_in(&self.text))
+            .unwrap_or_default()
     }
 
     /// The passages of a whole file or page, each with its table's head.
@@ -82,6 +110,7 @@ impl Passage {
         };
         Self {
             label,
+            ocr: self.ocr.clone(),
             ..Self::new(self.name.clone(), self.place.clone(), text)
         }
     }

@@ -1,6 +1,6 @@
 //! A segment is a piece of a file with its place. Everything after the readers works on segments.
 
-use super::{Fault, Picture, Place, Record};
+use super::{Fault, Ocr, Picture, Place, Record};
 
 pub type Segments = Box<dyn Iterator<Item = Result<Segment, Fault>>>;
 
@@ -12,6 +12,7 @@ pub struct Segment {
     pub heading_level: Option<u8>,
     /// Bytes in it, or just after it, did not decode and have become U+FFFD.
     pub has_bad_bytes: bool,
+    pub ocr: Ocr,
 }
 
 #[derive(Clone)]
@@ -34,6 +35,7 @@ impl Segment {
             content,
             heading_level: None,
             has_bad_bytes: false,
+            ocr: None,
         }
     }
 

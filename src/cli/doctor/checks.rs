@@ -16,7 +16,7 @@ use crate::{
             Verbatim,
         },
     },
-    documents::DiskCache,
+    documents::{DiskCache, Tesseract},
     engine::{Engine, planned_context},
     pico::{Body, Request},
     settings::{Settings, USUAL_BASE_URL, table},
@@ -98,6 +98,7 @@ impl Doctor {
         report.checks.extend(self.workspace());
         report.checks.extend(self.private_folders());
         report.checks.extend(self.cache());
+        report.checks.push(self.ocr());
         report.ok = report
             .checks
             .iter()
@@ -349,6 +350,24 @@ impl Doctor {
             "cache",
             DiskCache::new(megabytes).map_or("off".to_owned(), describe),
         ))
+    }
+
+    /// Having no OCR is no fault, since all but scans can be read without it.
+    fn ocr(&self) -> Check {
+        let engine = match Tesseract::of(&self.settings) {
+            Ok(engine) => engine,
+            Err(why) => return passed("ocr", why),
+        };
+        let named = format!("{}, for {}", engine.program.display(), engine.languages);
+        match engine.check() {
+            Ok(()) => passed("ocr", named),
+            Err(fault) => check(
+                "ocr",
+                CheckStatus::Failed,
+                format!("{named}: {fault}"),
+                Some("Correct PICO_OCR or PICO_OCR_LANGUAGES."),
+            ),
+        }
     }
 
     fn settings_in_force(&self) -> Vec<Setting> {

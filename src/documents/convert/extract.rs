@@ -32,8 +32,14 @@ impl Extract {
         let mut source = file;
         let mut scan: Option<Scan> = None;
         for frame in frames {
+            let mut ocr = None;
             let (place, content) = match frame {
                 Frame::Text(place, text) => (place, Content::Text(text)),
+                Frame::Recognised(place, recognised) => {
+                    let text = recognised.text.clone();
+                    ocr = Some(Arc::new(recognised));
+                    (place, Content::Text(text))
+                }
                 Frame::Remark(words) => (Place::File, Content::Remark(words)),
                 Frame::Unread(place, why) => (place, Content::Unread(why)),
                 Frame::Record(place, row) => {
@@ -81,6 +87,7 @@ impl Extract {
                 content,
                 heading_level: heading_level.take(),
                 has_bad_bytes: false,
+                ocr,
             });
         }
         Self { segments, weight }

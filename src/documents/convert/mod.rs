@@ -4,6 +4,7 @@
 pub mod cache;
 pub mod extract;
 pub mod isolate;
+pub mod ocr;
 pub mod pictures;
 
 use std::{
@@ -14,7 +15,7 @@ use std::{
     },
 };
 
-use cache::{Disk, Origin, memory};
+use cache::{Disk, Key, Origin, memory};
 use extract::Extract;
 use isolate::{Isolator, Order};
 use tokio_util::sync::CancellationToken;
@@ -33,16 +34,23 @@ use crate::{
 pub struct Converter {
     isolator: Isolator,
     disk: Option<Disk>,
+    /// The error says why there is no engine.
+    ocr: Result<Box<dyn ocr::Engine>, &'static str>,
     stop: CancellationToken,
     /// The document that is being converted has lost a part, and not through a fault of its own.
     has_had_mishap: AtomicBool,
 }
 
 impl Converter {
-    pub fn new(cache_megabytes: u64, stop: CancellationToken) -> Self {
+    pub fn new(
+        cache_megabytes: u64,
+        ocr: Result<impl ocr::Engine + 'static, &'static str>,
+        stop: CancellationToken,
+    ) -> Self {
         Self {
             isolator: Isolator::new(stop.clone()),
             disk: Disk::new(cache_megabytes),
+            ocr: ocr.map(|engine| Box::new(engine) as _),
             stop,
             has_had_mishap: AtomicBool::new(false),
         }
@@ -63,30 +71,47 @@ impl Converter {
     ) -> Result<Arc<Extract>, Fault> {
         let order = order(reader, options);
         let key = cache::key(&order, &bytes);
-        if let Some(extract) = memory::get(&key) {
-            return Ok(extract);
-        }
         let bytes = Arc::new(bytes);
-        let disk = self.disk.as_ref().zip(origin.as_ref());
-        if let Some(frames) = disk.and_then(|(disk, origin)| disk.get(&key, origin)) {
-            let extract = Arc::new(Extract::new(frames, bytes));
-            memory::put(key, &extract);
+        if let Some(extract) = self.cached(key, origin.as_ref(), &bytes) {
             return Ok(extract);
         }
         self.has_had_mishap.store(false, Relaxed);
         let frames = self.read(&order, &bytes, options, 0)?;
         // A part that was lost to chance may be read the next time.
         let is_lasting = !self.has_had_mishap.load(Relaxed);
-        if let Some((disk, origin)) = disk
-            && is_lasting
-        {
-            let _ = disk.put(&key, origin, &frames);
+        Ok(self.kept(is_lasting.then_some(key), origin.as_ref(), frames, bytes))
+    }
+
+    /// `file` is the document's own bytes.
+    fn cached(
+        &self,
+        key: Key,
+        origin: Option<&Origin>,
+        file: &Arc<Vec<u8>>,
+    ) -> Option<Arc<Extract>> {
+        memory::get(&key).or_else(|| {
+            let frames = self.disk.as_ref()?.get(&key, origin?)?;
+            Some(self.kept(Some(key), None, frames, file.clone()))
+        })
+    }
+
+    /// The extract of `frames`. It is cached if it has a `key`, and on disk too if it has an
+    /// `origin`.
+    fn kept(
+        &self,
+        key: Option<Key>,
+        origin: Option<&Origin>,
+        frames: Vec<Frame>,
+        file: Arc<Vec<u8>>,
+    ) -> Arc<Extract> {
+        if let (Some(disk), Some(key), Some(origin)) = (&self.disk, &key, origin) {
+            let _ = disk.put(key, origin, &frames);
         }
-        let extract = Arc::new(Extract::new(frames, bytes));
-        if is_lasting {
+        let extract = Arc::new(Extract::new(frames, file));
+        if let Some(key) = key {
             memory::put(key, &extract);
         }
-        Ok(extract)
+        extract
     }
 
     /// `depth` counts the documents that enclose this one.

@@ -41,6 +41,9 @@ use crate::{
 /// The longer side of a drawn page. Small print is legible at this size, and vision models take no
 /// more.
 const SCAN_PIXELS: f32 = 1600.0;
+/// OCR reads best at 300 dots an inch. A page larger than A3 gets fewer.
+const OCR_SCALE: f32 = 300.0 / 72.0;
+const OCR_PIXELS: f32 = 5000.0;
 /// Each thread loads the fonts anew, so a short document gets only one.
 const PAGES_FOR_A_THREAD: usize = 16;
 const MOST_THREADS: usize = 4;
@@ -225,28 +228,52 @@ fn open(bytes: &Arc<Vec<u8>>) -> Result<Pdf, Fault> {
     }
 }
 
-/// The page with this index, as a PNG.
+/// The page with this index, as a PNG for a model.
 pub fn draw(bytes: &Arc<Vec<u8>>, index: usize) -> Result<Vec<u8>, Fault> {
+    let image = render(bytes, index, |longer_side| SCAN_PIXELS / longer_side)?;
+    image
+        .into_png()
+        .map_err(|_| Fault::unreadable("a page cannot be drawn"))
+}
+
+/// The same in grey, for OCR.
+pub fn draw_grey(bytes: &Arc<Vec<u8>>, index: usize) -> Result<Vec<u8>, Fault> {
+    let image = render(bytes, index, |longer_side| {
+        OCR_SCALE.min(OCR_PIXELS / longer_side)
+    })?;
+    let grey = |[red, green, blue, _]: &[u8; 4]| {
+        ((77 * u32::from(*red) + 150 * u32::from(*green) + 29 * u32::from(*blue)) >> 8) as u8
+    };
+    let (pixels, _) = image.data_as_u8_slice().as_chunks();
+    Ok(super::grey::pgm(
+        image.width().into(),
+        pixels.iter().map(grey),
+    ))
+}
+
+/// `scale` gets the length of the page's longer side, in points.
+fn render(
+    bytes: &Arc<Vec<u8>>,
+    index: usize,
+    scale: impl Fn(f32) -> f32,
+) -> Result<hayro::vello_cpu::Pixmap, Fault> {
     let pdf = open(bytes)?;
     let page = pdf
         .pages()
         .get(index)
         .ok_or_else(|| Fault::damaged("a PDF"))?;
     let (width, height) = page.render_dimensions();
-    let scale = SCAN_PIXELS / width.max(height).max(1.0);
+    let scale = scale(width.max(height).max(1.0));
     let size = PixmapSettings {
         x_scale: scale,
         y_scale: scale,
         bg_color: WHITE,
     };
-    let image = hayro::render(
+    Ok(hayro::render(
         page,
         &RenderCache::new(),
         &InterpreterSettings::default(),
         &RenderSettings::default(),
         &size,
-    );
-    image
-        .into_png()
-        .map_err(|_| Fault::unreadable("a page cannot be drawn"))
+    ))
 }

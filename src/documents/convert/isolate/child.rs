@@ -83,16 +83,23 @@ fn serve() -> io::Result<()> {
     thread::Builder::new()
         .stack_size(limits::READER_STACK_BYTES)
         .spawn(move || {
-            for (order, bytes) in orders {
+            let mut kept = None;
+            for ((order, is_kept), bytes) in orders {
+                let bytes = kept
+                    .take()
+                    .filter(|_| is_kept)
+                    .unwrap_or_else(|| Arc::new(bytes));
+                kept = order.is_one_of_many().then(|| bytes.clone());
                 worker.file_bytes.store(bytes.len().max(1), Relaxed);
                 watcher.unpark();
-                worker.carry_out(&order, Arc::new(bytes));
+                worker.carry_out(&order, bytes);
             }
         })?;
     shared.watch()
 }
 
-fn read_order() -> Option<(Order, Vec<u8>)> {
+/// The flag says that the order is for the last file, and comes with no bytes.
+fn read_order() -> Option<((Order, bool), Vec<u8>)> {
     let mut input = io::stdin().lock();
     Some((
         postcard::from_bytes(&read_message(&mut input).ok()?).ok()?,

@@ -48,6 +48,10 @@ pub enum Order {
     Draw {
         page: usize,
     },
+    DrawGrey {
+        page: usize,
+        is_pdf: bool,
+    },
 }
 
 /// What comes back, in any number until the end.
@@ -71,6 +75,11 @@ pub struct Isolator {
 }
 
 impl Order {
+    /// Whether more orders for the same file are likely, so that the child keeps it.
+    fn is_one_of_many(&self) -> bool {
+        !matches!(self, Self::Read { .. })
+    }
+
     fn carry_out(
         &self,
         bytes: &Arc<Vec<u8>>,
@@ -79,6 +88,9 @@ impl Order {
     ) -> Result<(), Fault> {
         match self {
             Self::Draw { page } => send(Frame::Drawing(readers::draw(bytes, *page)?.into())),
+            Self::DrawGrey { page, is_pdf } => send(Frame::Drawing(
+                readers::draw_grey(bytes, *page, *is_pdf)?.into(),
+            )),
             Self::Read {
                 reader,
                 encoding,

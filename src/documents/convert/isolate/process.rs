@@ -5,7 +5,10 @@ use std::{
     env,
     io::{self, BufReader, Read, Write},
     process::{Child, ChildStdin, Command, Stdio},
-    sync::mpsc::{self, Receiver},
+    sync::{
+        Arc, Weak,
+        mpsc::{self, Receiver},
+    },
     thread,
 };
 
@@ -18,6 +21,8 @@ pub const VARIABLE: &str = "PICO_BRIDGE_READER";
 pub struct Process {
     child: Child,
     orders: ChildStdin,
+    /// The file that the child has kept from its last order.
+    kept: Weak<Vec<u8>>,
     pub(super) reports: Receiver<Report>,
 }
 
@@ -47,6 +52,7 @@ impl Process {
         let process = Self {
             child,
             orders,
+            kept: Weak::new(),
             reports,
         };
 
@@ -70,13 +76,17 @@ impl Process {
         !matches!(self.child.try_wait(), Ok(None))
     }
 
-    /// Gives the child an order, and the file that it is for.
-    pub fn send(&mut self, order: &Order, bytes: &[u8]) -> io::Result<()> {
-        write_message(
-            &mut self.orders,
-            &postcard::to_stdvec(order).map_err(io::Error::other)?,
-        )?;
-        write_message(&mut self.orders, bytes)
+    /// Gives the child an order, and the file that it is for unless the child has kept that.
+    pub fn send(&mut self, order: &Order, bytes: &Arc<Vec<u8>>) -> io::Result<()> {
+        let is_kept = self.kept.ptr_eq(&Arc::downgrade(bytes));
+        self.kept = if order.is_one_of_many() {
+            Arc::downgrade(bytes)
+        } else {
+            Weak::new()
+        };
+        let message = postcard::to_stdvec(&(order, is_kept)).map_err(io::Error::other)?;
+        write_message(&mut self.orders, &message)?;
+        write_message(&mut self.orders, if is_kept { &[] } else { bytes })
     }
 }
 
