@@ -16,7 +16,7 @@ use crate::{
         arguments::{Conversion, Handling, Question},
         error::{Error, ErrorKind, Result},
     },
-    documents::{Converter, Options, Shape},
+    documents::{Converter, Options, Shape, Tesseract},
     engine::Engine,
     jobs::Control,
     pico::Pico,
@@ -125,6 +125,7 @@ impl<'a> Task<'a> {
         let privacy = Privacy::new(&workspace, reader, outputs)?;
         let converter = Arc::new(Converter::new(
             settings.count(table::CACHE_MB)?.unwrap_or(0),
+            Tesseract::of(settings),
             control.halt.clone(),
         ));
         Ok(Self {
@@ -242,6 +243,7 @@ impl<'a> Task<'a> {
                 table: TableOptions::default(),
             },
             privacy: &self.privacy,
+            needs_text_of_pictures: false,
             needs_files: !self.sources.files.is_empty(),
         })
     }
@@ -328,4 +330,9 @@ pub fn pattern(given: Option<&str>) -> Result<Option<Regex>> {
             strings::clip(&error.to_string(), 400)
         ))),
     }
+}
+
+/// Whether the call checks or ranks text, and so needs that of a picture which the model is shown.
+pub fn needs_text(handling: &Handling) -> bool {
+    handling.evidence || handling.terms.is_some() || handling.read_tokens.is_some()
 }

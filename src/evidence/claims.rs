@@ -88,7 +88,7 @@ impl<'a> Claims<'a> {
             .iter()
             .any(|fact| matches!(fact.sought, Sought::Exact(Meaning::Day(_))));
         let shown = shown_bytes(source.passage, cited.unwrap_or_default());
-        for written in numbers::in_source(source.passage, wants_days) {
+        for written in source.sure_figures(wants_days) {
             let is_cited = cited.is_none()
                 || shown
                     .iter()

@@ -27,6 +27,8 @@ pub struct Quoted<'a> {
     is_own: Vec<bool>,
     /// The bytes of the quotes that were true, and were set aside.
     set_aside: Vec<Range<usize>>,
+    /// The figures that it repeats from the source, and that OCR was unsure of.
+    doubted: Vec<&'a str>,
 }
 
 /// What could be checked of a reply.
@@ -44,12 +46,17 @@ impl<'a> Quoted<'a> {
         let words = words::split(reply);
         let mut quotes = quotes::all(reply, &words);
         let mut echoes = Echoes::new(reply, &words);
+        let mut doubted = Vec::new();
         for passage in source {
             let passage = passage?;
             let source = Source::new(&passage);
             echoes.look_up(&source);
             for quote in &mut quotes {
                 quote.look_up(reply, &words, &source);
+            }
+            if let Some(ocr) = &passage.ocr {
+                let repeated = ocr.doubts_in(reply).into_iter().map(|bytes| &reply[bytes]);
+                doubted.extend(repeated.filter(|figure| passage.text.contains(figure)));
             }
             if let Label::Tag(tag) = passage.label {
                 verify_told(&mut quotes, reply, &words, tag);
@@ -88,6 +95,7 @@ impl<'a> Quoted<'a> {
             failed: quotes,
             is_own,
             set_aside: Vec::new(),
+            doubted,
         })
     }
 
@@ -197,7 +205,11 @@ impl<'a> Quoted<'a> {
             .map(|claim| self.reply[claim.bytes.clone()].trim());
         let missing_names = names.missing();
         let mut unverified = Vec::new();
-        for missing in quotes.chain(figures).chain(missing_names.iter().copied()) {
+        for missing in quotes
+            .chain(figures)
+            .chain(self.doubted.iter().copied())
+            .chain(missing_names.iter().copied())
+        {
             let missing = strings::clip(missing, LISTED_BYTES);
             if unverified.len() < MOST && !unverified.contains(&missing) {
                 unverified.push(missing);

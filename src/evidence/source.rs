@@ -6,6 +6,8 @@ use std::{cell::OnceCell, ops::Range};
 use super::{
     figure,
     figure::{Figure, Heading},
+    numbers,
+    numbers::Written,
     words,
     words::Word,
 };
@@ -21,6 +23,7 @@ const LONGEST_ROW: usize = 4000;
 pub struct Source<'a> {
     pub passage: &'a Passage,
     pub words: Vec<Word>,
+    doubts: Vec<Range<usize>>,
     /// Where each line starts, with the head that is in force there.
     heads: OnceCell<Vec<(usize, TableHead)>>,
 }
@@ -30,6 +33,7 @@ impl<'a> Source<'a> {
         Self {
             passage,
             words: words::split(&passage.text),
+            doubts: passage.doubts(),
             heads: OnceCell::new(),
         }
     }
@@ -41,6 +45,20 @@ impl<'a> Source<'a> {
     /// From the start of the first of these words to the end of the last.
     pub fn bytes_of(&self, words: Range<usize>) -> Range<usize> {
         self.words[words.start].bytes.start..self.words[words.end - 1].bytes.end
+    }
+
+    /// Whether OCR was unsure of a figure among these `bytes`.
+    pub fn is_doubted(&self, bytes: &Range<usize>) -> bool {
+        self.doubts
+            .iter()
+            .any(|doubt| doubt.start < bytes.end && bytes.start < doubt.end)
+    }
+
+    /// What a figure could be copied from, without what OCR was unsure of.
+    pub fn sure_figures(&self, wants_days: bool) -> Vec<Written> {
+        let mut all = numbers::in_source(self.passage, wants_days);
+        all.retain(|written| !self.is_doubted(&written.bytes));
+        all
     }
 
     pub fn is_whole_line(&self, words: Range<usize>) -> bool {
@@ -85,6 +103,7 @@ impl<'a> Source<'a> {
             quote: self.text()[shown.clone()].trim().to_owned(),
             header: head.header_of(line),
             field: None,
+            ocr: self.passage.ocr.is_some().then_some(true),
             place: self
                 .passage
                 .place

@@ -110,7 +110,7 @@ fn look_up(all: &mut [Sought], source: &Source) {
     let wants_days = by_key
         .keys()
         .any(|key| matches!(key, Key::Exact(Meaning::Day(_))));
-    for written in numbers::in_source(source.passage, wants_days) {
+    for written in source.sure_figures(wants_days) {
         for meaning in written.meanings {
             let (key, numeral) = match meaning {
                 Meaning::Number(numeral) => {
@@ -165,7 +165,7 @@ fn find_text(text: &str, words: &[Word], source: &Source) -> Option<Range<usize>
             })?;
             (matched, end) = (matched + more, new_end);
         }
-        Some(start..end)
+        Some(start..end).filter(|words| !source.is_doubted(&source.bytes_of(words.clone())))
     })
 }
 

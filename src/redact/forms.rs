@@ -9,7 +9,7 @@ use super::{Found, ordinary};
 use crate::contract::replies::DetailKind as Kind;
 
 /// A capitalised word or an initial, and a run of such words.
-const NAME: &str = r"(?:\p{Lu}\. ?)*\p{Lu}[\pL\pM'’-]+(?: (?:(?:van|von|de|der|del|di|da|la|le) )*(?:\p{Lu}\.? )?\p{Lu}[\pL\pM'’-]+){0,3}";
+const NAME: &str = r"(?:\p{Lu}\. ?)*(?:(?:van|von|de|der) )*\p{Lu}[\pL\pM'’-]+(?: (?:(?:van|von|de|der|del|di|da|la|le) )*(?:\p{Lu}\.? )?\p{Lu}[\pL\pM'’-]+){0,3}";
 const DATE: &str = r"[0-9]{1,4}[-./][0-9]{1,2}[-./][0-9]{2,4}|[0-9]{1,2}(?:st|nd|rd|th)? [A-Z][a-z]+,? [0-9]{4}|[A-Z][a-z]+ [0-9]{1,2},? [0-9]{4}";
 
 /// The detail is a pattern's first group, or else all of its match. An earlier rule outranks a

@@ -14,7 +14,7 @@ use super::{
     scoring::PassageFacts,
 };
 use crate::text::{
-    Content, Fault, Label, Passage, Place, Segment, TableHeads, cutting, outline::Outline,
+    Content, Fault, Label, Ocr, Passage, Place, Segment, TableHeads, cutting, outline::Outline,
 };
 
 /// A shorter paragraph, such as a heading, joins the next. Runs of spaces do not count towards
@@ -50,6 +50,8 @@ struct Cutter<'a, 'q> {
     counter: &'a mut Counter<'q>,
     outline: Outline,
     heads: TableHeads,
+    /// Of the segment that is being cut.
+    ocr: Ocr,
     /// Of the values in a log. None once groups were given early, since the counts would then fall
     /// short.
     totals: Option<Totals>,
@@ -73,6 +75,7 @@ pub fn cut(
         counter,
         outline: Outline::new(name),
         heads: TableHeads::new(name),
+        ocr: None,
         totals: Some(Totals::default()),
         take,
     };
@@ -83,11 +86,13 @@ pub fn cut(
             place,
             content: Content::Text(text),
             heading_level,
+            ocr,
             ..
         } = segment?
         else {
             continue;
         };
+        cutter.ocr = ocr;
         if let Some(level) = heading_level {
             cutter
                 .outline
@@ -175,6 +180,7 @@ impl Cutter<'_, '_> {
                 let passage = Passage {
                     label,
                     head,
+                    ocr: self.ocr.clone(),
                     ..Passage::new(self.name.clone(), place.clone(), text.to_owned())
                 };
                 (self.take)(passage, facts);

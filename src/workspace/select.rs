@@ -16,7 +16,7 @@ use super::{
     is_hidden, mac, private, spelling,
 };
 use crate::{
-    base::{access, strings},
+    base::{access, media, strings},
     contract::{
         error::{Error, Result},
         results::SkippedReason,
@@ -378,7 +378,12 @@ impl Walk<'_> {
                 child: name(self.base, child),
                 is_direct: child == path,
             },
-            _ => Via::Glob,
+            _ => Via::Glob {
+                has_extension: self
+                    .glob
+                    .as_ref()
+                    .is_some_and(|glob| glob.mentions(&media::extension(path))),
+            },
         }
     }
 }

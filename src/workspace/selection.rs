@@ -51,5 +51,8 @@ pub enum Via {
         child: String,
         is_direct: bool,
     },
-    Glob,
+    Glob {
+        /// The glob names the file's extension.
+        has_extension: bool,
+    },
 }

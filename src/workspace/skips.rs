@@ -34,6 +34,15 @@ struct Files {
 impl Skips {
     /// Counts a file, and names it if it is among the first of its cause.
     pub fn add(&mut self, file: &Entry, reason: SkippedReason, detail: &str) {
+        self.note(file, reason, detail, limits::ALL_NAMED_SKIPS);
+    }
+
+    /// Counts a file that is one of too many to name any.
+    pub fn count(&mut self, file: &Entry, reason: SkippedReason, detail: &str) {
+        self.note(file, reason, detail, 0);
+    }
+
+    fn note(&mut self, file: &Entry, reason: SkippedReason, detail: &str, most_named: usize) {
         self.total += 1;
         let private_folder = file.private_folder();
         let cause = Cause {
@@ -49,14 +58,17 @@ impl Skips {
             others_path: String::new(),
         });
         match private_folder {
-            Some(folder) => files.others_path = folder,
-            None if files.named.len() < limits::NAMED_SKIPS => {
+            Some(folder) => files.count_other(&folder),
+            None if files.others == 0 && files.named.len() < most_named => {
                 return files.named.push(file.name());
             }
-            None if files.others == 0 => files.others_path = file.name(),
-            None => files.others_path = shared_folder(&files.others_path, &file.name()),
+            None => files.count_other(&file.name()),
         }
-        files.others += 1;
+        if files.named.len() > limits::NAMED_SKIPS {
+            for name in files.named.split_off(limits::NAMED_SKIPS) {
+                files.count_other(&name);
+            }
+        }
     }
 
     /// For a result's `skipped`.
@@ -85,6 +97,17 @@ impl Skips {
     /// How many files were left out, named or not.
     pub fn total(&self) -> u64 {
         self.total
+    }
+}
+
+impl Files {
+    fn count_other(&mut self, path: &str) {
+        self.others_path = if self.others == 0 {
+            path.to_owned()
+        } else {
+            shared_folder(&self.others_path, path)
+        };
+        self.others += 1;
     }
 }
 

@@ -9,6 +9,7 @@ use std::{
 use base64::{Engine as _, engine::general_purpose::STANDARD};
 use serde_json::{Map, Number, Value};
 use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
 
 use super::{Purpose, Speeds, Turn, generation::Generation, sender::Sender};
 use crate::{
@@ -21,7 +22,7 @@ use crate::{
         results::Failure,
     },
     delegate::fit::likely_tokens,
-    documents::convert::pictures,
+    documents::convert::{isolate::Isolator, pictures},
     engine,
     engine::{
         Engine, Kind, fields,
@@ -58,6 +59,8 @@ pub struct Requester<'a> {
     fixed: Fixed,
     model: OnceCell<String>,
     fields: OptionalFields,
+    /// It draws the job's scanned pages.
+    isolator: Isolator,
 }
 
 pub enum Attempt {
@@ -84,6 +87,7 @@ impl<'a> Requester<'a> {
             fixed,
             model: engine.model.clone().map(OnceCell::from).unwrap_or_default(),
             fields: OptionalFields::default(),
+            isolator: Isolator::new(CancellationToken::new()),
         }
     }
 
@@ -180,7 +184,8 @@ impl<'a> Requester<'a> {
 
     fn body(&self, turn: Turn) -> Result<Body> {
         let data_uri = |(name, picture): (&str, &Picture)| {
-            let bytes = pictures::load(picture).map_err(|fault| fault.of_file(name))?;
+            let bytes =
+                pictures::load(picture, &self.isolator).map_err(|fault| fault.of_file(name))?;
             Result::<_>::Ok(vec![format!(
                 "data:{};base64,{}",
                 picture.media_type(),

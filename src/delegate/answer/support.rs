@@ -6,6 +6,7 @@ use crate::{
     delegate::fit::Passages,
     evidence,
     evidence::{Quoted, Verdict, values},
+    text::Passage,
 };
 
 /// Looks the answer up in what `source` gives. The quotes that `notebook` has from the notes are
@@ -16,6 +17,7 @@ pub fn of<'a>(
     notebook: &Notebook,
     source: &dyn Fn() -> Passages<'a>,
 ) -> Result<Support> {
+    let source = || source().map(|passage| passage.map(Passage::into_text));
     match value {
         AnswerValue::Json(value) => {
             let is_choice = |path: &[Option<&str>]| {

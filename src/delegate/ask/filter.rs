@@ -54,13 +54,16 @@ impl Filter {
         if let Some(pattern) = &self.pattern {
             let lines = search::matching(name.clone(), segments, pattern.clone(), self.around);
             if !self.folds {
-                return Box::new(lines);
+                return with_ocr(input, lines);
             }
             segments =
                 Box::new(lines.map(|line| line.map(|line| Segment::text(line.place, line.text))));
         }
         if self.folds {
-            return Box::new(fold::folded(name, segments, self.totals.clone(), counts));
+            return with_ocr(
+                input,
+                fold::folded(name, segments, self.totals.clone(), counts),
+            );
         }
         let mut segments = segments.peekable();
         // The model is told of a file even if it is empty.
@@ -103,4 +106,18 @@ impl Filter {
             ..extent
         })
     }
+}
+
+/// Matching and folding make new passages, which must still say that they come from OCR.
+fn with_ocr(
+    input: &Input,
+    passages: impl Iterator<Item = Result<Passage, Fault>> + 'static,
+) -> Box<dyn Iterator<Item = Result<Passage, Fault>>> {
+    let document = input.document.clone();
+    Box::new(passages.map(move |passage| {
+        passage.map(|passage| Passage {
+            ocr: document.ocr_at(&passage.place),
+            ..passage
+        })
+    }))
 }

@@ -25,7 +25,7 @@ use crate::{
     contract::{
         arguments::Ask,
         error::{Error, Result},
-        results::{AskResult, Ending, Plan, PlanStatus},
+        results::{AskResult, Coverage, Ending, Plan, PlanStatus},
     },
     documents::Shape,
     jobs::{Outcome, Report},
@@ -58,7 +58,8 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
         is_for_evidence: handling.evidence,
         totals: Rc::default(),
     };
-    let opener = task.opener(Shape::Text)?;
+    let mut opener = task.opener(Shape::Text)?;
+    opener.needs_text_of_pictures = task::needs_text(&arguments.handling);
     let outputs = Outputs::new(task, handling)?;
     let selection = task.select_sources(
         &outputs
@@ -126,7 +127,10 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
         )?,
         None => Excerpt::default(),
     };
-    result.coverage = excerpt.coverage.clone();
+    result.coverage = excerpt.coverage.clone().map(|coverage| Coverage {
+        unread: survey.unread(),
+        ..coverage
+    });
     result
         .job_report
         .warnings

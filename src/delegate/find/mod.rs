@@ -75,6 +75,7 @@ async fn work(task: &Task<'_>, arguments: &Find, result: &mut FindResult) -> Res
     survey.note_engine(&engine);
     result.job_report = survey.report();
     result.coverage.total_bytes = ranked.total_bytes;
+    result.coverage.unread = survey.unread();
 
     let others = Others::new(&ranked.passages);
     let passages = ranked
@@ -131,6 +132,7 @@ async fn work(task: &Task<'_>, arguments: &Find, result: &mut FindResult) -> Res
     result.hint = match result.found {
         true => None,
         false if has_evidence(result) => Some(UNVERIFIED.into()),
+        false if result.coverage.unread.is_some() && rounds.is_empty() => Some(UNREAD.into()),
         false => Some(hint(ranked.has_hits, ranked.is_complete && rounds.is_empty()).into()),
     };
     Ok(())
@@ -165,6 +167,8 @@ fn has_evidence(result: &FindResult) -> bool {
 
 const UNVERIFIED: &str = "The model quoted the source, but also wrote what is in unverified, which those passages lack. \
     Judge from the evidence, or open its place with pico_read.";
+
+const UNREAD: &str = "The model quoted no answer from what could be read, but some files or pages were not read. See skipped and warnings.";
 
 fn hint(has_hits: bool, has_read_all: bool) -> &'static str {
     match (has_hits, has_read_all) {

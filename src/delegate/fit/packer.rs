@@ -114,6 +114,7 @@ impl<'a> Packer<'a> {
                 _ => part.passages.push(Passage {
                     label: passage.label.clone(),
                     head: passage.head.clone(),
+                    ocr: passage.ocr.clone(),
                     ..Passage::new(
                         passage.name.clone(),
                         passage.place.clone(),

@@ -35,7 +35,11 @@ impl Part {
 
     /// Its text, to look a reply up in.
     pub fn sources(&self) -> impl Iterator<Item = Result<Passage>> {
-        self.passages.iter().cloned().map(Ok)
+        self.passages
+            .iter()
+            .cloned()
+            .map(Passage::into_text)
+            .map(Ok)
     }
 
     /// Whether its first passage has this label.

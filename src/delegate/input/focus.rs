@@ -86,6 +86,7 @@ impl Focus {
             let coverage = Coverage {
                 read_bytes: size.bytes,
                 total_bytes: size.bytes,
+                unread: None,
             };
             return Ok(Excerpt {
                 coverage: Some(coverage),
@@ -120,6 +121,7 @@ impl Focus {
         let coverage = Coverage {
             read_bytes,
             total_bytes: ranked.total_bytes,
+            unread: None,
         };
         let warning = (has_pictures || size.has_pictures).then_some(Warning::PicturesLeftOut);
         Ok(Excerpt {
@@ -137,7 +139,7 @@ impl Focus {
             let passage = passage?;
             size.bytes += passage.text.len() as u64;
             size.tokens += self.cost(model, &passage, previous.as_ref());
-            size.has_pictures |= passage.picture.is_some();
+            size.has_pictures |= passage.picture.is_some() && passage.ocr.is_none();
             previous = Some(passage);
             if size.tokens > budget {
                 break;
@@ -169,17 +171,14 @@ impl Focus {
             };
             let passages =
                 iter::once(first).chain(iter::from_fn(|| material.next_if(of_same_file)?.ok()));
-            let segments = passages.filter_map(
-                |Passage {
-                     place,
-                     text,
-                     picture,
-                     ..
-                 }| {
-                    has_pictures |= picture.is_some();
-                    picture.is_none().then(|| Ok(Segment::text(place, text)))
-                },
-            );
+            let segments = passages.map(Passage::into_text).filter_map(|passage| {
+                has_pictures |= passage.picture.is_some();
+                let segment = Segment {
+                    ocr: passage.ocr,
+                    ..Segment::text(passage.place, passage.text)
+                };
+                passage.picture.is_none().then_some(Ok(segment))
+            });
             ranking
                 .add_file(&name, segments, folds)
                 .map_err(|fault| fault.of_file(&name))?;

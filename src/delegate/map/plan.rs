@@ -314,6 +314,7 @@ fn list_items(
         cutter.shape()
     })?;
     opener.options.table.header = arguments.header;
+    opener.needs_text_of_pictures = task::needs_text(&arguments.handling);
     let vision = match arguments.each {
         MapEach::Line => Vision::Off("each: \"line\" needs lines"),
         _ => Vision::Of(engines.into()),

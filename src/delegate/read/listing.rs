@@ -82,7 +82,7 @@ fn gather(selection: &mut Selection) -> IndexMap<String, Listed> {
                 }
             }
             Via::Folder { child, .. } => drop(listed.insert(child, Listed::File(file.entry))),
-            Via::Name | Via::Glob => {
+            Via::Name | Via::Glob { .. } => {
                 drop(listed.insert(file.entry.name(), Listed::File(file.entry)))
             }
         }

@@ -92,6 +92,7 @@ impl Page<'_> {
             let Segment {
                 place,
                 content: Content::Text(text),
+                ocr,
                 ..
             } = segment?
             else {
@@ -101,7 +102,13 @@ impl Page<'_> {
             matches += found.len() as u64;
             if self.next_offset.is_none() {
                 for line in matcher.lines(&place, &text, &found) {
-                    self.add_line(line, &mut passages);
+                    self.add_line(
+                        Passage {
+                            ocr: ocr.clone(),
+                            ..line
+                        },
+                        &mut passages,
+                    );
                 }
             }
         }
@@ -120,6 +127,7 @@ impl Page<'_> {
             text: self.shortened(&line.text),
             header: line.head.header_of(line.text.trim_end()),
             context: None,
+            ocr: line.ocr.is_some().then_some(true),
             place: line.place.fields(),
         };
         // Lines that follow each other share a passage, which saves the tokens of its fields.

@@ -134,13 +134,18 @@ fn search(
             .filter(|tag| *tag != ranked.passage.place.to_string().trim())
             .map(str::to_owned);
         let Passage {
-            name, place, text, ..
+            name,
+            place,
+            text,
+            ocr,
+            ..
         } = ranked.passage;
         let mut passage = ReadPassage {
             path: (*name).into(),
             text: String::new(),
             context,
             header: None,
+            ocr: ocr.map(|_| true),
             place: place.fields(),
         };
         let length = allowance.take_text(&passage, &text);
@@ -157,6 +162,7 @@ fn search(
     let coverage = Coverage {
         read_bytes,
         total_bytes: ranked.total_bytes,
+        unread: survey.unread(),
     };
     Ok(ReadResult {
         passages: Some(passages),

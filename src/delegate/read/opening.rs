@@ -94,6 +94,7 @@ fn take_passages(
         let Segment {
             place,
             content: Content::Text(text),
+            ocr,
             ..
         } = segment?
         else {
@@ -112,6 +113,7 @@ fn take_passages(
                 text: String::new(),
                 context: None,
                 header: None,
+                ocr: ocr.map(|_| true),
                 place,
             };
             let length = allowance.take_text(&passage, rest);

@@ -11,7 +11,10 @@ use futures_util::{StreamExt, stream};
 use outputs::Outputs;
 use pointing::Pointer;
 
-use super::{input::survey::Opener, task::Task};
+use super::{
+    input::survey::{Opener, albums},
+    task::Task,
+};
 use crate::{
     base::{fingerprint::Fingerprint, json, progress::Count},
     contract::{
@@ -22,7 +25,8 @@ use crate::{
     },
     documents::Shape,
     jobs::{Outcome, Report},
-    redact::{self, Details, Finder, Found, LastSearch, Replacer},
+    redact,
+    redact::{Details, Finder, Found, LastSearch, Replacer},
     text::{Blame, Fault},
     workspace::{OutputFile, Selected, Selection},
 };
@@ -53,6 +57,8 @@ struct Redaction<'a> {
     outputs: Outputs<'a>,
     result: &'a mut RedactResult,
     removed: usize,
+    /// It has too many pictures for OCR that it does not name.
+    is_album: bool,
 }
 
 pub async fn run(task: &Task<'_>, arguments: &Redact) -> Outcome {
@@ -106,6 +112,7 @@ async fn work(task: &Task<'_>, arguments: &Redact, result: &mut RedactResult) ->
     let mut redaction = Redaction {
         task,
         opener,
+        is_album: albums::is_album(&selection.files),
         files: selection.files,
         outputs,
         result,
@@ -199,6 +206,12 @@ impl Redaction<'_> {
             found: Vec::new(),
             failure: None,
         };
+        if self.is_album && albums::is_unnamed_picture(file) {
+            return Searched {
+                failure: Some(albums::too_many_pictures().into()),
+                ..searched
+            };
+        }
         match opening::open(&self.opener, &file.entry) {
             Ok(opened) => {
                 searched.fingerprint = opened.fingerprint;

@@ -2,13 +2,9 @@
 //! becomes Markdown.
 
 use crate::{
-    base::{
-        fingerprint::{self, Fingerprint},
-        limits,
-        media::extension,
-    },
+    base::{fingerprint, fingerprint::Fingerprint, limits, media::extension},
     delegate::input::survey::Opener,
-    documents::{Document, Options, Shape},
+    documents::{Document, Options, Shape, scans, scans::Use},
     editors::{Kind, Source},
     readers,
     redact::{Redactable, TextFile},
@@ -37,7 +33,7 @@ pub fn open(opener: &Opener, entry: &Entry) -> Result<Opened, Fault> {
         ..opener.options
     };
     // The text of a file that is redacted never rests in the cache.
-    let document = Document::open(
+    let mut document = Document::open(
         path.clone(),
         entry.location(),
         options,
@@ -45,6 +41,9 @@ pub fn open(opener: &Opener, entry: &Entry) -> Result<Opened, Fault> {
         false,
     )?;
     if document.is_converted() && !is_package {
+        scans::read(&opener.converter, &mut [&mut document], |_| {
+            Use::Text("only text can be redacted")
+        })?;
         return as_markdown(&document);
     }
     if !is_package && document.size > limits::REWRITE_BYTES as u64 {
@@ -86,10 +85,12 @@ fn as_markdown(document: &Document) -> Result<Opened, Fault> {
             }
             Content::Text(more) => text.extend([more.trim_end(), "\n\n"]),
             Content::Unread(why) if is_page && !readers::is_beside_text(&why) => {
-                return Err(Fault::unreadable(format!("a page of it {why}")));
+                return Err(Fault::unreadable(format!("it, or a page of it, {why}")));
             }
             Content::Picture(_) if is_page => {
-                return Err(Fault::unreadable("it is a scan, or has a scanned page"));
+                return Err(Fault::unreadable(
+                    "it is a picture of a type that OCR does not read",
+                ));
             }
             Content::Unread(_) | Content::Picture(_) => removed += 1,
             Content::Record(_) | Content::Remark(_) => {}

@@ -164,18 +164,22 @@ fn add_attributes(element: &Element, xml: &str, places: &mut Vec<Place>) {
     }
 }
 
-/// A paragraph as it is now, as it was before its tracked changes, and the instructions of its
-/// fields.
+/// A paragraph as it is now, as it was before its tracked changes, each deletion alone, and the
+/// instructions of its fields.
 fn add_paragraph(paragraph: &Element, xml: &str, places: &mut Vec<Place>) {
-    let mut views: [View; 3] = Default::default();
+    let mut views: [View; 4] = Default::default();
     add_runs(paragraph, xml, false, &mut views);
-    let [now, before, instructions] = views;
+    let [now, before, deleted, instructions] = views;
     if before.text != now.text {
         places.push(Place {
             view: before,
             role: Role::Text,
         });
     }
+    places.push(Place {
+        view: deleted,
+        role: Role::Text,
+    });
     places.push(Place {
         view: now,
         role: Role::Text,
@@ -186,9 +190,9 @@ fn add_paragraph(paragraph: &Element, xml: &str, places: &mut Vec<Place>) {
     });
 }
 
-fn add_runs(parent: &Element, xml: &str, is_inserted: bool, views: &mut [View; 3]) {
+fn add_runs(parent: &Element, xml: &str, is_inserted: bool, views: &mut [View; 4]) {
     for child in parent.children() {
-        let [now, before, instructions] = views;
+        let [now, before, deleted, instructions] = views;
         let inner = child.inner.clone();
         match child.name.as_str() {
             "t" => {
@@ -197,7 +201,10 @@ fn add_runs(parent: &Element, xml: &str, is_inserted: bool, views: &mut [View; 3
                     before.add(xml, inner);
                 }
             }
-            "delText" => before.add(xml, inner),
+            "delText" => {
+                before.add(xml, inner.clone());
+                deleted.add(xml, inner);
+            }
             "instrText" | "delInstrText" => instructions.add(xml, inner),
             "fldChar" => instructions.separate('\n'),
             "p" => {}
@@ -205,6 +212,9 @@ fn add_runs(parent: &Element, xml: &str, is_inserted: bool, views: &mut [View; 3
                 if ["tab", "br", "cr", "noBreakHyphen", "rPh", "rt", "rubyBase"].contains(&name) {
                     now.separate('\n');
                     before.separate('\n');
+                }
+                if name == "del" {
+                    deleted.separate('\n');
                 }
                 add_runs(child, xml, is_inserted || name == "ins", views);
             }

@@ -268,6 +268,7 @@ impl ItemContent {
                 };
                 return Box::new(iter::once(Ok(Passage {
                     label,
+                    ocr: input.document.ocr_at(place),
                     ..Passage::new(name, place.clone(), text.clone())
                 })));
             }

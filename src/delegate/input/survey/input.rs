@@ -35,15 +35,24 @@ pub enum Vision {
 impl Vision {
     /// Why the model cannot be given `content`. None if it can.
     pub(super) fn objection_to(&self, content: &Content) -> Option<String> {
-        let why = match (content, self) {
-            (Content::Unread(why) | Content::Remark(why), _) => return Some(why.clone()),
-            (Content::Picture(_), Self::Off(why)) => why,
-            (Content::Picture(picture), Self::Of(engines)) => engines
+        match content {
+            Content::Unread(why) | Content::Remark(why) => Some(why.clone()),
+            Content::Picture(picture) => Some(format!(
+                "holds a picture, and {}",
+                self.objection_to_type(picture.media_type())?
+            )),
+            _ => None,
+        }
+    }
+
+    /// The same for a picture of this type.
+    pub(super) fn objection_to_type(&self, media_type: &str) -> Option<&'static str> {
+        match self {
+            Self::Off(why) => Some(why),
+            Self::Of(engines) => engines
                 .iter()
-                .find_map(|engine| engine.objection_to(picture.media_type()))?,
-            _ => return None,
-        };
-        Some(format!("holds a picture, and {why}"))
+                .find_map(|engine| engine.objection_to(media_type)),
+        }
     }
 }
 

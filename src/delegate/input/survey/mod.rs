@@ -1,9 +1,11 @@
 //! A survey reads each selected file once before anything is sent, and notes what had to be left
 //! out or mended.
 
+pub mod albums;
 mod digest;
 mod input;
 mod opener;
+mod opening;
 
 use std::{cell::RefCell, mem, rc::Rc, sync::Arc};
 
@@ -11,6 +13,7 @@ pub use digest::{Digest, measure};
 use indexmap::{IndexMap, IndexSet};
 pub use input::{Input, Vision};
 pub use opener::Opener;
+use opening::Opening;
 
 use crate::{
     base::{json, limits, strings},
@@ -18,6 +21,7 @@ use crate::{
         error::{Error, Result},
         results::{JobReport, Notice, SkippedReason, Verbatim},
     },
+    documents::Document,
     engine::Engine,
     text::{Blame, Content, Fault, Header, Place, Segment, Segments},
     workspace::{Selected, Selection, Skips},
@@ -34,6 +38,8 @@ pub struct Survey {
     in_other_case: Vec<String>,
     /// Each names a file, and its pages or attachments that were not read.
     gaps: Vec<String>,
+    /// How many places those name.
+    unread_places: u64,
     undecodable: Vec<String>,
     /// Each names a table, and what was taken for its header.
     headers: Vec<String>,
@@ -93,9 +99,17 @@ impl Survey {
     ) -> Result<Self> {
         let mut survey = Self::of_selection(&mut selection);
         let mut kept_bytes = 0;
-        for file in selection.files {
+        let mut files = Opening::new(opener, &vision, selection.files);
+        while let Some((file, document)) = files.next() {
             let entry = file.entry.clone();
-            match survey.read(opener, file, &vision, &mut visit) {
+            if files.leaves_out(&file) {
+                let Fault { reason, detail, .. } = albums::too_many_pictures();
+                survey.skips.count(&entry, reason, &detail);
+                continue;
+            }
+            let read = document.map_err(VisitError::Skip);
+            match read.and_then(|document| survey.read(opener, file, document, &vision, &mut visit))
+            {
                 _ if opener.converter.is_stopped() => return Err(Error::shutting_down()),
                 Err(VisitError::Fatal(error)) => return Err(error),
                 Err(VisitError::Skip(fault)) if fault.blame == Blame::Bridge => {
@@ -174,6 +188,11 @@ impl Survey {
         }
     }
 
+    /// How many files, and parts of files, were not read. None if all were.
+    pub fn unread(&self) -> Option<u64> {
+        Some(self.skips.total() + self.unread_places).filter(|unread| *unread > 0)
+    }
+
     /// The five files with the most to send, apart from those whose names are private.
     pub fn largest(&self) -> Vec<Verbatim> {
         let mut inputs: Vec<&Input> = self
@@ -193,13 +212,14 @@ impl Survey {
         &mut self,
         opener: &Opener,
         Selected { entry, short, .. }: Selected,
+        document: Document,
         vision: &Vision,
         visit: &mut impl FnMut(usize, &Input, Segments) -> Result<Visited, VisitError>,
     ) -> Result<(Input, Visited), VisitError> {
         let name = entry.name().into();
         let input = Input {
             name,
-            document: opener.open(&entry)?,
+            document,
             entry,
             short,
             tokens: 0,
@@ -241,6 +261,7 @@ impl Survey {
     /// Keeps what the result is to say of a file that was read.
     fn note(&mut self, input: &Input, findings: Findings, may_quote: bool) {
         let name = &input.name;
+        self.unread_places += findings.gaps.len() as u64;
         let mut by_cause = IndexMap::<&str, Vec<String>>::new();
         for (place, why) in &findings.gaps {
             by_cause

@@ -17,6 +17,8 @@ pub struct Opener<'a> {
     pub privacy: &'a Privacy,
     /// The call named files, so it fails if none can be read.
     pub needs_files: bool,
+    /// OCR is to read even the pictures that the model takes.
+    pub needs_text_of_pictures: bool,
 }
 
 impl Opener<'_> {
