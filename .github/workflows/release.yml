@@ -19,6 +19,7 @@ jobs:
       - run: rustup default 1.95
       - name: The tag is the crate's version
         run: test "v$(cargo metadata --no-deps --format-version 1 | jq -r '.packages[0].version')" = "$GITHUB_REF_NAME"
+      - run: sudo apt-get update && sudo apt-get install --yes tesseract-ocr
       - run: cargo test --locked -- --include-ignored
 
   build:

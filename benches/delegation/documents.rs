@@ -1,6 +1,6 @@
 //! How fast files are ranked and converted.
 
-use crate::{call, corpus::Corpus, fastest, start, support::*, time_program};
+use crate::{call, call_plainly, corpus::Corpus, fastest, start, support::*, time_program};
 
 fn uncached(pico: &Pico) -> Setup {
     pico.bridge().env("PICO_CACHE_MB", "0")
@@ -113,4 +113,26 @@ pub fn word_files() {
         .1
     });
     println!("| Reading 1,000 small Word files | {seconds:.2} s |");
+}
+
+/// It needs Tesseract.
+pub fn scans(corpus: &Corpus) {
+    let text = corpus
+        .text()
+        .replace(|letter: char| !letter.is_ascii_alphanumeric(), " ");
+    let words: Vec<&str> = text.split_whitespace().collect();
+    let lines: Vec<String> = words.chunks(12).map(|line| line.join(" ")).collect();
+    let folder = Folder::new();
+    for (number, page) in lines.chunks(40).take(20).enumerate() {
+        let page: Vec<&str> = page.iter().map(String::as_str).collect();
+        folder.write(&format!("in/{number}.png"), files::scan(&page));
+    }
+    let [first, second] = ["first", "second"].map(|query| {
+        let setup = Setup::at(&unused_url()).env("PICO_OCR", "tesseract");
+        let mut bridge = start(setup.env("XDG_CACHE_HOME", &folder.path(".cache")), &folder);
+        call_plainly(&mut bridge, "pico_read", json!({"query": query})).1
+    });
+    println!(
+        "| Searching 20 scanned pages; again, in a new process | {first:.1} s; {second:.2} s |"
+    );
 }

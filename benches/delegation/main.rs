@@ -51,6 +51,8 @@ fn main() {
         ("examples", &maps::choosing_examples),
         ("duplicates", &maps::duplicates_and_review),
         ("locale files", &maps::locale_files),
+        ("redacting", &maps::redacting),
+        ("scans", &|| documents::scans(corpus)),
     ];
     let wanted: Vec<String> = env::args()
         .skip(1)

@@ -2,7 +2,7 @@
 
 use std::{fs, thread, time::Duration};
 
-use crate::{call, start, support::*};
+use crate::{call, call_plainly, start, support::*};
 
 /// What `work` gives, and the most megabytes that the processes below this one had together,
 /// readers included.
@@ -178,4 +178,33 @@ pub fn locale_files() {
             pico.count()
         );
     }
+}
+
+/// Each file has ten details of its own.
+pub fn redacting() {
+    let pico = Pico::forgetful(|_| Reply::says(r#"{"details": []}"#));
+    let [few, many] = [100, 1000].map(|files| {
+        let folder = Folder::new();
+        for file in 0..files {
+            let line = |detail| {
+                format!(
+                    "{}write to a{file}.{detail}@example.com.\n",
+                    "the river runs past the old mill. ".repeat(30)
+                )
+            };
+            folder.write(
+                &format!("in/{file}.txt"),
+                String::from_iter((0..10).map(line)),
+            );
+        }
+        let mut bridge = start(pico.bridge(), &folder);
+        let (result, seconds) =
+            call_plainly(&mut bridge, "pico_redact", json!({"output_dir": "out"}));
+        assert_eq!(result["hidden"]["email"], 10 * files);
+        format!(
+            "{seconds:.2} s and {:.0} MB",
+            bridge.peak_megabytes().unwrap_or(f64::NAN)
+        )
+    });
+    println!("| Redacting 100 files of 10 KB; 1,000, with 10,000 details | {few}; {many} |");
 }

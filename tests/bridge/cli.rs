@@ -120,6 +120,7 @@ fn config_for_code_survives_a_shell() {
     let awkward = "it's $(a) `model`; \"x\"";
     let printed = String::from_utf8(
         Setup::bare()
+            .env("PICO_OCR", "")
             .run(&[
                 "config",
                 "claude-code",

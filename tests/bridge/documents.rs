@@ -141,7 +141,7 @@ fn a_page_with_no_text_is_drawn_for_a_model_that_sees_and_named_otherwise() {
     );
     assert_says(
         &result["warnings"],
-        "mixed.pdf page 2 (holds a picture, and the model does not take images)",
+        "mixed.pdf page 2 (is a picture, the model does not take images, and OCR is off)",
     );
 
     let pico = Pico::saying("ok");

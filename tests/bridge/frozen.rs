@@ -65,6 +65,7 @@ fn released_calls_still_work() {
             std::thread::park();
         },
         Some("quoting") => Reply::says("It says \"the quick brown fox jumps over the dog\" and \"a cat sleeps on the mat\"."),
+        Some("pointing") => Reply::says(r#"{"details": [{"text": "brown", "kind": "person"}]}"#),
         Some("labelling") => Reply::says(r#"{"kind": "bug", "who": "fox", "total": 99}"#),
         _ => replies[&seen.path].clone().into(),
     })
@@ -165,8 +166,14 @@ fn keys(value: &Value, found: &mut HashSet<String>) {
 /// One piece of code fills each of these for every tool, so any tool's call may freeze their
 /// fields.
 const SHARED: [&str; 4] = ["BridgeError", "PicoError", "Running", "Place"];
-/// These come with a shared definition, and this tool's results never have them.
+/// This tool's results never have these here. Most come with a shared definition.
 const NEVER: &[(&str, &str)] = &[
+    // These need an OCR engine, so `scans.rs` holds them to their names.
+    ("pico_ask", "ocr"),
+    ("pico_find", "ocr"),
+    ("pico_map", "ocr"),
+    ("pico_read", "ocr"),
+    ("pico_map", "unread"),
     ("pico_query", "output"),
     ("pico_query", "job"),
     ("pico_query", "completed"),

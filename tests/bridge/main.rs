@@ -35,9 +35,12 @@ mod query;
 mod queue;
 mod read;
 mod readers;
+mod redaction;
 mod reference;
 mod rewriting;
 mod rows;
+#[cfg(unix)]
+mod scans;
 mod settings;
 mod shutdown;
 mod statements;

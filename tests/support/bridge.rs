@@ -68,6 +68,8 @@ impl Setup {
         command.env_remove("CLAUDECODE");
         // Nothing can be kept there, so no test reads what an earlier build converted.
         command.env("XDG_CACHE_HOME", "/dev/null");
+        // The results must not depend on whether Tesseract is installed.
+        command.env("PICO_OCR", "off");
         Self::of(command)
     }
 

@@ -185,3 +185,29 @@ pub fn gzip(text: &str) -> Vec<u8> {
     encoder.write_all(text.as_bytes()).unwrap();
     encoder.finish().unwrap()
 }
+
+/// A PNG of a page with these lines, at 200 dots an inch.
+pub fn scan(lines: &[&str]) -> Vec<u8> {
+    use hayro::{PixmapSettings, hayro_syntax::Pdf, vello_cpu::color::palette::css::WHITE};
+
+    let rows = lines.iter().enumerate();
+    let page: String = rows
+        .map(|(row, line)| text_at(50, 740 - 16 * row, line))
+        .collect();
+    let file = Pdf::new(pdf(&[page])).unwrap();
+    let size = PixmapSettings {
+        x_scale: 2.8,
+        y_scale: 2.8,
+        bg_color: WHITE,
+    };
+    let cache = hayro::RenderCache::new();
+    hayro::render(
+        &file.pages()[0],
+        &cache,
+        &Default::default(),
+        &Default::default(),
+        &size,
+    )
+    .into_png()
+    .unwrap()
+}
