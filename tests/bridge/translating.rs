@@ -36,6 +36,7 @@ fn the_syntax_of_site_generators_stays() {
         "=== \"cat\"\n    - CAT\n\n--8<-- \"cat.md\"\n\n[CAT](cat){ .cat }\n\nCAT\n\n    cat\n",
         "{{< cat\n  a=\"cat\" >}}\n[CAT]({{< ref \"cat\" >}}) \\(cat\\)\n{{< highlight go >}}\ncat\n\ncat\n{{< /highlight >}}\n",
         "CAT\n:   !!! cat\n\n        [CAT][cat][^cat]\n\n    [cat]: cat.md\n    [^cat]:\n        CAT\n",
+        "[A CAT]\n[cat]\n\n<p markdown>CAT [cat] CAT</p>\n\n[cat]: cat.md\n",
         "{% if cat %}\nCAT {{ cat | upcase }}\n{: .cat }\n{% endif %}\n",
         "> [!cat]- A CAT\n> CAT [[cat|cat]] ![[cat.png]] #cat ^cat\n",
         "<div class=\"cat\">\n  <p>A <b>CAT</b>\n  and CAT</p>\n  <pre>cat\n\ncat</pre>\n</div>\n",

@@ -1,24 +1,30 @@
 //! Finds the text in a block of HTML. Each stretch between two tags that take lines of their own
 //! is a piece.
 
-use std::{ops::Range, sync::LazyLock};
+use std::{collections::HashSet, ops::Range, sync::LazyLock};
 
 use regex::Regex;
 
 use super::{
     dialects::{Mask, is_block_tag},
     inline::Found,
+    label_of,
 };
 use crate::editors::{Role, Span};
 
-/// A tag, code in backticks, or a line end with the indent after it.
+/// A tag, code in backticks, words in brackets, or a line end with the indent after it.
 static SYNTAX: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"<[/!?]?[A-Za-z](?:[^<>"']|"[^"]*"|'[^']*')*>|`[^`\n]+`|[ \t]*\r?\n[\s>]*"#)
+    Regex::new(r#"<[/!?]?[A-Za-z](?:[^<>"']|"[^"]*"|'[^']*')*>|`[^`\n]+`|\[[^\[\]<>\n]+\]|[ \t]*\r?\n[\s>]*"#)
         .expect("a valid pattern")
 });
 
-/// The pieces in those `bytes` of `page`.
-pub fn pieces(page: &str, mask: &Mask, bytes: Range<usize>) -> Vec<Found> {
+/// The pieces in those `bytes` of `page`. One of the `labels` in brackets is a link, and stays.
+pub fn pieces(
+    page: &str,
+    mask: &Mask,
+    labels: &HashSet<String>,
+    bytes: Range<usize>,
+) -> Vec<Found> {
     let mut pieces = Vec::new();
     let mut piece = Found::default();
     // The syntax since the last words. It joins the piece only if more words follow.
@@ -26,6 +32,10 @@ pub fn pieces(page: &str, mask: &Mask, bytes: Range<usize>) -> Vec<Found> {
     let mut position = bytes.start;
     let syntax = SYNTAX
         .find_iter(&mask.text[bytes.clone()])
+        .filter(|found| {
+            !found.as_str().starts_with('[')
+                || labels.contains(&label_of(found.as_str().trim_matches(['[', ']'])))
+        })
         .map(|found| bytes.start + found.start()..bytes.start + found.end());
     for next in syntax.chain(std::iter::once(bytes.end..bytes.end)) {
         let text = &mask.text[position..next.start];
@@ -79,7 +89,7 @@ fn add_words(
         } else if raw.trim().is_empty() {
             piece.spans.push(Span::Text(raw.to_owned()));
         } else {
-            let role = if raw.starts_with('`') {
+            let role = if raw.starts_with(['`', '[']) {
                 Role::Word
             } else {
                 Role::Anchor

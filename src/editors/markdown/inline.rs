@@ -116,11 +116,36 @@ impl<'a> Inline<'a> {
             }
             _ => (1, Some(Closing::Signs(1))),
         };
+        // To MkDocs, `[words] [label]` is one link, so neither half may gain a label of its own.
+        let is_shortcut = matches!(
+            closing,
+            Some(Closing::Label {
+                is_collapsed: false,
+                ..
+            })
+        );
+        let closing = closing.filter(|_| !(is_shortcut && self.is_beside_brackets(&bytes)));
         match closing {
             Some(_) => self.keep(Role::Open, bytes.start..bytes.start + length),
             None => self.keep(Role::Word, bytes),
         }
         self.open.push(closing);
+    }
+
+    /// Whether other words in brackets, with no target, stand just before or after in its
+    /// paragraph.
+    fn is_beside_brackets(&self, bytes: &Range<usize>) -> bool {
+        let is_near = |gap: &str| gap.matches('\n').count() < 2;
+        let (before, after) = (&self.mask.text[..bytes.start], &self.mask.text[bytes.end..]);
+        let follows =
+            before.trim_end().ends_with(']') && is_near(&before[before.trim_end().len()..]);
+        let next = after.trim_start();
+        let is_alone = || {
+            next.split_once(']')
+                .is_some_and(|(_, rest)| !rest.starts_with(['(', '[']))
+        };
+        follows
+            || next.starts_with('[') && is_near(&after[..after.len() - next.len()]) && is_alone()
     }
 
     fn close_pair(&mut self, bytes: Range<usize>) {

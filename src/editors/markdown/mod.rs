@@ -137,7 +137,7 @@ impl Markdown {
             };
             match event {
                 Event::Start(Tag::HtmlBlock) => {
-                    for found in html::pieces(page, mask, bytes) {
+                    for found in html::pieces(page, mask, &labels, bytes) {
                         self.add(source, found, None);
                     }
                 }

@@ -1,18 +1,14 @@
 //! Excel: the text cells, text boxes and titles of charts. A text that the workbook computes with
 //! stays.
 
-use std::{collections::HashSet, ops::Range, sync::LazyLock};
+use std::{collections::HashSet, sync::LazyLock};
 
 use regex::Regex;
 
-use super::{
-    Found, Rewritten, piece,
-    runs::{self, Item},
-    slides,
-};
+use super::{Found, Rewritten, Runs, piece, runs, runs::Item, slides};
 use crate::{
     contract::warning::Warning,
-    editors::{Span, prose::with_kept_lines},
+    editors::prose::with_kept_lines,
     office::{package::Package, xml::Element},
     text::Fault,
 };
@@ -105,7 +101,7 @@ fn read_cells(
 
 /// A cell's text, and the bytes and the spans of its runs. Its phonetic guides belong to the old
 /// words, so they lie within those bytes and are dropped.
-fn content(cell: &Element, xml: &str) -> Option<(String, (Range<usize>, Vec<Span>))> {
+fn content(cell: &Element, xml: &str) -> Option<(String, Runs)> {
     let children: Vec<&Element> = cell
         .children()
         .filter(|child| child.name != "phoneticPr")

@@ -26,6 +26,10 @@ use crate::{
     text::{Fault, words},
 };
 
+/// The bytes of a paragraph's runs, and their spans.
+type Runs = (Range<usize>, Vec<Span>);
+type Read = fn(&Package, &mut Found) -> Result<(), Fault>;
+
 pub struct Office {
     bytes: Vec<u8>,
     /// What the file should be, for messages.
@@ -70,7 +74,7 @@ struct Rewritten<'a> {
 
 impl Office {
     pub fn open(bytes: Vec<u8>, format: Kind) -> Result<Self, Fault> {
-        let (kind, read): (_, fn(&Package, &mut Found) -> Result<(), Fault>) = match format {
+        let (kind, read): (_, Read) = match format {
             Kind::Pptx => ("a PowerPoint file", slides::read),
             Kind::Xlsx => ("a workbook", cells::read),
             _ => ("a Word file", word::read),
@@ -131,7 +135,7 @@ impl Found {
 fn piece(
     element: &Element,
     xml: &str,
-    (runs, spans): (Range<usize>, Vec<Span>),
+    (runs, spans): Runs,
     place: String,
     write: fn(&Rewritten) -> String,
 ) -> Option<(Prose, Paragraph)> {

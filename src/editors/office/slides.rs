@@ -1,17 +1,14 @@
 //! PowerPoint: the paragraphs of slides, notes, diagrams and charts. A workbook's text boxes and
 //! charts have the same markup.
 
-use std::{ops::Range, sync::LazyLock};
+use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{
-    Found, Rewritten, piece,
-    runs::{self, Item},
-};
+use super::{Found, Rewritten, Runs, piece, runs, runs::Item};
 use crate::{
     contract::warning::Warning,
-    editors::{Role, Span},
+    editors::Role,
     office::{package::Package, xml::Element},
     text::Fault,
 };
@@ -70,7 +67,7 @@ pub fn read_part(package: &Package, name: &str, found: &mut Found) -> Result<(),
 }
 
 /// The bytes of a paragraph's runs, and their spans.
-fn content(paragraph: &Element, xml: &str) -> Option<(Range<usize>, Vec<Span>)> {
+fn content(paragraph: &Element, xml: &str) -> Option<Runs> {
     let children: Vec<&Element> = paragraph
         .children()
         .filter(|child| !child.name.ends_with("Pr"))
