@@ -12,9 +12,12 @@ use crate::contract::replies::DetailKind as Kind;
 const NAME: &str = r"(?:\p{Lu}\. ?)*(?:(?:van|von|de|der) )*\p{Lu}[\pL\pM'’-]+(?: (?:(?:van|von|de|der|del|di|da|la|le) )*(?:\p{Lu}\.? )?\p{Lu}[\pL\pM'’-]+){0,3}";
 const DATE: &str = r"[0-9]{1,4}[-./][0-9]{1,2}[-./][0-9]{2,4}|[0-9]{1,2}(?:st|nd|rd|th)? [A-Z][a-z]+,? [0-9]{4}|[A-Z][a-z]+ [0-9]{1,2},? [0-9]{4}";
 
+/// A last test of what a pattern found.
+type IsDetail = fn(&str) -> bool;
+
 /// The detail is a pattern's first group, or else all of its match. An earlier rule outranks a
 /// later one.
-const RULES: [(Kind, &str, fn(&str) -> bool); 17] = [
+const RULES: [(Kind, &str, IsDetail); 17] = [
     (
         Kind::Url,
         r#"(?i:https?://|ftp://|www\.)[^\s<>"'`|\\\]),;]*[^\s<>"'`|\\\]).,;:!?]"#,

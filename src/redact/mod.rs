@@ -9,15 +9,17 @@ mod last_search;
 #[cfg(feature = "documents")]
 mod office;
 mod ordinary;
+mod replacer;
 mod text;
 mod view;
 mod words;
 
 pub use details::{Details, Found};
-pub use finder::{Finder, Replacer};
+pub use finder::Finder;
 pub use last_search::LastSearch;
 #[cfg(feature = "documents")]
 pub use office::OfficeFile;
+pub use replacer::Replacer;
 pub use text::{TextFile, redacted_path};
 
 use crate::text::Fault;

@@ -10,7 +10,7 @@ use serde::de::IgnoredAny;
 
 use super::{
     Form, Redactable, Redacted, Replacer,
-    finder::{Edits, Style},
+    replacer::{Edits, Style},
     view::View,
 };
 use crate::{

@@ -128,7 +128,7 @@ fn a_word_file_loses_the_name_in_every_part_and_any_part_that_is_not_searched() 
     }
     assert!(
         part(&copy, "word/document.xml")
-            .contains("by [PERSON 1]</w:t></w:r><w:r><w:rPr><w:b/></w:rPr><w:t> today")
+            .contains("by [PERSON 2]</w:t></w:r><w:r><w:rPr><w:b/></w:rPr><w:t> today")
     );
 }
 

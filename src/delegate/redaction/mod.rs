@@ -1,13 +1,16 @@
 //! The job behind `pico_redact`: find the details in all files, and then write each file's copy.
 //! Its result is made of counts and of the bridge's own words, and never names a file.
 
+mod failure;
 mod opening;
 mod outputs;
 mod pointing;
 
 use std::collections::HashSet;
 
+use failure::{Failure, cannot_write};
 use futures_util::{StreamExt, stream};
+use opening::Opened;
 use outputs::Outputs;
 use pointing::Pointer;
 
@@ -19,7 +22,7 @@ use crate::{
     base::{fingerprint::Fingerprint, json, progress::Count},
     contract::{
         arguments::{Handling, Question, Redact},
-        error::{Error, ErrorKind, Result},
+        error::{Error, Result},
         replies::DetailKind as Kind,
         results::{Ending, FailedFile, Hidden, RedactResult},
     },
@@ -27,20 +30,13 @@ use crate::{
     jobs::{Outcome, Report},
     redact,
     redact::{Details, Finder, Found, LastSearch, Replacer},
-    text::{Blame, Fault},
+    text::Fault,
     workspace::{OutputFile, Selected, Selection},
 };
 
 const READ_THEM: &str = "Have a person read the copies before they are shared. A detail may have been missed, \
     and someone can still be recognised from what remains.";
 const LISTED_FAILURES: usize = 100;
-
-/// Why a file gets no copy.
-enum Failure {
-    /// In words that name nothing.
-    OfFile(String),
-    OfJob(Error),
-}
 
 /// What the first pass learned of one file.
 struct Searched {
@@ -105,7 +101,10 @@ async fn work(task: &Task<'_>, arguments: &Redact, result: &mut RedactResult) ->
             .warnings
             .push("This model runs in the cloud, so the text leaves your machine.".into());
     }
-    let model = task.model(&engine, task.model_options(&question, &handling, "")?)?;
+    let model = task.model(
+        &engine,
+        task.model_options(&question, &handling, &pointing::example_text())?,
+    )?;
     let opener = task.opener(Shape::Text)?;
     task.control.set_started();
 
@@ -281,19 +280,7 @@ impl Redaction<'_> {
     ) -> Result<(), Failure> {
         let file = &self.files[index];
         let path = redact::redacted_path(&file.short, replacer);
-        let opened = match searched {
-            Ok(fingerprint) => opening::open(&self.opener, &file.entry)
-                .map_err(Failure::from)
-                .and_then(|opened| {
-                    if opened.fingerprint == fingerprint {
-                        Ok(opened)
-                    } else {
-                        Err(Fault::changed().into())
-                    }
-                }),
-            Err(failure) => Err(failure),
-        };
-        let opened = match opened {
+        let opened = match searched.and_then(|fingerprint| self.open_again(file, fingerprint)) {
             Ok(opened) => opened,
             Err(failure) => {
                 for suffix in ["", ".md"] {
@@ -326,6 +313,15 @@ impl Redaction<'_> {
         Ok(())
     }
 
+    /// A file that has changed may have details that were never looked for.
+    fn open_again(&self, file: &Selected, searched: Fingerprint) -> Result<Opened, Failure> {
+        let opened = opening::open(&self.opener, &file.entry)?;
+        if opened.fingerprint != searched {
+            return Err(Fault::changed().into());
+        }
+        Ok(opened)
+    }
+
     fn fail(&mut self, index: usize, cause: String) {
         self.result.failed += 1;
         if self.result.failures.len() < LISTED_FAILURES {
@@ -348,36 +344,5 @@ fn count_of(hidden: &mut Hidden, kind: Kind) -> &mut u64 {
         Kind::Number => &mut hidden.number,
         Kind::Date => &mut hidden.date,
         Kind::Other => &mut hidden.other,
-    }
-}
-
-fn cannot_write(error: Error) -> Failure {
-    Failure::OfFile(match error.kind() {
-        Some(ErrorKind::OutputExists) => {
-            "its copy would replace an input, or a file that needs overwrite".to_owned()
-        }
-        _ => format!("its copy cannot be written ({})", error.failure.name()),
-    })
-}
-
-impl From<Fault> for Failure {
-    fn from(fault: Fault) -> Self {
-        match fault.blame {
-            Blame::File | Blame::Chance => Self::OfFile(fault.detail),
-            Blame::Bridge | Blame::Stop => Self::OfJob(fault.of_file("a file")),
-        }
-    }
-}
-
-/// What the engine says may quote the file, so only the kind of its error is told.
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        if error.ends_job {
-            return Self::OfJob(error);
-        }
-        Self::OfFile(format!(
-            "a part of it got no usable answer from the model ({})",
-            error.failure.name()
-        ))
     }
 }

@@ -20,7 +20,13 @@ use crate::{
 
 const TASK: &str = "List the personal details in the user's text: the name of each person, and \
     addresses, mail addresses, telephone numbers and identifying numbers. Copy each exactly, and once.";
-const LONGEST_PART: usize = 600;
+/// Without an example, a small model lists ordinary words until its tokens run out.
+const EXAMPLE: [&str; 2] = [
+    "Did Ymke call? The court heard on Monday that the parcel for ada lindqvist was left at 4 Quince Row.\n\nteodor halvorsrud\nclerk",
+    r#"{"details":[{"text":"Ymke","kind":"person"},{"text":"ada lindqvist","kind":"person"},{"text":"4 Quince Row","kind":"address"},{"text":"teodor halvorsrud","kind":"person"}]}"#,
+];
+
+const LONGEST_PART: usize = 400;
 /// A part of fewer tokens is not split again.
 const SMALLEST_PART: usize = 60;
 /// An engine that enforces the schema ends the list here, which stops a model that repeats itself.
@@ -32,6 +38,11 @@ pub struct Pointer<'a> {
     task: String,
     /// Without the limit on the list, which not every engine enforces.
     schema: JsonSchema,
+}
+
+/// What each request has beside the instruction, the schema and the text.
+pub fn example_text() -> String {
+    EXAMPLE.concat()
 }
 
 /// `wish` is the caller's `prompt`.
@@ -111,7 +122,7 @@ impl<'a> Pointer<'a> {
         let turn = Turn {
             lead: Lead {
                 task: &self.task,
-                examples: &[],
+                examples: &[EXAMPLE.map(str::to_owned).into()],
             },
             text,
             part: &Part {

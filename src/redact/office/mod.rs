@@ -20,7 +20,7 @@ use zip::{ZipWriter, result::ZipResult, write::SimpleFileOptions};
 
 use super::{
     Form, Found, Redactable, Redacted, Replacer,
-    finder::{Edits, Style},
+    replacer::{Edits, Style},
     text::ATTRIBUTE,
     view::View,
 };

@@ -12,7 +12,7 @@ use crate::{
         package::{Package, plain_name},
         xml::{self, Element},
     },
-    redact::{finder::Edits, text::ATTRIBUTE},
+    redact::{replacer::Edits, text::ATTRIBUTE},
     text::Fault,
 };
 
