@@ -69,7 +69,8 @@ impl Matcher {
         let mut given = Vec::new();
         let mut place = place.clone();
         let mut at = 0;
-        for lines in found.iter().cloned().chain([text.len()..text.len()]) {
+        let end = text.len()..text.len();
+        for lines in found.iter().cloned().chain([end]) {
             while self.after > 0 && at < lines.start {
                 given.push(self.take_line(text, &mut at, &mut place));
                 self.after -= 1;

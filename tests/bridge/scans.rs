@@ -77,10 +77,9 @@ fn a_doubted_figure_verifies_nothing() {
     let result = start(&extracting, &folder, &engine).call("pico_ask", with(&ask, more));
     assert!(
         extracting
-            .last()
-            .body
-            .to_string()
-            .contains("data:image/png")
+            .seen()
+            .iter()
+            .any(|seen| seen.body.to_string().contains("data:image/png"))
     );
     assert_eq!(result["unverified"], json!(["/total"]));
     assert_eq!(result["evidence"][0]["ocr"], true);

@@ -158,11 +158,7 @@ impl Database {
     pub fn check(&mut self, statement: &Statement) -> Result<Vec<String>, Failure> {
         self.connection.authorizer(Some(allow_reading))?;
         let names = match self.connection.prepare(&statement.sql) {
-            Ok(prepared) => Ok(prepared
-                .column_names()
-                .into_iter()
-                .map(str::to_owned)
-                .collect()),
+            Ok(prepared) => Ok(prepared.column_names().map(str::to_owned).collect()),
             Err(error) => match Failure::from(error) {
                 Failure::Other(message) => Err(Failure::Invalid(message)),
                 other => Err(other),

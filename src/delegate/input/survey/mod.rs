@@ -43,7 +43,8 @@ pub struct Survey {
     undecodable: Vec<String>,
     /// Each names a table, and what was taken for its header.
     headers: Vec<String>,
-    remarks: Vec<String>,
+    /// The files that each remark is about.
+    remarks: IndexMap<String, Vec<String>>,
     is_remote: bool,
 }
 
@@ -175,11 +176,23 @@ impl Survey {
                 "Check the header of ",
                 ". If that is wrong, pass header.",
             ),
-            naming(&self.remarks, "Note that ", "."),
         ];
         let skipped = self.skips.listed();
         let skipped_total = Some(self.skips.total()).filter(|total| *total > skipped.len() as u64);
-        let warnings = warnings.into_iter().flatten().map(Notice).collect();
+        let remarks = self.remarks.iter().map(|(remark, names)| match &names[..] {
+            [name] => format!("Note that {name} {remark}."),
+            _ => format!(
+                "Note that each of {} files {remark}: {}.",
+                names.len(),
+                strings::list(names, NAMED_FILES)
+            ),
+        });
+        let warnings = warnings
+            .into_iter()
+            .flatten()
+            .chain(remarks)
+            .map(Notice)
+            .collect();
         JobReport {
             skipped,
             skipped_total,
@@ -286,7 +299,10 @@ impl Survey {
             });
         }
         for remark in findings.remarks {
-            self.remarks.push(format!("{name} {remark}"));
+            self.remarks
+                .entry(remark)
+                .or_default()
+                .push(name.to_string());
         }
     }
 
