@@ -101,5 +101,5 @@ pub fn truth(cell: &str) -> Option<bool> {
 }
 
 fn is_odd_negative(number: &str) -> bool {
-    number.ends_with([')', '-']) && !number.contains(['.', ','])
+    matches!(number.as_bytes(), [.., b')' | b'-']) && !number.contains(['.', ','])
 }

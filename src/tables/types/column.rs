@@ -254,6 +254,9 @@ impl Reading {
             ColumnType::Number => number::read(cell)
                 .and_then(|number| number.values[self.mark as usize])
                 .map(Typed::Number),
+            ColumnType::Date if date::plain_day(cell).is_some() => {
+                Some(Typed::Text(cell.to_owned()))
+            }
             ColumnType::Date => date::read(cell)
                 .and_then(|moment| moment.iso(self.order))
                 .map(Typed::Text),

@@ -43,7 +43,13 @@ impl Moment {
 
 /// None if `text` is no date in either order.
 pub fn read(text: &str) -> Option<Moment> {
-    if !(6..=48).contains(&text.len()) {
+    if let Some(day) = plain_day(text) {
+        return Some(Moment {
+            days: [Some(day); 2],
+            time: String::new(),
+        });
+    }
+    if !(6..=48).contains(&text.len()) || !has_two_numbers(text) {
         return None;
     }
     let (day, time) = if text.contains(':') {
@@ -55,6 +61,30 @@ pub fn read(text: &str) -> Option<Moment> {
     days.iter()
         .any(Option::is_some)
         .then_some(Moment { days, time })
+}
+
+/// A quick way for a day that is written as ISO does, as most are.
+pub fn plain_day(text: &str) -> Option<Date> {
+    let &[a, b, c, d, b'-', e, f, b'-', g, h] = text.as_bytes() else {
+        return None;
+    };
+    let pair = |tens: u8, ones: u8| {
+        (tens.is_ascii_digit() && ones.is_ascii_digit())
+            .then(|| (10 * (tens - b'0') + (ones - b'0')) as i8)
+    };
+    let year = 100 * i16::from(pair(a, b)?) + i16::from(pair(c, d)?);
+    Date::new(year, pair(e, f)?, pair(g, h)?).ok()
+}
+
+/// A date has at least a day and a year.
+fn has_two_numbers(text: &str) -> bool {
+    let mut numbers = 0;
+    let mut is_in_number = false;
+    for byte in text.bytes() {
+        numbers += usize::from(byte.is_ascii_digit() && !is_in_number);
+        is_in_number = byte.is_ascii_digit();
+    }
+    numbers > 1
 }
 
 fn split_time(text: &str) -> Option<(&str, String)> {

@@ -36,11 +36,28 @@ impl Number<'_> {
 
 /// None if `text` is no number under either mark.
 pub fn read(text: &str) -> Option<Number<'_>> {
+    if let Some(values) = plain_values(text) {
+        return Some(Number {
+            values,
+            currency: "",
+            is_percent: false,
+            is_code: false,
+        });
+    }
     if text.len() > 64 {
         return None;
     }
     let start = text.bytes().position(|byte| byte.is_ascii_digit())?;
     let end = text.bytes().rposition(|byte| byte.is_ascii_digit())? + 1;
+    // No currency has a longer name.
+    if text.as_bytes()[..start]
+        .iter()
+        .filter(|byte| byte.is_ascii_alphabetic())
+        .count()
+        > 3
+    {
+        return None;
+    }
     let is_fraction = text[..start]
         .strip_suffix('.')
         .is_some_and(|before| !before.ends_with(char::is_alphabetic));
@@ -63,6 +80,29 @@ pub fn read(text: &str) -> Option<Number<'_>> {
             .map(|value| if is_negative { 0.0 - value } else { value });
     }
     number.values.iter().any(Option::is_some).then_some(number)
+}
+
+/// A quick way for most numbers, such as `-12.50` and `7`. None for any that needs more thought.
+fn plain_values(text: &str) -> Option<[Option<f64>; 2]> {
+    let (sign, digits) = match text.as_bytes() {
+        [b'-', digits @ ..] => (-1.0, digits),
+        digits => (1.0, digits),
+    };
+    let (whole, decimals, scale) = match digits {
+        [whole @ .., b'.', _, _] => (whole, &digits[whole.len() + 1..], 100.0),
+        whole => (whole, &[][..], 1.0),
+    };
+    if !matches!(whole, [b'1'..=b'9', ..]) || whole.len() > 12 {
+        return None;
+    }
+    let mut units = 0_u64;
+    for part in [whole, decimals] {
+        for digit in part {
+            units = 10 * units + u64::from(digit.is_ascii_digit().then(|| digit - b'0')?);
+        }
+    }
+    let value = Some(sign * units as f64 / scale);
+    Some([value, value.filter(|_| decimals.is_empty())])
 }
 
 /// Notes the currency and the percent sign around a number's digits, and says whether it is
