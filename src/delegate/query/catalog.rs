@@ -11,13 +11,10 @@ use regex::Regex;
 use rustc_hash::FxHasher;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{records, records::Found};
+use super::surveying::read_file;
 use crate::{
     base::strings,
-    contract::{
-        error::Result,
-        results::{JobReport, SkippedReason},
-    },
+    contract::{error::Result, results::JobReport},
     delegate::{
         input::survey::{Input, Survey, Vision, Visited},
         task::Task,
@@ -29,7 +26,7 @@ use crate::{
         survey::SurveyedTable,
         types::{Column, Conventions},
     },
-    text::{Fault, Record, Row, Segments, words},
+    text::{Record, Row, words},
     workspace::Selection,
 };
 
@@ -213,60 +210,6 @@ impl Catalog {
     }
 }
 
-/// A file's tables, and notes on what it has beside their records.
-fn read_file(
-    file: usize,
-    input: &Input,
-    segments: Segments,
-    pattern: Option<&Regex>,
-) -> Result<(Vec<Source>, Vec<String>), Fault> {
-    let mut sources: Vec<Source> = Vec::new();
-    let (mut unmatched, mut damaged, mut failed, mut unverified) = (0, 0, 0, 0);
-    for found in records::of(input, segments, pattern) {
-        match found? {
-            Found::Record(sheet, record) => {
-                if sources.last().is_none_or(|last| last.sheet != sheet) {
-                    sources.push(Source::new(file, input, sheet));
-                }
-                if let Some(source) = sources.last_mut() {
-                    source.checksum.add(&record);
-                    source.surveyed.add(record)?;
-                }
-            }
-            Found::Unmatched => unmatched += 1,
-            Found::Damaged => damaged += 1,
-            Found::Failed => failed += 1,
-            Found::Unverified => unverified += 1,
-        }
-    }
-    if sources.is_empty() {
-        let why = if pattern.is_some() {
-            "none of its lines fits match"
-        } else {
-            "it has no rows below a header"
-        };
-        return Err(Fault::new(SkippedReason::NoText, why));
-    }
-    let mut notes = Vec::new();
-    for (count, what) in [
-        (unmatched, "Lines that do not fit match, and are left out"),
-        (damaged, "Lines that hold no stored row, and are left out"),
-        (
-            failed,
-            "Rows that failed in the map, and so have an error and no answer",
-        ),
-        (
-            unverified,
-            "Rows with values that their source lacks, which the column unverified names",
-        ),
-    ] {
-        if count > 0 {
-            notes.push(format!("{what}, in {}: {count}.", input.name));
-        }
-    }
-    Ok((sources, notes))
-}
-
 /// A private table is numbered if its name would tell of a file or a sheet that the call did not
 /// name.
 fn name_all(sources: &mut [Source], inputs: &[Input]) {
@@ -321,11 +264,11 @@ fn plain_name(name: &str) -> String {
 }
 
 impl Source {
-    fn new(file: usize, input: &Input, sheet: Option<Arc<str>>) -> Self {
+    pub fn new(file: usize, path: Arc<str>, sheet: Option<Arc<str>>) -> Self {
         Self {
             name: String::new(),
             file,
-            path: input.name.clone(),
+            path,
             sheet,
             surveyed: SurveyedTable::default(),
             checksum: Checksum::default(),

@@ -7,6 +7,7 @@ mod loading;
 mod records;
 mod results;
 mod stored;
+mod surveying;
 
 use catalog::Catalog;
 use loading::Load;
