@@ -68,16 +68,16 @@ test("the Desktop extension is valid, and starts with its optional settings unse
   assert.equal(await start({}), 6);
   assert.equal(await start({ api_key: "", model: "", workspace: [] }), 6);
   assert.equal(pico.seen.at(-1).authorization, undefined);
-  assert.equal(await start({ api_key: "key", model: "m", timeout_ms: 60000, workspace: [project(t), scratch(t)] }), 11);
+  assert.equal(await start({ api_key: "key", model: "m", timeout_ms: 60000, workspace: [project(t), scratch(t)] }), 13);
   assert.deepEqual([pico.seen.at(-1).authorization, pico.seen.at(-1).model], ["Bearer key", "m"]);
 });
 
 test("the plugin's workspace is the project's folder unless one is set", async (t) => {
   const [{ url }, folder] = [await startPico(t), await unpack(t, "-plugin.zip")];
   assert.equal(pluginServer(folder, "", {}).env.PICO_BASE_URL, "http://localhost:11434");
-  assert.equal(await tryServer(pluginServer(folder, project(t), { base_url: url })), 11);
-  assert.equal(await tryServer(pluginServer(folder, project(t), { base_url: url, api_key: "", model: "", workspace: "" })), 11);
-  assert.equal(await tryServer(pluginServer(folder, scratch(t), { base_url: url, workspace: project(t) })), 11);
+  assert.equal(await tryServer(pluginServer(folder, project(t), { base_url: url })), 13);
+  assert.equal(await tryServer(pluginServer(folder, project(t), { base_url: url, api_key: "", model: "", workspace: "" })), 13);
+  assert.equal(await tryServer(pluginServer(folder, scratch(t), { base_url: url, workspace: project(t) })), 13);
 });
 
 test("the marketplace's plugin uses an installed binary, or says how to get one", { skip: process.platform === "win32" }, async (t) => {
@@ -86,7 +86,7 @@ test("the marketplace's plugin uses an installed binary, or says how to get one"
   await assert.rejects(run(server.command, server.args, { env, timeout: 10000 }), /cargo install --locked/);
   mkdirSync(join(env.HOME, ".cargo/bin"), { recursive: true });
   cpSync(binary, join(env.HOME, ".cargo/bin/pico-ai-bridge"));
-  assert.equal(await tryServer({ ...server, env }), 11);
+  assert.equal(await tryServer({ ...server, env }), 13);
 });
 
 test("the registry's entry points at the extension in the repository's release", async () => {

@@ -34,7 +34,7 @@ for (const [name, sdk, mode, revision] of clients) {
           : new sdk.StreamableHTTPClientTransport(await serveHttp(t, env)),
       );
       assert.equal(client.getNegotiatedProtocolVersion?.(), revision);
-      assert.equal((await client.listTools()).tools.length, 11);
+      assert.equal((await client.listTools()).tools.length, 13);
 
       const call = async (name, args, options) => {
         const request = { name, arguments: args };
