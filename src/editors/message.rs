@@ -4,7 +4,7 @@ use std::{mem, ops::Range, sync::LazyLock};
 
 use regex::Regex;
 
-use super::{Prose, Role, Span, placeholders::Syntax, words_of};
+use super::{Prose, Replacements, Role, Span, placeholders::Syntax, words_of};
 
 /// What starts a choice in an ICU message, and what leads from one of its branches to the next.
 const CHOICE: &str =
@@ -52,6 +52,27 @@ pub fn pieces(message: &str, place: &str, syntax: Syntax) -> (Vec<Stretch>, Vec<
     found
 }
 
+/// For each of a slot's `pieces` that has a replacement, its bytes and its new text. The three
+/// lists are by piece.
+pub fn edits(
+    pieces: Range<usize>,
+    stretches: &[Stretch],
+    prose: &[Prose],
+    replacements: &Replacements,
+) -> Vec<(Range<usize>, String)> {
+    let mut edits = Vec::new();
+    for piece in pieces {
+        if let Some(spans) = &replacements[piece] {
+            let stretch = &stretches[piece];
+            edits.push((
+                stretch.bytes.clone(),
+                stretch.write(spans, &prose[piece].spans),
+            ));
+        }
+    }
+    edits
+}
+
 impl Stretch {
     /// Whether `spans` add no plural form.
     pub fn fits(&self, spans: &[Span]) -> bool {
@@ -59,7 +80,7 @@ impl Stretch {
     }
 
     /// The new `spans` as text of the message. `source` are those that they replace.
-    pub fn write(&self, spans: &[Span], source: &[Span]) -> String {
+    fn write(&self, spans: &[Span], source: &[Span]) -> String {
         let is_printf = source
             .iter()
             .any(|span| span.role() == Some(Role::OrderedWord) && mark_of(span).starts_with('%'))

@@ -99,16 +99,11 @@ impl Editor for Json {
     }
 
     fn render(&self, slot: usize, replacements: &Replacements) -> String {
-        let mut edits = Vec::new();
-        for piece in self.contents.slots[slot].pieces.clone() {
-            if let Some(spans) = &replacements[piece] {
-                let stretch = &self.stretches[piece];
-                let literal = json::to_text(&stretch.write(spans, &self.prose()[piece].spans));
-                edits.push((
-                    stretch.bytes.clone(),
-                    literal[1..literal.len() - 1].to_owned(),
-                ));
-            }
+        let pieces = self.contents.slots[slot].pieces.clone();
+        let mut edits = message::edits(pieces, &self.stretches, self.prose(), replacements);
+        for (_, text) in &mut edits {
+            let literal = json::to_text(text);
+            *text = literal[1..literal.len() - 1].to_owned();
         }
         spliced(self.contents.text_in(slot), edits)
     }

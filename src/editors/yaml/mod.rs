@@ -71,16 +71,8 @@ impl Editor for Yaml {
     }
 
     fn render(&self, slot: usize, replacements: &Replacements) -> String {
-        let mut edits = Vec::new();
-        for piece in self.contents.slots[slot].pieces.clone() {
-            if let Some(spans) = &replacements[piece] {
-                let stretch = &self.stretches[piece];
-                edits.push((
-                    stretch.bytes.clone(),
-                    stretch.write(spans, &self.prose()[piece].spans),
-                ));
-            }
-        }
+        let pieces = self.contents.slots[slot].pieces.clone();
+        let edits = message::edits(pieces, &self.stretches, self.prose(), replacements);
         let scalar = &self.values[slot];
         scalar.encode(&spliced(&scalar.value, edits))
     }
