@@ -26,23 +26,10 @@ fn peaks_below(process: &str) -> f64 {
     let children: String = threads
         .filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok())
         .collect();
-    let own_peak = |child: &str| {
-        let status = fs::read_to_string(format!("/proc/{child}/status")).ok()?;
-        Some(
-            status
-                .split("VmHWM:")
-                .nth(1)?
-                .split_whitespace()
-                .next()?
-                .parse::<f64>()
-                .ok()?
-                * 1024.0
-                / 1e6,
-        )
-    };
+
     children
         .split_whitespace()
-        .map(|child| own_peak(child).unwrap_or(0.0) + peaks_below(child))
+        .map(|child| peak_of(child).unwrap_or(0.0) + peaks_below(child))
         .sum()
 }
 

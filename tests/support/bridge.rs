@@ -312,24 +312,10 @@ impl Bridge {
 
     /// The peak resident size of the bridge, and of its worker if it has one. Only Linux tells.
     fn peaks(&self) -> Option<Vec<f64>> {
-        let peak = |id: u32| {
-            let status = std::fs::read_to_string(format!("/proc/{id}/status")).ok()?;
-            Some(
-                status
-                    .split("VmHWM:")
-                    .nth(1)?
-                    .split_whitespace()
-                    .next()?
-                    .parse::<f64>()
-                    .ok()?
-                    * 1024.0
-                    / 1e6,
-            )
-        };
         [self.process.id()]
             .into_iter()
             .chain(self.worker())
-            .map(peak)
+            .map(peak_of)
             .collect()
     }
 
@@ -375,4 +361,11 @@ fn checked(tool: &str, mut reply: Value) -> Value {
         }
     }
     result
+}
+
+/// The most memory that a process has had, in megabytes.
+pub fn peak_of(id: impl std::fmt::Display) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{id}/status")).ok()?;
+    let kibibytes = status.split("VmHWM:").nth(1)?.split_whitespace().next()?;
+    Some(kibibytes.parse::<f64>().ok()? * 1024.0 / 1e6)
 }

@@ -15,7 +15,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use bridge::{Bridge, Setup, Transport, call_message, modern, request};
+pub use bridge::{Bridge, Setup, Transport, call_message, modern, peak_of, request};
 pub use pico::{CHAT_PATH, Exchange, Pico, Reply, Seen, chat_reply, unused_url};
 pub use serde_json::{Value, json};
 use tempfile::TempDir;
