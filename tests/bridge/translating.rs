@@ -37,6 +37,8 @@ fn the_syntax_of_site_generators_stays() {
         "{{< cat\n  a=\"cat\" >}}\n[CAT]({{< ref \"cat\" >}}) \\(cat\\)\n{{< highlight go >}}\ncat\n\ncat\n{{< /highlight >}}\n",
         "CAT\n:   !!! cat\n\n        [CAT][cat][^cat]\n\n    [cat]: cat.md\n    [^cat]:\n        CAT\n",
         "[A CAT]\n[cat]\n\n<p markdown>CAT [cat] CAT</p>\n\n[cat]: cat.md\n",
+        "[A CAT][cat.cat], as another file defines it.\n",
+        "=== \"a\"\n    CAT\n    ```\n\n=== \"b\"\n    CAT\n\n    ```\n    cat\n\n    cat\n    ```\n",
         "{% if cat %}\nCAT {{ cat | upcase }}\n{: .cat }\n{% endif %}\n",
         "> [!cat]- A CAT\n> CAT [[cat|cat]] ![[cat.png]] #cat ^cat\n",
         "<div class=\"cat\">\n  <p>A <b>CAT</b>\n  and CAT</p>\n  <pre>cat\n\ncat</pre>\n</div>\n",

@@ -17,7 +17,9 @@ use dialects::Mask;
 use front_matter::{Field, FrontMatter};
 use inline::{Found, Inline};
 pub use links::{Links, Site};
-use pulldown_cmark::{BrokenLink, BrokenLinkCallback, Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{
+    BrokenLink, BrokenLinkCallback, Event, LinkType, Options, Parser, Tag, TagEnd,
+};
 use regex::Regex;
 use writing::{Context, Writer};
 
@@ -273,15 +275,16 @@ fn block_ends(mask: &Mask) -> Vec<TagEnd> {
     ends
 }
 
-/// The mask has no definitions, so the parser is told which `labels` are links.
+/// The mask has no definitions, so the parser is told which `labels` are links. `[words][label]`
+/// always is one, since a site may define its labels in another file.
 fn events<'a>(
     masked: &'a str,
     labels: &'a HashSet<String>,
 ) -> Parser<'a, impl BrokenLinkCallback<'a>> {
     let defined = |link: BrokenLink| {
-        labels
-            .contains(&label_of(&link.reference))
-            .then(|| ("".into(), "".into()))
+        let is_link =
+            link.link_type == LinkType::Reference || labels.contains(&label_of(&link.reference));
+        is_link.then(|| ("".into(), "".into()))
     };
     Parser::new_with_broken_link_callback(masked, OPTIONS, Some(defined))
 }

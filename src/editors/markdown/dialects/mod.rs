@@ -20,6 +20,8 @@ use crate::{
 
 /// It stands for an inline construct. As those do, it counts as punctuation beside emphasis.
 const FILLER: u8 = b'%';
+/// Markdown takes a line that is indented by so many columns for code.
+const CODE_INDENT: usize = 4;
 static LIST_MARKER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^(?:[-*+]|[0-9]{1,9}[.)])[ \t]+").expect("a valid pattern"));
 static SEEN_ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| {
@@ -144,11 +146,17 @@ impl Masker<'_> {
             (self.is_in_paragraph, self.is_in_html) = (false, false);
             return end;
         }
-        if let Some(end) = self.pass_fence(at..end) {
+        let is_flow = self.is_mdx || self.components > 0;
+        // In a component, indenting means nothing.
+        let indent = if is_flow {
+            0
+        } else {
+            indent_of(&self.page[start..end])
+        };
+        if let Some(end) = self.pass_fence(at..end, indent) {
             return end;
         }
         let starts_block = !std::mem::take(&mut self.is_in_paragraph);
-        let is_flow = self.is_mdx || self.components > 0;
         self.is_in_html |= !is_flow && inlines::opens_html(line, starts_block);
         let block = blocks::find(&self.page[at..], line.len(), at == start && starts_block)
             .filter(|_| !self.is_in_html);
@@ -169,7 +177,7 @@ impl Masker<'_> {
     }
 
     /// Blanks fenced code, which may be indented further than the parser would allow.
-    fn pass_fence(&mut self, line: Range<usize>) -> Option<usize> {
+    fn pass_fence(&mut self, line: Range<usize>, indent: usize) -> Option<usize> {
         let marker = LIST_MARKER
             .find(&self.page[line.clone()])
             .map_or(0, |marker| marker.len());
@@ -178,12 +186,25 @@ impl Masker<'_> {
             return None;
         }
         let mut end = line.end;
+        let mut follows_blank = false;
+        let mut is_stray = false;
         while fences.is_open() && end < self.page.len() {
             let start = next_line(self.page, end);
-            end = line_end(self.page, start);
-            fences.pass(without_quotes(&self.page[start..end]));
+            let next = &self.page[start..line_end(self.page, start)];
+            let is_blank = next.trim().is_empty();
+            // A fence that nobody closed ends with the tab or the item that it stands in.
+            is_stray = follows_blank && !is_blank && indent_of(next) + CODE_INDENT <= indent;
+            if is_stray {
+                break;
+            }
+            follows_blank = is_blank;
+            end = start + next.len();
+            fences.pass(without_quotes(next));
         }
-        self.has_unclosed_fence = fences.is_open();
+        if is_stray && !self.page[line.end..end].trim().is_empty() {
+            self.mask.notes.insert(Warning::UnknownSyntax);
+        }
+        self.has_unclosed_fence = fences.is_open() && !is_stray;
         if self.has_unclosed_fence {
             return None;
         }
@@ -294,7 +315,7 @@ impl Masker<'_> {
             return;
         }
         indent.fill(b' ');
-        if starts_block && indent.len() >= 4 {
+        if starts_block && indent.len() >= CODE_INDENT {
             for pair in indent.chunks_exact_mut(2) {
                 pair[0] = b'-';
             }
@@ -318,6 +339,12 @@ impl Masker<'_> {
 /// A line without its indent and the marks of a quotation.
 fn without_quotes(line: &str) -> &str {
     line.trim_start_matches([' ', '\t', '>'])
+}
+
+/// In columns.
+fn indent_of(line: &str) -> usize {
+    let indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
+    indent.len() + (CODE_INDENT - 1) * indent.matches('\t').count()
 }
 
 fn line_end(page: &str, position: usize) -> usize {
