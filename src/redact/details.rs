@@ -4,13 +4,12 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::{
     finder::Finder,
-    forms, guesses, ordinary,
+    forms,
+    guesses::Guesser,
+    ordinary,
     words::{Word, phrase, words},
 };
 use crate::contract::replies::DetailKind as Kind;
-
-/// A model that points at more has quoted a sentence.
-const MOST_WORDS: usize = 16;
 
 #[derive(Clone)]
 pub struct Found {
@@ -31,41 +30,16 @@ impl Details {
         for found in forms::find(text) {
             self.add(found);
         }
-        self.guessed
-            .extend(guesses::names(text).into_iter().map(str::to_owned));
-    }
-
-    /// Those of a model's details that `text` has, and that can tell anything about anyone.
-    pub fn confirmed(text: &str, pointed: Vec<Found>) -> Vec<Found> {
-        let source = format!(" {} ", phrase(text));
-        let mut confirmed = Vec::new();
-        for found in pointed {
-            let wanted = phrase(&found.text);
-            let is_telling = |word: &str| word.len() > 1 && !ordinary::is_common(word);
-            let is_capitalised = found.text.contains(char::is_uppercase);
-            let is_role = found.kind == Kind::Person
-                && !is_capitalised
-                && ["the", "a", "my", "your", "his", "her"]
-                    .iter()
-                    .any(|before| {
-                        wanted.starts_with(&format!("{before} "))
-                            || source.contains(&format!(" {before} {wanted} "))
-                    });
-            // Will, May and April are common words, and names too.
-            let is_name =
-                found.kind == Kind::Person && is_capitalised && ordinary::is_also_name(&wanted);
-            let is_short_number =
-                wanted.len() < 3 && wanted.bytes().all(|digit| digit.is_ascii_digit());
-            if source.contains(&format!(" {wanted} "))
-                && (is_name || wanted.split(' ').any(is_telling))
-                && wanted.split(' ').filter(|word| word.is_ascii()).count() <= MOST_WORDS
-                && !is_role
-                && !is_short_number
-            {
-                confirmed.push(found);
-            }
+        let guesser = Guesser::new(text);
+        for name in guesser.capitalised_names() {
+            self.guessed.insert(name.to_owned());
         }
-        confirmed
+        for name in guesser.lower_case_names() {
+            self.add(Found {
+                kind: Kind::Person,
+                text: name.to_owned(),
+            });
+        }
     }
 
     pub fn add(&mut self, mut found: Found) {
@@ -111,7 +85,7 @@ impl Details {
         finder.add_halves();
         for found in single {
             let needs_capital = found.text.starts_with(char::is_uppercase)
-                && ordinary::is_ordinary(&phrase(&found.text));
+                && !ordinary::is_unusual(&phrase(&found.text));
             finder.add(found, needs_capital);
         }
         let (several, single): (Vec<String>, Vec<String>) = self

@@ -98,7 +98,7 @@ impl Finder {
             {
                 let words = phrase(half);
                 let is_word = half.starts_with(char::is_lowercase)
-                    && (ordinary::is_ordinary(&words)
+                    && (!ordinary::is_unusual(&words)
                         || name.contains(char::is_uppercase) && half != joined);
                 if half.chars().filter(|letter| letter.is_alphabetic()).count() > 1
                     && !is_word
@@ -116,7 +116,7 @@ impl Finder {
             let is_guessed = owners.iter().all(|owner| self.details[*owner].is_guessed)
                 && !text.starts_with(char::is_lowercase);
             let needs_capital =
-                is_guessed && words.len() < 7 || words.len() < 3 || ordinary::is_ordinary(&words);
+                is_guessed && words.len() < 7 || words.len() < 3 || !ordinary::is_unusual(&words);
             match owners[..] {
                 [owner] => self.insert(
                     &words,

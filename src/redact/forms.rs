@@ -17,7 +17,7 @@ type IsDetail = fn(&str) -> bool;
 
 /// The detail is a pattern's first group, or else all of its match. An earlier rule outranks a
 /// later one.
-const RULES: [(Kind, &str, IsDetail); 17] = [
+const RULES: [(Kind, &str, IsDetail); 18] = [
     (
         Kind::Url,
         r#"(?i:https?://|ftp://|www\.)[^\s<>"'`|\\\]),;]*[^\s<>"'`|\\\]).,;:!?]"#,
@@ -94,6 +94,11 @@ const RULES: [(Kind, &str, IsDetail); 17] = [
         r"(?-u:\b)(?i:my name is|name:) +(\p{Ll}{2,}(?: \p{Ll}{2,})?)",
         any,
     ),
+    (
+        Kind::Person,
+        r"(?-u:\b)(?i:(?:mrs?|ms|dr)\.?|dear|hi|hello|calls? me|named) (\p{Ll}{2,})",
+        ordinary::is_unusual,
+    ),
     (Kind::Person, r#"(NAME)"? <[^<>@\s]+@"#, any),
 ];
 
@@ -167,6 +172,7 @@ fn without_common_words(name: &str) -> &str {
         let folded = word.to_lowercase();
         let is_name = is_initial
             || ordinary::is_in(ordinary::PARTICLES, &folded)
+            || word.starts_with(char::is_uppercase) && ordinary::is_also_name(&folded)
             || !ordinary::is_common(&folded);
         if !is_name {
             break;
@@ -223,6 +229,8 @@ mod tests {
             (Kind::Address, "at ", "12 Larch Way"),
             (Kind::Person, "Dr. ", "A. van Rill"),
             (Kind::Person, "Dear ", "Ann"),
+            (Kind::Person, "Mrs ", "May"),
+            (Kind::Person, "they call me ", "osric"),
         ] {
             let found = find(&format!("{before}{detail}. Then"));
             let found: Vec<_> = found
@@ -246,6 +254,7 @@ mod tests {
             "version 2.1",
             "a::b",
             "Dear Sir",
+            "call me later",
         ] {
             assert!(find(text).is_empty(), "{text}");
         }

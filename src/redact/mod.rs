@@ -9,6 +9,7 @@ mod last_search;
 #[cfg(feature = "documents")]
 mod office;
 mod ordinary;
+mod pointed;
 mod replacer;
 mod text;
 mod view;
@@ -19,6 +20,7 @@ pub use finder::Finder;
 pub use last_search::LastSearch;
 #[cfg(feature = "documents")]
 pub use office::OfficeFile;
+pub use pointed::Shown;
 pub use replacer::Replacer;
 pub use text::{TextFile, redacted_path};
 

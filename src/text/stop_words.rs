@@ -19,6 +19,11 @@ const OTHERS: &str = "der die das den dem des ein eine einen einem und oder ist 
 static WORDS: LazyLock<HashSet<&str>> =
     LazyLock::new(|| ENGLISH.split(' ').chain(OTHERS.split(' ')).collect());
 
+/// It takes a word in lower case.
+pub fn is_english_stop_word(word: &str) -> bool {
+    ENGLISH.split(' ').any(|known| known == word)
+}
+
 /// In any case.
 pub fn is_stop_word(word: &str) -> bool {
     WORDS.contains(word.to_lowercase().as_str())

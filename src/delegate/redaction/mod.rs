@@ -117,9 +117,8 @@ async fn work(task: &Task<'_>, arguments: &Redact, result: &mut RedactResult) ->
         result,
         removed: 0,
     };
-    let (details, searched) = redaction
-        .search_all(&Pointer::new(&model)?, model.width)
-        .await?;
+    let pointer = Pointer::new(&model, arguments.prompt.is_some())?;
+    let (details, searched) = redaction.search_all(&pointer, model.width).await?;
     let [hide, keep] =
         [&arguments.hide, &arguments.keep].map(|texts| texts.as_deref().unwrap_or_default());
     redaction.write_all(&details.into_finder(hide, keep), searched)
@@ -225,7 +224,8 @@ impl Redaction<'_> {
             }
         }
         match pointer.details_in(&searched.shown).await {
-            Ok(pointed) => searched.found.splice(..0, pointed).for_each(drop),
+            // The first kind that a detail is given holds, and the model knows it best.
+            Ok(pointed) => searched.found = [pointed, searched.found].concat(),
             Err(error) => searched.failure = Some(error.into()),
         }
         searched
@@ -284,10 +284,9 @@ impl Redaction<'_> {
             Ok(opened) => opened,
             Err(failure) => {
                 for suffix in ["", ".md"] {
-                    self.outputs
-                        .place(&path, suffix)
-                        .iter()
-                        .for_each(|target| self.outputs.withdraw(target));
+                    if let Ok(target) = self.outputs.place(&path, suffix) {
+                        self.outputs.withdraw(&target);
+                    }
                 }
                 return Err(failure);
             }

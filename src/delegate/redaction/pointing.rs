@@ -8,13 +8,13 @@ use serde_json::{Map, Value};
 use crate::{
     contract::{
         error::{Error, ErrorKind, Result},
-        replies::Details as Pointed,
+        replies::{Details as Pointed, PointedDetail},
     },
     delegate::{
         answer::{JsonSchema, Lead, Model, Purpose, Turn},
         fit::Part,
     },
-    redact::{Details, Found},
+    redact::{Found, Shown},
     text::cutting,
 };
 
@@ -38,6 +38,8 @@ pub struct Pointer<'a> {
     task: String,
     /// Without the limit on the list, which not every engine enforces.
     schema: JsonSchema,
+    /// The caller gave a `prompt`.
+    has_wish: bool,
 }
 
 /// What each request has beside the instruction, the schema and the text.
@@ -73,12 +75,13 @@ pub fn requested_schema() -> Map<String, Value> {
 }
 
 impl<'a> Pointer<'a> {
-    pub fn new(model: &'a Model<'a>) -> Result<Self> {
+    pub fn new(model: &'a Model<'a>, has_wish: bool) -> Result<Self> {
         let schema = JsonSchema::new(&schema(), model.budget.context() as u64)?;
         Ok(Self {
             model,
             task: format!("{}{}", model.prompt, schema.request),
             schema,
+            has_wish,
         })
     }
 
@@ -146,14 +149,19 @@ impl<'a> Pointer<'a> {
             return Ok((Vec::new(), false));
         };
         let is_full = details.len() == MOST_DETAILS;
-        let pointed = details.into_iter().map(|detail| Found {
-            kind: detail.kind,
-            text: detail.text,
-        });
-        let found = Details::confirmed(text, pointed.collect());
+        let shown = Shown::new(text, self.has_wish);
+        let mut found = Vec::new();
+        let mut useful = HashSet::new();
+        for PointedDetail { text, kind } in details {
+            let pointed = Found { kind, text };
+            let confirmed = shown.details_in(&pointed);
+            if !confirmed.is_empty() {
+                useful.insert(pointed.text);
+            }
+            found.extend(confirmed);
+        }
         // A full list with no repeat in it may have had more to come.
-        let distinct: HashSet<&str> = found.iter().map(|found| found.text.as_str()).collect();
-        let is_whole = !is_full || distinct.len() < MOST_DETAILS || tokens <= SMALLEST_PART;
+        let is_whole = !is_full || useful.len() < MOST_DETAILS || tokens <= SMALLEST_PART;
         Ok((found, is_whole))
     }
 }
