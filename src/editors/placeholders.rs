@@ -30,8 +30,10 @@ const VARIABLE: &str = r"(?x)
     | \$ [A-Z_]{1,80} \$  |  @: [A-Za-z0-9_.]* [A-Za-z0-9_]";
 /// In prose these would too often be something else.
 const IN_MESSAGES: &str = r"(?x)
+    # Lokalise's references to other keys
+      \[% [^\[\]%\n]{1,200} %\]
     # Symfony
-      % [A-Za-z_] [A-Za-z0-9_.]{1,80} %
+    | % [A-Za-z_] [A-Za-z0-9_.]{1,80} %
     # Laravel
     | : [A-Za-z_] [A-Za-z0-9_]*
     # strftime, with at least two codes

@@ -39,6 +39,7 @@ fn the_syntax_of_site_generators_stays() {
         "[A CAT]\n[cat]\n\n<p markdown>CAT [cat] CAT</p>\n\n[cat]: cat.md\n",
         "[A CAT][cat.cat], as another file defines it.\n",
         "=== \"a\"\n    CAT\n    ```\n\n=== \"b\"\n    CAT\n\n    ```\n    cat\n\n    cat\n    ```\n",
+        "{{< code-toggle >}}\ncat: cat\n{{</ code-toggle >}}\n\n{{< my >}}\ncat = 'cat'\n{{< /my >}}\n\n{{< my >}}\nCAT\n{{< /my >}}\n",
         "{% if cat %}\nCAT {{ cat | upcase }}\n{: .cat }\n{% endif %}\n",
         "> [!cat]- A CAT\n> CAT [[cat|cat]] ![[cat.png]] #cat ^cat\n",
         "<div class=\"cat\">\n  <p>A <b>CAT</b>\n  and CAT</p>\n  <pre>cat\n\ncat</pre>\n</div>\n",
@@ -61,7 +62,7 @@ fn the_syntax_of_site_generators_stays() {
 fn the_syntax_of_messages_stays() {
     assert_keeps(
         "a.json",
-        r#"["CAT :cat %cat% %<cat>s $t(cat, {\"a\": f(1)})", "{0} CAT|[2,*] CAT", "%25 CAT 40%ige"]"#,
+        r#"["CAT :cat %cat% %<cat>s $t(cat, {\"a\": f(1)})", "{0} CAT|[2,*] CAT", "%25 CAT 40%ige", "CAT [%cat:a::cat%]"]"#,
     );
     assert_keeps(
         "a.json",

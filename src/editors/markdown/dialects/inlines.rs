@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Construct;
+use super::{Construct, shortcodes};
 use crate::editors::Role;
 
 /// What opens and what closes a construct that may run over several lines.
@@ -58,9 +58,6 @@ const PATTERNS: [(&str, &str, Role); 10] = [
         Role::Word,
     ),
 ];
-/// The shortcodes and Liquid tags that enclose code.
-const CODE_TAGS: &str =
-    "highlight|code|codeblock|mermaid|katex|math|goat|chart|comment|capture|rawhtml";
 const BLOCK_TAGS: &str = "address article aside blockquote body caption center col colgroup dd details \
     dialog div dl dt fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hr html \
     iframe legend li main nav ol option p section summary table tbody td tfoot th thead title tr ul";
@@ -69,12 +66,6 @@ const LONGEST_CONSTRUCT: usize = 100_000;
 
 static ANCHORED: LazyLock<[Regex; PATTERNS.len()]> = LazyLock::new(|| {
     PATTERNS.map(|(_, pattern, _)| Regex::new(&format!("^(?:{pattern})")).expect("a valid pattern"))
-});
-static CODE_TAG: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(&format!(
-        r"\{{(?:\{{[<%]|%-?) *(/ *|end)?({CODE_TAGS})(?: [^}}]*)?-?[>%]\}}\}}?"
-    ))
-    .expect("a valid pattern")
 });
 
 pub struct Finder<'a> {
@@ -158,11 +149,14 @@ impl<'a> Finder<'a> {
         if opener == "{{" && (self.is_mdx || has_blank_line(&rest[..length])) {
             return None;
         }
-        let code = CODE_TAG
-            .captures(&rest[..length])
-            .filter(|tag| opener.starts_with('{') && tag.get(1).is_none());
-        let with_code = code.and_then(|tag| self.search(rest, |rest| code_length(rest, &tag[2])));
-        Some((with_code.unwrap_or(length), role))
+        let (tag, after) = rest.split_at(length);
+        if opener.starts_with('{')
+            && let Some(name) = shortcodes::opened_code(tag, after)
+            && let Some(with_code) = self.search(rest, |rest| shortcodes::code_length(rest, name))
+        {
+            return Some((with_code, role));
+        }
+        Some((length, role))
     }
 
     /// How much to pass over where no construct starts: an escape, a span of code, or one sign.
@@ -222,15 +216,6 @@ fn is_line_start(before: &str) -> bool {
 
 fn has_blank_line(text: &str) -> bool {
     text.lines().skip(1).any(|line| line.trim().is_empty())
-}
-
-/// Up to the end of the tag that closes `name`, unless another opens first.
-fn code_length(rest: &str, name: &str) -> Option<usize> {
-    let next = CODE_TAG
-        .captures_iter(rest)
-        .skip(1)
-        .find(|tag| &tag[2] == name)?;
-    next.get(1).map(|_| next.get_match().end())
 }
 
 /// A span of code ends at as many backticks as opened it, within its paragraph.

@@ -4,6 +4,7 @@
 
 mod blocks;
 mod inlines;
+mod shortcodes;
 
 use std::{collections::BTreeSet, ops::Range, sync::LazyLock};
 
