@@ -3,13 +3,15 @@
 //! order.
 
 mod corrected;
+mod file;
 mod index;
 mod line;
+mod opening;
 
 use std::{
     collections::HashMap,
     fs::File,
-    io::{self, BufReader, Seek, SeekFrom, Write},
+    io::{self, BufReader, Write},
     mem,
 };
 
@@ -21,19 +23,16 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Row, Store};
 use crate::{
-    base::{fingerprint::Fingerprint, json, strings},
+    base::{fingerprint::Fingerprint, json},
     contract::{
-        Checked,
-        error::{Error, ErrorKind, Result},
-        results::{MapResult, MapRow, RowOfAnyVersion, StoredRow, Verbatim},
+        error::{Error, Result},
+        results::{MapResult, MapRow, StoredRow, Verbatim},
     },
     delegate::input::items::{ItemList, record_of_text},
-    workspace::{OutputFile, ROW_START},
+    workspace::OutputFile,
 };
 
 const FORMAT_VERSION: u64 = 1;
-/// A file whose first lines hold no row is not searched further.
-const FOREIGN_LINES: usize = 1000;
 
 pub struct Journal {
     output: OutputFile,
@@ -60,116 +59,6 @@ pub struct Journal {
 }
 
 impl Journal {
-    /// Locks the file and reads its rows.
-    pub fn open(output: OutputFile, request: Fingerprint, halt: CancellationToken) -> Result<Self> {
-        let is_new = !output.entry.path().exists();
-        let file = output.lock_for_rows()?;
-        Self::load(output, file, request, is_new, halt)
-    }
-
-    /// For a dry run, which creates and locks nothing. None if there is no such file.
-    pub fn look_at(
-        output: OutputFile,
-        request: Fingerprint,
-        halt: CancellationToken,
-    ) -> Result<Option<Self>> {
-        output
-            .read()
-            .ok()
-            .map(|file| Self::load(output, file, request, false, halt))
-            .transpose()
-    }
-
-    fn load(
-        output: OutputFile,
-        file: File,
-        request: Fingerprint,
-        is_new: bool,
-        halt: CancellationToken,
-    ) -> Result<Self> {
-        let mut journal = Self {
-            length: file
-                .metadata()
-                .map_err(|error| output.write_failed(&error))?
-                .len(),
-            output,
-            file: BufReader::new(file),
-            position: None,
-            request_hash: hex::encode(request),
-            end: 0,
-            lacks_newline: false,
-            is_new,
-            is_superseded: false,
-            halt,
-            damaged_lines: 0,
-            forgotten: 0,
-            rejected_corrections: 0,
-            index: Index::default(),
-            assigned: Assigned::default(),
-        };
-        let objection = journal
-            .read_all()
-            .map_err(|error| journal.output.write_failed(&error))?;
-        journal.check_halt()?;
-        match objection {
-            None if journal.is_superseded => {
-                journal.damaged_lines = 0;
-                journal.index.keep_only_corrections();
-                journal.index.sort();
-            }
-            None => journal.index.sort(),
-            Some(_) if journal.output.overwrite => {
-                journal.end = 0;
-                journal.lacks_newline = false;
-                journal.damaged_lines = 0;
-                journal.index = Index::default();
-            }
-            Some(objection) => return Err(journal.output.exists(objection)),
-        }
-        Ok(journal)
-    }
-
-    /// Says why this is not the same request's file, if it is not.
-    fn read_all(&mut self) -> io::Result<Option<&'static str>> {
-        const FOREIGN: &str = "exists, and is not a pico_map output that this version can read";
-        let mut has_foreign_line = false;
-        while !self.halt.is_cancelled() {
-            let line = line::read(&mut self.file)?;
-            let is_whole = line.ends_with(b"\n");
-            let starts_as_row = line.iter().zip(ROW_START).all(|(a, b)| a == b);
-            let value = line::parse(&line);
-            let version = value
-                .as_ref()
-                .and_then(|value| RowOfAnyVersion::deserialize(value).ok());
-            match value.and_then(|value| StoredRow::decode(value).ok()) {
-                Some(row) if row.request_hash.0 == self.request_hash => {
-                    self.index.add(row, self.end)
-                }
-                Some(row) if self.output.overwrite => {
-                    self.is_superseded = true;
-                    self.index.add(row, self.end);
-                }
-                Some(_) => return Ok(Some("holds the rows of a different request")),
-                None if version.is_some_and(|row| row.format_version > FORMAT_VERSION) => {
-                    return Ok(Some(FOREIGN));
-                }
-                // This is the end, or a row that a crash left half written.
-                None if !is_whole && starts_as_row => break,
-                None if strings::decode(&line).trim().is_empty() => {}
-                None => {
-                    self.damaged_lines += 1;
-                    has_foreign_line |= !starts_as_row;
-                }
-            }
-            self.end += line.len() as u64;
-            self.lacks_newline = !is_whole;
-            if self.index.is_empty() && self.damaged_lines > FOREIGN_LINES {
-                return Ok(Some(FOREIGN));
-            }
-        }
-        Ok((self.index.is_empty() && has_foreign_line).then_some(FOREIGN))
-    }
-
     pub fn is_empty(&self) -> bool {
         self.index.is_empty()
     }
@@ -319,55 +208,6 @@ impl Journal {
         } else {
             Ok(())
         }
-    }
-
-    fn read_at(&mut self, offset: u64) -> Result<Value> {
-        let line = self
-            .line_at(offset)
-            .map_err(|error| self.output.write_failed(&error))?;
-        line::parse(&line)
-            .filter(Value::is_object)
-            .ok_or_else(|| self.touched())
-    }
-
-    fn line_at(&mut self, offset: u64) -> io::Result<Vec<u8>> {
-        match self.position.take() {
-            Some(position) => self.file.seek_relative(offset as i64 - position as i64)?,
-            None => drop(self.file.seek(SeekFrom::Start(offset))?),
-        }
-        let line = line::read(&mut self.file)?;
-        self.position = Some(offset + line.len() as u64);
-        Ok(line)
-    }
-
-    fn write_at_end(&mut self, bytes: &[u8]) -> io::Result<()> {
-        if self.length > self.end {
-            self.file.get_ref().set_len(self.end)?;
-        }
-        self.position = None;
-        self.file.seek(SeekFrom::Start(self.end))?;
-        self.file.get_mut().write_all(bytes)
-    }
-
-    fn check_untouched(&self) -> Result<()> {
-        let file = self.file.get_ref();
-        if self.output.is(file) && file.metadata().is_ok_and(|file| file.len() == self.length) {
-            Ok(())
-        } else {
-            Err(self.touched())
-        }
-    }
-
-    fn touched(&self) -> Error {
-        Error::new(
-            ErrorKind::OutputWriteFailed,
-            format!(
-                "Another program changed {:?} while the job ran.",
-                self.output.name()
-            ),
-        )
-        .with_hint("Repeat the call. It resumes from the rows that the file holds now.")
-        .ending_job()
     }
 }
 
