@@ -1,124 +1,30 @@
-//! The doctor's checks. They go through the tools where they can, so they see what Claude would.
+//! The checks of the server: its address, its key, its routes and its models.
 
 use std::time::{Duration, Instant};
 
 use tokio::time::timeout;
 
+use super::{Doctor, check, failed, passed};
 use crate::{
     api::{Asked, chat, models, ollama, responses},
-    base::{progress::Progress, strings},
-    cli::{discovery, discovery::Found},
+    base::strings,
     contract::{
         arguments::ChatCompletions,
         error::{Error, ErrorKind, Result},
-        results::{
-            ChatResult, Check, CheckStatus, DoctorReport, Failure, Model, ServerInfo, Setting,
-            Verbatim,
-        },
+        results::{ChatResult, Check, CheckStatus, DoctorReport, Failure, Model, ServerInfo},
     },
-    documents::{DiskCache, Tesseract},
     engine::{Engine, planned_context},
     pico::{Body, Request},
-    settings::{Settings, USUAL_BASE_URL, table},
-    tools::{Call, Caller, Toolbox, list_models, server_info},
-    workspace::{PrivateFolders, Workspace},
+    settings::table,
+    tools::{list_models, server_info},
 };
 
 /// A person is waiting, so a silent server is not given the whole timeout.
 const FIRST_ANSWER: Duration = Duration::from_secs(10);
 
-pub struct Doctor {
-    given: Settings,
-    /// As `given`, with the address that is tried if none was named.
-    settings: Settings,
-    /// The servers that were found, if none was named.
-    found: Option<Vec<Found>>,
-    toolbox: Toolbox,
-    progress: Progress,
-}
-
 impl Doctor {
-    pub async fn new(settings: Settings) -> Self {
-        let mut tried = settings.clone();
-        let mut found = None;
-        if settings.text(table::BASE_URL).is_none() {
-            let servers = found.insert(discovery::look().await);
-            tried.set(
-                table::BASE_URL,
-                servers
-                    .iter()
-                    .find(|server| server.is_local)
-                    .map_or(USUAL_BASE_URL, |server| &server.url),
-            );
-            // The user did not name this server, so it gets no key.
-            tried.set(table::API_KEY, "");
-        }
-        Self {
-            toolbox: Toolbox::new(&tried),
-            given: settings,
-            settings: tried,
-            found,
-            progress: Progress::default(),
-        }
-    }
-
-    pub async fn examine(&self) -> DoctorReport {
-        let mut report = DoctorReport {
-            ok: true,
-            settings: self.settings_in_force(),
-            checks: Vec::new(),
-            models: Vec::new(),
-        };
-        if let Some(found) = &self.found {
-            let listed = |server: &Found| {
-                check(
-                    "found",
-                    CheckStatus::Note,
-                    format!("{} {}", server.url, server.how),
-                    None,
-                )
-            };
-            report.checks.extend(found.iter().map(listed));
-            let url = self.settings.text(table::BASE_URL).unwrap_or_default();
-            let detail = format!("PICO_BASE_URL is not set, so {url} is tried, with no key.");
-            report.checks.push(check(
-                "address",
-                CheckStatus::Note,
-                detail,
-                Some("Name the server with PICO_BASE_URL or --base-url."),
-            ));
-        }
-        if let Err(error) = self.settings.check() {
-            report
-                .checks
-                .push(failed("settings", &error, "Correct that setting."));
-        } else if let Err(last) = self.examine_server(&mut report).await {
-            report.checks.push(last);
-        }
-        report.checks.extend(self.workspace());
-        report.checks.extend(self.private_folders());
-        report.checks.extend(self.cache());
-        report.checks.push(self.ocr());
-        report.ok = report
-            .checks
-            .iter()
-            .all(|check| check.status != CheckStatus::Failed);
-        report
-    }
-
-    /// Waits for a generation that is under way, because Pico does not survive its connection being
-    /// closed.
-    pub async fn shut_down(&self) {
-        if self
-            .call()
-            .is_ok_and(|call| call.pico.queue.is_holding(chat::PATH))
-        {
-            self.toolbox.shut_down(async {}).await;
-        }
-    }
-
     /// The error is a failure that makes the later checks pointless.
-    async fn examine_server(&self, report: &mut DoctorReport) -> Result<(), Check> {
+    pub(super) async fn examine_server(&self, report: &mut DoctorReport) -> Result<(), Check> {
         report.checks.push(self.server().await?);
         report.checks.push(self.key().await?);
         for (name, path) in [
@@ -269,28 +175,6 @@ impl Doctor {
         ))
     }
 
-    fn workspace(&self) -> Vec<Check> {
-        let folders = self.settings.folders(table::WORKSPACE);
-        if folders.is_empty() {
-            let fix = "For the delegation tools, set PICO_WORKSPACE or --workspace.";
-            return vec![check(
-                "workspace",
-                CheckStatus::Note,
-                "none, so only the six basic tools are listed",
-                Some(fix),
-            )];
-        }
-        let examine = |folder| match Workspace::open(std::slice::from_ref(folder), &[], None) {
-            Ok(_) => passed("workspace", folder.display().to_string()),
-            Err(error) => failed(
-                "workspace",
-                &error,
-                "Create the folder, or correct PICO_WORKSPACE.",
-            ),
-        };
-        folders.iter().map(examine).collect()
-    }
-
     /// The context that the delegation tools would plan for, and where that figure comes from.
     async fn context(&self) -> Option<Check> {
         let configured = self.settings.count(table::CONTEXT_TOKENS).ok()?;
@@ -319,74 +203,6 @@ impl Doctor {
             (None, None) => format!("by default, since {name} reports no loaded context"),
         };
         Some(passed("context", format!("{tokens} tokens, {source}")))
-    }
-
-    fn private_folders(&self) -> Vec<Check> {
-        let examine = |folder| match PrivateFolders::open(std::slice::from_ref(folder)) {
-            Ok(_) => passed("private", folder.display().to_string()),
-            Err(error) => failed(
-                "private",
-                &error,
-                "Create the folder, or correct PICO_PRIVATE.",
-            ),
-        };
-        self.settings
-            .folders(table::PRIVATE)
-            .iter()
-            .map(examine)
-            .collect()
-    }
-
-    fn cache(&self) -> Option<Check> {
-        let megabytes = self.settings.count(table::CACHE_MB).ok()??;
-        let describe = |cache: DiskCache| {
-            format!(
-                "{} holds {:.1} of {megabytes} MB",
-                cache.folder.display(),
-                cache.size() as f64 / 1e6
-            )
-        };
-        Some(passed(
-            "cache",
-            DiskCache::new(megabytes).map_or("off".to_owned(), describe),
-        ))
-    }
-
-    /// Having no OCR is no fault, since all but scans can be read without it.
-    fn ocr(&self) -> Check {
-        let engine = match Tesseract::of(&self.settings) {
-            Ok(engine) => engine,
-            Err(why) => return passed("ocr", why),
-        };
-        let named = format!("{}, for {}", engine.program.display(), engine.languages);
-        match engine.check() {
-            Ok(()) => passed("ocr", named),
-            Err(fault) => check(
-                "ocr",
-                CheckStatus::Failed,
-                format!("{named}: {fault}"),
-                Some("Correct PICO_OCR or PICO_OCR_LANGUAGES."),
-            ),
-        }
-    }
-
-    fn settings_in_force(&self) -> Vec<Setting> {
-        let show = |setting: &&table::Setting| Setting {
-            name: setting.variable.into(),
-            // A bad value is not repeated, because it may hold a password.
-            value: if setting.kind == table::Kind::Secret {
-                &self.given
-            } else {
-                &self.settings
-            }
-            .in_force(setting)
-            .unwrap_or_else(|_| Some("(not valid)".to_owned())),
-        };
-        table::ALL.iter().map(show).collect()
-    }
-
-    fn call(&self) -> Result<Call<'_>> {
-        self.toolbox.begin(Caller::TERMINAL, &self.progress)
     }
 
     async fn say_hello(&self, model: &str) -> Result<ChatResult> {
@@ -431,27 +247,4 @@ fn status(error: &Error) -> Option<u64> {
     } else {
         None
     }
-}
-
-fn check(name: &str, status: CheckStatus, detail: impl Into<String>, fix: Option<&str>) -> Check {
-    Check {
-        name: Verbatim::from(name),
-        status,
-        detail: detail.into(),
-        fix: fix.map(str::to_owned),
-    }
-}
-
-fn passed(name: &str, detail: impl Into<String>) -> Check {
-    check(name, CheckStatus::Ok, detail, None)
-}
-
-/// The error's own hint comes before the `general_fix`.
-fn failed(name: &str, error: &Error, general_fix: &str) -> Check {
-    check(
-        name,
-        CheckStatus::Failed,
-        strings::clip(&error.failure.cause(), 300),
-        error.failure.hint().or(Some(general_fix)),
-    )
 }
