@@ -318,6 +318,13 @@ impl<'a> Task<'a> {
             Ok(engine)
         }
     }
+
+    /// The engine of a job that asks one model about the files of `selection`.
+    pub async fn engine_for(&self, question: &Question, selection: &Selection) -> Result<Engine> {
+        let model = self.named_model(question);
+        self.engine(model.as_deref(), self.has_private(selection))
+            .await
+    }
 }
 
 /// The `match` argument. `^` and `$` match at each line.

@@ -67,12 +67,7 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
             .map(|output| output.entry.clone())
             .collect::<Vec<_>>(),
     )?;
-    let engine = task
-        .engine(
-            task.named_model(question).as_deref(),
-            task.has_private(&selection),
-        )
-        .await?;
+    let engine = task.engine_for(question, &selection).await?;
     let model = task.model(
         &engine,
         task.model_options(question, handling, Condenser::instructions(handling))?,

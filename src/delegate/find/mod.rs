@@ -55,12 +55,7 @@ async fn work(task: &Task<'_>, arguments: &Find, result: &mut FindResult) -> Res
     let question = &arguments.question;
     let read_tokens = arguments.read_tokens as usize;
     let selection = task.select_sources(&[])?;
-    let engine = task
-        .engine(
-            task.named_model(question).as_deref(),
-            task.has_private(&selection),
-        )
-        .await?;
+    let engine = task.engine_for(question, &selection).await?;
     let model = task.model(
         &engine,
         task.model_options(

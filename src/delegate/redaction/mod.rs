@@ -90,12 +90,7 @@ async fn work(task: &Task<'_>, arguments: &Redact, result: &mut RedactResult) ->
         json_schema: Some(pointing::requested_schema()),
         ..Handling::default()
     };
-    let engine = task
-        .engine(
-            task.named_model(&question).as_deref(),
-            task.has_private(&selection),
-        )
-        .await?;
+    let engine = task.engine_for(&question, &selection).await?;
     if engine.is_remote {
         result
             .warnings
