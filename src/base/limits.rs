@@ -61,7 +61,8 @@ pub const UNNAMED_PICTURES: usize = 200;
 /// How long a query may run, once its tables are loaded.
 pub const QUERY_TIME: Duration = Duration::from_secs(60);
 /// What SQLite keeps in memory of its tables, and of each sort, before it uses the disk.
-pub const QUERY_CACHE_BYTES: usize = 16 * MIB;
+/// More is slower, since a sort's other threads start only when this much is full.
+pub const QUERY_CACHE_BYTES: usize = 4 * MIB;
 /// All that SQLite may take, for all queries together.
 pub const QUERY_MEMORY_BYTES: usize = 1024 * MIB;
 /// One value or one row in a query.

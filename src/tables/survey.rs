@@ -84,11 +84,11 @@ impl Positions {
 }
 
 impl SurveyedTable {
-    pub fn add(&mut self, record: Record) -> Result<(), Fault> {
-        let Record { header, row } = &record;
+    pub fn add(&mut self, record: &Record) -> Result<(), Fault> {
+        let Record { header, row } = record;
         self.uses_semicolons = header.origin == Origin::Delimited(b';');
         self.positions
-            .of(&record, |name| column_index(&mut self.columns, name));
+            .of(record, |name| column_index(&mut self.columns, name));
         if self.columns.len() > limits::ROW_CELLS {
             return Err(Fault::new(
                 SkippedReason::TooLarge,
@@ -99,7 +99,7 @@ impl SurveyedTable {
             ));
         }
         self.sums.resize(self.columns.len(), Sums::default());
-        if header.origin != Origin::Messages && self.leaves_out(&record) {
+        if header.origin != Origin::Messages && self.leaves_out(record) {
             return Ok(());
         }
         if row.width() > header.names.len() {
@@ -114,7 +114,7 @@ impl SurveyedTable {
         }
         self.rows += 1;
         if self.first.len() < FIRST_RECORDS {
-            self.first.push(record);
+            self.first.push(record.clone());
         }
         Ok(())
     }

@@ -208,7 +208,7 @@ impl<R: Read> Reader<R> {
             text.retain(|character| character != '\0');
         }
         if has(&text, b'\r') {
-            text = text.replace("\r\n", "\n");
+            text = with_plain_line_ends(&text);
         }
         // In any other file a lone `\r` is a progress bar redrawing itself, and starts no line.
         Ok(if self.line_end == Some(b'\r') {
@@ -217,6 +217,17 @@ impl<R: Read> Reader<R> {
             text
         })
     }
+}
+
+/// Drops the `\r` of each `\r\n`. `str::replace` does the same several times more slowly.
+fn with_plain_line_ends(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    let mut start = 0;
+    for at in memchr::memmem::find_iter(text.as_bytes(), "\r\n") {
+        plain += &text[start..at];
+        start = at + 1;
+    }
+    plain + &text[start..]
 }
 
 /// Text has no NULs, or only the few runs of them that a crash leaves between the lines of a log.

@@ -79,6 +79,7 @@ impl Row {
     }
 
     /// Adds a cell at its end.
+    #[inline]
     pub fn push(&mut self, cell: &str) {
         self.text += cell;
         self.ends.push(self.text.len() as u32);
@@ -90,6 +91,7 @@ impl Row {
     }
 
     /// A cell past its end is empty.
+    #[inline]
     pub fn cell(&self, column: usize) -> &str {
         let Some(&end) = self.ends.get(column) else {
             return "";

@@ -4,7 +4,7 @@ use std::{
     mem,
     sync::{
         Arc,
-        mpsc::{self, Receiver},
+        mpsc::{self, Receiver, Sender},
     },
     thread,
 };
@@ -38,8 +38,9 @@ pub fn read_file(
     let path = &input.name;
     let sources = thread::scope(|scope| {
         let (sender, batches) = mpsc::sync_channel(4);
-        let surveyor =
-            thread::Builder::new().spawn_scoped(scope, move || survey(file, path, batches))?;
+        let (giver, used) = mpsc::channel();
+        let surveyor = thread::Builder::new()
+            .spawn_scoped(scope, move || survey(file, path, batches, giver))?;
         let mut batch = Batch::new();
         let mut bytes = 0;
         for found in records::of(input, segments, pattern) {
@@ -58,6 +59,11 @@ pub fn read_file(
                 // If the surveyor has ended, it says why below.
                 if sender.send(mem::take(&mut batch)).is_err() {
                     break;
+                }
+                // Memory is freed much faster by the thread that took it.
+                while let Ok(mut old) = used.try_recv() {
+                    old.clear();
+                    batch = old;
                 }
             }
         }
@@ -95,16 +101,25 @@ pub fn read_file(
     Ok((sources, notes))
 }
 
-fn survey(file: usize, path: &Arc<str>, batches: Receiver<Batch>) -> Result<Vec<Source>, Fault> {
+/// Each batch goes back through `used`.
+fn survey(
+    file: usize,
+    path: &Arc<str>,
+    batches: Receiver<Batch>,
+    used: Sender<Batch>,
+) -> Result<Vec<Source>, Fault> {
     let mut sources: Vec<Source> = Vec::new();
-    for (sheet, record) in batches.into_iter().flatten() {
-        if sources.last().is_none_or(|last| last.sheet != sheet) {
-            sources.push(Source::new(file, path.clone(), sheet));
+    for batch in batches {
+        for (sheet, record) in &batch {
+            if sources.last().is_none_or(|last| last.sheet != *sheet) {
+                sources.push(Source::new(file, path.clone(), sheet.clone()));
+            }
+            if let Some(source) = sources.last_mut() {
+                source.checksum.add(record);
+                source.surveyed.add(record)?;
+            }
         }
-        if let Some(source) = sources.last_mut() {
-            source.checksum.add(&record);
-            source.surveyed.add(record)?;
-        }
+        let _ = used.send(batch);
     }
     Ok(sources)
 }
