@@ -13,39 +13,37 @@ use crate::{
 pub type ImageAccess<'a> = &'a (dyn Fn(&str) -> Result<Location> + Sync);
 
 pub fn urls(entries: Vec<String>, access: ImageAccess, body: &mut Body) -> Result<Vec<String>> {
-    let url = |entry: String| {
+    let mut urls = Vec::new();
+    for entry in entries {
         if is_web_url(&entry) || has_scheme(&entry, "data:") {
-            return Ok(entry);
+            urls.push(entry);
+            continue;
         }
         let base64 = body.embed(ImageFile::check(&entry, access(&entry)?)?)?;
-        Ok(format!(
-            "data:{};base64,{base64}",
-            image_type(&entry).unwrap_or("application/octet-stream")
-        ))
-    };
-    entries.into_iter().map(url).collect()
+        let kind = image_type(&entry).unwrap_or("application/octet-stream");
+        urls.push(format!("data:{kind};base64,{base64}"));
+    }
+    Ok(urls)
 }
 
 /// Web URLs pass through as they are.
 pub fn base64(entries: Vec<String>, access: ImageAccess, body: &mut Body) -> Result<Vec<String>> {
-    let encode = |(index, entry): (usize, String)| {
+    let mut encoded = Vec::new();
+    for (index, entry) in entries.into_iter().enumerate() {
         if is_web_url(&entry) {
-            Ok(entry)
+            encoded.push(entry);
         } else if has_scheme(&entry, "data:") {
-            let invalid = |fault| {
-                Error::invalid_arguments(format!(
-                    "images.{index}: the data URI is invalid ({fault})"
-                ))
-            };
-            data_uri_bytes(&entry)
-                .map(|bytes| STANDARD.encode(bytes))
-                .map_err(invalid)
+            let bytes = data_uri_bytes(&entry).map_err(|fault| {
+                let message = format!("images.{index}: the data URI is invalid ({fault})");
+                Error::invalid_arguments(message)
+            })?;
+            encoded.push(STANDARD.encode(bytes));
         } else {
-            body.embed(ImageFile::check(&entry, access(&entry)?)?)
-                .map(str::to_owned)
+            let file = ImageFile::check(&entry, access(&entry)?)?;
+            encoded.push(body.embed(file)?.to_owned());
         }
-    };
-    entries.into_iter().enumerate().map(encode).collect()
+    }
+    Ok(encoded)
 }
 
 fn data_uri_bytes(uri: &str) -> Result<Vec<u8>, String> {

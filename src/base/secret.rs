@@ -69,24 +69,26 @@ impl Secret {
 
 /// Matches the key with any of its characters JSON-escaped, once or several times over.
 fn spellings(key: &str) -> Option<Regex> {
-    let spell = |character: char| {
-        let units = character
-            .encode_utf16(&mut [0; 2])
-            .iter()
-            .map(|unit| format!(r"\\+u(?i-u:{unit:04x})"))
-            .collect::<String>();
-        let plain = match character {
-            '\\' => r"\\+".to_owned(),
-            '\t' => r"\t|\\+t".to_owned(),
-            '"' | '/' => format!(r"\\*{character}"),
-            _ => regex::escape(&character.to_string()),
-        };
-        format!("(?:{units}|{plain})")
-    };
-    RegexBuilder::new(&key.chars().map(spell).collect::<String>())
+    RegexBuilder::new(&key.chars().map(spellings_of).collect::<String>())
         .size_limit(usize::MAX)
         .build()
         .ok()
+}
+
+/// A pattern for one character, as it is or escaped.
+fn spellings_of(character: char) -> String {
+    let units = character
+        .encode_utf16(&mut [0; 2])
+        .iter()
+        .map(|unit| format!(r"\\+u(?i-u:{unit:04x})"))
+        .collect::<String>();
+    let plain = match character {
+        '\\' => r"\\+".to_owned(),
+        '\t' => r"\t|\\+t".to_owned(),
+        '"' | '/' => format!(r"\\*{character}"),
+        _ => regex::escape(&character.to_string()),
+    };
+    format!("(?:{units}|{plain})")
 }
 
 /// Removes the key from every string, and from the keys of Pico's objects.

@@ -3,7 +3,7 @@
 
 use std::{
     env,
-    path::{self, PathBuf},
+    path::{self, Path, PathBuf},
     process::ExitCode,
 };
 
@@ -134,32 +134,25 @@ async fn choose_server() -> String {
 /// `PICO_PRIVATE` binds only the bridge, and a deny rule only the host's own tools, so it takes
 /// both.
 fn advise_deny_rules(private: &[PathBuf]) {
-    // A rule is read as a .gitignore line, and two slashes start an absolute path.
-    let escape = |character: char| {
-        if "*?[]\\".contains(character) {
-            format!("\\{character}")
-        } else {
-            character.to_string()
-        }
-    };
-    let rule = |folder: &PathBuf| {
-        format!(
-            "Read(/{}/**)",
-            folder
-                .to_string_lossy()
-                .trim_end_matches('/')
-                .chars()
-                .map(escape)
-                .collect::<String>()
-        )
-    };
     if !private.is_empty() {
-        let settings =
-            json!({"permissions": {"deny": private.iter().map(rule).collect::<Vec<_>>()}});
+        let rules = Vec::from_iter(private.iter().map(|folder| deny_rule(folder)));
+        let settings = json!({"permissions": {"deny": rules}});
         log(&format!(
             "PICO_PRIVATE does not bind Claude Code's own tools. Merge this into ~/.claude/settings.json too:\n{settings:#}"
         ));
     }
+}
+
+/// A rule is read as a .gitignore line, and two slashes start an absolute path.
+fn deny_rule(folder: &Path) -> String {
+    let mut escaped = String::new();
+    for character in folder.to_string_lossy().trim_end_matches('/').chars() {
+        if "*?[]\\".contains(character) {
+            escaped.push('\\');
+        }
+        escaped.push(character);
+    }
+    format!("Read(/{escaped}/**)")
 }
 
 fn text(path: PathBuf) -> Result<String, String> {

@@ -43,13 +43,12 @@ impl Details {
     }
 
     pub fn add(&mut self, mut found: Found) {
-        let is_name = |word: &Word| !ordinary::is_in(ordinary::TITLES, &word.folded);
-        let first = words(&found.text)
-            .find(is_name)
-            .filter(|_| found.kind == Kind::Person);
-        found
-            .text
-            .drain(..first.map_or(0, |first| first.bytes.start));
+        if found.kind == Kind::Person {
+            let is_name = |word: &Word| !ordinary::is_in(ordinary::TITLES, &word.folded);
+            let first = words(&found.text).find(is_name);
+            let title = ..first.map_or(0, |first| first.bytes.start);
+            found.text.replace_range(title, "");
+        }
         found.text = found.text.trim().to_owned();
         self.found.entry(phrase(&found.text)).or_insert(found);
     }

@@ -134,14 +134,8 @@ impl Redactable for TextFile {
         };
         let yaml_end = self.yaml_end();
         let style_at = |position: usize| {
-            let word = text[text.floor_char_boundary(position.saturating_sub(300))..position]
-                .rsplit(char::is_whitespace)
-                .next()
-                .unwrap_or_default();
-            let is_in_target = is_markdown
-                && word
-                    .rsplit_once("](")
-                    .is_some_and(|(_, target)| !target.contains(')'));
+            let word = word_before(text, position);
+            let is_in_target = is_markdown && is_link_target(word);
             let is_unquoted_value = self.is_markup() && word.ends_with('=');
             if position < yaml_end || is_in_target || is_unquoted_value {
                 Style::Bare
@@ -177,6 +171,19 @@ impl Redactable for TextFile {
             removed: self.removed,
         })
     }
+}
+
+/// What stands between the last space and `position`, up to the length of a long address.
+fn word_before(text: &str, position: usize) -> &str {
+    let start = text.floor_char_boundary(position.saturating_sub(300));
+    let mut words = text[start..position].rsplit(char::is_whitespace);
+    words.next().unwrap_or_default()
+}
+
+/// Whether `word` ends within the target of a Markdown link.
+fn is_link_target(word: &str) -> bool {
+    let target = word.rsplit_once("](");
+    target.is_some_and(|(_, target)| !target.contains(')'))
 }
 
 fn is_json(text: &str) -> bool {

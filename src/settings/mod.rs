@@ -142,9 +142,10 @@ impl Settings {
 
     /// Fails for the first setting that is wrong.
     pub fn check(&self) -> Result<()> {
-        table::ALL
-            .iter()
-            .try_for_each(|setting| self.in_force(setting).map(drop))
+        for setting in table::ALL {
+            self.in_force(setting)?;
+        }
+        Ok(())
     }
 
     pub fn connection(&self) -> Result<Connection> {

@@ -142,28 +142,29 @@ fn year(found: &Captures) -> i16 {
 
 /// At most four digits, which may be full-width or Chinese.
 fn number(found: &Captures, group: &str) -> Option<i16> {
-    let digit = |digit: char| {
-        let scripts = [
-            "0123456789",
-            "０１２３４５６７８９",
-            "〇一二三四五六七八九",
-            "零元",
-        ];
-        scripts
-            .iter()
-            .find_map(|digits| digits.chars().position(|known| known == digit))
-            .map(|value| value as i16)
-    };
     let read = |digits: &str| {
         digits
             .chars()
-            .try_fold(0, |number, next| Some(number * 10 + digit(next)?))
+            .try_fold(0, |number, next| Some(number * 10 + digit_value(next)?))
     };
     let text = found.name(group)?.as_str();
     match text.split_once('十') {
         Some((tens, ones)) => Some(read(tens)?.max(1) * 10 + read(ones)?),
         None => read(text),
     }
+}
+
+fn digit_value(digit: char) -> Option<i16> {
+    let scripts = [
+        "0123456789",
+        "０１２３４５６７８９",
+        "〇一二三四五六七八九",
+        "零元",
+    ];
+    scripts
+        .iter()
+        .find_map(|digits| digits.chars().position(|known| known == digit))
+        .map(|value| value as i16)
 }
 
 /// `day` and `month` name the groups that hold them.

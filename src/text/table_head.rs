@@ -1,6 +1,6 @@
 //! A table's head is what its rows cannot be read without: the names of its columns, and a caption
 //! such as "in millions". It is followed line by line through any text, whether cells are delimited
-//! or only aligned. A search meets every line once and cannot look ahead, as `tables/header.rs`
+//! or only aligned. A search meets every line once and cannot look ahead, as `tables/header/`
 //! does for records.
 
 use std::{

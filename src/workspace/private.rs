@@ -23,19 +23,18 @@ impl PrivateFolders {
     /// A folder that does not exist is an error, because a typing mistake would leave the real one
     /// unguarded.
     pub fn open(folders: &[PathBuf]) -> Result<Self> {
-        let open = |folder: &PathBuf| {
+        let mut opened = Vec::new();
+        for folder in folders {
             let real = fs::canonicalize(expand_home(folder)).map_err(|error| {
                 let error = access::explain(&error);
                 Error::invalid_configuration(format!(
                     "Cannot open {folder:?}, a folder in PICO_PRIVATE: {error}."
                 ))
             })?;
-            Ok(Folder {
-                identity: identity(&real),
-                real,
-            })
-        };
-        folders.iter().map(open).collect::<Result<_>>().map(Self)
+            let identity = identity(&real);
+            opened.push(Folder { identity, real });
+        }
+        Ok(Self(opened))
     }
 
     pub(super) fn is_empty(&self) -> bool {

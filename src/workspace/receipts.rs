@@ -62,19 +62,6 @@ impl Receipts {
     /// For the files in and below `folder`.
     pub fn open(folder: Entry) -> Self {
         let file = OutputFile::own(&folder, FILE_NAME, Arc::default());
-        let parse = |line: &str| {
-            let mut fields = line
-                .split(' ')
-                .map(|field| Fingerprint::try_from(hex::decode(field).ok()?).ok());
-            Some((
-                fields.next()??,
-                fields.next()??,
-                Stamp {
-                    request: fields.next()??,
-                    input: fields.next().flatten(),
-                },
-            ))
-        };
         let stored = file.read().and_then(io::read_to_string).unwrap_or_default();
         let receipts = Self {
             file,
@@ -82,7 +69,7 @@ impl Receipts {
             known: RefCell::default(),
             latest: RefCell::default(),
         };
-        for (name, content, stamp) in stored.lines().filter_map(parse) {
+        for (name, content, stamp) in stored.lines().filter_map(parse_line) {
             receipts.remember(name, content, stamp);
         }
         receipts
@@ -206,6 +193,18 @@ impl Receipts {
                 .as_encoded_bytes(),
         )
     }
+}
+
+/// The hashes of a file's name and of its content, and its stamp. None for a damaged line.
+fn parse_line(line: &str) -> Option<(Fingerprint, Fingerprint, Stamp)> {
+    let mut fields = line
+        .split(' ')
+        .map(|field| Fingerprint::try_from(hex::decode(field).ok()?).ok());
+    let name = fields.next()??;
+    let content = fields.next()??;
+    let request = fields.next()??;
+    let input = fields.next().flatten();
+    Some((name, content, Stamp { request, input }))
 }
 
 struct Both<'a>(&'a mut dyn Write, Hasher);

@@ -53,15 +53,10 @@ impl Workspace {
         let mut excluded = GitignoreBuilder::new(".");
         // To leave out too much is the smaller harm, and a Mac's names ignore case.
         excluded.case_insensitive(true).map_err(invalid)?;
-        wanted
-            .exclude
-            .iter()
-            .try_for_each(|glob| {
-                excluded
-                    .add_line(None, &spelling::plain(glob.trim_start_matches("./")))
-                    .map(drop)
-            })
-            .map_err(invalid)?;
+        for glob in wanted.exclude {
+            let glob = spelling::plain(glob.trim_start_matches("./"));
+            excluded.add_line(None, &glob).map_err(invalid)?;
+        }
         let excluded = excluded.build().map_err(invalid)?;
         let mut selector = Selector {
             workspace: self,
@@ -71,10 +66,9 @@ impl Workspace {
             generated: IndexMap::new(),
             selection: Selection::default(),
         };
-        wanted
-            .patterns
-            .iter()
-            .try_for_each(|pattern| selector.add_pattern(pattern))?;
+        for pattern in wanted.patterns {
+            selector.add_pattern(pattern)?;
+        }
         for (path, file) in selector.generated {
             if !selector.seen.contains(&path) {
                 selector

@@ -29,7 +29,6 @@ use crate::{
     },
     documents::Shape,
     jobs::{Outcome, Report},
-    workspace::OutputFile,
 };
 
 pub async fn run(task: &Task<'_>, arguments: &Ask) -> Outcome {
@@ -106,7 +105,9 @@ async fn work(task: &Task<'_>, arguments: &Ask, result: &mut AskResult) -> Resul
     if handling.dry_run {
         return plan(&model, &survey, extent).map(Some);
     }
-    outputs.all().try_for_each(OutputFile::check_writable)?;
+    for output in outputs.all() {
+        output.check_writable()?;
+    }
 
     let whole = || filtered(&filter, &survey, &fingerprints);
     let unfolded = Filter {

@@ -40,9 +40,9 @@ impl Outputs {
             answer: answer?,
             evidence: evidence?,
         };
-        outputs
-            .all()
-            .try_for_each(|output| output.check_text_name("output"))?;
+        for output in outputs.all() {
+            output.check_text_name("output")?;
+        }
         Ok(outputs)
     }
 

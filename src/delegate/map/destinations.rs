@@ -77,7 +77,9 @@ impl Destinations {
         is_dry_run: bool,
         halt: &CancellationToken,
     ) -> Result<Option<Journal>> {
-        self.table.iter().try_for_each(TableFile::check)?;
+        if let Some(table) = &self.table {
+            table.check()?;
+        }
         match self.journal.clone() {
             Some(output) if is_dry_run => Journal::look_at(output, request, halt.clone()),
             output => output

@@ -48,9 +48,10 @@ impl<'a> Run<'a> {
             self.run_worker(index).await?;
         }
         self.store.finish(&self.plan.items.list)?;
-        self.consumers
-            .iter_mut()
-            .try_for_each(|consumer| consumer.finish(&mut *self.store))
+        for consumer in &mut self.consumers {
+            consumer.finish(&mut *self.store)?;
+        }
+        Ok(())
     }
 
     /// The slot's stored row, unless it is to be done again.

@@ -299,16 +299,12 @@ impl<'a> Batches<'a> {
         }
         let number = if is_numbered { "1. " } else { "" };
         let has_room = texts.len() == 1 && tokens + 2 * EXAMPLES * EXAMPLE_BYTES <= self.room()?;
-        let numbered = |(text, answer): &(String, String)| {
-            (format!("{number}{text}"), format!("{number}{answer}"))
-        };
-        let examples: Vec<_> = self
-            .examples
-            .borrow()
-            .iter()
-            .filter(|_| has_room)
-            .map(numbered)
-            .collect();
+        let mut examples = Vec::new();
+        if has_room {
+            for (text, answer) in self.examples.borrow().iter() {
+                examples.push((format!("{number}{text}"), format!("{number}{answer}")));
+            }
+        }
         let sent = tokens
             + if examples.is_empty() {
                 0
@@ -349,9 +345,12 @@ impl<'a> Batches<'a> {
 fn answers_in(reply: &str, texts: &[&str], is_numbered: bool) -> Option<Vec<String>> {
     let mut answers: Vec<String> = Vec::new();
     let mut runs_on = false;
-    for line in reply.lines().filter(|_| is_numbered) {
+    let numbered_lines = if is_numbered { reply } else { "" };
+    for line in numbered_lines.lines() {
         if let Some(found) = NUMBER.captures(line) {
-            (found[1].parse() == Ok(answers.len() + 1)).then_some(())?;
+            if found[1].parse() != Ok(answers.len() + 1) {
+                return None;
+            }
             let start = found.get(2).map_or(found[0].len(), |first| first.start());
             answers.push(line[start..].to_owned());
             runs_on = true;

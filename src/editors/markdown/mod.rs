@@ -119,7 +119,9 @@ impl Markdown {
                 continue;
             }
             let slot = self.forms.len();
-            if let Some(found) = inline.finish().filter(|_| context.is_some()) {
+            if let Some(found) = inline.finish()
+                && context.is_some()
+            {
                 self.add(source, found, context);
             }
             let is_own_line = mask.text[bytes.start..].starts_with('#');

@@ -45,7 +45,9 @@ impl Yaml {
                 yaml.values.push(scalar);
             }
         }
-        yaml.root = outermost.pop().filter(|_| outermost.is_empty());
+        if outermost.len() == 1 {
+            yaml.root = outermost.pop();
+        }
         yaml.contents.parts.push(source);
         Ok(yaml)
     }

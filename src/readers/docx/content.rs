@@ -271,18 +271,22 @@ fn form_field(data: &Element) -> String {
         )
         .to_owned();
     }
-    let chosen = |list: &Element| {
-        let index = list
-            .child("result")
-            .or(list.child("default"))
-            .and_then(|index| index.number("val"))
-            .unwrap_or(0);
-        list.all("listEntry")
-            .nth(index)?
-            .get("val")
-            .map(str::to_owned)
-    };
-    data.child("ddList").and_then(chosen).unwrap_or_default()
+    data.child("ddList")
+        .and_then(chosen_entry)
+        .unwrap_or_default()
+}
+
+/// The entry that a drop-down list shows.
+fn chosen_entry(list: &Element) -> Option<String> {
+    let index = list
+        .child("result")
+        .or(list.child("default"))
+        .and_then(|index| index.number("val"))
+        .unwrap_or(0);
+    list.all("listEntry")
+        .nth(index)?
+        .get("val")
+        .map(str::to_owned)
 }
 
 /// An older kind of picture has its size in its style, such as `height:120pt`.

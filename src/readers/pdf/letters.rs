@@ -86,15 +86,6 @@ pub fn drop_bullets(glyphs: &mut Vec<Glyph>) -> bool {
 /// Some writers set a vertical column letter by letter, each as a line of its own. This makes one
 /// turned line of it.
 pub fn join_stacked(glyphs: &mut [Glyph]) {
-    let is_stacked = |above: &Glyph, below: &Glyph| {
-        let drop = (below.baseline - above.baseline) / above.size;
-        let are_wide = [above, below]
-            .iter()
-            .all(|glyph| glyph.turn == 0 && glyph.first() >= '\u{3000}');
-        are_wide
-            && (0.3..1.3).contains(&drop)
-            && (below.start - above.start).abs() < 0.7 * above.size
-    };
     for column in glyphs
         .chunk_by_mut(is_stacked)
         .filter(|column| column.len() > 2)
@@ -107,6 +98,14 @@ pub fn join_stacked(glyphs: &mut [Glyph]) {
             start = glyph.end;
         }
     }
+}
+
+fn is_stacked(above: &Glyph, below: &Glyph) -> bool {
+    let drop = (below.baseline - above.baseline) / above.size;
+    let are_wide = [above, below]
+        .iter()
+        .all(|glyph| glyph.turn == 0 && glyph.first() >= '\u{3000}');
+    are_wide && (0.3..1.3).contains(&drop) && (below.start - above.start).abs() < 0.7 * above.size
 }
 
 /// Most writers draw Hebrew and Arabic from left to right like everything else, and some in the

@@ -69,7 +69,10 @@ impl<'a> Renderer<'a> {
     }
 
     pub fn add_all(&mut self, blocks: impl IntoIterator<Item = Block>) -> Result<(), Fault> {
-        blocks.into_iter().try_for_each(|block| self.add(block))
+        for block in blocks {
+            self.add(block)?;
+        }
+        Ok(())
     }
 
     /// A heading starts a section, and a sheet is sent row by row.

@@ -95,21 +95,18 @@ fn styles(part: &Element, is_1904: bool) -> Vec<(NumberFormat, Look)> {
         .filter_map(|format| Some((format.number("numFmtId")?, format.get("formatCode")?)))
         .collect();
     let fonts: Vec<Look> = listed("fonts").map(look).collect();
-    let style = |style: &Element| {
+    let mut styles = Vec::new();
+    for style in listed("cellXfs") {
         let id = style.number("numFmtId").unwrap_or(0);
-        let format = codes.get(&id).map_or_else(
-            || NumberFormat::built_in(id, is_1904),
-            |code| NumberFormat::new(code, is_1904),
-        );
-        (
-            format,
-            style
-                .number("fontId")
-                .and_then(|index: usize| fonts.get(index).copied())
-                .unwrap_or_default(),
-        )
-    };
-    listed("cellXfs").map(style).collect()
+        let format = match codes.get(&id) {
+            Some(code) => NumberFormat::new(code, is_1904),
+            None => NumberFormat::built_in(id, is_1904),
+        };
+        let font: Option<usize> = style.number("fontId");
+        let look = font.and_then(|index| fonts.get(index).copied());
+        styles.push((format, look.unwrap_or_default()));
+    }
+    styles
 }
 
 fn look(font: &Element) -> Look {

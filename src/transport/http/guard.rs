@@ -92,17 +92,6 @@ impl Guard {
             }
             _ => {}
         }
-        let origin = |given: &String| {
-            let url = Url::parse(given)
-                .ok()
-                .filter(|url| url.has_host() && matches!(url.path(), "" | "/"));
-            let url = url.ok_or_else(|| {
-                SetupError::new(format!(
-                    "{given:?} is not an origin, such as https://app.example."
-                ))
-            })?;
-            Ok(url.as_str().trim_end_matches('/').to_owned())
-        };
         let host = |given: &String| {
             parse_host(given)
                 .ok_or_else(|| SetupError::new(format!("{given:?} is not a host name.")))
@@ -117,7 +106,7 @@ impl Guard {
                 .origins
                 .iter()
                 .filter(|origin| *origin != "*")
-                .map(origin)
+                .map(|given| parse_origin(given))
                 .collect::<Result<_, _>>()?,
             hosts: options.hosts.iter().map(host).collect::<Result<_, _>>()?,
         })
@@ -154,6 +143,19 @@ impl Guard {
                 && Sha256::digest(token.trim())[..].ct_eq(expected).into()
         })
     }
+}
+
+/// As a browser writes it in the `Origin` header.
+fn parse_origin(given: &str) -> Result<String, SetupError> {
+    let url = Url::parse(given)
+        .ok()
+        .filter(|url| url.has_host() && matches!(url.path(), "" | "/"));
+    let url = url.ok_or_else(|| {
+        SetupError::new(format!(
+            "{given:?} is not an origin, such as https://app.example."
+        ))
+    })?;
+    Ok(url.as_str().trim_end_matches('/').to_owned())
 }
 
 fn parse_host(authority: &str) -> Option<Host> {

@@ -6,13 +6,13 @@ use super::{location, remarks};
 use crate::{
     base::{json, strings::one_line},
     cli::{delegate::hints::Hints, log, note, print, screen},
-    contract::results::{Ending, MapResult, MapRow, Mistake, ReviewRow, Score},
+    contract::results::{Ending, MapResult, MapRow, ReviewRow, Score},
 };
 
 pub fn show(result: &MapResult, rows: Option<&[MapRow]>, hints: &Hints) -> io::Result<()> {
-    rows.into_iter()
-        .flatten()
-        .try_for_each(|row| print(&screen::harmless_json(&json::to_text(row))))?;
+    for row in rows.unwrap_or_default() {
+        print(&screen::harmless_json(&json::to_text(row)))?;
+    }
     let counts = result
         .counts
         .iter()
@@ -114,23 +114,17 @@ fn mistakes(scores: &[Score]) -> Option<String> {
     let header = ["MODEL", "EXPECTED", "GOT", "ROWS"]
         .map(str::to_owned)
         .to_vec();
-    let of_model = |score: &Score| {
-        let line = |mistake: &Mistake| {
-            vec![
+    let mut lines = Vec::new();
+    for score in scores {
+        for mistake in score.mistakes.iter().flatten() {
+            lines.push(vec![
                 score.model.0.clone(),
                 one_line(&mistake.expected),
                 one_line(&mistake.got),
                 mistake.count.to_string(),
-            ]
-        };
-        score
-            .mistakes
-            .iter()
-            .flatten()
-            .map(line)
-            .collect::<Vec<_>>()
-    };
-    let lines: Vec<_> = scores.iter().flat_map(of_model).collect();
+            ]);
+        }
+    }
     (!lines.is_empty()).then(|| screen::columns([header].into_iter().chain(lines)))
 }
 

@@ -81,8 +81,9 @@ fn described(failure: &Failure, hints: &Hints) -> String {
 }
 
 fn answer(text: Option<&String>, support: &Support) -> io::Result<()> {
-    text.iter()
-        .try_for_each(|text| print(&screen::harmless(text.trim_end())))?;
+    if let Some(text) = text {
+        print(&screen::harmless(text.trim_end()))?;
+    }
     let evidence = support.evidence.as_deref().unwrap_or_default();
     if !evidence.is_empty() {
         print(

@@ -12,27 +12,11 @@ use crate::{
 /// A search names the place of each passage. One file's text has a line only where a new page,
 /// slide or sheet starts.
 pub fn show(result: &ReadResult, hints: &Hints) -> io::Result<()> {
-    let line = |entry: &ListedEntry| match (entry.bytes, entry.files) {
-        (Some(bytes), _) => vec![entry.path.0.clone(), strings::count(bytes as usize, "byte")],
-        (_, Some(files)) => vec![
-            format!("{}/", entry.path.0),
-            strings::count(files as usize, "file"),
-        ],
-        _ => vec![
-            entry.path.0.clone(),
-            if entry.private.is_some() {
-                "private"
-            } else {
-                ""
-            }
-            .to_owned(),
-        ],
-    };
-    result
-        .entries
-        .iter()
-        .filter(|entries| !entries.is_empty())
-        .try_for_each(|entries| print(&screen::columns(entries.iter().map(line))))?;
+    if let Some(entries) = &result.entries
+        && !entries.is_empty()
+    {
+        print(&screen::columns(entries.iter().map(entry_line)))?;
+    }
 
     if let Some(changes) = &result.changes {
         for change in changes {
@@ -76,6 +60,16 @@ pub fn show(result: &ReadResult, hints: &Hints) -> io::Result<()> {
         log(&format!("For more, add --offset {offset}."));
     }
     Ok(())
+}
+
+fn entry_line(entry: &ListedEntry) -> Vec<String> {
+    let path = entry.path.0.clone();
+    match (entry.bytes, entry.files) {
+        (Some(bytes), _) => vec![path, strings::count(bytes as usize, "byte")],
+        (_, Some(files)) => vec![path + "/", strings::count(files as usize, "file")],
+        _ if entry.private.is_some() => vec![path, "private".to_owned()],
+        _ => vec![path, String::new()],
+    }
 }
 
 /// Each after its place, as grep prints it.

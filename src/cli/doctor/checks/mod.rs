@@ -106,18 +106,20 @@ impl Doctor {
     }
 
     fn settings_in_force(&self) -> Vec<Setting> {
-        let show = |setting: &&table::Setting| Setting {
-            name: setting.variable.into(),
+        let mut shown = Vec::new();
+        for setting in table::ALL {
+            let source = match setting.kind {
+                table::Kind::Secret => &self.given,
+                _ => &self.settings,
+            };
             // A bad value is not repeated, because it may hold a password.
-            value: if setting.kind == table::Kind::Secret {
-                &self.given
-            } else {
-                &self.settings
-            }
-            .in_force(setting)
-            .unwrap_or_else(|_| Some("(not valid)".to_owned())),
-        };
-        table::ALL.iter().map(show).collect()
+            let value = source.in_force(setting);
+            shown.push(Setting {
+                name: setting.variable.into(),
+                value: value.unwrap_or_else(|_| Some("(not valid)".to_owned())),
+            });
+        }
+        shown
     }
 
     fn call(&self) -> Result<Call<'_>> {

@@ -74,10 +74,10 @@ impl Input {
         let mut digest = Some(Digest::new(&self.document));
         Box::new(iter::from_fn(move || match segments.next() {
             Some(segment) => Some(segment.and_then(|segment| {
-                digest
-                    .iter_mut()
-                    .try_for_each(|digest| digest.add(&segment))
-                    .map(|()| segment)
+                if let Some(digest) = &mut digest {
+                    digest.add(&segment)?;
+                }
+                Ok(segment)
             })),
             None => (digest.take()?.finish() != surveyed).then(|| Err(Fault::changed())),
         }))

@@ -172,7 +172,10 @@ impl Journal {
             }
             write(offset, line)?;
         }
-        others.try_for_each(|other| write(other, self.row_at(other)?.0))
+        for other in others {
+            write(other, self.row_at(other)?.0)?;
+        }
+        Ok(())
     }
 
     /// Puts a file with only the corrections in the place of another request's rows. That is one
