@@ -96,7 +96,7 @@ const RULES: [(Kind, &str, IsDetail); 18] = [
     ),
     (
         Kind::Person,
-        r"(?-u:\b)(?i:(?:mrs?|ms|dr)\.?|dear|hi|hello|calls? me|named) (\p{Ll}{2,})",
+        r"(?-u:\b)(?i:(?:mrs?|ms|dr)\.?|dear|hi|hello|thanks|calls? me|named|tell|told|ask|asked) (\p{Ll}{2,})",
         ordinary::is_unusual,
     ),
     (Kind::Person, r#"(NAME)"? <[^<>@\s]+@"#, any),
@@ -230,6 +230,7 @@ mod tests {
             (Kind::Person, "Dr. ", "A. van Rill"),
             (Kind::Person, "Dear ", "Ann"),
             (Kind::Person, "Mrs ", "May"),
+            (Kind::Person, "i will tell ", "osric"),
             (Kind::Person, "they call me ", "osric"),
         ] {
             let found = find(&format!("{before}{detail}. Then"));

@@ -30,6 +30,7 @@ const ALSO_NAMES: &str = "abbey amber angel april archer art ash august autumn b
 /// These are often capitalised, and are seldom names.
 const SELDOM_NAMES: &str = "monday tuesday wednesday thursday friday saturday sunday january february \
     march april may june july august september october november december today tomorrow yesterday \
+    mon tue wed thu fri sat feb mar apr jul aug sep sept oct nov dec \
     dear hi hello hey thanks thank please sorry yours sincerely regards best kind good welcome ok \
     subject date cc fwd name first last full address phone mobile fax tel mail email website desk \
     invoice total subtotal amount tax price quantity item description order customer supplier payment \

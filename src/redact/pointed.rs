@@ -69,8 +69,10 @@ impl<'a> Shown<'a> {
         let is_noun = matches!(kind, Kind::Person | Kind::Organisation | Kind::Other)
             && self.follows_article(&run[0])
             && !run.iter().any(|word| word.is_capitalised);
-        // The first of several words may start a sentence, and a heading may be all capitals.
-        let rest = &run[usize::from(run.len() > 1)..];
+        // The first word may start a sentence or a cell, and a heading may be all capitals.
+        // But a person's one word may be a surname.
+        let is_surname = kind == Kind::Person && run.len() == 1;
+        let rest = if is_surname { run } else { &run[1..] };
         let is_written_as_name = |word: &Word| {
             word.is_capitalised && self.text[word.bytes.clone()].contains(char::is_lowercase)
         };
@@ -214,6 +216,8 @@ mod tests {
             (Kind::Person, "The applicant was not told", ""),
             (Kind::Person, "paid to the applicant", ""),
             (Kind::Other, "The facts", ""),
+            (Kind::Other, "Tenant", ""),
+            (Kind::Person, "Tenant", "Tenant"),
             (Kind::Other, "THE FACTS OF THE CASE", ""),
         ] {
             assert_eq!(

@@ -111,9 +111,9 @@ fn code_covers_for_the_model_and_the_caller_outranks_both() {
 
 #[test]
 fn a_word_file_loses_the_name_in_every_part_and_any_part_that_is_not_searched() {
-    let body = r#"<w:p><w:r><w:t>by Ma</w:t></w:r><w:r><w:rPr><w:b/></w:rPr><w:t>rit today</w:t></w:r><w:del w:author="Osric Rill"><w:r><w:delText>Quillfeather</w:delText></w:r></w:del><w:r><w:drawing><a:blip r:embed="r1"/></w:drawing></w:r></w:p>"#;
+    let body = r#"<w:p><w:pPr><w:pStyle w:val="ListBullet"/></w:pPr><w:r><w:t>by Ma</w:t></w:r><w:r><w:rPr><w:b/></w:rPr><w:t>rit today</w:t></w:r><w:del w:author="Osric Rill"><w:r><w:delText>Quillfeather</w:delText></w:r></w:del><w:r><w:drawing><a:blip r:embed="r1"/></w:drawing></w:r></w:p>"#;
     let comments = format!(
-        "<w:comments>{}<!-- Varnholt --></w:comments>",
+        r#"<w:comments><w:comment w:initials="ZQ">{}</w:comment><!-- Varnholt --></w:comments>"#,
         paragraph("ask rill")
     );
     let copy = copy_of(
@@ -122,10 +122,11 @@ fn a_word_file_loses_the_name_in_every_part_and_any_part_that_is_not_searched() 
     );
     let all = unzipped(&copy).to_lowercase();
     for word in [
-        "marit", "quill", "rill", "osric", "varnholt", "image", "drawing",
+        "marit", "quill", "rill", "osric", "varnholt", "image", "drawing", "zq",
     ] {
         assert!(!all.contains(word), "{word} is in {all}");
     }
+    assert!(all.contains("listbullet"), "{all}");
     assert!(
         part(&copy, "word/document.xml")
             .contains("by [PERSON 2]</w:t></w:r><w:r><w:rPr><w:b/></w:rPr><w:t> today")

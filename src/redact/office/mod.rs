@@ -114,6 +114,7 @@ impl Redactable for OfficeFile {
             let text = view.text.trim();
             match role {
                 Role::Value if LOOKS.is_match(&part.name) || DEFAULT_NAME.is_match(text) => {}
+                Role::StyleId | Role::Initials(_) => {}
                 Role::Number(..) if text.len() < IDENTIFYING_DIGITS || text.contains('.') => {}
                 Role::Formula => {
                     lines.extend(FORMULA_PART.find_iter(text).map(|found| found.as_str()))
@@ -121,7 +122,7 @@ impl Redactable for OfficeFile {
                 _ => drop(lines.insert(text)),
             }
         }
-        Vec::from_iter(lines).join("\n")
+        Vec::from_iter(lines).join("\n\n")
     }
 
     fn own_details(&self) -> Vec<Found> {
@@ -181,7 +182,10 @@ fn edit(
     };
     match role {
         Role::Text | Role::Author => replacer.replace(view, "", edits, |_| Style::Brackets),
-        Role::Value | Role::Target => replacer.replace(view, "\"", edits, |_| Style::Bare),
+        Role::Value | Role::StyleId | Role::Target => {
+            replacer.replace(view, "\"", edits, |_| Style::Bare)
+        }
+        Role::Initials(bytes) => edits.add(bytes.clone(), String::new()),
         Role::SheetName(bytes) => {
             if let Some(new) = new_name(&view.text) {
                 edits.add(bytes.clone(), escape(new).into_owned());

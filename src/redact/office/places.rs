@@ -56,7 +56,11 @@ pub enum Role {
     Text,
     /// An attribute, or an instruction to Word. It may be a name that other parts refer to.
     Value,
+    /// The id of a style, which the model need not read.
+    StyleId,
     Author,
+    /// An author's initials, which are removed.
+    Initials(Range<usize>),
     /// What a link leads to, outside the package.
     Target,
     SheetName(Range<usize>),
@@ -151,7 +155,9 @@ fn add_attributes(element: &Element, xml: &str, places: &mut Vec<Place>) {
                 Role::Target
             }
             ("Relationship", _) => continue,
+            (_, "initials") => Role::Initials(bytes.clone()),
             _ if is_markup(&name, &attribute[1], &xml[bytes.clone()]) => continue,
+            ("pStyle" | "rStyle" | "tblStyle", _) => Role::StyleId,
             ("cmAuthor" | "author", "name") => Role::Author,
             (name, attribute) if AUTHORS.contains(&attribute) && name != "table" => Role::Author,
             ("tableColumn", _) | (_, "descr" | "title" | "alt" | "tooltip" | "v") => Role::Text,
