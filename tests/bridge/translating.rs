@@ -105,6 +105,19 @@ fn a_link_to_a_heading_still_arrives_also_when_it_is_new() {
 }
 
 #[test]
+fn a_link_in_the_front_matter_arrives_too() {
+    let folder = Folder::with(&[
+        ("in/a.md", "---\nlinks:\n  - b.md#my-cat\n---\nA cat.\n"),
+        ("in/b.md", "# My <!-- new --> cat\n"),
+    ]);
+    run(&folder, &keep());
+    assert_eq!(
+        folder.read("out/in/b.md"),
+        "# <a id=\"my-cat\"></a>My <!-- new --> chat\n"
+    );
+}
+
+#[test]
 fn a_piece_that_loses_its_figure_is_left_and_asked_again_by_the_next_call() {
     let folder = Folder::with(&[("in/a.txt", "A cat.\n\n- Feed the cat 2.5 g.\n")]);
     let careless = Pico::answering(|seen| {

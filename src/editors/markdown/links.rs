@@ -15,14 +15,20 @@ static LINK: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?:\]\(|\]: *|(?:href|to)=["']|ref +")<?([^\s()#"'<>]*)#([^\s)"'<>{}]+)"#)
         .expect("a valid pattern")
 });
+/// A page's path as a value of YAML, as in the front matter of a blog's post.
+static PATH_VALUE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"[-:] +["']?([^\s()#"'<>]+\.mdx?)#([^\s)"'<>{}]+)"#).expect("a valid pattern")
+});
 static WIKI_LINK: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\[\[([^\[\]#|\n]*)#([^\[\]|^\n]+)").expect("a valid pattern"));
 static HEADING_ID: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?m)^#.*\{:? *#[^\s{}]").expect("a valid pattern"));
 /// What a heading has that is no part of its name.
 static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"`([^`]*)`|</?[A-Za-z][^<>]*>|\]\([^()]*\)|\{[:#. /][^{}]*\}\s*$|&[a-z]+;")
-        .expect("a valid pattern")
+    Regex::new(
+        r"`([^`]*)`|<!--.*?-->|</?[A-Za-z][^<>]*>|\]\([^()]*\)|\{[:#. /][^{}]*\}\s*$|&[a-z]+;",
+    )
+    .expect("a valid pattern")
 });
 static OWN_ID: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r##"(?:\b(?:id|name)=["']|\{(?::|/\*)? *#)([^\s"'{}]+)"##).expect("a valid pattern")
@@ -55,10 +61,10 @@ impl Site {
         for (path, text) in pages {
             site.pages.insert(resolve("", path));
             site.uses_ids |= HEADING_ID.is_match(&text);
-            for link in LINK
+            let links = LINK
                 .captures_iter(&text)
-                .filter(|link| !link[1].contains("//"))
-            {
+                .chain(PATH_VALUE.captures_iter(&text));
+            for link in links.filter(|link| !link[1].contains("//")) {
                 let [page, fragment] =
                     [1, 2].map(|group| percent_decode_str(&link[group]).decode_utf8_lossy());
                 site.add(path, &page, fragment.into_owned());
