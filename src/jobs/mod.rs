@@ -214,6 +214,7 @@ impl Jobs {
     }
 
     /// It does not wait for their ends.
+    #[cfg(unix)]
     pub fn cancel_all(&self) {
         for job in self.by_id.lock().values() {
             job.control.stop.cancel();

@@ -144,6 +144,7 @@ impl Toolbox {
     }
 
     /// Stops every job at once, so that it lets go of its files. Sent requests still finish.
+    #[cfg(unix)]
     pub fn cancel_jobs(&self) {
         self.jobs.cancel_all();
     }
