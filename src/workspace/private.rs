@@ -98,8 +98,13 @@ fn identity(_: &Path) -> Option<(u64, u64)> {
 }
 
 pub(super) fn refusal(name: &str) -> Error {
-    Error::new(ErrorKind::PrivateInput, format!("{name:?} is in a private folder.")).with_hint(
-        "Use pico_ask or pico_map with an output, table or output_dir, and put each of those in a private folder too.",
+    Error::new(
+        ErrorKind::PrivateInput,
+        format!("{name:?} is in a private folder."),
+    )
+    .with_hint(
+        "Have the result written to a private folder too: by pico_query with table, by pico_ask or \
+        pico_map with output, or by pico_map or pico_redact with output_dir.",
     )
 }
 
