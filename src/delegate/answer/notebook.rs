@@ -36,6 +36,14 @@ pub struct Note {
 }
 
 impl Notebook {
+    /// How many stretches have been merged `level` times.
+    pub fn stretches_at(&self, level: usize) -> usize {
+        self.stretches
+            .values()
+            .filter(|stretch| stretch.level == level)
+            .count()
+    }
+
     /// All the notes, in the order of the material.
     pub fn passages(&self) -> Vec<Passage> {
         self.stretches

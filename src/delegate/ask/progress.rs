@@ -5,7 +5,7 @@ use std::cell::Cell;
 use crate::{
     base::progress::Count,
     delegate::{
-        answer::{Condenser, Model},
+        answer::{Model, room_for_part},
         fit::Extent,
     },
     jobs::Control,
@@ -29,7 +29,7 @@ impl<'a> Progress<'a> {
             completed: Cell::new(0),
             read: Cell::new((0, 0)),
         };
-        progress.report(extent.requests(Condenser::room(&model.budget).unwrap_or(usize::MAX)));
+        progress.report(extent.requests(room_for_part(&model.budget).unwrap_or(usize::MAX)));
         control.set_started();
         progress
     }
