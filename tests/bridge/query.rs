@@ -101,6 +101,72 @@ fn a_doubtful_total_says_why() {
     assert_eq!(result["rows"], json!([["2026-04-03"]]));
 }
 
+const ORDERS: &str = "item,n,price,weight,code,start,end\n\
+    Tea,2,\"$1,200.50\",12 kg,007,2026-01-05,2026-03-01\nJam,3,€4.25,3.5 kg,012,2026-02-01,2026-03-02\n";
+
+#[test]
+fn text_is_never_calculated_with_as_its_first_digits() {
+    for (value, named) in [
+        ("sum(n * price)", "price"),
+        ("sum(a.weight*n)", "weight"),
+        ("-\"price\"", "price"),
+        ("round(weight, 1)", "weight"),
+        ("abs(price)", "price"),
+        ("coalesce(price, 0) + 1", "price"),
+        ("(weight) / 2", "weight"),
+        ("CASE WHEN n > 0 THEN price END * n", "price"),
+        ("(SELECT x * 2 FROM (SELECT price AS x FROM a))", "price"),
+        ("max(start) OVER () - 1", "start"),
+        ("end - start", "start"),
+        ("CAST(price AS REAL)", "price"),
+        ("CAST(start AS DATE)", "start"),
+        ("replace(price, '$', '') * n", "a text value"),
+        ("CAST(substr(price, 2) AS REAL)", "a text value"),
+    ] {
+        let result = query(
+            "a.csv",
+            ORDERS,
+            &format!("SELECT {value} FROM a"),
+            json!({}),
+        );
+        assert_fails(&result, "invalid_arguments", named);
+    }
+}
+
+#[test]
+fn checking_the_operands_changes_no_right_result() {
+    for (value, expected) in [
+        ("code + 1", json!(8)),
+        ("CAST(weight AS REAL) * n", json!(24)),
+        ("CAST(price AS VARCHAR(20))", json!("$1,200.50")),
+        (
+            "CAST(replace(substr(price, 2), ',', '') AS DECIMAL(9, 2)) * n",
+            json!(2401),
+        ),
+        ("CAST(n * 2 AS REAL) / 8", json!(0.5)),
+        ("strftime('%Y', start) - 1", json!(2025)),
+        ("julianday(end) - julianday(start)", json!(55)),
+        ("CASE WHEN end > start THEN -n ELSE NULL END * 2", json!(-4)),
+        ("2 * n || code", json!(4014)),
+        ("2 * json_object('k', n) ->> 'k' * 2", json!(8)),
+        (
+            "(n IN (1, 2)) + (n NOT BETWEEN -1 AND 1) + EXISTS (SELECT * FROM a)",
+            json!(3),
+        ),
+        ("n IN (1, 2) * 2", json!(2)),
+        (
+            "sum(n) FILTER (WHERE n > 0) OVER (ORDER BY -n) * 1.e+1",
+            json!(20),
+        ),
+        ("length(x'01') + n % 2 /* item * */", json!(1)),
+        ("(n)*(SELECT count(*) FROM a AS b)", json!(4)),
+    ] {
+        let sql = format!("SELECT {value} FROM a WHERE _row = 2 LIMIT -1");
+        let result = query("a.csv", ORDERS, &sql, json!({}));
+        assert_eq!(result["rows"], json!([[expected]]), "{value}: {result}");
+    }
+}
+
 #[test]
 fn text_that_does_not_decode_is_not_computed_on() {
     let text = b"name,n\nCaf\xe9,1\n";

@@ -23,7 +23,7 @@ use crate::{
     contract::{
         arguments::{DateOrder, Query},
         error::{Error, Result},
-        results::{Ending, QueryResult},
+        results::{ColumnType, Ending, QueryResult},
     },
     jobs::{Outcome, Report},
     tables::{
@@ -116,7 +116,7 @@ fn work(task: &Task, arguments: &Query) -> Result<QueryResult> {
         }
     });
     match failure {
-        Some(Failure::Text(text)) => Err(adding_text(&database, &loads, &text)),
+        Some(Failure::Text(text)) => Err(refused_text(&database, &loads, &text)),
         Some(failure) => Err(explain(failure)),
         None => outcome.map_err(explain)?.map(|()| result),
     }
@@ -191,16 +191,18 @@ fn explain(task: &Task, catalog: &Catalog, failure: Failure) -> Error {
 }
 
 /// The column is known by the value that was refused, so an alias does not hide it.
-fn adding_text(database: &Database, loads: &[Load], text: &str) -> Error {
+fn refused_text(database: &Database, loads: &[Load], text: &str) -> Error {
     for load in loads {
         let table = load.table;
         if let Some(column) = load.column_holding(database, text) {
             let message = format!(
-                "sql: the column {} is not numbers, so it cannot be added up.",
+                "sql: the column {} is not numbers, so it cannot be added up or calculated with.",
                 table.shown_name(column)
             );
             let why: Vec<String> = doubts::of_column(table, column).collect();
-            let hint = if why.is_empty() {
+            let hint = if table.columns[column].kind == ColumnType::Date {
+                "It is dates. Subtract their julianday(…) for days, or use strftime.".to_owned()
+            } else if why.is_empty() {
                 "Its cells are words, dates, or codes such as 007.".to_owned()
             } else {
                 why.join(" ")
@@ -208,6 +210,7 @@ fn adding_text(database: &Database, loads: &[Load], text: &str) -> Error {
             return Error::invalid_arguments(message).with_hint(hint);
         }
     }
-    Error::invalid_arguments("sql: a text value cannot be added up.")
-        .with_hint("If it is a plain number, use CAST(… AS REAL).")
+    Error::invalid_arguments("sql: a text value cannot be added up or calculated with.").with_hint(
+        "Take out any currency and thousands marks with replace, and then use CAST(… AS REAL).",
+    )
 }

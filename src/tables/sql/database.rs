@@ -19,7 +19,7 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Statement, functions, quoted,
+    Statement, functions, operands, quoted,
     sum::{self, Refused},
 };
 use crate::{
@@ -51,7 +51,7 @@ pub enum Failure {
     /// SQLite's message before any row was read, which quotes only the statement and the names of
     /// columns.
     Invalid(String),
-    /// This text was to be added up.
+    /// This text was to be added up or calculated with.
     Text(String),
     /// It ran out of time, or was told to stop.
     Interrupted,
@@ -88,6 +88,7 @@ impl Database {
         connection.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
         let refused = Refused::default();
         sum::register(&connection, &refused)?;
+        operands::register(&connection, &refused)?;
         functions::register(&connection)?;
         Ok(Self {
             connection,
@@ -188,7 +189,7 @@ impl Database {
             Some(move || stop.is_cancelled() || start.elapsed() > limits::QUERY_TIME),
         )?;
         self.connection.authorizer(Some(allow_reading))?;
-        let mut prepared = self.connection.prepare(&statement.dividing_exactly)?;
+        let mut prepared = self.connection.prepare(&statement.exact)?;
         let mut found = prepared.raw_query();
         let mut rows = iter::from_fn(|| match found.next() {
             Ok(row) => row.map(|row| {

@@ -1,10 +1,13 @@
 //! Runs one `SELECT` over loaded tables, in SQLite. The statement can read those tables, and do
 //! nothing else.
 
+mod arithmetic;
 mod database;
 mod functions;
+mod operands;
 mod statement;
 mod sum;
+mod tokens;
 
 pub use database::{Database, Failure, Row};
 pub use statement::Statement;

@@ -1,21 +1,13 @@
-//! What can be told from the words of a statement before it runs: what it may read, and where it
-//! divides.
+//! What can be told from the words of a statement before it runs.
 
-use std::{collections::HashSet, sync::LazyLock};
+use std::collections::HashSet;
 
-use regex::Regex;
-
-/// A comment, a quoted text or name, a word, or any other character.
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"(?xs) --[^\n]* | /\*.*?(?:\*/|$) | '(?:[^']|'')*' | "(?:[^"]|"")*" | `(?:[^`]|``)*` | \[[^\]]*\]
-        | [0-9A-Za-z_$[^\x00-\x7F]]+ | [^\ \t\r\n\x0C]"#;
-    Regex::new(pattern).expect("a valid pattern")
-});
+use super::{arithmetic, tokens::Tokens};
 
 pub struct Statement {
     pub sql: String,
-    /// The same, but with no division that truncates.
-    pub(super) dividing_exactly: String,
+    /// The same, but with arithmetic that is right or fails.
+    pub(super) exact: String,
     /// Every word that may name a table or a column, in lower case.
     names: HashSet<String>,
     /// It may read columns that it does not name, by `*` or by a natural join.
@@ -27,62 +19,39 @@ pub struct Statement {
 impl Statement {
     /// None unless `sql` is one statement that starts as a query does.
     pub fn new(sql: &str) -> Option<Self> {
-        let tokens: Vec<_> = TOKEN
-            .find_iter(sql)
-            .filter(|token| {
-                !["--", "/*"]
-                    .iter()
-                    .any(|start| token.as_str().starts_with(start))
-            })
-            .collect();
-        let mut words: Vec<String> = tokens
-            .iter()
-            .map(|token| token.as_str().to_ascii_lowercase())
-            .collect();
-        while words.pop_if(|last| last == ";").is_some() {}
+        let tokens = Tokens::of(sql);
+        let words = &tokens.words;
         if !["select", "with"].contains(&words.first()?.as_str())
             || words.iter().any(|word| word == ";")
         {
             return None;
         }
-        let sql = &sql[..tokens[words.len() - 1].end()];
-        let word_at = |index: usize| words.get(index).map_or("", String::as_str);
+        let sql = &sql[..tokens.bytes.last()?.end];
         let mut statement = Self {
             sql: sql.to_owned(),
-            dividing_exactly: String::new(),
+            exact: arithmetic::made_exact(sql, &tokens),
             names: HashSet::new(),
             reads_all_columns: false,
             depends_on_all_columns: false,
         };
-        let mut copied = 0;
         let mut has_column_after_star = false;
         let mut has_position = false;
         for (index, word) in words.iter().enumerate().skip(1) {
-            let (before, after) = (word_at(index - 1), word_at(index + 1));
+            let (before, after) = (tokens.word(index - 1), tokens.word(index + 1));
             match word.as_str() {
-                "/" => {
-                    // Both signs bind alike and from the left, so this makes just the dividend a
-                    // float.
-                    statement
-                        .dividing_exactly
-                        .extend([&sql[copied..tokens[index].start()], "* 1.0 "]);
-                    copied = tokens[index].start();
-                }
                 "*" if ["select", "distinct", "all", ",", "."].contains(&before) => {
                     statement.reads_all_columns = true;
                     statement.depends_on_all_columns |= before == "distinct";
                     has_column_after_star |= after == ",";
                 }
                 "natural" => {
-                    (
-                        statement.reads_all_columns,
-                        statement.depends_on_all_columns,
-                    ) = (true, true)
+                    statement.reads_all_columns = true;
+                    statement.depends_on_all_columns = true;
                 }
                 "union" | "except" | "intersect" if after != "all" => {
                     statement.depends_on_all_columns = true
                 }
-                "distinct" if before == "select" && word_at(index + 2) == "." => {
+                "distinct" if before == "select" && tokens.word(index + 2) == "." => {
                     statement.depends_on_all_columns = true
                 }
                 "by" => has_position |= after.starts_with(|first: char| first.is_ascii_digit()),
@@ -90,7 +59,6 @@ impl Statement {
                 _ => drop(statement.names.insert(unquoted(word))),
             }
         }
-        statement.dividing_exactly += &sql[copied..];
         statement.depends_on_all_columns |= has_column_after_star && has_position;
         statement.depends_on_all_columns &= statement.reads_all_columns;
         Some(statement)
@@ -121,8 +89,8 @@ mod tests {
         let statement =
             Statement::new("SELECT a/2, 'b/c', \"d/\"\"e\" /* f/g */ FROM [h/i]; -- j/k").unwrap();
         assert_eq!(
-            statement.dividing_exactly,
-            "SELECT a* 1.0 /2, 'b/c', \"d/\"\"e\" /* f/g */ FROM [h/i]"
+            statement.exact,
+            "SELECT  checked_operand(a)* 1.0 /2, 'b/c', \"d/\"\"e\" /* f/g */ FROM [h/i]"
         );
         assert!(
             ["A", "d/\"e", "h/i"]

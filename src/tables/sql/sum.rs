@@ -16,7 +16,7 @@ use crate::base::limits;
 const DECIMALS: u32 = 18;
 const ONE: i128 = 10_i128.pow(DECIMALS);
 
-/// The text that one of these functions last refused.
+/// The text that a function last refused.
 pub type Refused = Arc<Mutex<Option<String>>>;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,6 +49,12 @@ pub fn register(connection: &Connection, refused: &Refused) -> Result<()> {
     connection.create_aggregate_function("median", 1, flags, Median(refused.clone()))
 }
 
+/// The error that ends the query. The text is kept, so that its column can be named.
+pub fn refuse(text: String, refused: &Refused) -> Error {
+    *refused.lock() = Some(text);
+    Error::UserFunctionError("text is no number".into())
+}
+
 /// The function's argument. None for NULL.
 fn number_in(context: &Context, refused: &Refused) -> Result<Option<f64>> {
     match context.get_raw(0) {
@@ -56,8 +62,7 @@ fn number_in(context: &Context, refused: &Refused) -> Result<Option<f64>> {
         ValueRef::Integer(whole) => Ok(Some(whole as f64)),
         ValueRef::Real(number) => Ok(Some(number)),
         ValueRef::Text(bytes) | ValueRef::Blob(bytes) => {
-            *refused.lock() = Some(String::from_utf8_lossy(bytes).into_owned());
-            Err(Error::UserFunctionError("text cannot be added up".into()))
+            Err(refuse(String::from_utf8_lossy(bytes).into_owned(), refused))
         }
     }
 }
