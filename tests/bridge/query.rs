@@ -101,6 +101,33 @@ fn a_doubtful_total_says_why() {
     assert_eq!(result["rows"], json!([["2026-04-03"]]));
 }
 
+#[test]
+fn a_total_across_currencies_has_a_warning() {
+    let mixed = "amount,currency\n10,USD\n20,EUR\n";
+    let result = query("a.csv", mixed, "SELECT sum(amount) FROM a", json!({}));
+    assert_says(&result["warnings"], "several currencies");
+    for (text, sql) in [
+        (mixed, "SELECT currency, sum(amount) FROM a GROUP BY 1"),
+        (mixed, "SELECT amount FROM a"),
+        (
+            "amount,currency\n10,EUR\n20,EUR\n",
+            "SELECT sum(amount) FROM a",
+        ),
+    ] {
+        let result = query("a.csv", text, sql, json!({}));
+        assert!(
+            result["rows"].is_array() && result["warnings"].is_null(),
+            "{sql}: {result}"
+        );
+    }
+}
+
+#[test]
+fn numbers_with_units_have_a_warning_that_they_compare_as_text() {
+    let result = query("a.csv", ORDERS, "SELECT max(weight) FROM a", json!({}));
+    assert_says(&result["warnings"], "compared as text");
+}
+
 const ORDERS: &str = "item,n,price,weight,code,start,end\n\
     Tea,2,\"$1,200.50\",12 kg,007,2026-01-05,2026-03-01\nJam,3,€4.25,3.5 kg,012,2026-02-01,2026-03-02\n";
 

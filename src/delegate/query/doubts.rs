@@ -1,11 +1,13 @@
 //! Puts into words why a total may not be right. No warning holds a cell, and a private column goes
 //! by its position.
 
+use std::collections::BTreeSet;
+
 use super::catalog::Table;
 use crate::{
     base::{json, strings},
-    contract::results::Notice,
-    tables::types::Doubt,
+    contract::results::{ColumnType, Notice},
+    tables::types::{Column, Doubt},
 };
 
 const NAMED_ROWS: usize = 10;
@@ -44,6 +46,27 @@ pub fn of_table(table: &Table, columns: impl IntoIterator<Item = usize>) -> Vec<
     warnings
 }
 
+/// The warning for a statement that adds up numbers and pays no heed to their currency. `used` are
+/// the columns that it reads.
+pub fn of_adding(table: &Table, used: &BTreeSet<usize>) -> Option<Notice> {
+    let is_used = |is_wanted: fn(&Column) -> bool| {
+        used.iter().any(|column| is_wanted(&table.columns[*column]))
+    };
+    let currency = table
+        .columns
+        .iter()
+        .position(|column| column.names_currencies)?;
+    if is_used(|column| column.names_currencies)
+        || !is_used(|column| column.kind == ColumnType::Number)
+    {
+        return None;
+    }
+    let name = table.shown_name(currency);
+    Some(Notice(format!(
+        "{name} has several currencies, which a total may have mixed. Group by it."
+    )))
+}
+
 pub fn of_column<'a>(table: &'a Table, column: usize) -> impl Iterator<Item = String> + 'a {
     let name = table.shown_name(column);
     let kind = json::name(table.columns[column].kind);
@@ -57,7 +80,7 @@ pub fn of_column<'a>(table: &'a Table, column: usize) -> impl Iterator<Item = St
         Doubt::SeveralCurrencies => format!("{name} is text, since it has amounts in several currencies."),
         Doubt::SomePercents => format!("Only some numbers in {name} have a percent sign, and only those were divided by 100."),
         Doubt::OddNegatives(count) => format!("Whole numbers in {name} that were read as negative for their brackets or a dash after them: {count}."),
-        Doubt::MostlyValues { count, of } => format!("{name} is text and is compared as text, though {count} of its {of} filled cells are numbers or dates."),
+        Doubt::MostlyValues { count, of } => format!("{name} is text and is compared as text, though {count} of its {of} filled cells hold a number or a date."),
     })
 }
 

@@ -95,10 +95,11 @@ fn work(task: &Task, arguments: &Query) -> Result<QueryResult> {
     };
     for load in &loads {
         load.fill(&mut database, &catalog).map_err(explain)??;
-        result
-            .job_report
-            .warnings
-            .extend(doubts::of_table(load.table, load.columns()));
+        let warnings = &mut result.job_report.warnings;
+        warnings.extend(doubts::of_table(load.table, load.columns()));
+        if statement.adds_up {
+            warnings.extend(doubts::of_adding(load.table, &load.columns()));
+        }
     }
     doubts::shorten(&mut result.job_report.warnings);
     task.control.progress.set_activity("running the query");

@@ -10,6 +10,8 @@ pub struct Statement {
     pub(super) exact: String,
     /// Every word that may name a table or a column, in lower case.
     names: HashSet<String>,
+    /// It has a sum, an average or a median.
+    pub adds_up: bool,
     /// It may read columns that it does not name, by `*` or by a natural join.
     pub reads_all_columns: bool,
     /// What it gives would change if `*` stood for more columns, as with `DISTINCT`.
@@ -31,6 +33,7 @@ impl Statement {
             sql: sql.to_owned(),
             exact: arithmetic::made_exact(sql, &tokens),
             names: HashSet::new(),
+            adds_up: false,
             reads_all_columns: false,
             depends_on_all_columns: false,
         };
@@ -55,6 +58,7 @@ impl Statement {
                     statement.depends_on_all_columns = true
                 }
                 "by" => has_position |= after.starts_with(|first: char| first.is_ascii_digit()),
+                "sum" | "total" | "avg" | "median" if after == "(" => statement.adds_up = true,
                 _ if after == "(" => {}
                 _ => drop(statement.names.insert(unquoted(word))),
             }

@@ -24,10 +24,14 @@ pub struct Census {
     pub truths: u64,
     pub codes: u64,
     pub percents: u64,
+    /// Cells such as `3 kg`.
+    pub with_units: u64,
     /// Cells such as `(7)` and `2013-`, which outside accounts are seldom negative.
     pub odd_negatives: u64,
     /// The first two that are named.
     pub currencies: Vec<String>,
+    /// Cells that are a currency alone, such as `EUR`. The count stops at any other cell.
+    pub bare_currencies: u64,
 }
 
 impl Tally {
@@ -65,12 +69,7 @@ impl Census {
         let mut values = [stored; 2];
         let mut are_days = [false; 2];
         if let Some(number) = number::read(cell) {
-            if !number.currency.is_empty()
-                && self.currencies.len() < 2
-                && !self.currencies.iter().any(|known| known == number.currency)
-            {
-                self.currencies.push(number.currency.to_owned());
-            }
+            self.add_currency(number.currency);
             if stored.is_none() {
                 values = number.values;
                 self.numbers.is_ambiguous |= number.is_ambiguous();
@@ -83,12 +82,25 @@ impl Census {
         {
             are_days = moment.days.map(|day| day.is_some());
             self.dates.is_ambiguous |= moment.is_ambiguous();
+        } else if self.bare_currencies + 1 == self.filled && number::is_currency(cell) {
+            self.bare_currencies += 1;
+            self.add_currency(cell);
         } else {
             self.truths += u64::from(truth(cell).is_some());
+            self.with_units += u64::from(number::has_unit(cell));
         }
         self.numbers.add(values.map(|value| value.is_some()), row);
         self.dates.add(are_days, row);
         values
+    }
+
+    fn add_currency(&mut self, currency: &str) {
+        if !currency.is_empty()
+            && self.currencies.len() < 2
+            && !self.currencies.iter().any(|known| known == currency)
+        {
+            self.currencies.push(currency.to_owned());
+        }
     }
 }
 

@@ -35,6 +35,8 @@ pub struct Column {
     /// For each member.
     pub readings: Vec<Reading>,
     pub doubts: Vec<Doubt>,
+    /// Its cells are currencies alone, such as `EUR`, and not all the same.
+    pub names_currencies: bool,
 }
 
 /// How one member's cells become values.
@@ -64,7 +66,7 @@ pub enum Doubt {
     SomePercents,
     /// So many whole numbers are negative by their brackets or by a dash after them.
     OddNegatives(u64),
-    /// It is text, though so many of its cells are numbers or dates.
+    /// It is text, though so many of its cells are dates, or numbers with or without a unit.
     MostlyValues {
         count: u64,
         of: u64,
@@ -123,6 +125,7 @@ impl Column {
             kind: ColumnType::Text,
             readings: Vec::new(),
             doubts: Vec::new(),
+            names_currencies: false,
         };
         let mut is_mark_open = false;
         let mut is_order_open = false;
@@ -177,12 +180,17 @@ impl Column {
             }
         } else if filled > 0 && total(|census| census.truths) == filled {
             column.settle(ColumnType::Boolean, &[], 0);
-        } else if let count = fitting(&numbers).saturating_sub(codes).max(fitting(&dates))
-            && 2 * count > filled
-        {
-            column
-                .doubts
-                .push(Doubt::MostlyValues { count, of: filled });
+        } else if total(|census| census.bare_currencies) == filled {
+            column.names_currencies = has_several_currencies(members);
+        } else {
+            let amounts =
+                fitting(&numbers).saturating_sub(codes) + total(|census| census.with_units);
+            let count = amounts.max(fitting(&dates));
+            if 2 * count > filled {
+                column
+                    .doubts
+                    .push(Doubt::MostlyValues { count, of: filled });
+            }
         }
         column
     }

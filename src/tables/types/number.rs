@@ -82,6 +82,16 @@ pub fn read(text: &str) -> Option<Number<'_>> {
     number.values.iter().any(Option::is_some).then_some(number)
 }
 
+/// Whether it is a number with one short word or sign after it, such as `3 kg` or `10.00 CR`.
+pub fn has_unit(text: &str) -> bool {
+    if text.len() > 32 {
+        return false;
+    }
+    let number = text.trim_end_matches(|last: char| !last.is_ascii_digit());
+    let unit = text[number.len()..].trim_start();
+    !unit.is_empty() && !unit.contains(' ') && read(number).is_some()
+}
+
 /// A quick way for most numbers, such as `-12.50` and `7`. None for any that needs more thought.
 fn plain_values(text: &str) -> Option<[Option<f64>; 2]> {
     let (sign, digits) = match text.as_bytes() {
@@ -140,7 +150,8 @@ fn read_surroundings<'a>(
     (minus_signs <= 1 && !is_open_span).then_some(minus_signs == 1)
 }
 
-fn is_currency(unit: &str) -> bool {
+/// Whether it is a sign such as `€`, or a name such as `EUR`.
+pub fn is_currency(unit: &str) -> bool {
     unit.len() <= 4
         && (unit.chars().count() == 1 && CURRENCY_SIGNS.contains(unit)
             || CURRENCY_NAMES.split(' ').any(|name| name == unit))
