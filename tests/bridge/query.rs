@@ -50,6 +50,14 @@ fn numbers_are_exact() {
             "SELECT *, _row FROM data WHERE day REGEXP '03$'",
             json!([["North", "2026-02-03", -34.5, 5]]),
         ),
+        (
+            "SELECT round(2.675, 2), round(-1.005, 2), round(0.0049, 2), round(1e-30, 2), round('0.5')",
+            json!([[2.68, -1.01, 0, 0, 1]]),
+        ),
+        (
+            "SELECT round(1250, -2), round(9.995, 2) || '', round(0.1, 40), round(NULL)",
+            json!([[1300, "10", 0.1, null]]),
+        ),
         ("SELECT upper('é'), 'É' LIKE 'é'", json!([["É", 1]])),
     ] {
         assert_eq!(query("a.csv", SALES, sql, json!({}))["rows"], rows, "{sql}");
@@ -144,6 +152,7 @@ fn text_is_never_calculated_with_as_its_first_digits() {
         ("CASE WHEN n > 0 THEN price END * n", "price"),
         ("(SELECT x * 2 FROM (SELECT price AS x FROM a))", "price"),
         ("max(start) OVER () - 1", "start"),
+        ("json_object('k', price) ->> 'k' * n", "price"),
         ("end - start", "start"),
         ("CAST(price AS REAL)", "price"),
         ("CAST(start AS DATE)", "start"),

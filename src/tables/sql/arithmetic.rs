@@ -9,8 +9,6 @@ use super::{
 const SIGNS: [&str; 5] = ["+", "-", "*", "/", "%"];
 /// These operators take their operands before an arithmetic sign can.
 const TIGHTER: [&str; 3] = ["||", "->", "->>"];
-/// The functions whose first argument is an operand.
-const NUMERIC_FUNCTIONS: [&str; 2] = ["abs", "round"];
 /// After one of these, a name or a bracket is no value of its own.
 const BEFORE_NO_OPERAND: [&str; 10] = [
     ".", "collate", "filter", "glob", "in", "like", "match", "over", "regexp", "values",
@@ -75,6 +73,9 @@ fn end_of_value(tokens: &Tokens, first: usize) -> Option<usize> {
             last = tokens.closing(last + 2).unwrap_or(last + 2);
         }
     }
+    while matches!(tokens.word(last + 1), "->" | "->>") && tokens.word(last + 2).starts_with('\'') {
+        last += 2;
+    }
     // In `x'01'`, the letter belongs to the quotation.
     if tokens.word(last + 1).starts_with('\'') {
         return None;
@@ -88,9 +89,7 @@ fn is_operand(tokens: &Tokens, first: usize, last: usize) -> bool {
     if TIGHTER.contains(&before) || TIGHTER.contains(&after) {
         return false;
     }
-    let is_argument = before == "("
-        && NUMERIC_FUNCTIONS.contains(&tokens.word(first - 2))
-        && matches!(after, ")" | ",");
+    let is_argument = before == "(" && tokens.word(first - 2) == "abs" && after == ")";
     is_argument || SIGNS.contains(&before) || SIGNS.contains(&after)
 }
 

@@ -19,7 +19,7 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Statement, functions, operands, quoted,
+    Statement, functions, operands, quoted, round,
     sum::{self, Refused},
 };
 use crate::{
@@ -89,6 +89,7 @@ impl Database {
         let refused = Refused::default();
         sum::register(&connection, &refused)?;
         operands::register(&connection, &refused)?;
+        round::register(&connection, &refused)?;
         functions::register(&connection)?;
         Ok(Self {
             connection,

@@ -5,6 +5,7 @@ mod arithmetic;
 mod database;
 mod functions;
 mod operands;
+mod round;
 mod statement;
 mod sum;
 mod tokens;
