@@ -131,6 +131,18 @@ fn a_total_across_currencies_has_a_warning() {
 }
 
 #[test]
+fn a_file_that_was_saved_twice_has_a_warning() {
+    let other = "region,day,amount\nEast,2026-03-01,5\n";
+    let folder = Folder::with(&[("a.csv", SALES), ("b.csv", other), ("c.csv", SALES)]);
+    let arguments = json!({"files": ["."], "sql": "SELECT sum(amount) FROM data"});
+    let result = start(&folder).call("pico_query", arguments);
+    assert_eq!(
+        result["warnings"],
+        json!(["c has the same rows as a, and data counts both."])
+    );
+}
+
+#[test]
 fn numbers_with_units_have_a_warning_that_they_compare_as_text() {
     let result = query("a.csv", ORDERS, "SELECT max(weight) FROM a", json!({}));
     assert_says(&result["warnings"], "compared as text");

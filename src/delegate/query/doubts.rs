@@ -1,7 +1,7 @@
 //! Puts into words why a total may not be right. No warning holds a cell, and a private column goes
 //! by its position.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use super::catalog::Table;
 use crate::{
@@ -40,8 +40,26 @@ pub fn of_table(table: &Table, columns: impl IntoIterator<Item = usize>) -> Vec<
             }
         }
     }
+    warnings.extend(of_copies(table));
     for column in columns {
         warnings.extend(of_column(table, column).map(Notice));
+    }
+    warnings
+}
+
+/// A file that was saved twice would be counted twice.
+fn of_copies(table: &Table) -> Vec<Notice> {
+    let mut warnings = Vec::new();
+    let mut first_names = HashMap::new();
+    for (source, _) in &table.sources {
+        let name = &source.name;
+        let first = *first_names.entry(source.checksum.value()).or_insert(name);
+        if first != name && source.surveyed.rows > 0 {
+            let all = table.name;
+            warnings.push(Notice(format!(
+                "{name} has the same rows as {first}, and {all} counts both."
+            )));
+        }
     }
     warnings
 }
