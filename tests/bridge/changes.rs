@@ -100,3 +100,12 @@ fn rows_are_added_removed_and_changed() {
         json!(["Flat | Leeds | -900", null, "Barn | Hull | 55"])
     );
 }
+
+#[test]
+fn a_terminal_shows_each_change_under_its_place() {
+    let folder = Folder::with(&[("old.csv", "n,a\nx,1\n"), ("new.csv", "n,a\nx,2\n")]);
+    let arguments = ["read", "new.csv", "--against", "old.csv"];
+    let output = Setup::bare().run_in(&folder, &arguments, b"");
+    let printed = String::from_utf8(output.stdout).unwrap();
+    assert_eq!(printed, "@ row 2\n- x | 1\n+ x | 2\n");
+}

@@ -117,21 +117,26 @@ fn citation(
 }
 
 fn location(path: &str, place: &Place) -> String {
+    let mut parts = vec![path.to_owned()];
+    parts.extend(parts_of(place));
+    parts.join(":")
+}
+
+/// From the widest to the narrowest, such as the sheet and then `row 3`.
+fn parts_of(place: &Place) -> Vec<String> {
     let numbered = [
         ("page", place.page),
         ("slide", place.slide),
         ("row", place.row),
     ];
-    let numbered = numbered
-        .into_iter()
-        .filter_map(|(unit, number)| Some(format!("{unit} {}", number?)));
-    let named = place.sheet.iter().chain(&place.section).cloned();
-    let parts = named
-        .chain(numbered)
-        .chain(place.line.map(|line| line.to_string()));
-    parts.fold(path.to_owned(), |location, part| {
-        format!("{location}:{part}")
-    })
+    let mut parts: Vec<String> = place.sheet.iter().chain(&place.section).cloned().collect();
+    for (unit, number) in numbered {
+        if let Some(number) = number {
+            parts.push(format!("{unit} {number}"));
+        }
+    }
+    parts.extend(place.line.map(|line| line.to_string()));
+    parts
 }
 
 fn remarks(report: &JobReport, hints: &Hints) {

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::{location, remarks};
+use super::{location, parts_of, remarks};
 use crate::{
     base::strings,
     cli::{delegate::hints::Hints, log, print, screen},
@@ -85,7 +85,7 @@ fn matching_lines(passage: &ReadPassage) -> String {
 
 /// The place, and then `-` before the old text and `+` before the new.
 fn changed_lines(change: &Change) -> String {
-    let mut printed = location("@", &change.place);
+    let mut printed = format!("@ {}", parts_of(&change.place).join(":"));
     for (sign, text) in [('-', &change.before), ('+', &change.after)] {
         if let Some(text) = text {
             printed += &format!("\n{sign} {text}");
