@@ -27,10 +27,13 @@ pub fn grouping() {
         let folder = Folder::new();
         let path = folder.write("in/sales.csv", text);
         let mut bridge = without_model(&folder);
-        let (_, ours) = call_plainly(&mut bridge, "pico_query", json!({"sql": sql}));
+        let mut run = || call_plainly(&mut bridge, "pico_query", json!({"sql": sql})).1;
+        // `sqlite3` gets the fastest of several runs too.
+        let is_compared = rows == 1_000_000;
+        let ours = if is_compared { fastest(run) } else { run() };
         let peak = bridge.peak_megabytes().unwrap_or(f64::NAN);
         print!("| `GROUP BY` over a CSV of {rows} rows | {ours:.2} s and {peak:.0} MB");
-        if rows == 1_000_000 {
+        if is_compared {
             let import = format!(".import --csv {path} sales");
             let theirs = time_program("sqlite3", &[":memory:", &import, sql]);
             print!("; {:.1} × the time of `sqlite3`", ours / theirs);
