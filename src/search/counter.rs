@@ -1,8 +1,8 @@
 //! Counts a query's terms in a text, in one pass and with no index.
 
-use std::hash::BuildHasher;
+use std::hash::Hasher;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxHashMap, FxHasher};
 
 use super::{query, query::Query, words};
 use crate::text::words::runs;
@@ -49,7 +49,9 @@ impl<'a> Counter<'a> {
         let mut hits = Hits::default();
         self.in_a_row.clear();
         for run in runs(text) {
-            let hash = FxBuildHasher.hash_one(run);
+            let mut hasher = FxHasher::default();
+            hasher.write(run.as_bytes());
+            let hash = hasher.finish();
             let Some(&known) = self.known.get(&hash) else {
                 self.learn(run, hash, &mut hits);
                 continue;

@@ -7,61 +7,67 @@
 
 use crate::text::words::is_unspaced;
 
+const PARTS_OF_TOKEN: usize = 12;
+
 /// Meant to be at or above the real count.
 pub fn estimate(text: &str) -> usize {
-    costs(text).sum()
+    let mut free_letters = 0;
+    let mut total = 0;
+    for byte in text.bytes() {
+        total += cost(byte, &mut free_letters);
+    }
+    total
 }
 
 /// The length of the longest start of `text` whose estimate is within `budget`.
 pub fn prefix_within(text: &str, budget: usize) -> usize {
+    let mut free_letters = 0;
     let mut total = 0;
-    let over = costs(text).position(|cost| {
-        total += cost;
-        total > budget
-    });
-    over.map_or(text.len(), |index| text.floor_char_boundary(index))
+    for (index, byte) in text.bytes().enumerate() {
+        total += cost(byte, &mut free_letters);
+        if total > budget {
+            return text.floor_char_boundary(index);
+        }
+    }
+    text.len()
 }
 
 /// Each byte costs 1 or 0. A lower-case letter costs nothing if it follows a letter that was
 /// counted, and so do the first two after a space.
-fn costs(text: &str) -> impl Iterator<Item = usize> {
-    text.bytes().scan(0_u8, |free_letters, byte| {
-        let is_free = byte.is_ascii_lowercase() && *free_letters > 0;
-        *free_letters = match byte {
-            _ if is_free => *free_letters - 1,
-            b' ' => 2,
-            _ => u8::from(byte.is_ascii_alphabetic()),
-        };
-        Some(usize::from(!is_free))
-    })
+// Every byte passes through here, and a build for size would not inline it.
+#[inline(always)]
+fn cost(byte: u8, free_letters: &mut u8) -> usize {
+    if byte.is_ascii_lowercase() && *free_letters > 0 {
+        *free_letters -= 1;
+        return 0;
+    }
+    *free_letters = match byte {
+        b' ' => 2,
+        _ => u8::from(byte.is_ascii_alphabetic()),
+    };
+    1
 }
 
 /// About what a usual tokenizer makes of `text`. It is for `read_tokens`, where too much is as
 /// wrong as too little.
 pub fn likely_tokens(text: &str) -> usize {
-    likely_costs(text)
-        .map(|(_, cost)| cost)
-        .sum::<usize>()
-        .div_ceil(PARTS_OF_TOKEN)
+    let (_, parts) = likely_start(text, usize::MAX);
+    parts.div_ceil(PARTS_OF_TOKEN)
 }
 
 /// The length of the longest start of `text` that is likely to be within `budget`.
 pub fn likely_prefix_within(text: &str, budget: usize) -> usize {
-    let mut total = 0;
-    let over = likely_costs(text).find(|(_, cost)| {
-        total += cost;
-        total > budget.saturating_mul(PARTS_OF_TOKEN)
-    });
-    over.map_or(text.len(), |(at, _)| at)
+    let (length, _) = likely_start(text, budget.saturating_mul(PARTS_OF_TOKEN));
+    length
 }
 
-const PARTS_OF_TOKEN: usize = 12;
-
-/// Each character's position and cost. A word starts a token, and a long one soon needs another.
-fn likely_costs(text: &str) -> impl Iterator<Item = (usize, usize)> {
+/// The length of the longest start of `text` within so many parts of a token, and its parts. A word
+/// starts a token, and a long one soon needs another.
+fn likely_start(text: &str, most_parts: usize) -> (usize, usize) {
     let mut previous = ' ';
     let mut letters = 0;
-    text.char_indices().map(move |(at, character)| {
+    let mut parts = 0;
+    for (at, character) in text.char_indices() {
         let starts_word =
             !previous.is_alphabetic() || character.is_uppercase() && previous.is_lowercase();
         letters = if starts_word { 1 } else { letters + 1 };
@@ -69,24 +75,18 @@ fn likely_costs(text: &str) -> impl Iterator<Item = (usize, usize)> {
             ' ' => usize::from(previous == ' '),
             '0'..='9' => 8,
             _ if !character.is_ascii() && is_unspaced(character) => 11,
-            _ if !character.is_alphabetic() => {
-                if character == previous {
-                    2
-                } else {
-                    9
-                }
-            }
+            _ if !character.is_alphabetic() && character == previous => 2,
+            _ if !character.is_alphabetic() => 9,
             _ if starts_word => 12,
             _ if !character.is_ascii() || character.is_uppercase() => 3,
-            _ => {
-                if letters > 6 {
-                    2
-                } else {
-                    0
-                }
-            }
+            _ if letters > 6 => 2,
+            _ => 0,
         };
+        if parts + cost > most_parts {
+            return (at, parts);
+        }
+        parts += cost;
         previous = character;
-        (at, cost)
-    })
+    }
+    (text.len(), parts)
 }
