@@ -8,9 +8,7 @@ use rusqlite::{
 };
 
 use super::sum::{self, Refused};
-
-/// The digits of a float that can be trusted.
-const DIGITS: i64 = 15;
+use crate::text::numerals::MOST_DIGITS;
 
 pub fn register(connection: &Connection, refused: &Refused) -> Result<()> {
     let flags = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
@@ -40,18 +38,13 @@ fn round(call: &Context, refused: &Refused) -> Result<Value> {
 
 /// None for NULL. A text counts if it is a plain number, as `printf` gives one.
 fn number_of(value: ValueRef, refused: &Refused) -> Result<Option<f64>> {
-    match value {
-        ValueRef::Null => Ok(None),
-        ValueRef::Integer(whole) => Ok(Some(whole as f64)),
-        ValueRef::Real(number) => Ok(Some(number)),
-        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => {
-            let text = String::from_utf8_lossy(bytes);
-            match text.trim().parse::<f64>() {
-                Ok(number) if number.is_finite() => Ok(Some(number)),
-                _ => Err(sum::refuse(text.into_owned(), refused)),
-            }
-        }
+    if let Ok(text) = value.as_bytes().map(String::from_utf8_lossy)
+        && let Ok(number) = text.trim().parse::<f64>()
+        && number.is_finite()
+    {
+        return Ok(Some(number));
     }
+    sum::number_in(value, refused)
 }
 
 /// A half goes away from zero. None if there is nothing to round off.
@@ -59,8 +52,9 @@ fn rounded(number: f64, decimals: i16) -> Option<f64> {
     let written = format!("{:.14e}", number.abs());
     let (digits, exponent) = written.split_once('e')?;
     let digits: u64 = digits.replace('.', "").parse().ok()?;
-    let dropped = DIGITS - 1 - exponent.parse::<i64>().ok()? - i64::from(decimals);
-    if dropped > DIGITS {
+    let trusted = MOST_DIGITS as i64;
+    let dropped = trusted - 1 - exponent.parse::<i64>().ok()? - i64::from(decimals);
+    if dropped > trusted {
         return Some(0.0);
     }
     let step = 10_u64.pow(dropped.try_into().ok()?);

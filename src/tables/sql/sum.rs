@@ -55,9 +55,9 @@ pub fn refuse(text: String, refused: &Refused) -> Error {
     Error::UserFunctionError("text is no number".into())
 }
 
-/// The function's argument. None for NULL.
-fn number_in(context: &Context, refused: &Refused) -> Result<Option<f64>> {
-    match context.get_raw(0) {
+/// None for NULL. It refuses all text.
+pub fn number_in(value: ValueRef, refused: &Refused) -> Result<Option<f64>> {
+    match value {
         ValueRef::Null => Ok(None),
         ValueRef::Integer(whole) => Ok(Some(whole as f64)),
         ValueRef::Real(number) => Ok(Some(number)),
@@ -85,7 +85,7 @@ fn units_of(number: f64) -> Option<i128> {
 impl Sum {
     /// `sign` is -1 to take a value out again, as a moving window does.
     fn add(&mut self, context: &Context, refused: &Refused, sign: i8) -> Result<()> {
-        let Some(number) = number_in(context, refused)? else {
+        let Some(number) = number_in(context.get_raw(0), refused)? else {
             return Ok(());
         };
         let units = match context.get_raw(0) {
@@ -158,7 +158,7 @@ impl Aggregate<Vec<f64>, Option<f64>> for Median {
             let message = format!("median takes at most {} values", limits::MEDIAN_VALUES);
             return Err(Error::UserFunctionError(message.into()));
         }
-        values.extend(number_in(context, &self.0)?);
+        values.extend(number_in(context.get_raw(0), &self.0)?);
         Ok(())
     }
 
