@@ -1,6 +1,6 @@
 //! The bounds on what comes from outside. `docs/limits.md` lists them for users.
 
-use std::time::Duration;
+use std::{sync::LazyLock, thread, time::Duration};
 
 const MIB: usize = 1 << 20;
 
@@ -103,6 +103,13 @@ pub const HTTP_BODY_TIME: Duration = Duration::from_secs(120);
 /// A size limit as messages name it.
 pub fn describe(bytes: usize) -> String {
     format!("{} MiB", bytes / MIB)
+}
+
+/// How many cores the bridge may use. It asks once, since Linux answers by reading several files.
+pub fn cores() -> usize {
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
+    *CORES
 }
 
 /// The most requests that one job has under way. Each holds a socket, and may hold an open file

@@ -64,8 +64,7 @@ pub fn read(bytes: &Arc<Vec<u8>>, out: &mut Renderer) -> Result<(), Fault> {
     let pdf = open(bytes)?;
     let pages = pdf.pages();
     let heartbeat = &out.heartbeat.clone();
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    let threads = cores
+    let threads = limits::cores()
         .min(MOST_THREADS)
         .min(pages.len().div_ceil(PAGES_FOR_A_THREAD));
     thread::scope(|scope| {

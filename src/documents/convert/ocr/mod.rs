@@ -23,7 +23,7 @@ use super::{
     pictures,
 };
 use crate::{
-    base::{fingerprint::Hasher, media},
+    base::{fingerprint::Hasher, limits, media},
     readers::frame::Frame,
     text::{Blame, Fault, Picture, Place},
 };
@@ -43,9 +43,7 @@ type Outcome = (usize, Place, Result<Option<Frame>, Fault>);
 
 /// How many pages are read at once.
 pub fn lanes() -> usize {
-    thread::available_parallelism()
-        .map_or(2, usize::from)
-        .clamp(2, MOST_AT_ONCE)
+    limits::cores().clamp(2, MOST_AT_ONCE)
 }
 
 impl Converter {
