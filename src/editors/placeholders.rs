@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, sync::LazyLock};
 
-use regex::{Match, Regex};
+use regex::{Match, Regex, RegexBuilder};
 
 use super::{Role, Span, source::spliced};
 
@@ -49,6 +49,9 @@ const OTHER: &str = r#"(?x)
     | [A-Za-z0-9._+-]{1,64} @ [A-Za-z0-9-]{1,63} (?: \. [A-Za-z0-9-]{1,63} )+
     | \]\( [^()\s]{1,500} \)  |  \[\[ [^\[\]\n]{1,200} \]\]"#;
 
+/// With the default room, the patterns are too large for the quick engine, and a slow one takes over.
+const DFA_BYTES: usize = 16 << 20;
+
 static VARIABLES: LazyLock<Regex> = LazyLock::new(|| any_of(&[VARIABLE]));
 static OF_PROSE: LazyLock<Regex> = LazyLock::new(|| any_of(&[VARIABLE, OTHER]));
 static OF_MESSAGES: LazyLock<Regex> =
@@ -56,7 +59,10 @@ static OF_MESSAGES: LazyLock<Regex> =
 static OF_CHROME: LazyLock<Regex> = LazyLock::new(|| any_of(&[IN_CHROME, VARIABLE, OTHER]));
 
 fn any_of(patterns: &[&str]) -> Regex {
-    Regex::new(&patterns.join("|")).expect("a valid pattern")
+    RegexBuilder::new(&patterns.join("|"))
+        .dfa_size_limit(DFA_BYTES)
+        .build()
+        .expect("a valid pattern")
 }
 
 /// The matches of `pattern` that are placeholders.
