@@ -36,6 +36,21 @@ fn rows_of_files_that_were_not_read_stay_in_place_unless_overwrite_is_given() {
     assert_eq!(answers(&folder), json!(["changed"]));
 }
 
+#[test]
+fn a_deleted_line_is_counted_though_the_next_has_moved_to_its_place() {
+    let folder = Folder::with(&[("in", "a\nb\nc\n")]);
+    let mut bridge = last_line().bridge().workspace(&folder).start();
+    let map = with(&to_file(json!(["in"])), json!({"each": "line"}));
+    bridge.call("pico_map", map.clone());
+    folder.write("in", "b\nc\n");
+    assert_says(
+        &bridge.call("pico_map", map.clone())["warnings"],
+        "their item is gone or was not covered: 1.",
+    );
+    assert_eq!(answers(&folder), json!(["b", "c"]));
+    assert_eq!(bridge.call("pico_map", map).get("warnings"), None);
+}
+
 /// The hashes are those that the released program wrote for these calls.
 #[test]
 fn request_hashes_are_those_of_the_releases() {

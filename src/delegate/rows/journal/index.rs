@@ -197,12 +197,13 @@ impl Index {
             |(text, owner, place, _)| (text, owner, place, 0),
             |(text, owner, ..)| (text, owner, 0, 0),
         ];
+        let mut has_moved = vec![false; list.slots()];
         for way in ways {
-            self.take(way, &slots, &mut assigned.offsets);
+            self.take(way, &slots, &mut assigned.offsets, &mut has_moved);
         }
 
         let read_owners: HashSet<u32> = slots.owners.iter().flatten().flatten().copied().collect();
-        for entry in self.left_over(&slots, &mut assigned) {
+        for entry in self.left_over(&slots, &has_moved, &mut assigned) {
             let was_read = read_owners.contains(&entry.owner);
             if coverage.is_partial || !was_read && !coverage.overwrite {
                 assigned.others.push(entry.offset);
@@ -222,8 +223,15 @@ impl Index {
         assigned
     }
 
-    /// Gives each slot with no row the earliest entry that is like it in this `way`.
-    fn take(&mut self, way: fn(Key) -> Key, slots: &Slots, offsets: &mut [u64]) {
+    /// Gives each slot with no row the earliest entry that is like it in this `way`, and notes
+    /// whether that was stored for another place.
+    fn take(
+        &mut self,
+        way: fn(Key) -> Key,
+        slots: &Slots,
+        offsets: &mut [u64],
+        has_moved: &mut [bool],
+    ) {
         let key_of =
             |entry: &Entry| way((entry.fingerprint, entry.owner, entry.place, entry.record));
         self.entries
@@ -236,7 +244,8 @@ impl Index {
                 continue;
             }
             let item = slots.list.listed(slot);
-            let key = way((item.fingerprint, owner, slots.place(slot), item.record));
+            let place = slots.place(slot);
+            let key = way((item.fingerprint, owner, place, item.record));
             let first = self.entries.partition_point(|entry| key_of(entry) < key);
             let next = first + taken_counts.get(&first).copied().unwrap_or(0);
             let is_match = |index: usize| {
@@ -247,6 +256,7 @@ impl Index {
             if is_match(first) && is_match(next) && !is_taken[next] {
                 is_taken[next] = true;
                 offsets[slot] = self.entries[next].offset;
+                has_moved[slot] = self.entries[next].place != place;
                 if is_match(next + 1) {
                     taken_counts.insert(first, next + 1 - first);
                 }
@@ -260,6 +270,7 @@ impl Index {
     fn left_over(
         &mut self,
         slots: &Slots,
+        has_moved: &[bool],
         assigned: &mut Assigned,
     ) -> impl Iterator<Item = Entry> + use<> {
         self.entries.sort_unstable_by_key(|entry| entry.offset);
@@ -272,13 +283,21 @@ impl Index {
             if left.is_empty() {
                 break;
             }
-            match left
-                .remove(&(owner, slots.place(slot)))
-                .filter(|_| assigned.offsets[slot] == NO_ROW)
-            {
-                Some(entry) if entry.is_answer => assigned.changed += 1,
-                Some(_) => drop(assigned.failed_before.insert(slot)),
-                None => {}
+            let Some(entry) = left.remove(&(owner, slots.place(slot))) else {
+                continue;
+            };
+            if assigned.offsets[slot] == NO_ROW {
+                if entry.is_answer {
+                    assigned.changed += 1;
+                } else {
+                    assigned.failed_before.insert(slot);
+                }
+            } else if entry.is_answer {
+                // Unless another item has come to this place, a later row has only replaced it.
+                let is_other_item = entry.fingerprint != slots.list.listed(slot).fingerprint;
+                let is_gone =
+                    has_moved[slot] || is_other_item && assigned.corrected.contains(&slot);
+                assigned.dropped += usize::from(is_gone);
             }
         }
         left.into_values()
