@@ -332,3 +332,12 @@ fn a_folder_flag_takes_folders_and_leaves_other_words_alone() {
     ]);
     assert!(seen(without_input).2.contains("no path is left"));
 }
+
+#[test]
+fn read_exits_with_1_if_no_line_matches() {
+    let folder = Folder::with(&[("a.txt", "one\n")]);
+    for (pattern, status) in [("one", 0), ("two", 1)] {
+        let output = Setup::bare().run_in(&folder, &["read", "a.txt", "--match", pattern], b"");
+        assert_eq!(output.status.code(), Some(status), "{pattern}");
+    }
+}

@@ -173,6 +173,7 @@ pub async fn run(
         Some(Report::Map(result, _)) => result.failed > 0,
         Some(Report::Redact(result)) => result.failed > 0,
         Some(Report::Find(result)) => !result.found,
+        Some(Report::Read(result)) => result.matches == Some(0),
         _ => false,
     };
     Ok(if outcome.status() == Ending::Done && !has_failed {
