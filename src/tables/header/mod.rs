@@ -83,7 +83,7 @@ pub fn find(rows: &[Row]) -> Found {
     }
     let by_width = width::position(rows);
     let profile = Profile::of(rows);
-    let Some(first_record) = rows.iter().position(|row| profile.fits(row)) else {
+    let Some(first_record) = (0..rows.len()).find(|index| is_record(rows, *index, &profile)) else {
         return Found::one(rows, by_width);
     };
     let above = &rows[..first_record];
@@ -105,6 +105,15 @@ pub fn find(rows: &[Row]) -> Found {
             .take_while(|row| is_remark(row) || profile.is_title(row))
             .count(),
     )
+}
+
+/// Years above a row of names fit a table of numbers too, but they are half of its header.
+fn is_record(rows: &[Row], index: usize, profile: &Profile) -> bool {
+    let row = &rows[index];
+    let is_upper_half = rows
+        .get(index + 1)
+        .is_some_and(|next| are_one_header(row, next) && profile.is_named_by(next));
+    profile.fits(row) && !is_upper_half
 }
 
 /// The first row of labels that names most columns, unless it only heads a preamble and a later one

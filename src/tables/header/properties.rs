@@ -119,3 +119,15 @@ fn each_shape_of_header_is_told() {
         assert_eq!((found.rows, found_names.as_str()), (taken, names), "{text}");
     }
 }
+
+#[test]
+fn years_above_a_row_of_names_are_half_of_the_header() {
+    let found = find(&rows(
+        ";2025;;2026\nname;in;out;in;out\nx;1;2;3;4\ny;5;6;7;8",
+    ));
+    assert_eq!(
+        found.names.unwrap().cells().collect::<Vec<_>>(),
+        ["name", "2025, in", "2025, out", "2026, in", "2026, out"]
+    );
+    assert_eq!(found.first_record, 2);
+}
