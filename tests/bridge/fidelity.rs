@@ -131,6 +131,23 @@ fn a_merged_cell_speaks_for_all_that_it_covers_in_every_format() {
 }
 
 #[test]
+fn a_negative_number_that_is_only_red_keeps_its_minus_in_an_opendocument_sheet() {
+    let cells = [
+        ("-5", "5.00"),
+        ("-5", "(5)"),
+        ("-5", "-5"),
+        ("-0.001", "0.00"),
+        ("5", "5"),
+    ]
+    .map(|(value, shown)| format!(r#"<table-cell value="{value}"><p>{shown}</p></table-cell>"#));
+    let sheet = odf(
+        "",
+        &format!("<table><table-row>{}</table-row></table>", cells.concat()),
+    );
+    assert_eq!(read("a.ods", sheet).0, "-5.00 | (5) | -5 | 0.00 | 5\n");
+}
+
+#[test]
 fn a_record_is_named_by_both_rows_of_its_header_and_its_numbers_stay_numbers_in_a_table() {
     let mut workbook = Workbook::new();
     let sheet = workbook.add_worksheet();

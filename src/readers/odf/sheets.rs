@@ -12,7 +12,7 @@ use crate::{
         model,
         model::{Block, Cell, GridRow, Look},
         render::Renderer,
-        workbook::Sheet,
+        workbook::{Sheet, marks_negative},
     },
     text::Fault,
 };
@@ -112,12 +112,16 @@ fn cells(row: &Element, index: u64, content: &mut Content, sheet: &mut Sheet) ->
 fn shown(element: &Element, paragraphs: Vec<Block>, beside: &mut Vec<Block>) -> Cell {
     let mut text = model::flatten(paragraphs, beside);
     let is_struck = text.runs().any(|(_, look)| look.is_struck);
+    let number = element
+        .number::<f64>("value")
+        .filter(|number| number.is_finite());
     let stored = match (
         element.get("date-value"),
         element.get("value"),
         element.get("formula"),
     ) {
         (Some(date), ..) => Some(date.trim_end_matches("T00:00:00").replace('T', " ")),
+        _ if lacks_minus(text.as_str(), number) => Some(format!("-{}", text.as_str().trim_start())),
         _ if !text.is_blank() => None,
         (_, Some(value), _) => Some(value.to_owned()),
         (.., Some(formula))
@@ -138,11 +142,16 @@ fn shown(element: &Element, paragraphs: Vec<Block>, beside: &mut Vec<Block>) -> 
         );
     }
     Cell {
-        number: element
-            .number::<f64>("value")
-            .filter(|number| number.is_finite()),
+        number,
         ..spanning(element, text)
     }
+}
+
+/// Whether `number` is negative, and only its colour says so.
+fn lacks_minus(shown: &str, number: Option<f64>) -> bool {
+    number.is_some_and(|number| number < 0.0)
+        && shown.contains(|digit| ('1'..='9').contains(&digit))
+        && !marks_negative(shown)
 }
 
 /// Row 2 and column 1 are `B3`.

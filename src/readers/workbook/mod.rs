@@ -8,7 +8,7 @@ mod xlsx;
 
 use std::sync::Arc;
 
-pub use number_format::NumberFormat;
+pub use number_format::{NumberFormat, marks_negative};
 pub use sheet::Sheet;
 
 use super::{odf, render::Renderer};

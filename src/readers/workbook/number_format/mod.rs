@@ -140,8 +140,7 @@ fn in_pattern(sections: &[Section], number: f64) -> String {
     let written = digits::write(section, number.abs());
     let is_shown = written.contains(|digit| ('1'..='9').contains(&digit))
         && (section.has_digits() || section.has(&Token::General));
-    // A section for negative numbers may show its sign by a colour alone, which text cannot.
-    let is_own_sign = |token: &Token| matches!(token, Token::Text(text) if text.contains(['-', '−', '–', '(', '▲', '△', '▼', '<']) || text.contains("CR") || text.contains("DR"));
+    let is_own_sign = |token: &Token| matches!(token, Token::Text(text) if marks_negative(text));
     let is_for_negatives = index > 0
         || section.condition.is_some()
             && !section.applies_to(f64::MAX)
@@ -152,6 +151,14 @@ fn in_pattern(sections: &[Section], number: f64) -> String {
     } else {
         written
     }
+}
+
+/// Whether `text` has a sign of a negative number. A format may show that by a colour alone, which
+/// text cannot.
+pub fn marks_negative(text: &str) -> bool {
+    text.contains(['-', '−', '–', '(', '▲', '△', '▼', '<'])
+        || text.contains("CR")
+        || text.contains("DR")
 }
 
 fn duration(days: f64, places: usize) -> String {
