@@ -114,7 +114,7 @@ static READERS: [Reader; 10] = [
     reader("pdf", 2, &["pdf"], Source::Binary, optional!(pdf::read)),
     reader(
         "word",
-        1,
+        2,
         &["docx", "docm", "dotx"],
         Source::Binary,
         optional!(docx::read),
@@ -161,7 +161,7 @@ static READERS: [Reader; 10] = [
         Source::Code,
         optional!(html::read),
     ),
-    reader("rtf", 1, &["rtf"], Source::Text, optional!(rtf::read)),
+    reader("rtf", 2, &["rtf"], Source::Text, optional!(rtf::read)),
     reader("notebook", 1, &["ipynb"], Source::Text, notebook::read),
 ];
 

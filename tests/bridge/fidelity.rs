@@ -109,7 +109,18 @@ fn a_merged_cell_speaks_for_all_that_it_covers_in_every_format() {
         <table-row><table-cell number-rows-spanned="2"><p>North</p></table-cell><table-cell><p>A</p></table-cell><table-cell number-rows-spanned="2"><p>5</p></table-cell></table-row>
         <table-row><covered-table-cell/><table-cell><p>B</p></table-cell></table-row>"#;
     let html = "<table><tr><th colspan=2>Place<th>Sum<tr><td rowspan=2>North<td>A<td rowspan=2>5<tr><td>B</table>";
+    // A cell that covers two columns is either wider, or joined by the next.
+    let rtf = |header: &str| {
+        let rows = r"\trowd\clvmgf\cellx10\cellx20\clvmgf\cellx30\intbl North\cell A\cell 5\cell\row
+            \trowd\clvmrg\cellx10\cellx20\clvmrg\cellx30\intbl\cell B\cell\cell\row";
+        format!(r"{{\rtf1\trowd{header} Sum\cell\row{rows}}}").into_bytes()
+    };
     for (name, bytes) in [
+        ("a.rtf", rtf(r"\cellx21\cellx30\intbl Place\cell")),
+        (
+            "b.rtf",
+            rtf(r"\clmgf\cellx10\clmrg\cellx20\cellx30\intbl Place\cell\cell"),
+        ),
         (
             "a.docx",
             docx(

@@ -1,16 +1,18 @@
 //! Rich text, as TextEdit and WordPad save it: its paragraphs and tables, with notes and comments
 //! in brackets.
 
+mod table;
 mod tokens;
 
 use std::{collections::HashMap, mem, sync::Arc};
 
 use encoding_rs::Encoding;
+use table::Table;
 use tokens::Token;
 
 use super::{
     PICTURE,
-    model::{Block, Cell, Grid, Look, Shift, Text},
+    model::{Block, Look, Shift, Text},
     render::Renderer,
     symbols::Font,
 };
@@ -72,8 +74,7 @@ struct Reader {
     is_at_start: bool,
     in_table: bool,
     text: Text,
-    cells: Vec<Cell>,
-    grid: Grid,
+    table: Table,
     blocks: Vec<Block>,
 }
 
@@ -191,12 +192,10 @@ impl Reader {
             "pard" => self.in_table = false,
             "intbl" => self.in_table = true,
             "par" | "sect" | "page" => self.end_paragraph(),
-            "cell" => self.cells.push(Cell::new(
-                self.cells.len() as u32,
-                mem::take(&mut self.text),
-            )),
-            "row" => self.grid.add_row(mem::take(&mut self.cells)),
+            "cell" => self.table.end_cell(mem::take(&mut self.text)),
+            "row" => self.table.end_row(),
             _ => {
+                self.table.describe(word, number);
                 for (_, sign) in SIGNS.iter().filter(|(name, _)| *name == word) {
                     self.text.push(sign, group.look);
                 }
@@ -240,8 +239,8 @@ impl Reader {
         if self.in_table {
             return self.text.push_plain(" ");
         }
-        if !self.grid.rows.is_empty() {
-            self.blocks.push(Block::Table(mem::take(&mut self.grid)));
+        if let Some(grid) = self.table.take_grid() {
+            self.blocks.push(Block::Table(grid));
         }
         self.blocks
             .push(Block::Paragraph(mem::take(&mut self.text)));
