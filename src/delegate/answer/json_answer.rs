@@ -79,7 +79,8 @@ impl JsonSchema {
             "\nYour last reply failed: {}",
             mismatch.detail.as_deref().unwrap_or(mismatch.summary)
         );
-        feedback.truncate(prefix_within(&feedback, self.feedback_tokens));
+        let (length, _) = prefix_within(&feedback, self.feedback_tokens);
+        feedback.truncate(length);
         feedback
     }
 

@@ -41,7 +41,8 @@ proptest! {
 
     #[test]
     fn a_prefix_is_the_longest_that_fits(text in text(), budget in 0..400_usize) {
-        let length = prefix_within(&text, budget);
+        let (length, tokens) = prefix_within(&text, budget);
+        prop_assert_eq!(tokens, estimate(&text[..length]));
         prop_assert!(estimate(&text[..length]) <= budget && estimate(&text) <= text.len());
         prop_assert!(length == text.len() || estimate(&text[..text.ceil_char_boundary(length + 1)]) > budget);
     }

@@ -48,12 +48,7 @@ impl Ruler {
     pub fn fit(&self, text: &str, budget: usize) -> (usize, usize) {
         let rates = self.rates.borrow();
         if rates.is_empty() {
-            let length = if budget < text.len() {
-                prefix_within(text, budget)
-            } else {
-                text.len()
-            };
-            return (length, estimate(&text[..length]));
+            return prefix_within(text, budget);
         }
         let mut length = 0;
         let mut tokens = 0;
@@ -63,11 +58,9 @@ impl Ruler {
                 .map_or(1.0, |rate| rate.high * MARGIN);
             let cost = |cautious: usize| (cautious as f64 * rate).ceil() as usize;
             if cost(cautious) > budget - tokens {
-                let last = prefix_within(window, ((budget - tokens) as f64 / rate) as usize);
-                return (
-                    length + last,
-                    budget.min(tokens + cost(estimate(&window[..last]))),
-                );
+                let (last, cautious) =
+                    prefix_within(window, ((budget - tokens) as f64 / rate) as usize);
+                return (length + last, budget.min(tokens + cost(cautious)));
             }
             length += window.len();
             tokens += cost(cautious);

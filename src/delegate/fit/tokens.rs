@@ -19,17 +19,19 @@ pub fn estimate(text: &str) -> usize {
     total
 }
 
-/// The length of the longest start of `text` whose estimate is within `budget`.
-pub fn prefix_within(text: &str, budget: usize) -> usize {
+/// The length of the longest start of `text` whose estimate is within `budget`, and that estimate.
+pub fn prefix_within(text: &str, budget: usize) -> (usize, usize) {
     let mut free_letters = 0;
     let mut total = 0;
     for (index, byte) in text.bytes().enumerate() {
         total += cost(byte, &mut free_letters);
         if total > budget {
-            return text.floor_char_boundary(index);
+            // If this is inside a letter, each of its earlier bytes has cost 1.
+            let length = text.floor_char_boundary(index);
+            return (length, budget - (index - length));
         }
     }
-    text.len()
+    (text.len(), total)
 }
 
 /// Each byte costs 1 or 0. A lower-case letter costs nothing if it follows a letter that was
@@ -65,22 +67,26 @@ pub fn likely_prefix_within(text: &str, budget: usize) -> usize {
 /// starts a token, and a long one soon needs another.
 fn likely_start(text: &str, most_parts: usize) -> (usize, usize) {
     let mut previous = ' ';
+    // In the word so far.
     let mut letters = 0;
     let mut parts = 0;
     for (at, character) in text.char_indices() {
-        let starts_word =
-            !previous.is_alphabetic() || character.is_uppercase() && previous.is_lowercase();
-        letters = if starts_word { 1 } else { letters + 1 };
+        letters = match character {
+            'a'..='z' => letters + 1,
+            ' ' => 0,
+            _ if !character.is_alphabetic() => 0,
+            _ if character.is_uppercase() && previous.is_lowercase() => 1,
+            _ => letters + 1,
+        };
         let cost = match character {
+            'a'..='z' if letters > 1 => 2 * usize::from(letters > 6),
             ' ' => usize::from(previous == ' '),
             '0'..='9' => 8,
             _ if !character.is_ascii() && is_unspaced(character) => 11,
-            _ if !character.is_alphabetic() && character == previous => 2,
-            _ if !character.is_alphabetic() => 9,
-            _ if starts_word => 12,
-            _ if !character.is_ascii() || character.is_uppercase() => 3,
-            _ if letters > 6 => 2,
-            _ => 0,
+            _ if letters == 0 && character == previous => 2,
+            _ if letters == 0 => 9,
+            _ if letters == 1 => 12,
+            _ => 3,
         };
         if parts + cost > most_parts {
             return (at, parts);
