@@ -8,6 +8,8 @@ mod folder;
 mod groups;
 #[path = "build/impls.rs"]
 mod impls;
+#[path = "build/linking.rs"]
+mod linking;
 #[path = "build/request_hash.rs"]
 mod request_hash;
 #[path = "build/simplify.rs"]
@@ -23,6 +25,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=schemas");
+    linking::pack_relocations();
     let out = PathBuf::from(env::var("OUT_DIR")?);
     for name in ["tools", "pico", "results"] {
         let folder = Folder::read(name)?;
