@@ -54,14 +54,14 @@ jobs:
       - name: The binary needs no glibc after 2.35
         if: matrix.container
         run: |
-          needed=$(objdump -T target/${{ matrix.target }}/release/pico-ai-bridge | grep -o 'GLIBC_[0-9.]*')
+          needed=$(objdump -T target/${{ matrix.target }}/dist/pico-ai-bridge | grep -o 'GLIBC_[0-9.]*')
           test "$(printf '%s\nGLIBC_2.35\n' "$needed" | sort -V | tail -n 1)" = GLIBC_2.35
       - name: The archives start
         if: matrix.native
         working-directory: tests/interop
         env:
           PYTHON: python
-          BRIDGE_BINARY: ${{ github.workspace }}/target/${{ matrix.target }}/release/pico-ai-bridge
+          BRIDGE_BINARY: ${{ github.workspace }}/target/${{ matrix.target }}/dist/pico-ai-bridge
         run: npm ci --ignore-scripts && node --test archives.test.js
       - uses: actions/upload-artifact@v7
         with:
