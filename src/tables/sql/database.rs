@@ -18,10 +18,7 @@ use rusqlite::{
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-use super::{
-    Statement, functions, operands, quoted, round,
-    sum::{self, Refused},
-};
+use super::{Statement, functions, operands, quoted, refusal::Refused, round, sum};
 use crate::{
     base::{json::MAX_SAFE_INTEGER, limits},
     contract::results::ColumnType,

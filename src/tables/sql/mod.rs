@@ -5,6 +5,7 @@ mod arithmetic;
 mod database;
 mod functions;
 mod operands;
+mod refusal;
 mod round;
 mod statement;
 mod sum;

@@ -10,7 +10,7 @@ use rusqlite::{
     types::Value,
 };
 
-use super::sum::{self, Refused};
+use super::refusal::{Refused, refuse};
 
 pub const CHECKED_OPERAND: &str = "checked_operand";
 pub const CHECKED_CAST: &str = "checked_cast";
@@ -34,7 +34,7 @@ pub fn register(connection: &Connection, refused: &Refused) -> Result<()> {
 
 fn check(call: &Context, is_allowed: fn(&str) -> bool, refused: &Refused) -> Result<Value> {
     match call.get(0)? {
-        Value::Text(text) if !is_allowed(&text) => Err(sum::refuse(text, refused)),
+        Value::Text(text) if !is_allowed(&text) => Err(refuse(text, refused)),
         value => Ok(value),
     }
 }

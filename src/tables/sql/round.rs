@@ -7,7 +7,7 @@ use rusqlite::{
     types::{Value, ValueRef},
 };
 
-use super::sum::{self, Refused};
+use super::refusal::{Refused, number_in};
 use crate::text::numerals::MOST_DIGITS;
 
 pub fn register(connection: &Connection, refused: &Refused) -> Result<()> {
@@ -44,7 +44,7 @@ fn number_of(value: ValueRef, refused: &Refused) -> Result<Option<f64>> {
     {
         return Ok(Some(number));
     }
-    sum::number_in(value, refused)
+    number_in(value, refused)
 }
 
 /// A half goes away from zero. None if there is nothing to round off.

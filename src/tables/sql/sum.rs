@@ -1,23 +1,18 @@
 //! `sum`, `total`, `avg` and `median`. SQLite's own add floats, and read text as whatever digits it
 //! starts with. These add the decimal values, and refuse text.
 
-use std::sync::Arc;
-
-use parking_lot::Mutex;
 use rusqlite::{
     Connection, Error, Result,
     functions::{Aggregate, Context, FunctionFlags, WindowAggregate},
     types::{Value, ValueRef},
 };
 
+use super::refusal::{Refused, number_in};
 use crate::base::limits;
 
 /// A sum is a whole number of units of ten to the power of minus this.
 const DECIMALS: u32 = 18;
 const ONE: i128 = 10_i128.pow(DECIMALS);
-
-/// The text that a function last refused.
-pub type Refused = Arc<Mutex<Option<String>>>;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -47,24 +42,6 @@ pub fn register(connection: &Connection, refused: &Refused) -> Result<()> {
         connection.create_window_function(name, 1, flags, Adder(kind, refused.clone()))?;
     }
     connection.create_aggregate_function("median", 1, flags, Median(refused.clone()))
-}
-
-/// The error that ends the query. The text is kept, so that its column can be named.
-pub fn refuse(text: String, refused: &Refused) -> Error {
-    *refused.lock() = Some(text);
-    Error::UserFunctionError("text is no number".into())
-}
-
-/// None for NULL. It refuses all text.
-pub fn number_in(value: ValueRef, refused: &Refused) -> Result<Option<f64>> {
-    match value {
-        ValueRef::Null => Ok(None),
-        ValueRef::Integer(whole) => Ok(Some(whole as f64)),
-        ValueRef::Real(number) => Ok(Some(number)),
-        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => {
-            Err(refuse(String::from_utf8_lossy(bytes).into_owned(), refused))
-        }
-    }
 }
 
 /// `number` to 15 significant digits, in the units of a sum. None if those cannot hold it.
