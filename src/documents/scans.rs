@@ -157,11 +157,11 @@ impl Document {
             let is_picture = segment
                 .as_ref()
                 .is_ok_and(|segment| picture_in(segment).is_some());
-            let replacement = scans
-                .get(pictures)
-                .filter(|_| is_picture)
-                .cloned()
-                .flatten();
+            let replacement = if is_picture {
+                scans.get(pictures).cloned().flatten()
+            } else {
+                None
+            };
             pictures += usize::from(is_picture);
             match (segment, replacement) {
                 (Ok(picture), Some(Replacement { segments, beside })) => {

@@ -89,20 +89,21 @@ impl OptionalFields {
 
 /// The field among `sent` that an error's `text` complains of.
 pub fn named_in(text: &str, sent: &[&'static str]) -> Option<&'static str> {
-    let words: Vec<&str> = text
+    sent.iter().copied().find(|name| is_named(name, text))
+}
+
+fn is_named(field: &str, text: &str) -> bool {
+    let is_word = text
         .split(|character: char| !character.is_alphanumeric() && character != '_')
-        .collect();
-    let is_named = |name: &&str| match *name {
+        .any(|word| word == field);
+    match field {
         // This one is also an ordinary word, which an error may quote from the prompt.
         "think" => ["'think'", "\"think\\\"", "`think`", ": think"]
             .iter()
             .any(|quoted| text.contains(quoted)),
         "reasoning_effort" => {
-            words.contains(name)
-                || text.contains("reasoning value")
-                || text.contains("support thinking")
+            is_word || text.contains("reasoning value") || text.contains("support thinking")
         }
-        _ => words.contains(name),
-    };
-    sent.iter().copied().find(is_named)
+        _ => is_word,
+    }
 }

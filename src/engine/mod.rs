@@ -206,11 +206,10 @@ impl Engine {
     }
 
     async fn read_capabilities(&mut self, pico: &Pico) {
-        let Some(name) = self
-            .model
-            .clone()
-            .filter(|_| !matches!(self.kind, Kind::LlamaServer | Kind::LmStudio))
-        else {
+        if matches!(self.kind, Kind::LlamaServer | Kind::LmStudio) {
+            return;
+        }
+        let Some(name) = self.model.clone() else {
             return;
         };
         let shown = self

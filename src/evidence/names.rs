@@ -256,7 +256,10 @@ fn starts_sentence(reply: &str, words: &[Word], index: usize) -> bool {
 fn is_in_title(reply: &str, bytes: &Range<usize>) -> bool {
     let before = reply[..bytes.start].rsplit('\n').next().unwrap_or_default();
     let after = reply[bytes.end..].lines().next().unwrap_or_default();
-    let Some((rest_of_label, _)) = after.split_once(':').filter(|_| !before.contains(':')) else {
+    if before.contains(':') {
+        return before.starts_with('#');
+    }
+    let Some((rest_of_label, _)) = after.split_once(':') else {
         return before.starts_with('#');
     };
     let mut label = before

@@ -199,10 +199,10 @@ fn collect<'a>(
         }
         Value::Number(number) => {
             // A float is written out in full, where serde_json may use an exponent.
-            let written = number
-                .as_f64()
-                .filter(|_| number.is_f64())
-                .map_or(number.to_string(), |float| float.to_string());
+            let written = match number.as_f64() {
+                Some(float) if number.is_f64() => float.to_string(),
+                _ => number.to_string(),
+            };
             let mut sought = Sought::new(pointer);
             sought.take_figure(&written, Some(&['.']));
             all.push(sought);

@@ -63,28 +63,13 @@ impl LastSearch {
     fn passes_package(&self, bytes: &[u8]) -> zip::result::ZipResult<bool> {
         use std::io::{Cursor, Read};
 
-        use super::office::places;
-
-        let is_markup = |element: &str, attribute: &str, value: &str| match (
-            element.rsplit(':').next().unwrap_or(element),
-            attribute,
-        ) {
-            ("t" | "delText", "") => false,
-            (name, "") => {
-                places::is_own_element(name)
-                    || value.trim().parse::<f64>().is_ok()
-                        && (value.len() < 9 || value.contains('.'))
-            }
-            ("Relationship", _) => attribute != "Target" || !value.contains(':'),
-            _ => places::is_markup(element, attribute, value),
-        };
         let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
         for index in 0..archive.len() {
             let mut content = Vec::new();
             archive.by_index(index)?.read_to_end(&mut content)?;
             if !self.is_clean(&without_tags(
                 &encoding_rs::UTF_8.decode(&content).0,
-                is_markup,
+                is_office_markup,
             )) {
                 return Ok(false);
             }
@@ -110,6 +95,23 @@ impl LastSearch {
         details
             .into_iter()
             .all(|detail| !kept[detail].contains(&false))
+    }
+}
+
+/// Whether `value` is an Office file's own, and so can hold no detail. `attribute` is empty for an
+/// element's text.
+#[cfg(feature = "documents")]
+fn is_office_markup(element: &str, attribute: &str, value: &str) -> bool {
+    use super::office::places;
+
+    match (element.rsplit(':').next().unwrap_or(element), attribute) {
+        ("t" | "delText", "") => false,
+        (name, "") => {
+            let is_number = value.trim().parse::<f64>().is_ok();
+            places::is_own_element(name) || is_number && (value.len() < 9 || value.contains('.'))
+        }
+        ("Relationship", _) => attribute != "Target" || !value.contains(':'),
+        _ => places::is_markup(element, attribute, value),
     }
 }
 

@@ -68,10 +68,11 @@ pub fn of(
 
 /// Where the strings, numbers and truths stand, without their quotation marks.
 fn json_values(answer: &str) -> Vec<Range<usize>> {
-    let start = answer
-        .find(['{', '['])
-        .filter(|_| !answer.starts_with('"'))
-        .unwrap_or(0);
+    let is_string = answer.starts_with('"');
+    let start = match answer.find(['{', '[']) {
+        Some(start) if !is_string => start,
+        _ => 0,
+    };
     let end = answer
         .rfind(['}', ']'])
         .filter(|end| *end > start && !answer.starts_with('"'))

@@ -35,7 +35,7 @@ pub fn removed<'a>(answer: &'a str, source: &str) -> &'a str {
         |text: &str| paragraphs(text) > paragraphs(source) || lines(text) > lines(source);
     let mut text = answer;
     if let Some(fenced) = fenced(text)
-        .filter(|_| fences::outer_lines(text).len() >= fences::outer_lines(source).len() + 2)
+        && fences::outer_lines(text).len() >= fences::outer_lines(source).len() + 2
         && is_introduction(fenced.before)
         && (lines(fenced.after) == 0
             || lines(fenced.inner) >= lines(source)

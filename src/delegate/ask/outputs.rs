@@ -31,9 +31,10 @@ pub struct Outputs {
 impl Outputs {
     pub fn new(task: &Task, handling: &Handling) -> Result<Self> {
         let path = handling.output.as_ref();
-        let beside = path
-            .filter(|_| handling.evidence)
-            .map(|path| format!("{path}.evidence.json"));
+        let beside = match path {
+            Some(path) if handling.evidence => Some(format!("{path}.evidence.json")),
+            _ => None,
+        };
         let [answer, evidence] = [path, beside.as_ref()]
             .map(|path| path.map(|path| task.output("output", path)).transpose());
         let outputs = Self {

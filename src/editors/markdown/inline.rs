@@ -124,7 +124,8 @@ impl<'a> Inline<'a> {
                 ..
             })
         );
-        let closing = closing.filter(|_| !(is_shortcut && self.is_beside_brackets(&bytes)));
+        let is_ambiguous = is_shortcut && self.is_beside_brackets(&bytes);
+        let closing = if is_ambiguous { None } else { closing };
         match closing {
             Some(_) => self.keep(Role::Open, bytes.start..bytes.start + length),
             None => self.keep(Role::Word, bytes),

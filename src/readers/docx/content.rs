@@ -216,11 +216,11 @@ impl<'a> Content<'a> {
                 let goes_on =
                     property("vMerge").is_some_and(|merge| merge.get("val") != Some("restart"));
                 let text = model::flatten(self.inside(cell), &mut unread);
-                match merging
-                    .get(&column)
-                    .filter(|_| goes_on)
-                    .and_then(|top| grid.cell_mut(*top, column))
-                {
+                let above = match merging.get(&column) {
+                    Some(top) if goes_on => grid.cell_mut(*top, column),
+                    _ => None,
+                };
+                match above {
                     Some(above) => above.height += 1,
                     None => {
                         merging.insert(column, grid.rows.len() as u64);

@@ -83,23 +83,17 @@ impl Numbering {
         if own.is_bullet {
             return Some("-".to_owned());
         }
-        let fill = |label: String, (other, level): (usize, &Level)| {
+        let mut label: String = own.pattern.chars().take(LONGEST_LABEL).collect();
+        for (other, level) in levels.iter().enumerate() {
             let numerals = if own.is_legal && level.numerals != Numerals::Padded {
                 Numerals::Arabic
             } else {
                 level.numerals
             };
-            label.replace(
-                &format!("%{}", other + 1),
-                &numerals.write(counts[other].unwrap_or(level.start)),
-            )
-        };
-        Some(
-            levels
-                .iter()
-                .enumerate()
-                .fold(own.pattern.chars().take(LONGEST_LABEL).collect(), fill),
-        )
+            let number = numerals.write(counts[other].unwrap_or(level.start));
+            label = label.replace(&format!("%{}", other + 1), &number);
+        }
+        Some(label)
     }
 }
 

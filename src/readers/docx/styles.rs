@@ -86,7 +86,10 @@ impl Role {
         };
         let number = |name: &str| numbering.child(name)?.number("val");
         self.list = number("numId").or(self.list);
-        self.level = number("ilvl").or(self.level.filter(|_| style.is_none()));
+        if style.is_some() {
+            self.level = None;
+        }
+        self.level = number("ilvl").or(self.level);
         self.list_style = style.map(str::to_owned).or(self.list_style.take());
     }
 }

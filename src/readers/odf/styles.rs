@@ -42,17 +42,8 @@ impl Styles {
             self.chain(element)
                 .find_map(|style| style.child("text-properties")?.get(name))
         };
-        let shift = |position: &str| match position
-            .split(['%', ' '])
-            .next()
-            .and_then(|share| share.parse::<f64>().ok())
-        {
-            Some(share) if share > 0.0 => Shift::Raised,
-            Some(share) if share < 0.0 => Shift::Lowered,
-            _ => Shift::named(position),
-        };
         Look {
-            shift: property("text-position").map_or(base.shift, shift),
+            shift: property("text-position").map_or(base.shift, shift_of),
             is_struck: property("text-line-through-style")
                 .map_or(base.is_struck, |line| line != "none"),
             is_hidden: property("display").map_or(base.is_hidden, |display| display == "none"),
@@ -133,5 +124,15 @@ impl Styles {
             named(style.get("parent-style-name"))
         })
         .take(LONGEST_CHAIN)
+    }
+}
+
+/// `position` starts with a word such as `super`, or with a share of the line's height.
+fn shift_of(position: &str) -> Shift {
+    let share = position.split(['%', ' ']).next().unwrap_or_default();
+    match share.parse::<f64>() {
+        Ok(share) if share > 0.0 => Shift::Raised,
+        Ok(share) if share < 0.0 => Shift::Lowered,
+        _ => Shift::named(position),
     }
 }

@@ -107,18 +107,8 @@ fn add_field(widget: &Dict, area: Rect, glyphs: &mut Vec<Glyph>, first_drawn: us
         Some("Tx" | "Ch")
             if flags & PASSWORD == 0 && !glyphs[first_drawn..].iter().any(is_inside) =>
         {
-            let several = |field: &Dict| {
-                Some(
-                    field
-                        .get::<Array>("V")?
-                        .iter()
-                        .map(decoded)
-                        .collect::<Vec<_>>()
-                        .join(", "),
-                )
-            };
             chain()
-                .find_map(|field| field.get("V").map(decoded).or_else(|| several(&field)))
+                .find_map(|field| value_of(&field))
                 .unwrap_or_default()
         }
         _ => return,
@@ -141,6 +131,15 @@ fn add_field(widget: &Dict, area: Rect, glyphs: &mut Vec<Glyph>, first_drawn: us
     }
 }
 
+/// A form field's text, or all that is chosen in its list.
+fn value_of(field: &Dict) -> Option<String> {
+    if let Some(text) = field.get("V") {
+        return Some(decoded(text));
+    }
+    let chosen: Vec<String> = field.get::<Array>("V")?.iter().map(decoded).collect();
+    Some(chosen.join(", "))
+}
+
 /// The rectangle around each run of `count` coordinates in a list.
 fn areas(annotation: &Dict, key: &str, count: usize, transform: Affine) -> Vec<Rect> {
     let numbers: Vec<f64> = annotation
@@ -149,17 +148,19 @@ fn areas(annotation: &Dict, key: &str, count: usize, transform: Affine) -> Vec<R
         .flat_map(|list| list.iter::<f32>())
         .map(f64::from)
         .collect();
-    let around = |numbers: &[f64]| {
-        let corners = numbers
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&[x, y]| transform * Point::new(x, y));
-        corners
-            .map(|corner| Rect::from_points(corner, corner))
-            .reduce(|area, corner| area.union(corner))
-    };
-    numbers.chunks_exact(count).filter_map(around).collect()
+    numbers
+        .chunks_exact(count)
+        .filter_map(|coordinates| around(coordinates, transform))
+        .collect()
+}
+
+fn around(coordinates: &[f64], transform: Affine) -> Option<Rect> {
+    let (points, _) = coordinates.as_chunks();
+    points
+        .iter()
+        .map(|&[x, y]| transform * Point::new(x, y))
+        .map(|corner| Rect::from_points(corner, corner))
+        .reduce(|area, corner| area.union(corner))
 }
 
 /// Without a BOM it is in PDF's own encoding, which is Latin-1 but for some signs.

@@ -134,7 +134,7 @@ impl Paints {
         }
         self.patches.push(Patch {
             area,
-            solid: solid.filter(|_| is_exact),
+            solid: if is_exact { solid } else { None },
         });
     }
 

@@ -112,7 +112,8 @@ fn plain_values(text: &str) -> Option<[Option<f64>; 2]> {
         }
     }
     let value = Some(sign * units as f64 / scale);
-    Some([value, value.filter(|_| decimals.is_empty())])
+    let if_whole = if decimals.is_empty() { value } else { None };
+    Some([value, if_whole])
 }
 
 /// Notes the currency and the percent sign around a number's digits, and says whether it is

@@ -113,23 +113,30 @@ pub fn write_csv(file: &mut dyn Write, rows: Rows, line_end: csv::Terminator) ->
     let mut writer = csv::WriterBuilder::new()
         .terminator(line_end)
         .from_writer(file);
-    let is_signed_amount = |text: &str| {
-        text.len() > 1
-            && text.starts_with('-')
-            && text[1..]
-                .bytes()
-                .all(|byte| byte.is_ascii_digit() || b".,".contains(&byte))
-    };
-    let written = |cell| match cell {
+    for row in rows {
+        writer.write_record(row.map_err(io::Error::other)?.into_iter().map(in_csv))?;
+    }
+    writer.flush()
+}
+
+/// Text that a spreadsheet would run as a formula gets an apostrophe.
+fn in_csv(cell: Cell) -> String {
+    match cell {
         Cell::Text(text)
             if text.trim_start().starts_with(['=', '+', '-', '@']) && !is_signed_amount(&text) =>
         {
             format!("'{text}")
         }
         Cell::Text(text) | Cell::Number(text) => text,
-    };
-    for row in rows {
-        writer.write_record(row.map_err(io::Error::other)?.into_iter().map(written))?;
     }
-    writer.flush()
+}
+
+fn is_signed_amount(text: &str) -> bool {
+    let Some(amount) = text.strip_prefix('-') else {
+        return false;
+    };
+    !amount.is_empty()
+        && amount
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || b".,".contains(&byte))
 }

@@ -82,25 +82,24 @@ impl ItemList {
     /// depends only on its file and its position, so the sample is always the same, and a larger
     /// one contains a smaller.
     pub fn sample(&mut self, size: usize) -> u64 {
-        let lot = |item: usize| {
-            let drawn = fingerprint::of(
-                [
-                    self.paths[self.file(item)].as_bytes(),
-                    &self.items[item].ordinal.to_le_bytes(),
-                ]
-                .concat(),
-            );
-            (u128::from_le_bytes(drawn) as u64, item)
-        };
-        let mut lots: Vec<_> = (0..self.items.len())
-            .filter(|item| self.items[*item].is_selected)
-            .map(lot)
-            .collect();
+        let mut lots = Vec::new();
+        for (index, item) in self.items.iter().enumerate() {
+            if item.is_selected {
+                lots.push((self.lot(index), index));
+            }
+        }
         lots.sort_unstable();
         for (_, item) in lots.iter().skip(size) {
             self.items[*item].is_selected = false;
         }
         lots.len() as u64
+    }
+
+    fn lot(&self, item: usize) -> u64 {
+        let path = self.paths[self.file(item)].as_bytes();
+        let ordinal = self.items[item].ordinal.to_le_bytes();
+        let drawn = fingerprint::of([path, &ordinal].concat());
+        u128::from_le_bytes(drawn) as u64
     }
 
     pub fn items(&self) -> &[Listed] {

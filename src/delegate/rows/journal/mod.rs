@@ -111,9 +111,10 @@ impl Journal {
         if is_as_stored && old.map_row.corrected.is_none() {
             return Ok(Some((value, old)));
         }
-        let input_hash = decode_hash(&old.input_hash)
-            .filter(|_| has_its_text)
-            .unwrap_or(list.listed(slot).fingerprint);
+        let input_hash = match decode_hash(&old.input_hash) {
+            Some(hash) if has_its_text => hash,
+            _ => list.listed(slot).fingerprint,
+        };
         let row = self.to_stored(
             list,
             slot,

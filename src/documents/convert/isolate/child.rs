@@ -85,10 +85,10 @@ fn serve() -> io::Result<()> {
         .spawn(move || {
             let mut kept = None;
             for ((order, is_kept), bytes) in orders {
-                let bytes = kept
-                    .take()
-                    .filter(|_| is_kept)
-                    .unwrap_or_else(|| Arc::new(bytes));
+                let bytes = match kept.take() {
+                    Some(earlier) if is_kept => earlier,
+                    _ => Arc::new(bytes),
+                };
                 kept = order.is_one_of_many().then(|| bytes.clone());
                 worker.file_bytes.store(bytes.len().max(1), Relaxed);
                 watcher.unpark();
