@@ -37,10 +37,11 @@ impl Source {
 
     /// Positions must come in order.
     pub fn place(&self, position: usize) -> String {
-        let (start, line) = self.counted.get();
-        let between = &self.text[start..position.max(start)];
-        let line = line + between.matches('\n').count() + between.matches('\r').count()
-            - between.matches("\r\n").count();
+        let (start, mut line) = self.counted.get();
+        let between = &self.text.as_bytes()[start..position.max(start)];
+        for at in memchr::memchr2_iter(b'\n', b'\r', between) {
+            line += usize::from(!between[at..].starts_with(b"\r\n"));
+        }
         self.counted.set((position.max(start), line));
         format!("line {line}")
     }

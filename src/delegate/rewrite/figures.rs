@@ -11,7 +11,7 @@ static FIGURE: LazyLock<Regex> = LazyLock::new(|| {
 
 struct Figure {
     value: String,
-    /// The value of each run of its digits.
+    /// The value of each run of its digits, if it has several.
     runs: Vec<String>,
     /// Those runs may be figures of their own, as in a date or a list.
     may_be_several: bool,
@@ -23,6 +23,10 @@ pub fn values(text: &str) -> BTreeSet<String> {
 
 /// Whether `answer` has each figure of `source`. It may have more.
 pub fn survive(source: &str, answer: &str) -> bool {
+    // Most answers have the same figures, in the same order and spelling.
+    if written_in(source).eq(written_in(answer)) {
+        return true;
+    }
     let wanted = values(source);
     let mut present = BTreeSet::new();
     for figure in figures(answer) {
@@ -39,13 +43,22 @@ pub fn survive(source: &str, answer: &str) -> bool {
 }
 
 fn figures(text: &str) -> impl Iterator<Item = Figure> {
-    FIGURE
-        .find_iter(text)
-        .map(|found| Figure::of(found.as_str()))
+    written_in(text).map(Figure::of)
+}
+
+fn written_in(text: &str) -> impl Iterator<Item = &str> {
+    FIGURE.find_iter(text).map(|found| found.as_str())
 }
 
 impl Figure {
     fn of(written: &str) -> Self {
+        if written.bytes().all(|byte| byte.is_ascii_digit()) {
+            return Self {
+                value: without_zeros(written),
+                runs: Vec::new(),
+                may_be_several: false,
+            };
+        }
         let runs: Vec<String> = written
             .split(|sign: char| !sign.is_numeric())
             .map(|run| run.chars().map(ascii_digit).collect())
@@ -75,7 +88,10 @@ impl Figure {
 }
 
 fn without_zeros(digits: &str) -> String {
-    format!("{:0>1}", digits.trim_start_matches('0'))
+    match digits.trim_start_matches('0') {
+        "" => "0".to_owned(),
+        rest => rest.to_owned(),
+    }
 }
 
 /// In Unicode, each script's digits stand in a row that starts with its zero.

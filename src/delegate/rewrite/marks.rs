@@ -9,8 +9,7 @@ use regex::Regex;
 use crate::editors::{Role, Span, without_variables};
 
 static SIGNS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)\{ ?var ?([0-9]{1,6}) ?\}|\] ?\(# ?([0-9]{1,6})\)|\[|\]")
-        .expect("a valid pattern")
+    Regex::new(r"(?i)\{ ?var ?[0-9]{1,6} ?\}|\] ?\(# ?[0-9]{1,6}\)|\[|\]").expect("a valid pattern")
 });
 
 pub struct Marked<'a> {
@@ -161,35 +160,41 @@ impl<'a> Marked<'a> {
 
     /// A bracket is text, unless it turns out to open a pair.
     fn tokens<'t>(&self, answer: &'t str) -> Option<Vec<Token<'t>>> {
-        let index = |number: regex::Match, is_pair: bool| {
-            let index = number.as_str().parse::<usize>().ok()?.checked_sub(1)?;
-            (self.marks.get(index)?.closing.is_some() == is_pair).then_some(index)
-        };
         let mut tokens = Vec::new();
         let mut brackets = Vec::new();
         let mut position = 0;
-        for found in SIGNS.captures_iter(answer) {
-            let sign = found.get(0)?;
-            tokens.push(Token::Text(&answer[position..sign.start()]));
-            position = sign.end();
-            let token = match (found.get(1), found.get(2)) {
-                (Some(number), _) => Token::Opening(index(number, false)?),
-                (_, Some(number)) => {
-                    let index = index(number, true)?;
+        for found in SIGNS.find_iter(answer) {
+            tokens.push(Token::Text(&answer[position..found.start()]));
+            position = found.end();
+            let token = match found.as_str() {
+                "[" => {
+                    brackets.push(tokens.len());
+                    Token::Text("[")
+                }
+                "]" => {
+                    brackets.pop();
+                    Token::Text("]")
+                }
+                sign if sign.starts_with('{') => Token::Opening(self.index_of(sign)?),
+                sign => {
+                    let index = self.index_of(sign)?;
                     tokens[brackets.pop()?] = Token::Opening(index);
                     Token::Closing(index)
                 }
-                _ => Token::Text(sign.as_str()),
             };
-            match sign.as_str() {
-                "[" => brackets.push(tokens.len()),
-                "]" => drop(brackets.pop()),
-                _ => {}
-            }
             tokens.push(token);
         }
         tokens.push(Token::Text(&answer[position..]));
         Some(tokens)
+    }
+
+    /// Of the mark that a sign such as `{var1}` or `](#2)` names. None if there is no such mark of
+    /// that kind.
+    fn index_of(&self, sign: &str) -> Option<usize> {
+        let number = sign.trim_matches(|character: char| !character.is_ascii_digit());
+        let index = number.parse::<usize>().ok()?.checked_sub(1)?;
+        let is_pair = self.marks.get(index)?.closing.is_some();
+        (is_pair == sign.starts_with(']')).then_some(index)
     }
 }
 

@@ -2,7 +2,7 @@
 //! A piece whose marks do not come back is rewritten as the bare texts between them, which cannot
 //! break anything.
 
-use std::collections::BTreeSet;
+use std::{cell::RefCell, collections::BTreeSet};
 
 use indexmap::IndexMap;
 
@@ -129,12 +129,24 @@ impl Pieces<'_> {
             .map(|piece| Marked::new(&editor.prose()[*piece].spans))
             .collect();
         let texts: Vec<&str> = marked.iter().map(|marked| marked.text.as_str()).collect();
-        let accepts =
-            |index: usize, answer: &str| self.read(pieces[index], &marked[index], answer).is_some();
+        // By index, what was read of each answer that was accepted in this call.
+        let accepted = RefCell::new(vec![None; pieces.len()]);
+        let accepts = |index: usize, answer: &str| {
+            let replacement = self.read(pieces[index], &marked[index], answer);
+            let is_accepted = replacement.is_some();
+            accepted.borrow_mut()[index] = replacement;
+            is_accepted
+        };
         let answers = self.batches.answers(step, &texts, &accepts).await?;
+        let mut accepted = accepted.into_inner();
         let mut failed = Vec::new();
-        for ((&piece, marked), answer) in pieces.iter().zip(&marked).zip(answers) {
-            match answer.and_then(|answer| self.read(piece, marked, &answer)) {
+        for (index, answer) in answers.into_iter().enumerate() {
+            let piece = pieces[index];
+            // An answer that was stored, or given to an equal text, has not been read yet.
+            let replacement = accepted[index]
+                .take()
+                .or_else(|| self.read(piece, &marked[index], &answer?));
+            match replacement {
                 Some(replacement) => self.replacements[piece] = replacement,
                 None => failed.push(piece),
             }
