@@ -6,7 +6,7 @@ use std::{env, process::Command};
 const GLIBC_WITH_PACKING: (u32, u32) = (2, 36);
 
 /// Linux reads a table of 2 MB at each start, to place the binary at a random address. Packed, the
-/// table takes a few pages. Apple's linker packs it without being asked.
+/// table takes a few pages.
 pub fn pack_relocations() {
     let is_for_this_machine = env::var("TARGET") == env::var("HOST");
     if is_for_this_machine && glibc_version() >= Some(GLIBC_WITH_PACKING) {

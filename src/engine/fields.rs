@@ -89,13 +89,17 @@ impl OptionalFields {
 
 /// The field among `sent` that an error's `text` complains of.
 pub fn named_in(text: &str, sent: &[&'static str]) -> Option<&'static str> {
-    sent.iter().copied().find(|name| is_named(name, text))
+    let words: Vec<&str> = text
+        .split(|character: char| !character.is_alphanumeric() && character != '_')
+        .collect();
+    sent.iter()
+        .copied()
+        .find(|name| is_named(name, text, &words))
 }
 
-fn is_named(field: &str, text: &str) -> bool {
-    let is_word = text
-        .split(|character: char| !character.is_alphanumeric() && character != '_')
-        .any(|word| word == field);
+/// `words` are those of `text`.
+fn is_named(field: &str, text: &str, words: &[&str]) -> bool {
+    let is_word = words.contains(&field);
     match field {
         // This one is also an ordinary word, which an error may quote from the prompt.
         "think" => ["'think'", "\"think\\\"", "`think`", ": think"]

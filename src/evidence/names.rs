@@ -256,11 +256,9 @@ fn starts_sentence(reply: &str, words: &[Word], index: usize) -> bool {
 fn is_in_title(reply: &str, bytes: &Range<usize>) -> bool {
     let before = reply[..bytes.start].rsplit('\n').next().unwrap_or_default();
     let after = reply[bytes.end..].lines().next().unwrap_or_default();
-    if before.contains(':') {
-        return before.starts_with('#');
-    }
-    let Some((rest_of_label, _)) = after.split_once(':') else {
-        return before.starts_with('#');
+    let rest_of_label = match after.split_once(':') {
+        Some((rest, _)) if !before.contains(':') => rest,
+        _ => return before.starts_with('#'),
     };
     let mut label = before
         .split([' ', '*'])
